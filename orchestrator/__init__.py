@@ -1,0 +1,1 @@
+"""Scaffold, build, verify and profile Ascend NPU operators."""

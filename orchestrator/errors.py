@@ -1,0 +1,35 @@
+"""Errors that end a command without a result, and the exit codes."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    KERNEL_FAIL = 1
+    USAGE = 2
+    INFRA_FAIL = 3
+    INTERRUPTED = 130
+
+
+class OrchestratorError(Exception):
+    """An expected failure: `message` says what happened and `hint` what to do about it."""
+
+    exit_code = ExitCode.INFRA_FAIL
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".rstrip()
+
+
+class UsageError(OrchestratorError):
+    """Bad arguments or unreadable input."""
+
+    exit_code = ExitCode.USAGE
+
+
+class InfraError(OrchestratorError):
+    """A tool, library or device is missing or broken."""

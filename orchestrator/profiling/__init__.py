@@ -1,0 +1,1 @@
+"""The profiler core: readers yield one model, which analysis and renderers read."""

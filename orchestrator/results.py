@@ -1,0 +1,117 @@
+"""The result document: what `--json` prints and `result.json` holds."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from orchestrator.errors import ExitCode
+from orchestrator.findings import ErrorSource, Finding
+from orchestrator.profiling.summary import CallSummary
+
+SCHEMA_VERSION = 1
+
+Outcome = Literal["ok", "kernel_fail", "infra_fail"]
+Status = Literal["passed", "failed", "skipped"]
+
+_EXIT_CODES: dict[Outcome, ExitCode] = {  # worst first
+    "kernel_fail": ExitCode.KERNEL_FAIL,
+    "infra_fail": ExitCode.INFRA_FAIL,
+    "ok": ExitCode.OK,
+}
+
+
+class Stage(msgspec.Struct, kw_only=True):
+    status: Status = "skipped"
+    seconds: float = 0.0
+
+
+class WrongElement(msgspec.Struct, kw_only=True):
+    index: list[int]
+    expected: str
+    """As text, because JSON has no NaN, infinity or complex numbers."""
+    actual: str
+
+
+class OutputComparison(msgspec.Struct, kw_only=True):
+    name: str
+    """`output`, or a path into a nested result such as `output[1]`."""
+    shape: list[int]
+    dtype: str
+    elements: int
+    wrong_elements: int
+    max_abs_error: float | None = None
+    """Over the elements that are finite on both sides."""
+    wrong_ranges: list[tuple[int, int]] = []
+    """The first few runs of wrong elements, as inclusive flat indices."""
+    examples: list[WrongElement] = []
+
+
+class Case(msgspec.Struct, kw_only=True):
+    index: int
+    description: str
+    """The inputs, such as `float32[8, 4096], float32[8, 4096]`."""
+    status: Status = "skipped"
+    seconds: float = 0.0
+    """Wall time spent running ModelNew, transfers included. It is not a latency."""
+    outputs: list[OutputComparison] = []
+    profile: CallSummary | None = None
+    ref_profile: CallSummary | None = None
+
+
+class Metrics(msgspec.Struct, kw_only=True):
+    """WA's metrics. Times are None unless they were measured on a device."""
+
+    latency_us: float | None = None
+    ref_latency_us: float | None = None
+    speedup_vs_ref: float | None = None
+    num_cases: int = 0
+    per_shape_descs: list[str] = []
+    per_shape_status: list[Status] = []
+    per_shape_gen_us: list[float | None] = []
+    per_shape_base_us: list[float | None] = []
+
+
+class Run(msgspec.Struct, kw_only=True):
+    """One task on one arch."""
+
+    task: str
+    """The task's folder, absolute."""
+    name: str
+    arch: str | None
+    npu_arch: str | None
+    target: str
+    device: str | None = None
+    """The card that ran it; None on the emulator and for a build."""
+    seed: int | None = None
+    outcome: Outcome = "ok"
+    correctness: bool = False
+    """True only when every case was verified and the outcome is `ok`."""
+    error_source: ErrorSource | None = None
+    stages: dict[str, Stage] = {}
+    """In the order in which they run."""
+    cases: list[Case] = []
+    findings: list[Finding] = []
+    metrics: Metrics = msgspec.field(default_factory=Metrics)
+    artifacts: dict[str, str] = {}
+    """Absolute paths: `library`, `workspace`, `build_log`, `verify_log`, `profile_dir` and so on."""
+    environment: dict[str, str] = {}
+
+
+class Result(msgspec.Struct, kw_only=True):
+    schema_version: int = SCHEMA_VERSION
+    outcome: Outcome
+    runs: list[Run]
+    out_dir: str
+    """The folder that holds result.json and the reports."""
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.outcome].value
+
+    def to_json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
+
+
+def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=list(_EXIT_CODES).index, default="ok")
