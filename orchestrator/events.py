@@ -1,0 +1,18 @@
+"""Progress, as the pipeline tells it to whoever listens."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Event:
+    run: str
+    """The task's name and the arch, such as `my_op ascend910b3`."""
+    stage: str
+    status: Literal["started", "progress", "passed", "failed", "note"]
+    detail: str = ""
+    seconds: float = 0.0
+
+
+Listener = Callable[[Event], None]
