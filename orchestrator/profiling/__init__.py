@@ -1,1 +1,5 @@
-"""The profiler core: readers yield one model, which analysis and renderers read."""
+"""The profiler core: collectors record, readers yield one model, and analysis reads only that model."""
+
+from orchestrator.profiling.recording import summarize_recording
+
+__all__ = ["summarize_recording"]

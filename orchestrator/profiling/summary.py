@@ -1,7 +1,58 @@
-"""What one call of an operator costs."""
+"""What one call of an operator costs. These names are keys of result.json: see docs/profiling.md."""
+
+from typing import Literal
 
 import msgspec
 
 
+class LatencySpread(msgspec.Struct, kw_only=True):
+    min_us: float
+    p25_us: float
+    p75_us: float
+    max_us: float
+
+
+class KernelSummary(msgspec.Struct, kw_only=True):
+    name: str
+    op_type: str | None = None
+    core_type: str | None = None
+    launches_per_call: float
+    mean_us_per_call: float | None = None
+    """All of this kernel's launches in one call; None unless measured on a device."""
+
+
+class Counts(msgspec.Struct, kw_only=True):
+    """Exact counts from the emulator, over all launches and cores of one call."""
+
+    gm_read_bytes: int
+    gm_write_bytes: int
+    copies_in: int
+    copies_out: int
+    scalar_gm_accesses: int
+    vector_instructions: int
+    vector_repeats: int
+    """Steps of 256 bytes."""
+    instructions: int
+    """Calls of the AscendC API, not machine instructions."""
+    instructions_by_name: dict[str, int]
+    ub_peak_bytes: int
+    """On the fullest core."""
+    ub_capacity_bytes: int
+    cores_used: int
+    """By the widest launch."""
+    cores_available: int
+    core_balance: float | None
+    """The mean work of the used cores over the busiest core's; None when no core did any."""
+
+
 class CallSummary(msgspec.Struct, kw_only=True):
+    status: Literal["timed", "counted", "no_kernel"]
+    """`timed` on a device, `counted` on the emulator, `no_kernel` when the call launched nothing."""
+    calls: int
+    """How many were recorded."""
     latency_us: float | None = None
+    """The median over the calls of the summed device time of a call's kernels; None unless `timed`."""
+    latency_spread: LatencySpread | None = None
+    kernels: list[KernelSummary] = []
+    counts: Counts | None = None
+    """None unless `counted`."""

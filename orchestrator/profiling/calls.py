@@ -1,0 +1,80 @@
+"""Divides a profile of repeated calls into those calls, and summarises one."""
+
+from collections import Counter
+
+from orchestrator.profiling.counts import add_up_work
+from orchestrator.profiling.model import KernelTotal, Launch, Profile, ProfileError
+from orchestrator.profiling.summary import CallSummary, KernelSummary, LatencySpread
+
+
+def summarize_calls(profile: Profile, calls: int) -> CallSummary:
+    """`profile` must hold exactly `calls` calls, each finished before the next began."""
+    if calls < 1:
+        raise ValueError(f"calls must be at least 1, not {calls}")
+    if not profile.totals:
+        return CallSummary(status="no_kernel", calls=calls)
+
+    kernels = [_per_call(total, calls) for total in profile.totals]
+    launches_by_call = _divide(profile, calls)
+    if work := [launch.work for launch in launches_by_call[0] if launch.work]:
+        return CallSummary(status="counted", calls=calls, kernels=kernels, counts=add_up_work(work))
+
+    times_ns = sorted(sum(launch.duration_ns or 0 for launch in call) for call in launches_by_call)
+    if times_ns[0] == 0:
+        raise ProfileError(
+            f"{profile.source} gives a duration of 0 to every kernel of a call.",
+            "The profiler did not measure them. Record again.",
+        )
+    low, p25, median, p75, high = (_to_us(_quantile(times_ns, quarter / 4)) for quarter in range(5))
+    return CallSummary(
+        status="timed",
+        calls=calls,
+        latency_us=median,
+        latency_spread=LatencySpread(min_us=low, p25_us=p25, p75_us=p75, max_us=high),
+        kernels=kernels,
+    )
+
+
+def _divide(profile: Profile, calls: int) -> list[list[Launch]]:
+    launches = list(profile.read_launches())
+    by_step: dict[int | None, list[Launch]] = {}
+    for launch in launches:
+        by_step.setdefault(launch.step, []).append(launch)
+    if None not in by_step and len(by_step) == calls:
+        return list(by_step.values())
+
+    # torch_npu derives steps from its task queue, so a kernel launched beside the queue may have none.
+    steps = len(by_step.keys() - {None})
+    size, left_over = divmod(len(launches), calls)
+    if None in by_step and steps <= calls and not left_over:
+        in_order = [launches[start : start + size] for start in range(0, len(launches), size)]
+        contents = [Counter(launch.kernel for launch in call) for call in in_order]
+        if all(content == contents[0] for content in contents):
+            return in_order
+
+    raise ProfileError(
+        f"The {len(launches)} launches in {profile.source}, marked with {steps} steps, "
+        f"cannot be divided among the {calls} recorded calls.",
+        "Either the profiler lost records, or the operator does not launch its kernels on every call.",
+    )
+
+
+def _per_call(total: KernelTotal, calls: int) -> KernelSummary:
+    return KernelSummary(
+        name=total.kernel.name,
+        op_type=total.kernel.op_type,
+        core_type=total.kernel.core_type,
+        launches_per_call=total.launches / calls,
+        mean_us_per_call=None if total.duration_ns is None else _to_us(total.duration_ns / calls),
+    )
+
+
+def _quantile(ordered: list[int], fraction: float) -> float:
+    position = fraction * (len(ordered) - 1)
+    below = int(position)
+    above = min(below + 1, len(ordered) - 1)
+    return ordered[below] + (ordered[above] - ordered[below]) * (position - below)
+
+
+def _to_us(nanoseconds: float) -> float:
+    return round(nanoseconds) / 1000

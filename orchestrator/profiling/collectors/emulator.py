@@ -1,0 +1,28 @@
+"""Has the emulator log its launches."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from orchestrator.profiling.readers.launch_log import LAUNCH_LOG_NAME
+
+LAUNCH_LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
+
+
+class EmulatorCollector:
+    timed = False
+
+    def record(self, call: Callable[[], object], folder: Path, budget_seconds: float) -> int:
+        """Counts are exact, so one call is enough."""
+        log = folder.absolute() / LAUNCH_LOG_NAME
+        log.touch()  # An empty log says that nothing was launched; no log, that nothing was recorded.
+        previous = os.environ.get(LAUNCH_LOG_VARIABLE)
+        os.environ[LAUNCH_LOG_VARIABLE] = str(log)
+        try:
+            call()
+        finally:
+            if previous is None:
+                os.environ.pop(LAUNCH_LOG_VARIABLE, None)
+            else:
+                os.environ[LAUNCH_LOG_VARIABLE] = previous
+        return 1

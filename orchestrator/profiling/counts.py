@@ -1,0 +1,45 @@
+"""Adds up the emulator's per-core counts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from orchestrator.profiling.model import CoreWork, Work
+from orchestrator.profiling.summary import Counts
+
+_BYTES_PER_REPEAT = 256
+
+
+def add_up_work(launches: Sequence[Work]) -> Counts:
+    cores = [core for launch in launches for core in launch.cores]
+    instructions: Counter[str] = Counter()
+    for launch in launches:
+        instructions.update(launch.instructions)
+    return Counts(
+        gm_read_bytes=sum(core.gm_read_bytes for core in cores),
+        gm_write_bytes=sum(core.gm_write_bytes for core in cores),
+        copies_in=sum(core.copies_in for core in cores),
+        copies_out=sum(core.copies_out for core in cores),
+        scalar_gm_accesses=sum(core.scalar_gm_accesses for core in cores),
+        vector_instructions=sum(core.vector_instructions for core in cores),
+        vector_repeats=sum(core.vector_repeats for core in cores),
+        instructions=instructions.total(),
+        instructions_by_name=dict(instructions.most_common()),
+        ub_peak_bytes=max((core.ub_peak_bytes for core in cores), default=0),
+        ub_capacity_bytes=launches[0].ub_capacity_bytes,
+        cores_used=max(len(launch.cores) for launch in launches),
+        cores_available=launches[0].cores_available,
+        core_balance=_balance(launches),
+    )
+
+
+def _balance(launches: Sequence[Work]) -> float | None:
+    # Each launch waits for its own busiest core, so two lopsided launches do not cancel out.
+    loads = [[_load(core) for core in launch.cores] for launch in launches if launch.cores]
+    busiest = sum(max(launch) for launch in loads)
+    mean = sum(sum(launch) / len(launch) for launch in loads)
+    return round(mean / busiest, 4) if busiest else None
+
+
+def _load(core: CoreWork) -> int:
+    moved = core.gm_read_bytes + core.gm_write_bytes + core.scalar_gm_accesses
+    return moved + core.vector_repeats * _BYTES_PER_REPEAT

@@ -1,0 +1,44 @@
+"""The emulator's launch log: one line of JSON per launch."""
+
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.profiling.model import CoreWork, Kernel, KernelTotal, Launch, Profile, ProfileError, Work
+
+LAUNCH_LOG_NAME = "launches.jsonl"
+
+
+class _Line(msgspec.Struct):
+    kernel: str
+    vector_cores: int
+    ub_bytes: int
+    instructions: dict[str, int]
+    cores: list[CoreWork]
+
+
+def read_launch_log(path: Path) -> Profile:
+    launches = []
+    for number, text in enumerate(path.read_bytes().splitlines(), start=1):
+        try:
+            if text.strip():
+                launches.append(_to_launch(msgspec.json.decode(text, type=_Line)))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise ProfileError(
+                f"{path}:{number} is not a launch record: {error}.",
+                "The emulator may have been stopped, or the disk full, while it wrote. Record again.",
+            ) from error
+    tally = Counter(launch.kernel for launch in launches)
+    totals = [KernelTotal(kernel=kernel, launches=count) for kernel, count in tally.items()]
+    return Profile(source=path, totals=totals, read_launches=lambda: launches)
+
+
+def _to_launch(line: _Line) -> Launch:
+    work = Work(
+        cores=line.cores,
+        cores_available=line.vector_cores,
+        ub_capacity_bytes=line.ub_bytes,
+        instructions=line.instructions,
+    )
+    return Launch(kernel=Kernel(line.kernel), work=work)

@@ -1,0 +1,21 @@
+"""From the folder that a collector filled to the cost of one call."""
+
+from pathlib import Path
+
+from orchestrator.errors import InfraError
+from orchestrator.profiling.calls import summarize_calls
+from orchestrator.profiling.model import ProfileError
+from orchestrator.profiling.readers import read_recording
+from orchestrator.profiling.summary import CallSummary
+
+
+def summarize_recording(folder: Path, calls: int) -> CallSummary:
+    """Raises InfraError when the profiler failed or left something unreadable."""
+    try:
+        return summarize_calls(read_recording(folder), calls)
+    except ProfileError as error:
+        raise InfraError(error.message, error.hint) from error
+    except OSError as error:
+        raise InfraError(
+            f"The recording in {folder} cannot be read: {error}.", "Check the folder's permissions."
+        ) from error

@@ -1,0 +1,48 @@
+"""Writes styled lines: in colour to a terminal, plain to anything else, and never wrapped."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TextIO
+
+from orchestrator.report.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Line = list[tuple[str, str]]
+"""Pieces of text, each with a rich style or the empty string."""
+
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "skipped": "yellow",
+    "ok": "bold green",
+    "kernel_fail": "bold red",
+    "infra_fail": "bold yellow",
+    "error": "bold red",
+    "warning": "bold yellow",
+}
+
+
+class LineWriter:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.terminal: Console | None = None
+        if stream.isatty():
+            import rich.console  # A pipe does not wait for rich to load.
+
+            self.terminal = rich.console.Console(file=stream)
+
+    def clean(self, text: str) -> str:
+        encoding = self._stream.encoding or "utf-8"
+        return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+    def write(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            pieces = [(self.clean(text), style) for text, style in line]
+            if self.terminal:
+                from rich.text import Text
+
+                self.terminal.print(Text.assemble(*pieces), soft_wrap=True)
+            else:
+                self._stream.write("".join(text for text, _ in pieces).rstrip(" ") + "\n")
+        self._stream.flush()

@@ -1,0 +1,76 @@
+"""The columns that say what each case costs: times from a device, or counts from the emulator."""
+
+from collections.abc import Callable, Sequence
+
+from orchestrator.profiling.summary import CallSummary, Counts
+from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
+from orchestrator.report.text import format_bytes, format_us
+from orchestrator.results import Case
+
+
+def cost_columns(cases: Sequence[Case]) -> Table:
+    calls = [case.profile for case in cases]
+    statuses = {call.status for call in calls if call}
+    if "timed" in statuses:
+        return [
+            Column("Latency", "number", [_latency(call) for call in calls]),
+            Column("p25 to p75", "number", [_spread(call) for call in calls]),
+            Column("Calls", "number", [Cell(str(call.calls) if call else NO_VALUE) for call in calls]),
+            Column("Reference", "number", [_latency(case.ref_profile) for case in cases]),
+            Column("Speedup", "number", [_speedup(case) for case in cases]),
+        ]
+    if "counted" in statuses:
+        return [
+            Column(title, "number", [_count(call, cell, first=index == 0) for call in calls])
+            for index, (title, cell) in enumerate(_COUNT_CELLS.items())
+        ]
+    return [Column("Profile", "number", [_absent(call) for call in calls])] if statuses else []
+
+
+def _absent(call: CallSummary | None) -> Cell:
+    return Cell("no kernel ran" if call and call.status == "no_kernel" else NO_VALUE)
+
+
+def _latency(call: CallSummary | None) -> Cell:
+    return Cell(format_us(call.latency_us)) if call and call.latency_us is not None else _absent(call)
+
+
+def _spread(call: CallSummary | None) -> Cell:
+    spread = call.latency_spread if call else None
+    return Cell(f"{spread.p25_us:,.2f} to {spread.p75_us:,.2f}" if spread else NO_VALUE)
+
+
+def _speedup(case: Case) -> Cell:
+    ours, reference = (call.latency_us if call else None for call in (case.profile, case.ref_profile))
+    return Cell(f"{reference / ours:.2f}x" if ours and reference else NO_VALUE)
+
+
+def _count(call: CallSummary | None, cell: Callable[[Counts], Cell], *, first: bool) -> Cell:
+    if call and call.counts:
+        return cell(call.counts)
+    return _absent(call) if first else Cell(NO_VALUE)
+
+
+def _buffer(counts: Counts) -> Cell:
+    share = counts.ub_peak_bytes / max(counts.ub_capacity_bytes, 1)
+    return Cell(f"{counts.ub_peak_bytes / 1024:.1f}/{counts.ub_capacity_bytes / 1024:g} KiB", share)
+
+
+def _cores(counts: Counts) -> Cell:
+    share = counts.cores_used / max(counts.cores_available, 1)
+    return Cell(f"{counts.cores_used}/{counts.cores_available}", share)
+
+
+def _balance(counts: Counts) -> Cell:
+    balance = counts.core_balance
+    return Cell(NO_VALUE if balance is None else f"{balance:.0%}", balance)
+
+
+_COUNT_CELLS: dict[str, Callable[[Counts], Cell]] = {
+    "Read": lambda counts: Cell(format_bytes(counts.gm_read_bytes)),
+    "Written": lambda counts: Cell(format_bytes(counts.gm_write_bytes)),
+    "Instructions": lambda counts: Cell(f"{counts.instructions:,}"),
+    "Peak UB": _buffer,
+    "Cores": _cores,
+    "Balance": _balance,
+}

@@ -1,0 +1,86 @@
+"""The tables of a run."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from orchestrator.profiling.summary import CallSummary, Counts
+from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
+from orchestrator.report.cost_columns import cost_columns
+from orchestrator.report.text import format_us
+from orchestrator.report.wording import costliest_cases, describe_failure
+from orchestrator.results import Case, Run
+
+_SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
+
+
+class Breakdown(NamedTuple):
+    case: Case
+    tables: list[Table]
+
+
+def case_table(cases: Sequence[Case]) -> Table:
+    return [
+        *_name_columns(cases),
+        Column("Status", "status", [Cell(case.status) for case in cases]),
+        Column("Max error", "number", [_max_error(case) for case in cases]),
+        *cost_columns(cases),
+    ]
+
+
+def cost_table(cases: Sequence[Case]) -> Table:
+    return [*_name_columns(cases), *cost_columns(cases)]
+
+
+def failure_table(run: Run, cases: Sequence[Case]) -> Table:
+    reasons = [Cell(describe_failure(run, case)) for case in cases]
+    return [*_name_columns(cases), Column("Failure", "literal", reasons)]
+
+
+def breakdown(run: Run) -> Breakdown | None:
+    """The kernels and instructions of the costliest case that launched any."""
+    for case in costliest_cases(run):
+        if (call := case.profile) and call.kernels:
+            instructions = [_instruction_table(call.counts)] if call.counts else []
+            return Breakdown(case, [_kernel_table(call), *instructions])
+    return None
+
+
+def _kernel_table(call: CallSummary) -> Table:
+    kernels = call.kernels
+    table = [
+        Column("Kernel", "literal", [Cell(kernel.name) for kernel in kernels]),
+        Column("Launches", "number", [Cell(f"{kernel.launches_per_call:g}") for kernel in kernels]),
+    ]
+    if call.status == "timed":
+        times = [kernel.mean_us_per_call or 0.0 for kernel in kernels]
+        total = sum(times) or 1.0
+        table += [
+            Column("Core", "literal", [Cell(kernel.core_type or NO_VALUE) for kernel in kernels]),
+            Column("Mean per call", "number", [Cell(format_us(time), time / total) for time in times]),
+        ]
+    return table
+
+
+def _instruction_table(counts: Counts) -> Table:
+    by_name, total = counts.instructions_by_name, counts.instructions or 1
+    return [
+        Column("Instruction", "literal", [Cell(name) for name in by_name]),
+        Column("Count", "number", [Cell(f"{count:,}", count / total) for count in by_name.values()]),
+    ]
+
+
+def _name_columns(cases: Sequence[Case]) -> Table:
+    def shorten(inputs: re.Match[str]) -> str:
+        return f"{inputs[0].count(inputs[1])} x {inputs[1]}"
+
+    inputs = [Cell(_SAME_INPUT_REPEATED.sub(shorten, case.description)) for case in cases]
+    return [
+        Column("Case", "number", [Cell(str(case.index)) for case in cases]),
+        Column("Inputs", "literal", inputs),
+    ]
+
+
+def _max_error(case: Case) -> Cell:
+    errors = [output.max_abs_error for output in case.outputs if output.max_abs_error is not None]
+    return Cell(f"{max(errors):.3g}" if errors else NO_VALUE)

@@ -1,0 +1,120 @@
+"""The summary that ends a command."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from orchestrator.findings import Finding
+from orchestrator.report import tables, wording
+from orchestrator.report.cells import Table
+from orchestrator.report.console import STYLES, Line, LineWriter
+from orchestrator.report.text import one_line, plural, printable
+from orchestrator.results import Result, Run
+
+_CASES_SHOWN = 5
+_FINDINGS_SHOWN_PER_KIND = 3
+_MESSAGE_HEAD, _MESSAGE_TAIL = 12, 6
+
+
+def print_summary(result: Result, stream: TextIO) -> None:
+    LineWriter(stream).write(_summary(result))
+
+
+def _summary(result: Result) -> Iterator[Line]:
+    for index, run in enumerate(result.runs):
+        yield []
+        yield from _overview(run)
+        yield from _cases(run)
+        twin = next(
+            (r for r in result.runs[:index] if (r.task, r.findings) == (run.task, run.findings)), None
+        )
+        if twin and run.findings:
+            yield _field("findings", f"the same as for {wording.title(twin)}")
+        else:
+            yield from _findings(run)
+        yield from _paths(run)
+    yield []
+    yield [(wording.overall_verdict(result), STYLES[result.outcome])]
+    yield [("Reports: ", "dim"), (one_line(str(Path(result.out_dir, "report.html"))), "")]
+    yield [("         beside it: report.md, result.json, junit.xml", "dim")]
+
+
+def _field(label: str, text: str) -> Line:
+    return [(f"  {label:<9}", "dim"), (one_line(text), "")]
+
+
+def _overview(run: Run) -> Iterator[Line]:
+    yield [(wording.verdict(run), STYLES[run.outcome]), (f"  {one_line(wording.title(run))}", "bold")]
+    yield _field("target", wording.describe_target(run))
+    stages = _field("stages", "")
+    for index, (name, stage) in enumerate(run.stages.items()):
+        stages.append((f"{', ' if index else ''}{name} ", ""))
+        stages.append((wording.describe_stage(stage), STYLES[stage.status]))
+    yield stages
+
+
+def _cases(run: Run) -> Iterator[Line]:
+    if run.cases:
+        yield _field("cases", wording.tally_cases(run))
+    if failed := wording.failed_cases(run):
+        yield from _table(tables.failure_table(run, failed[:_CASES_SHOWN]))
+        if hidden := failed[_CASES_SHOWN:]:
+            yield [(f"    and {plural(len(hidden), 'more failed case')} in the reports", "dim")]
+    if metrics := wording.describe_metrics(run):
+        yield _field("latency", metrics)
+    if profiled := wording.costliest_cases(run):
+        shown = profiled[:_CASES_SHOWN]
+        selection = (
+            f"; the {len(shown)} costliest of {len(profiled)} cases" if len(shown) < len(profiled) else ""
+        )
+        yield _field("profile", wording.describe_profile(run) + selection)
+        yield from _table(tables.cost_table(shown))
+
+
+def _table(table: Table) -> Iterator[Line]:
+    columns = []
+    for column in table:
+        texts = [column.title, *(one_line(cell.text) for cell in column.cells)]
+        width = max(map(len, texts))
+        columns.append(
+            [text.rjust(width) if column.kind == "number" else text.ljust(width) for text in texts]
+        )
+    for index, row in enumerate(zip(*columns, strict=True)):
+        yield [("    " + "  ".join(row).rstrip(), "" if index else "dim")]
+
+
+def _findings(run: Run) -> Iterator[Line]:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in wording.errors_first(run):
+        groups.setdefault((finding.severity, finding.kind), []).append(finding)
+    if groups:
+        yield []
+    for (severity, kind), findings in groups.items():
+        shown, hidden = findings[:_FINDINGS_SHOWN_PER_KIND], findings[_FINDINGS_SHOWN_PER_KIND:]
+        for finding, following in zip(shown, [*shown[1:], None], strict=True):
+            yield from _message(finding)
+            if finding.hint and not (following and following.hint == finding.hint):
+                yield [("    hint: ", "cyan"), (finding.hint.replace("\n", "\n    "), "")]
+        if hidden:
+            yield [(f"and {plural(len(hidden), f'more {severity}')} of kind {kind} in the reports", "dim")]
+
+
+def _message(finding: Finding) -> Iterator[Line]:
+    first, *rest = printable(finding.message).rstrip().split("\n")
+    if (cut := len(rest) - _MESSAGE_HEAD - _MESSAGE_TAIL) > 1:
+        # A compiler says what matters first, a traceback last.
+        rest[_MESSAGE_HEAD:-_MESSAGE_TAIL] = [f"[{cut} more lines in the reports]"]
+    location = f"{one_line(finding.location)}: " if finding.location else ""
+    yield [(location, "bold"), (f"{finding.severity}: ", STYLES[finding.severity]), (first, "")]
+    for text in rest:
+        yield [(f"    {text}", "")]
+
+
+def _paths(run: Run) -> Iterator[Line]:
+    if run.outcome != "ok":
+        logs = {name: path for name, path in run.artifacts.items() if name.endswith("_log")}
+        failed = [f"{name}_log" for name, stage in run.stages.items() if stage.status == "failed"]
+        for path in [logs[name] for name in failed if name in logs] or logs.values():
+            yield _field("log", path)
+    elif not run.cases and "library" in run.artifacts:
+        yield _field("library", run.artifacts["library"])

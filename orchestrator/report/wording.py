@@ -1,0 +1,123 @@
+"""What every report says about a run, worded once."""
+
+from collections import Counter
+
+from orchestrator.findings import Finding
+from orchestrator.report.text import format_seconds, format_us, plural
+from orchestrator.results import Case, OutputComparison, Result, Run, Stage
+
+
+def title(run: Run) -> str:
+    return f"{run.name} {run.arch}" if run.arch else run.name
+
+
+def verdict(run: Run) -> str:
+    if run.outcome != "ok":
+        return "FAILED" if run.outcome == "kernel_fail" else "NO VERDICT"
+    if run.correctness:
+        return "PASSED"
+    return "BUILT" if run.stages.get("build", Stage()).status == "passed" else "NOT VERIFIED"
+
+
+def overall_verdict(result: Result) -> str:
+    tally = Counter(verdict(run).lower() for run in result.runs)
+    counts = ", ".join(f"{count} {word}" for word, count in tally.items())
+    return f"{result.outcome}: {counts or 'no runs'}"
+
+
+def describe_target(run: Run) -> str:
+    name = "emulator (CPU, no NPU)" if run.target == "emulator" else run.target
+    seed = None if run.seed is None else f"seed {run.seed}"
+    return ", ".join(part for part in (name, run.device, run.npu_arch, seed) if part)
+
+
+def describe_stage(stage: Stage) -> str:
+    return "skipped" if stage.status == "skipped" else f"{stage.status} {format_seconds(stage.seconds)}"
+
+
+def tally_cases(run: Run) -> str:
+    tally = Counter(case.status for case in run.cases)
+    return ", ".join(f"{tally[name]} {name}" for name in ("failed", "passed", "skipped") if tally[name])
+
+
+def failed_cases(run: Run) -> list[Case]:
+    return [case for case in run.cases if case.status == "failed"]
+
+
+def costliest_cases(run: Run) -> list[Case]:
+    """The profiled cases, by device time or else by bytes moved."""
+
+    def cost(case: Case) -> float:
+        if case.profile and (counts := case.profile.counts):
+            return counts.gm_read_bytes + counts.gm_write_bytes
+        return (case.profile and case.profile.latency_us) or 0
+
+    return sorted((case for case in run.cases if case.profile), key=cost, reverse=True)
+
+
+def describe_profile(run: Run) -> str:
+    """What the figures are; empty when there are none."""
+    statuses = {case.profile.status for case in run.cases if case.profile}
+    if "timed" in statuses:
+        return "median device time per call"
+    if "counted" in statuses:
+        return "emulator counts per call, no times"
+    return "no kernel ran" if statuses else ""
+
+
+def describe_metrics(run: Run) -> str:
+    metrics = run.metrics
+    if metrics.latency_us is None:
+        return ""
+    parts = [f"{format_us(metrics.latency_us)} over all cases"]
+    if metrics.ref_latency_us is not None:
+        parts.append(f"reference {format_us(metrics.ref_latency_us)}")
+    if metrics.speedup_vs_ref is not None:
+        parts.append(f"speedup {metrics.speedup_vs_ref:.2f}x")
+    return ", ".join(parts)
+
+
+def describe_failure(run: Run, case: Case) -> str:
+    """One line on why a case failed."""
+    for output in case.outputs:
+        if output.wrong_elements:
+            first = [f"at {e.index} expected {e.expected}, got {e.actual}" for e in output.examples[:1]]
+            return "; ".join([_count_wrong(output), *first])
+    errors = errors_of(run, case)
+    return errors[0].message.partition("\n")[0] if errors else "see the findings"
+
+
+def describe_mismatches(case: Case) -> str:
+    """All that is known about the wrong elements of a case; empty when there are none."""
+    lines = []
+    for output in case.outputs:
+        if not output.wrong_elements:
+            continue
+        lines.append(f"{_count_wrong(output)} in {output.dtype}{output.shape}")
+        if output.max_abs_error is not None:
+            lines.append(f"  largest absolute error: {output.max_abs_error:.6g}")
+        if output.wrong_ranges:
+            ranges = [str(low) if low == high else f"{low}..{high}" for low, high in output.wrong_ranges]
+            listed = sum(high - low + 1 for low, high in output.wrong_ranges)
+            more = " and more" if listed < output.wrong_elements else ""
+            lines.append(f"  flat indices: {', '.join(ranges)}{more}")
+        lines += [f"  at {e.index} expected {e.expected}, got {e.actual}" for e in output.examples]
+    return "\n".join(lines)
+
+
+def _count_wrong(output: OutputComparison) -> str:
+    return f"{output.name}: {output.wrong_elements:,} of {plural(output.elements, 'element')} wrong"
+
+
+def errors_of(run: Run, case: Case) -> list[Finding]:
+    return [finding for finding in run.findings if finding.case == case.index and finding.severity == "error"]
+
+
+def errors_first(run: Run) -> list[Finding]:
+    return sorted(run.findings, key=lambda finding: finding.severity != "error")
+
+
+def describe_finding(finding: Finding) -> str:
+    """As a compiler would put it, so that editors can jump to the line."""
+    text = ": ".join(part for part in (finding.location, finding.severity, finding.message.rstrip()) if part)
+    return f"{text}\nhint: {finding.hint}" if finding.hint else text
