@@ -1,0 +1,57 @@
+"""Find a bundled template and run Copier on it."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from orchestrator.errors import InfraError, UsageError
+
+_TEMPLATE_OF_BACKEND = {"ascendc": "ascendc_direct_invoke"}
+_PACKAGE_DIRECTORY = Path(__file__).resolve().parents[1]
+
+
+def template_directory(backend: str) -> Path:
+    if backend not in _TEMPLATE_OF_BACKEND:
+        raise UsageError(
+            f"The backend {backend!r} is not available in this version.",
+            f"Use --backend {' or '.join(_TEMPLATE_OF_BACKEND)}.",
+        )
+    # Inside the package in a wheel, beside it in a checkout.
+    for root in (_PACKAGE_DIRECTORY, _PACKAGE_DIRECTORY.parent):
+        template = root / "templates" / _TEMPLATE_OF_BACKEND[backend]
+        if (template / "copier.yml").is_file():
+            return template
+    raise InfraError(f"The {backend} template is missing from this installation.", "Reinstall the package.")
+
+
+def render(template: Path, empty_directory: Path, answers: Mapping[str, object], *, ask: bool) -> list[Path]:
+    """Return the rendered files, relative to `empty_directory`. The template's questions check the answers."""
+    if shutil.which("git") is None:
+        raise InfraError(
+            "git was not found, and Copier needs it to render a template.",
+            "Install git, for example with `apt install git` or `dnf install git`.",
+        )
+
+    # Importing Copier takes 0.3 s, which no other command should pay.
+    import copier
+    from copier.errors import CopierAnswersInterrupt, CopierError
+
+    try:
+        copier.run_copy(str(template), empty_directory, data=dict(answers), defaults=not ask, quiet=True)
+    except CopierAnswersInterrupt:
+        raise KeyboardInterrupt from None
+    except CopierError as error:
+        raise InfraError(
+            f"Copier could not render {template}: {error}", "Check Copier's version and its settings file."
+        ) from error
+    except ValueError as error:
+        raise _refused_answer(error) from error
+    return sorted(path.relative_to(empty_directory) for path in empty_directory.rglob("*") if path.is_file())
+
+
+def _refused_answer(error: ValueError) -> UsageError:
+    """A validator's first sentence says what is wrong, and the rest what to do."""
+    text = re.sub(r"^Validation error for question '\w+': ", "", " ".join(str(error).split()))
+    problem, _, advice = text.partition(". ")
+    return UsageError(f"{problem.rstrip('.')}.", advice or "See `orchestrate new --help`.")
