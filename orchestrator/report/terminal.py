@@ -12,7 +12,6 @@ from orchestrator.report.text import one_line, plural, printable
 from orchestrator.results import Result, Run
 
 _CASES_SHOWN = 5
-_FINDINGS_SHOWN_PER_KIND = 3
 _MESSAGE_HEAD, _MESSAGE_TAIL = 12, 6
 
 
@@ -84,19 +83,14 @@ def _table(table: Table) -> Iterator[Line]:
 
 
 def _findings(run: Run) -> Iterator[Line]:
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in wording.errors_first(run):
-        groups.setdefault((finding.severity, finding.kind), []).append(finding)
-    if groups:
+    for shown, rest in wording.findings_by_kind(run):
         yield []
-    for (severity, kind), findings in groups.items():
-        shown, hidden = findings[:_FINDINGS_SHOWN_PER_KIND], findings[_FINDINGS_SHOWN_PER_KIND:]
         for finding, following in zip(shown, [*shown[1:], None], strict=True):
             yield from _message(finding)
             if finding.hint and not (following and following.hint == finding.hint):
                 yield [("    hint: ", "cyan"), (finding.hint.replace("\n", "\n    "), "")]
-        if hidden:
-            yield [(f"and {plural(len(hidden), f'more {severity}')} of kind {kind} in the reports", "dim")]
+        if rest:
+            yield [(f"and {wording.describe_rest(rest)} in the reports", "dim")]
 
 
 def _message(finding: Finding) -> Iterator[Line]:

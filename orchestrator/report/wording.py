@@ -6,6 +6,8 @@ from orchestrator.findings import Finding
 from orchestrator.report.text import format_seconds, format_us, plural
 from orchestrator.results import Case, OutputComparison, Result, Run, Stage
 
+_FINDINGS_SHOWN_PER_KIND = 3
+
 
 def title(run: Run) -> str:
     return f"{run.name} {run.arch}" if run.arch else run.name
@@ -115,6 +117,18 @@ def errors_of(run: Run, case: Case) -> list[Finding]:
 
 def errors_first(run: Run) -> list[Finding]:
     return sorted(run.findings, key=lambda finding: finding.severity != "error")
+
+
+def findings_by_kind(run: Run) -> list[tuple[list[Finding], list[Finding]]]:
+    """For each kind, errors first: the few findings to show, and the rest."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in errors_first(run):
+        groups.setdefault((finding.severity, finding.kind), []).append(finding)
+    return [(group[:_FINDINGS_SHOWN_PER_KIND], group[_FINDINGS_SHOWN_PER_KIND:]) for group in groups.values()]
+
+
+def describe_rest(rest: list[Finding]) -> str:
+    return f"{plural(len(rest), f'more {rest[0].severity}')} of kind {rest[0].kind}"
 
 
 def describe_finding(finding: Finding) -> str:

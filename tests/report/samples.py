@@ -117,7 +117,7 @@ def mismatch():
 def compile_error(**fields):
     finding = Finding(
         kind="compile_error",
-        message="expected ';' before '}' token\n   42 |     Add(z, x, y, count)\n      |                        ^",
+        message="expected ';' before '}' token\n   42 | Add(z, x, y, count)\n      |                    ^",
         hint="Fix the first error first.",
         file="ascendc_op/op_kernel/my_op_kernel.asc",
         line=42,

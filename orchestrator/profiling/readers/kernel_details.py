@@ -23,8 +23,8 @@ _UNREADABLE = {
 def read_kernel_details(path: Path) -> Profile:
     table = scan_table(path, _REQUIRED, _OPTIONAL)
     rows = table.rows.with_columns(
-        start_ns=table.nanoseconds("start"),
-        duration_ns=table.nanoseconds("duration"),
+        start_ns=table.timestamp_ns("start"),
+        duration_ns=table.duration_ns("duration"),
         step_number=pl.col("step").str.strip_suffix(".0").cast(pl.Int64, strict=False),
     )
 

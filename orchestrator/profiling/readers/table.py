@@ -34,14 +34,19 @@ class Table:
             reason = str(error).strip().partition("\n")[0]
             raise ProfileError(f"{self.path} is not valid CSV: {reason}.", USE_THE_ORIGINAL) from error
 
-    def nanoseconds(self, column: str) -> pl.Expr:
-        """Microseconds as integer nanoseconds; null for what is no time."""
+    def duration_ns(self, column: str) -> pl.Expr:
+        return self._nanoseconds(column, pl.Float64())
+
+    def timestamp_ns(self, column: str) -> pl.Expr:
+        # Through decimals, because float64 steps by 0.25 us at today's timestamps.
+        return self._nanoseconds(column, pl.Decimal(30, 6))
+
+    def _nanoseconds(self, column: str, number: pl.DataType) -> pl.Expr:
+        """From microseconds; null for a cell that is not a time."""
         text = pl.col(column)
         if self.decimal_comma:
             text = text.str.replace(",", ".", literal=True)
-        # Through decimals, because float64 steps by 0.25 us at today's timestamps.
-        exact = text.cast(pl.Decimal(30, 6), strict=False) * 1000
-        value = exact.round(0).cast(pl.Int64, strict=False)
+        value = (text.cast(number, strict=False) * 1000).round(0).cast(pl.Int64, strict=False)
         return pl.when(value >= 0).then(value)
 
 
