@@ -26,7 +26,7 @@ def template_directory(backend: str) -> Path:
 
 
 def render(template: Path, empty_directory: Path, answers: Mapping[str, object], *, ask: bool) -> list[Path]:
-    """Return the rendered files, relative to `empty_directory`. The template's questions check the answers."""
+    """Return the rendered files, relative to `empty_directory`. The questions check the answers."""
     if shutil.which("git") is None:
         raise InfraError(
             "git was not found, and Copier needs it to render a template.",
