@@ -1,0 +1,70 @@
+# Builds the emulator's toolchain root, which has the shape of a CANN installation. toolchain.py runs this.
+cmake_minimum_required(VERSION 3.24)
+project(ascend_emulator LANGUAGES CXX)
+
+set(TORCH_DIR "" CACHE PATH "The torch package")
+set(TORCH_CXX11_ABI 1 CACHE STRING "torch's value of _GLIBCXX_USE_CXX11_ABI")
+set(DRIVER_PYTHON "" CACHE FILEPATH "The interpreter that runs the compiler driver")
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra)
+
+# First, because its files take longest to compile.
+if(TORCH_DIR)
+  add_library(torch_npu SHARED torch_npu/csrc/operators.cpp torch_npu/csrc/device.cpp)
+  target_compile_features(torch_npu PRIVATE cxx_std_20)
+  target_compile_definitions(torch_npu PRIVATE _GLIBCXX_USE_CXX11_ABI=${TORCH_CXX11_ABI})
+  target_include_directories(torch_npu PRIVATE torch_npu/include)
+  target_include_directories(torch_npu SYSTEM PRIVATE "${TORCH_DIR}/include")
+  target_link_directories(torch_npu PRIVATE "${TORCH_DIR}/lib")
+  target_link_libraries(torch_npu PRIVATE ascend_emulator c10 torch_cpu)
+  set_target_properties(torch_npu PROPERTIES INSTALL_RPATH "$ORIGIN/../../../lib64;${TORCH_DIR}/lib")
+  install(TARGETS torch_npu DESTINATION python/torch_npu/lib)
+  install(DIRECTORY torch_npu DESTINATION python REGEX "torch_npu/csrc/[a-z_]+\\.(cpp|h)$" EXCLUDE PATTERN __pycache__ EXCLUDE)
+endif()
+
+file(GLOB runtime_sources runtime/*.cpp)
+add_library(ascend_emulator SHARED ${runtime_sources})
+target_include_directories(ascend_emulator PUBLIC include)
+target_link_libraries(ascend_emulator PRIVATE ${CMAKE_DL_LIBS} pthread)
+# Fused multiply-adds would round differently from the chip's separate instructions.
+target_compile_options(ascend_emulator PRIVATE -O2 -ftree-vectorize -fwrapv -ffp-contract=off -fno-math-errno
+                                               -fno-trapping-math -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(ascend_emulator PRIVATE -march=native)
+endif()
+
+# Projects link CANN's libraries by name. Each is the runtime here, and what links them records the runtime's
+# own name, so an emulator build cannot load against a real CANN.
+set(layout "${CMAKE_BINARY_DIR}/layout")
+file(MAKE_DIRECTORY "${layout}/lib64" "${layout}/ccec_compiler")
+foreach(name IN ITEMS acl_rt ascend_dump ascendalog ascendc_runtime ascendcl c_sec error_manager ge_common_base
+                      graph_base mmpa platform profapi register runtime tiling_api unified_dlog)
+  file(CREATE_LINK libascend_emulator.so "${layout}/lib64/lib${name}.so" SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../bin "${layout}/ccec_compiler/bin" SYMBOLIC)
+# Projects hard-code either CPU, whatever the host is.
+foreach(cpu IN ITEMS aarch64 x86_64)
+  file(MAKE_DIRECTORY "${layout}/${cpu}-linux")
+  foreach(folder IN ITEMS ccec_compiler include lib64)
+    file(CREATE_LINK ../${folder} "${layout}/${cpu}-linux/${folder}" SYMBOLIC)
+  endforeach()
+endforeach()
+# Headers that the vendor splits up, or offers under several names.
+foreach(alias IN ITEMS acl/acl_base.h=acl/acl.h acl/acl_rt.h=acl/acl.h
+                       platform/platform_ascendc.h=tiling/platform/platform_ascendc.h)
+  string(REPLACE "=" ";" alias "${alias}")
+  list(POP_FRONT alias name)
+  string(REGEX REPLACE "[^/]*/" "../" to_root "${name}")
+  cmake_path(REPLACE_FILENAME to_root "${alias}")
+  file(WRITE "${layout}/include/${name}" "#include \"${to_root}\"\n")
+endforeach()
+
+configure_file(driver/bisheng.in bisheng @ONLY)
+install(PROGRAMS "${CMAKE_BINARY_DIR}/bisheng" DESTINATION bin)
+install(DIRECTORY driver/ DESTINATION libexec/asc_driver FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY cmake DESTINATION lib64)
+install(DIRECTORY include "${layout}/" DESTINATION .)
+install(TARGETS ascend_emulator DESTINATION lib64)

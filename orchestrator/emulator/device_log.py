@@ -1,0 +1,58 @@
+"""Reads what the emulator's runtime reported: its findings, and a kernel's stack if it was stopped."""
+
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from orchestrator import process
+from orchestrator.findings import Finding
+
+DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
+
+
+class KernelStack(msgspec.Struct):
+    signal: int
+    kernel: str
+    core: int
+    frames: list[tuple[str, int]]
+    """Modules and offsets, innermost first."""
+
+    def place(self, is_users_file: Callable[[str], object]) -> tuple[str | None, int | None]:
+        """The innermost line of the user's own code."""
+        addr2line = shutil.which("addr2line")
+        for module, offset in self.frames if addr2line else ():
+            if Path(module).name.startswith(("libc.so", "libascend_emulator")):
+                continue
+            output = process.run([str(addr2line), "--inlines", "-e", module, hex(offset)], timeout=30).output
+            for file, line in re.findall(r"^(.+):([1-9]\d*)", output, re.MULTILINE):
+                if is_users_file(file):
+                    return file, int(line)
+        return None, None
+
+
+@dataclass
+class DeviceLog:
+    findings: list[Finding] = field(default_factory=list)
+    stack: KernelStack | None = None
+
+
+def read_device_log(path: Path) -> DeviceLog:
+    """A real device writes no such log, so a missing file is an empty one."""
+    log = DeviceLog()
+    for line in path.read_bytes().decode(errors="replace").splitlines() if path.is_file() else ():
+        try:
+            if line.startswith('{"signal"'):
+                log.stack = msgspec.json.decode(line, type=KernelStack)
+            else:
+                log.findings.append(msgspec.json.decode(line, type=Finding))
+        except msgspec.DecodeError:
+            log.findings.append(
+                Finding(
+                    kind="environment", source="infra", message=f"The emulator's log is damaged: {line[:200]}"
+                )
+            )
+    return log

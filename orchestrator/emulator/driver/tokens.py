@@ -1,0 +1,57 @@
+"""Just enough of a C++ lexer to find brackets in preprocessed text."""
+
+import re
+from collections.abc import Iterator
+
+# A line marker or pragma, and every kind of literal that may hide a bracket.
+OPAQUE = (
+    r"^\#.*$"
+    r'|(?<!\w)(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'
+    r'|"(?:[^"\\\n]|\\.)*"'
+    r"|(?<!\w)\d[\w.']*"
+    r"|'(?:[^'\\\n]|\\.)*'"
+)
+_TOKEN = re.compile(rf"{OPAQUE}|\w+|\S", re.MULTILINE)
+_LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+class RewriteError(Exception):
+    """Its text is a diagnostic in the compiler's own format."""
+
+
+def error_at(text: str, position: int, message: str) -> RewriteError:
+    file, line = location(text, position)
+    return RewriteError(f"{file}:{line}: error: {message}")
+
+
+def location(text: str, position: int) -> tuple[str, int]:
+    """The source file and line that `position` came from."""
+    start = position
+    while start > 0:
+        start = text.rfind("\n# ", 0, start) + 1
+        if marker := _LINE_MARKER.match(text, start):
+            file = re.sub(r"\\(.)", r"\1", marker[2]).encode("latin-1").decode(errors="replace")
+            return file, int(marker[1]) + text.count("\n", start, position) - 1
+    return "<unknown>", text.count("\n", 0, position) + 1
+
+
+def tokens(text: str, start: int) -> Iterator[re.Match[str]]:
+    return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith("#"))
+
+
+def closing(text: str, opening: int) -> int:
+    """The position of the bracket that closes the one at `opening`."""
+    opener, depth = text[opening], 0
+    for token in tokens(text, opening):
+        depth += (token[0] == opener) - (token[0] == _CLOSERS[opener])
+        if depth == 0:
+            return token.start()
+    raise error_at(text, opening, f"expected '{_CLOSERS[opener]}' to match this '{opener}'")
+
+
+def outer_tokens(text: str, start: int) -> Iterator[re.Match[str]]:
+    """Like `tokens`, but a bracketed group is represented by its opening bracket alone."""
+    while token := next(tokens(text, start), None):
+        yield token
+        start = closing(text, token.start()) + 1 if token[0] in _CLOSERS else token.end()

@@ -1,0 +1,48 @@
+// Conversions between element types.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/repeat.h"
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD
+};
+}
+
+namespace ascemu {
+void Convert(const Call& call, AscendC::RoundMode mode, const Extent& extent, const Operand& dst,
+             const Operand& src);
+void SetDequantisationScale(const Call& call, half scale);
+}  // namespace ascemu
+
+namespace AscendC {
+
+// The factor that a Cast from int32_t to half applies.
+inline void SetDeqScale(half scale, ASCEMU_SITE) {
+  ascemu::SetDequantisationScale({"SetDeqScale", site}, scale);
+}
+
+template <typename T, typename U>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, ASCEMU_SITE) {
+  ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Count(count), {dst.view()}, {src.view()});
+}
+
+template <typename T, typename U, bool isSetMask = true>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, ascemu::Mask mask,
+          ascemu::Wide repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {
+  ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),
+                  {dst.view(), strides.dstBlkStride, strides.dstRepStride},
+                  {src.view(), strides.srcBlkStride, strides.srcRepStride});
+}
+
+}  // namespace AscendC

@@ -1,0 +1,151 @@
+// TPipe, which lays out UB, and the queues and scratch buffers that it fills.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/sync.h"
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace ascemu {
+
+struct QueueState {
+  int32_t queued;
+  bool has_free_buffer;
+};
+
+void OpenPipe(const Call& call, AscendC::TPipe* pipe);
+void ClosePipe(AscendC::TPipe* pipe);
+void ResetPipe(const Call& call);
+AscendC::TPipe* CurrentPipe(const Call& call);
+
+Local CreateScratch(const Call& call, int64_t bytes);
+Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes);
+
+int32_t CreateQueue(const Call& call, AscendC::TPosition source, AscendC::TPosition destination,
+                    int32_t depth, int64_t buffers, int64_t bytes);
+Local AllocateFromQueue(const Call& call, int32_t queue);
+void ReturnToQueue(const Call& call, int32_t queue, const Local& tensor);
+void Enqueue(const Call& call, int32_t queue, const Local& tensor);
+Local Dequeue(const Call& call, int32_t queue);
+QueueState InspectQueue(const Call& call, int32_t queue);
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+template <TPosition source, TPosition destination, int32_t depth, auto mask = 0>
+class TQueBind {
+ public:
+  template <typename T>
+  LocalTensor<T> AllocTensor(ASCEMU_SITE) {
+    return LocalTensor<T>(ascemu::AllocateFromQueue({"AllocTensor", site}, id_));
+  }
+
+  template <typename T>
+  void FreeTensor(LocalTensor<T>& tensor, ASCEMU_SITE) {
+    ascemu::ReturnToQueue({"FreeTensor", site}, id_, tensor.view());
+  }
+
+  template <typename T>
+  bool EnQue(const LocalTensor<T>& tensor, ASCEMU_SITE) {
+    ascemu::Enqueue({"EnQue", site}, id_, tensor.view());
+    return true;
+  }
+
+  template <typename T>
+  LocalTensor<T> DeQue(ASCEMU_SITE) {
+    return LocalTensor<T>(ascemu::Dequeue({"DeQue", site}, id_));
+  }
+
+  int32_t GetTensorCountInQue(ASCEMU_SITE) {
+    return ascemu::InspectQueue({"GetTensorCountInQue", site}, id_).queued;
+  }
+  bool HasTensorInQue(ASCEMU_SITE) { return GetTensorCountInQue(site) > 0; }
+  bool VacantInQue(ASCEMU_SITE) { return GetTensorCountInQue(site) < depth; }
+  bool HasIdleBuffer(ASCEMU_SITE) {
+    return ascemu::InspectQueue({"HasIdleBuffer", site}, id_).has_free_buffer;
+  }
+
+ private:
+  friend class TPipe;
+  int32_t id_ = -1;
+};
+
+template <TPosition position, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
+                             position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+
+template <TPosition position = TPosition::LCM>
+class TBuf {
+ public:
+  template <typename T>
+  LocalTensor<T> Get(ASCEMU_SITE) {
+    return LocalTensor<T>(ascemu::ScratchPart({"Get", site}, scratch_, 0, scratch_.bytes));
+  }
+
+  template <typename T>
+  LocalTensor<T> Get(uint32_t elements, ASCEMU_SITE) {
+    return LocalTensor<T>(ascemu::ScratchPart({"Get", site}, scratch_, 0, elements * sizeof(T)));
+  }
+
+  template <typename T>
+  LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset, ASCEMU_SITE) {
+    return LocalTensor<T>(
+        ascemu::ScratchPart({"GetWithOffset", site}, scratch_, byte_offset, elements * sizeof(T)));
+  }
+
+ private:
+  friend class TPipe;
+  ascemu::Local scratch_;
+};
+
+class TPipe {
+ public:
+  TPipe(ASCEMU_SITE) { Init(site); }
+  ~TPipe() { Destroy(); }
+
+  void Init(ASCEMU_SITE) { ascemu::OpenPipe({"TPipe", site}, this); }
+  void Destroy() { ascemu::ClosePipe(this); }
+  void Reset(ASCEMU_SITE) { ascemu::ResetPipe({"Reset", site}); }
+
+  template <TPosition source, TPosition destination, int32_t depth, auto mask>
+  bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, ascemu::Wide buffers, uint32_t bytes,
+                  ASCEMU_SITE) {
+    queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, source, destination, depth, buffers.value, bytes);
+    return true;
+  }
+
+  template <TPosition position>
+  bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, ASCEMU_SITE) {
+    buffer.scratch_ = ascemu::CreateScratch({"InitBuffer", site}, bytes);
+    return true;
+  }
+
+  TEventID FetchEventID(HardEvent event, ASCEMU_SITE) {
+    return ascemu::FreeEventId({"FetchEventID", site}, event, false);
+  }
+
+  template <HardEvent event>
+  TEventID FetchEventID(ASCEMU_SITE) {
+    return FetchEventID(event, site);
+  }
+
+  template <HardEvent event>
+  TEventID AllocEventID(ASCEMU_SITE) {
+    return ascemu::FreeEventId({"AllocEventID", site}, event, true);
+  }
+
+  template <HardEvent event>
+  void ReleaseEventID(TEventID id, ASCEMU_SITE) {
+    ascemu::ReleaseEventId({"ReleaseEventID", site}, event, id);
+  }
+};
+
+}  // namespace AscendC
+
+inline AscendC::TPipe* GetTPipePtr(ASCEMU_SITE) { return ascemu::CurrentPipe({"GetTPipePtr", site}); }

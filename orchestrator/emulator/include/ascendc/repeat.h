@@ -1,0 +1,73 @@
+// The strides and the mask state of the vector unit's repeat forms.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/abi.h"
+
+namespace ascemu {
+void UseCounterMask(const Call& call, bool counts_elements);
+void SetMaskBits(const Call& call, uint64_t high, uint64_t low);
+void SetMaskLanes(const Call& call, int64_t leading_lanes);
+}  // namespace ascemu
+
+namespace AscendC {
+
+inline constexpr uint64_t MASK_PLACEHOLDER = 0;
+inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
+struct UnaryRepeatParams {
+  constexpr UnaryRepeatParams() = default;
+  constexpr UnaryRepeatParams(ascemu::Wide dst_block, ascemu::Wide src_block, ascemu::Wide dst_repeat,
+                              ascemu::Wide src_repeat)
+      : dstBlkStride(dst_block.field()),
+        srcBlkStride(src_block.field()),
+        dstRepStride(dst_repeat.field()),
+        srcRepStride(src_repeat.field()) {}
+
+  uint16_t dstBlkStride = 1;
+  uint16_t srcBlkStride = 1;
+  uint8_t dstRepStride = 8;
+  uint8_t srcRepStride = 8;
+};
+
+struct BinaryRepeatParams {
+  constexpr BinaryRepeatParams() = default;
+  constexpr BinaryRepeatParams(ascemu::Wide dst_block, ascemu::Wide src0_block, ascemu::Wide src1_block,
+                               ascemu::Wide dst_repeat, ascemu::Wide src0_repeat, ascemu::Wide src1_repeat)
+      : dstBlkStride(dst_block.field()),
+        src0BlkStride(src0_block.field()),
+        src1BlkStride(src1_block.field()),
+        dstRepStride(dst_repeat.field()),
+        src0RepStride(src0_repeat.field()),
+        src1RepStride(src1_repeat.field()) {}
+
+  uint8_t dstBlkStride = 1;
+  uint8_t src0BlkStride = 1;
+  uint8_t src1BlkStride = 1;
+  uint8_t dstRepStride = 8;
+  uint8_t src0RepStride = 8;
+  uint8_t src1RepStride = 8;
+};
+
+inline void SetMaskCount(ASCEMU_SITE) { ascemu::UseCounterMask({"SetMaskCount", site}, true); }
+inline void SetMaskNorm(ASCEMU_SITE) { ascemu::UseCounterMask({"SetMaskNorm", site}, false); }
+inline void ResetMask(ASCEMU_SITE) { ascemu::SetMaskBits({"ResetMask", site}, ~uint64_t{0}, ~uint64_t{0}); }
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t high, uint64_t low, ASCEMU_SITE) {
+  ascemu::SetMaskBits({"SetVectorMask", site}, high, low);
+}
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+void SetVectorMask(int32_t length, ASCEMU_SITE) {
+  if constexpr (mode == MaskMode::COUNTER) {
+    ascemu::SetMaskBits({"SetVectorMask", site}, 0, length);
+  } else {
+    ascemu::SetMaskLanes({"SetVectorMask", site}, length);
+  }
+}
+
+}  // namespace AscendC

@@ -1,0 +1,78 @@
+// Ordering between the pipes of one core.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/abi.h"
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum event_t : int32_t {
+  EVENT_ID0,
+  EVENT_ID1,
+  EVENT_ID2,
+  EVENT_ID3,
+  EVENT_ID4,
+  EVENT_ID5,
+  EVENT_ID6,
+  EVENT_ID7
+};
+
+namespace ascemu {
+
+inline constexpr int kPipeCount = PIPE_ALL;
+
+constexpr uint8_t EventBetween(pipe_t source, pipe_t destination) {
+  return source * kPipeCount + destination;
+}
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+enum class HardEvent : uint8_t {
+  S_V = ascemu::EventBetween(PIPE_S, PIPE_V),
+  S_MTE2 = ascemu::EventBetween(PIPE_S, PIPE_MTE2),
+  S_MTE3 = ascemu::EventBetween(PIPE_S, PIPE_MTE3),
+  V_S = ascemu::EventBetween(PIPE_V, PIPE_S),
+  V_V = ascemu::EventBetween(PIPE_V, PIPE_V),
+  V_MTE2 = ascemu::EventBetween(PIPE_V, PIPE_MTE2),
+  V_MTE3 = ascemu::EventBetween(PIPE_V, PIPE_MTE3),
+  MTE2_S = ascemu::EventBetween(PIPE_MTE2, PIPE_S),
+  MTE2_V = ascemu::EventBetween(PIPE_MTE2, PIPE_V),
+  MTE2_MTE3 = ascemu::EventBetween(PIPE_MTE2, PIPE_MTE3),
+  MTE3_S = ascemu::EventBetween(PIPE_MTE3, PIPE_S),
+  MTE3_V = ascemu::EventBetween(PIPE_MTE3, PIPE_V),
+  MTE3_MTE2 = ascemu::EventBetween(PIPE_MTE3, PIPE_MTE2),
+};
+
+using TEventID = int8_t;
+
+}  // namespace AscendC
+
+namespace ascemu {
+void RaiseFlag(const Call& call, AscendC::HardEvent event, int32_t id);
+void AwaitFlag(const Call& call, AscendC::HardEvent event, int32_t id);
+void Barrier(const Call& call, pipe_t pipe);
+AscendC::TEventID FreeEventId(const Call& call, AscendC::HardEvent event, bool claim);
+void ReleaseEventId(const Call& call, AscendC::HardEvent event, int32_t id);
+}  // namespace ascemu
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t id, ASCEMU_SITE) {
+  ascemu::RaiseFlag({"SetFlag", site}, event, id);
+}
+
+template <HardEvent event>
+void WaitFlag(int32_t id, ASCEMU_SITE) {
+  ascemu::AwaitFlag({"WaitFlag", site}, event, id);
+}
+
+template <pipe_t pipe>
+void PipeBarrier(ASCEMU_SITE) {
+  static_assert(pipe != PIPE_S, "PipeBarrier does not accept PIPE_S");
+  ascemu::Barrier({"PipeBarrier", site}, pipe);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,130 @@
+// LocalTensor and GlobalTensor: typed views of UB and of GM.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/abi.h"
+
+namespace ascemu {
+
+// kReference is for accessors that hand out a reference, which the kernel may read or write.
+enum class ScalarAccess : uint8_t { kRead, kWrite, kReference };
+
+void* LocalElement(const Call& call, const Local& tensor, int64_t index, ScalarAccess access);
+void* GlobalElement(const Call& call, const Global& tensor, int64_t index, ScalarAccess access);
+void* LocalRawPointer(const Call& call, const Local& tensor);
+
+// GM elements need no alignment beyond a byte.
+template <typename T>
+T LoadUnaligned(const void* address) {
+  std::remove_cv_t<T> value;
+  __builtin_memcpy(static_cast<void*>(&value), address, sizeof(T));
+  return value;
+}
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+enum class TPosition : uint8_t { GM, VECIN = 9, VECOUT, VECCALC, LCM = VECCALC, MAX = 16 };
+using QuePosition = TPosition;
+
+template <typename T>
+class LocalTensor {
+ public:
+  using PrimType = T;
+
+  LocalTensor() : LocalTensor(ascemu::Local{}) {}
+
+  explicit LocalTensor(const ascemu::Local& view) : view_(view) {
+    view_.type = ascemu::TypeOf<T>();
+    view_.element_bytes = sizeof(T);
+  }
+
+  LocalTensor operator[](uint32_t offset) const {
+    const auto skipped = static_cast<uint32_t>(offset * sizeof(T));
+    LocalTensor rest = *this;
+    rest.view_.address += skipped;
+    rest.view_.bytes -= skipped;
+    return rest;
+  }
+
+  T GetValue(uint32_t index, ASCEMU_SITE) const {
+    return ascemu::LoadUnaligned<T>(
+        ascemu::LocalElement({"GetValue", site}, view_, index, ascemu::ScalarAccess::kRead));
+  }
+
+  template <typename S>
+  void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
+    *static_cast<T*>(ascemu::LocalElement({"SetValue", site}, view_, index, ascemu::ScalarAccess::kWrite)) =
+        static_cast<T>(value);
+  }
+
+  T& operator()(ascemu::Index index) const {
+    return *static_cast<T*>(ascemu::LocalElement({"operator()", index.where}, view_, index.value,
+                                                 ascemu::ScalarAccess::kReference));
+  }
+
+  template <typename U>
+  LocalTensor<U> ReinterpretCast() const {
+    return LocalTensor<U>(view_);
+  }
+
+  uint64_t GetPhyAddr(uint32_t offset = 0, ASCEMU_SITE) const {
+    return reinterpret_cast<uint64_t>(ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view_));
+  }
+
+  uint32_t GetSize() const { return view_.bytes / sizeof(T); }
+  void SetSize(uint32_t elements) { view_.bytes = elements * sizeof(T); }
+
+  const ascemu::Local& view() const { return view_; }
+
+ private:
+  ascemu::Local view_;
+};
+
+template <typename T>
+class GlobalTensor {
+ public:
+  using PrimType = T;
+
+  // The size is only the caller's promise: accesses are checked against the real allocation.
+  void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+    data_ = reinterpret_cast<uintptr_t>(buffer);
+    elements_ = elements;
+  }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor rest;
+    rest.data_ = data_ + offset * sizeof(T);
+    rest.elements_ = elements_ > offset ? elements_ - offset : 0;
+    return rest;
+  }
+
+  T GetValue(uint64_t index, ASCEMU_SITE) const {
+    return ascemu::LoadUnaligned<T>(
+        ascemu::GlobalElement({"GetValue", site}, view(), index, ascemu::ScalarAccess::kRead));
+  }
+
+  void SetValue(uint64_t index, T value, ASCEMU_SITE) {
+    __builtin_memcpy(ascemu::GlobalElement({"SetValue", site}, view(), index, ascemu::ScalarAccess::kWrite),
+                     &value, sizeof(T));
+  }
+
+  T& operator()(ascemu::Index index) const {
+    return *static_cast<T*>(ascemu::GlobalElement({"operator()", index.where}, view(), index.value,
+                                                  ascemu::ScalarAccess::kReference));
+  }
+
+  const T* GetPhyAddr() const { return GetPhyAddr(0); }
+  T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(data_ + offset * sizeof(T)); }
+  uint64_t GetSize() const { return elements_; }
+
+  ascemu::Global view() const { return {reinterpret_cast<uint8_t*>(data_), ascemu::TypeOf<T>(), sizeof(T)}; }
+
+ private:
+  uintptr_t data_ = 0;
+  uint64_t elements_ = 0;
+};
+
+}  // namespace AscendC

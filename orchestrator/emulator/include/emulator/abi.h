@@ -1,0 +1,152 @@
+// What the API headers pass to the runtime. The headers only describe a call; the runtime, which is
+// compiled once, checks and performs it. That keeps kernels cheap to compile.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "emulator/small_floats.h"
+
+// As the last parameter of an API function, this captures the caller's file and line.
+#define ASCEMU_SITE ::ascemu::Site site = ::ascemu::Site::Here()
+
+namespace ascemu {
+
+inline constexpr uint32_t kBlockBytes = 32;
+inline constexpr uint32_t kRepeatBytes = 256;
+
+class Site {
+ public:
+  static constexpr Site Here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return Site(file, line);
+  }
+  static constexpr Site Unknown() { return Site(nullptr, 0); }
+
+  const char* file;
+  int line;
+
+ private:
+  // Private, so that a braced argument can never select an overload by turning into a Site.
+  constexpr explicit Site(const char* file_name, int line_number) : file(file_name), line(line_number) {}
+};
+
+struct Call {
+  const char* api = "";
+  Site site = Site::Unknown();
+};
+
+// An integer of any width. Parameters that the vendor declares narrow take this instead, so that the
+// runtime sees the value which the chip would have truncated.
+struct Wide {
+  template <typename T, std::enable_if_t<std::is_convertible_v<T, int64_t>, int> = 0>
+  constexpr Wide(T number) : value(static_cast<int64_t>(number)) {}
+  constexpr uint32_t field() const { return static_cast<uint32_t>(value); }
+
+  int64_t value;
+};
+
+// An index that knows where it was written, for operators, which cannot have default arguments.
+struct Index {
+  template <typename T, std::enable_if_t<std::is_convertible_v<T, int64_t>, int> = 0>
+  constexpr Index(T number, ASCEMU_SITE) : value(static_cast<int64_t>(number)), where(site) {}
+
+  int64_t value;
+  Site where;
+};
+
+enum class DType : uint8_t {
+  kBool,
+  kInt8,
+  kUint8,
+  kInt16,
+  kUint16,
+  kInt32,
+  kUint32,
+  kInt64,
+  kUint64,
+  kHalf,
+  kBfloat16,
+  kFloat,
+  kOther,
+};
+
+template <typename Qualified>
+constexpr DType TypeOf() {
+  using T = std::remove_cv_t<Qualified>;
+  if (std::is_same_v<T, bool>) return DType::kBool;
+  if (std::is_same_v<T, half>) return DType::kHalf;
+  if (std::is_same_v<T, bfloat16_t>) return DType::kBfloat16;
+  if (std::is_same_v<T, float>) return DType::kFloat;
+  if (!std::is_integral_v<T>) return DType::kOther;
+  const int width_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
+  return static_cast<DType>(static_cast<int>(DType::kInt8) + 2 * width_rank + std::is_unsigned_v<T>);
+}
+
+// A view of the unified buffer (UB). Addresses are byte offsets into it.
+struct Local {
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+  uint32_t buffer_begin = 0;
+  uint32_t buffer_end = 0;
+  int32_t queue_buffer = -1;
+  bool allocated = false;
+  DType type = DType::kOther;
+  uint32_t element_bytes = 1;
+};
+
+// A view of global memory (GM).
+struct Global {
+  uint8_t* address = nullptr;
+  DType type = DType::kOther;
+  uint32_t element_bytes = 1;
+};
+
+// The bytes of a scalar operand, whose type the call's tensors give.
+struct Scalar {
+  uint64_t bits = 0;
+
+  template <typename T>
+  static Scalar Of(const T& value) {
+    Scalar scalar;
+    __builtin_memcpy(&scalar.bits, &value, sizeof(T) < sizeof(bits) ? sizeof(T) : sizeof(bits));
+    return scalar;
+  }
+};
+
+// The mask argument of a repeat form: a number of leading lanes, or two words of bits.
+struct Mask {
+  template <typename T, std::enable_if_t<std::is_convertible_v<T, uint64_t>, int> = 0>
+  constexpr Mask(T leading_lanes) : low(static_cast<uint64_t>(leading_lanes)) {}
+  constexpr Mask(const uint64_t* words) : is_bits(true), low(words[0]), words(words) {}
+
+  bool is_bits = false;
+  uint64_t low;
+  // The high word is read only for types that have more than 64 lanes: callers may pass just one.
+  const uint64_t* words = nullptr;
+};
+
+// Which elements a vector call covers.
+struct Extent {
+  enum class Form : uint8_t { kCount, kRepeat };
+
+  static constexpr Extent Count(Wide count, bool sets_mask = true) {
+    return {Form::kCount, sets_mask, count.value, 0};
+  }
+  static constexpr Extent Repeat(Mask mask, Wide repeats, bool sets_mask = true) {
+    return {Form::kRepeat, sets_mask, repeats.value, mask};
+  }
+
+  Form form;
+  bool sets_mask;
+  int64_t count;  // Elements, or repeats.
+  Mask mask;
+};
+
+// A vector operand with its strides, which count 32-byte blocks.
+struct Operand {
+  Local tensor;
+  uint32_t block_stride = 1;
+  uint32_t repeat_stride = 8;
+};
+
+}  // namespace ascemu

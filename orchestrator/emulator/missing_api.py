@@ -1,0 +1,61 @@
+"""Tells a gap in the emulator from a mistake in the kernel, which g++ reports in the same words."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+_VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul")
+_MISSING_HEADER = re.compile(r"(\S+): No such file or directory")
+_UNKNOWN_NAME = [
+    re.compile(pattern)
+    for pattern in (
+        r"'(?P<name>\w+)' is not a member of '(?P<scope>[^']+)'",
+        r"'(?P<name>\w+)' in (?:namespace )?'(?P<scope>[^']+)'.* does not name a",
+        r"'(?:const )?(?:class |struct )?(?P<scope>[^']+)'.* has no member named '(?P<name>\w+)'",
+        r"'(?:(?P<scope>[\w:]+)::)?(?P<name>\w+)' (?:has not been declared|was not declared in this scope)",
+        r"'(?P<name>\w+)' (?:does not name a type|is not a namespace-name)",
+        r"there are no arguments to '(?P<name>\w+)' that depend on a template parameter",
+    )
+]
+
+
+def missing_api(error: str) -> str | None:
+    """What the emulator lacks, if a compiler's error comes from that."""
+    if header := _MISSING_HEADER.match(error):
+        path = header[1]
+        return f"the header {path}" if path.startswith("aclnn") or _is_vendor_header(path) else None
+    for pattern in _UNKNOWN_NAME:
+        if match := pattern.match(error):
+            return _lacking(match.groupdict().get("scope") or "", match["name"])
+    return None
+
+
+def _is_vendor_header(path: str) -> bool:
+    return path in _vendor_names() or Path(path).name in _vendor_names()
+
+
+def _lacking(scope: str, name: str) -> str | None:
+    scope = scope.partition("<")[0]
+    if scope and not scope.startswith((*_VENDOR_NAMESPACES, "NpuArch")):
+        return None
+    owner = scope.rpartition("::")[2]
+    member = f"{'TQueBind' if owner == 'TQue' else owner}::{name}"
+    if member in _vendor_names():
+        return f"{owner}::{name}"
+    is_vendors = name in _vendor_names() or name.startswith("aclnn")
+    return f"{scope}::{name}".lstrip(":") if is_vendors and name not in _our_names() else None
+
+
+@cache
+def _vendor_names() -> frozenset[str]:
+    text = (_HERE / "vendor_names.txt").read_text(encoding="utf-8")
+    return frozenset(re.sub(r"#.*", "", text).split())
+
+
+@cache
+def _our_names() -> frozenset[str]:
+    """Every word of our headers. If the compiler does not know one, it was used in the wrong place."""
+    headers = [*_HERE.glob("include/**/*.h"), *_HERE.glob("torch_npu/include/**/*.h")]
+    code = "\n".join(re.sub(r"//.*", "", header.read_text(encoding="utf-8")) for header in headers)
+    return frozenset(re.findall(r"\w+", code))

@@ -1,0 +1,26 @@
+// The chip being emulated.
+#pragma once
+
+#include <cstdint>
+
+namespace ascemu {
+
+struct Chip {
+  char soc[32];
+  int arch;
+  uint32_t ai_cores;
+  uint32_t cube_cores;
+  uint32_t vector_cores;
+  uint32_t ub_bytes;
+  uint32_t l1_bytes;
+  uint32_t l0a_bytes;
+  uint32_t l0b_bytes;
+  uint32_t l0c_bytes;
+
+  bool is_2201() const { return arch == 2201; }
+};
+
+// Read at first use, not at load, so that processes forked from one parent can emulate different chips.
+const Chip& CurrentChip();
+
+}  // namespace ascemu

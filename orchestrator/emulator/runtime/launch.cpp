@@ -1,0 +1,68 @@
+#include "launch.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "chip.h"
+#include "findings.h"
+#include "scheduler.h"
+#include "signals.h"
+
+namespace ascemu {
+namespace {
+
+constexpr uint32_t kMostBlocks = 65535;
+
+// A kernel called through its stub has no `<<<>>>`, and is then reported at its own definition.
+thread_local Site chevron_site = Site::Unknown();
+
+bool Refuse(const Finding& finding) {
+  Report(Severity::kError, finding);
+  RememberFault(finding);
+  return false;
+}
+
+bool CanLaunch(const KernelLaunch& kernel, Site site) {
+  const Chip& chip = CurrentChip();
+  if (kernel.compiled_for != chip.arch) {
+    return Refuse({"arch_mismatch", kernel.site,
+                   Format("%s was compiled for dav-%d, but %s is dav-%d.", kernel.name, kernel.compiled_for,
+                          chip.soc, chip.arch),
+                   "Build with the chip's --npu-arch."});
+  }
+  if (kernel.blocks == 0 || kernel.blocks > kMostBlocks) {
+    return Refuse(
+        {"launch_invalid", site,
+         Format("%s was launched with %u blocks; the limit is 1 to %u.", kernel.name, kernel.blocks,
+                kMostBlocks),
+         "Skip the launch for an empty input, and let each block loop over its share of a large one."});
+  }
+  return true;
+}
+
+}  // namespace
+
+uint32_t LaunchBlocks(Wide blocks, Site site) {
+  chevron_site = site;
+  return blocks.field();
+}
+
+void RunKernel(const KernelLaunch& kernel) {
+  const Site written_at = std::exchange(chevron_site, Site::Unknown());
+  const Site site = written_at.file != nullptr ? written_at : kernel.site;
+  if (RunningCore() != nullptr) {
+    Fault({"launch_invalid", site, Format("%s was launched from inside a kernel.", kernel.name),
+           "Only host code can launch a kernel."});
+  }
+  if (!CanLaunch(kernel, site)) return;
+
+  static std::mutex device;
+  const std::lock_guard lock(device);
+  Launch launch{kernel, std::vector<Counters>(std::min(kernel.blocks, CurrentChip().vector_cores)), {}};
+  const SignalWatch watch;
+  RunBlocks(launch);
+  LogLaunch(launch);
+}
+
+}  // namespace ascemu

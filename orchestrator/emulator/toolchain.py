@@ -1,0 +1,113 @@
+"""Builds the emulator's toolchain root, once per version of its sources, the compiler and torch."""
+
+import mmap
+import os
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from orchestrator import process, tools
+from orchestrator.cache import cache_dir, digest, locked
+from orchestrator.errors import InfraError
+
+SOURCE_DIR = Path(__file__).parent
+_MARKER = "emulator.info"
+_PARTS = ("cmake", "driver", "include", "runtime", "torch_npu")
+_OLDEST_GCC = 11
+
+
+def is_emulator_root(root: Path) -> bool:
+    return (root / _MARKER).is_file()
+
+
+def built_with(root: Path) -> str:
+    return (root / _MARKER).read_text(encoding="utf-8")
+
+
+def toolchain_root(host_identity: Sequence[str]) -> Path:
+    files = [SOURCE_DIR / "CMakeLists.txt"]
+    for part in _PARTS:
+        files += sorted(
+            path for path in (SOURCE_DIR / part).rglob("*") if path.is_file() and path.suffix != ".pyc"
+        )
+    names = [str(path.relative_to(SOURCE_DIR)) for path in files]
+    return cache_dir("emulator") / digest(
+        *host_identity, _cpu_features(), *names, *map(Path.read_bytes, files)
+    )
+
+
+def describe_compiler() -> str:
+    """Raises InfraError if the emulator cannot use it."""
+    compiler = tools.host_compiler()
+    macros = process.run([compiler, "-dM", "-E", "-x", "c++", os.devnull], timeout=60).output
+    version = dict(re.findall(r"#define __GNUC_(_|MINOR__) (\d+)", macros))
+    if "__clang__" in macros or int(version.get("_", 0)) < _OLDEST_GCC:
+        raise InfraError(
+            f"The emulator needs g++ {_OLDEST_GCC} or later, which {compiler} is not.",
+            "Install one, and point CXX at it if it is not the default.",
+        )
+    return f"g++ {version['_']}.{version['MINOR__']}, {compiler}"
+
+
+def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
+    if is_emulator_root(root):
+        return
+    with locked(root, lambda: notify("waiting for another process to build the emulator's runtime")):
+        if is_emulator_root(root):
+            return
+        compiler = describe_compiler()
+        notify("building the emulator's runtime (once)")
+        # Built aside and then renamed, so that a root is either whole or absent.
+        work = root.with_name(f"{root.name}.partial")
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir()
+        _build(work)
+        (work / "root" / _MARKER).write_text(compiler, encoding="utf-8")
+        shutil.rmtree(root, ignore_errors=True)
+        (work / "root").rename(root)
+        shutil.rmtree(work)
+
+
+def _build(work: Path) -> None:
+    definitions = {
+        "CMAKE_INSTALL_PREFIX": work / "root",
+        "CMAKE_MAKE_PROGRAM": tools.ninja(),
+        "CMAKE_CXX_COMPILER": tools.host_compiler(),
+        "CMAKE_CXX_COMPILER_LAUNCHER": tools.ccache() or "",
+        "CMAKE_CXX_FLAGS": "",
+        "CMAKE_BUILD_TYPE": "",
+        "TORCH_DIR": tools.torch_dir(),
+        "TORCH_CXX11_ABI": int(_uses_cxx11_abi(tools.torch_dir())),
+        "DRIVER_PYTHON": sys.executable,
+    }
+    build, log = work / "build", work / "build.log"
+    variables = os.environ | tools.ccache_variables(work)
+    configure: list[str | Path] = [tools.cmake(), "-S", SOURCE_DIR, "-B", build, "-G", "Ninja"]
+    configure += [f"-D{name}={value}" for name, value in definitions.items()]
+    install: list[str | Path] = [tools.ninja(), "-C", build, f"-j{tools.default_jobs()}", "install"]
+    for command in (configure, install):
+        completed = process.run(command, env=variables, log=log)
+        if not completed.ok:
+            first_error = re.search(r"^.*\berror\b.*$", completed.output, re.IGNORECASE | re.MULTILINE)
+            raise InfraError(
+                f"The emulator's runtime did not build. {first_error[0] if first_error else ''}",
+                f"The log is {log}.",
+            )
+
+
+def _uses_cxx11_abi(torch_dir: Path) -> bool:
+    """Read from libc10's symbols, since importing torch to ask takes seconds."""
+    with (
+        (torch_dir / "lib" / "libc10.so").open("rb") as library,
+        mmap.mmap(library.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return content.find(b"_ZN3c105ErrorC2ENS_14SourceLocationENSt7__cxx11") >= 0
+
+
+def _cpu_features() -> str:
+    """The runtime is compiled for this CPU, and a cache in a shared home folder meets others."""
+    with Path("/proc/cpuinfo").open(encoding="utf-8", errors="replace") as lines:
+        return next((line for line in lines if line.startswith(("flags", "Features"))), platform.machine())

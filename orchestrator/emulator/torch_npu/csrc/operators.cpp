@@ -1,0 +1,99 @@
+// ATen's operators on the `npu` device. A few are ours; the rest run on the CPU.
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/native/CPUFallback.h>
+#include <ATen/ops/from_blob.h>
+#include <torch/library.h>
+
+#include "device.h"
+#include "torch_npu/csrc/framework/OpCommand.h"
+
+namespace ascemu {
+namespace {
+
+constexpr c10::DispatchKeySet kNpuKeys(c10::DispatchKey::PrivateUse1);
+
+at::Tensor Empty(c10::IntArrayRef size, std::optional<at::ScalarType> dtype, std::optional<at::Layout>,
+                 std::optional<at::Device> device, std::optional<bool>,
+                 std::optional<at::MemoryFormat> format) {
+  const c10::OptionalDeviceGuard guard(device);
+  return at::detail::empty_generic(size, NpuAllocator(), kNpuKeys, c10::dtype_or_default(dtype), format);
+}
+
+at::Tensor EmptyStrided(c10::IntArrayRef size, c10::IntArrayRef stride, std::optional<at::ScalarType> dtype,
+                        std::optional<at::Layout>, std::optional<at::Device> device, std::optional<bool>) {
+  const c10::OptionalDeviceGuard guard(device);
+  return at::detail::empty_strided_generic(size, stride, NpuAllocator(), kNpuKeys,
+                                           c10::dtype_or_default(dtype));
+}
+
+// The same memory, seen as a CPU tensor.
+at::Tensor OnHost(const at::Tensor& tensor) {
+  if (!tensor.is_privateuseone()) return tensor;
+  at::Tensor alias =
+      at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(), tensor.options().device(at::kCPU));
+  alias._set_conj(tensor.is_conj());
+  alias._set_neg(tensor.is_neg());
+  return alias;
+}
+
+at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool) {
+  if (!dst.is_privateuseone()) Synchronize();
+  if (dst.numel() > 0) OnHost(dst).copy_(OnHost(src));
+  return dst;
+}
+
+at::Tensor CopyAndResize(const at::Tensor& src, const at::Tensor& dst) {
+  return Copy(src, dst.resize_(src.sizes()), false);
+}
+
+// For operators that only rearrange metadata or storage, and so work on any device's tensors.
+void RunCpuKernelInPlace(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
+}
+
+void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  // Only ATen's own operators are on a real NPU. A custom operator needs its PrivateUse1 kernel.
+  TORCH_CHECK_NOT_IMPLEMENTED(op.operator_name().getNamespace() == "aten", op.operator_name(),
+                              " has no kernel for the npu device (PrivateUse1).");
+  at::native::cpu_fallback(op, stack);
+}
+
+TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
+  m.impl("empty.memory_format", Empty);
+  m.impl("empty_strided", EmptyStrided);
+  m.impl("_copy_from", Copy);
+  m.impl("_copy_from_and_resize", CopyAndResize);
+  for (const char* name :
+       {"as_strided", "view", "_reshape_alias", "unfold", "view_as_real", "view_as_complex", "resize_",
+        "is_set_to", "set_.source_Tensor", "set_.source_Storage", "set_.source_Storage_storage_offset"}) {
+    m.impl(name, torch::CppFunction::makeFromBoxedFunction<&RunCpuKernelInPlace>());
+  }
+  // Their generic versions end in hooks that only a real backend fills.
+  for (const char* name : {"convolution", "convolution_backward"}) {
+    m.impl(name, torch::CppFunction::makeFromBoxedFunction<&RunOnCpuCopies>());
+  }
+}
+
+// Copy resolves lazy conjugation and negation itself. torch would resolve them first, by copying, for ever.
+void PassCopiesThrough(torch::Library& m) {
+  m.impl("_copy_from", torch::CppFunction::makeFallthrough());
+  m.impl("_copy_from_and_resize", torch::CppFunction::makeFallthrough());
+}
+
+TORCH_LIBRARY_IMPL(aten, Conjugate, m) { PassCopiesThrough(m); }
+TORCH_LIBRARY_IMPL(aten, Negative, m) { PassCopiesThrough(m); }
+
+TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {
+  m.fallback(torch::CppFunction::makeFromBoxedFunction<&RunOnCpuCopies>());
+}
+
+}  // namespace
+}  // namespace ascemu
+
+void at_npu::native::OpCommand::RunOpApi(const std::string& name, const PROC_FUNC& launch, bool synchronize) {
+  const int status = launch();
+  TORCH_CHECK(status == 0, name, " failed with status ", status, ".");
+  if (synchronize) ascemu::Synchronize();
+}

@@ -1,0 +1,32 @@
+// torch_npu's streams, as the emulator implements them: there is one, and work on it runs at once.
+#pragma once
+
+#include <c10/core/DeviceGuard.h>
+#include <c10/core/Stream.h>
+
+#include "acl/acl.h"
+
+namespace c10_npu {
+
+class NPUStream {
+ public:
+  explicit NPUStream(c10::Stream stream) : stream_(stream) {}
+
+  aclrtStream stream(bool drain_task_queue = true) const;
+  operator aclrtStream() const { return stream(); }
+  operator c10::Stream() const { return stream_; }
+
+  c10::Stream unwrap() const { return stream_; }
+  c10::Device device() const { return stream_.device(); }
+  c10::DeviceIndex device_index() const { return stream_.device_index(); }
+  c10::StreamId id() const { return stream_.id(); }
+  void synchronize() const;
+
+ private:
+  c10::Stream stream_;
+};
+
+NPUStream getCurrentNPUStream(c10::DeviceIndex device = -1);
+NPUStream getDefaultNPUStream(c10::DeviceIndex device = -1);
+
+}  // namespace c10_npu

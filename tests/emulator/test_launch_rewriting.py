@@ -1,0 +1,47 @@
+"""Kernels and launches in the forms that projects write, compiled by the driver and run."""
+
+import pytest
+from support import DATA, orchestrate
+
+from orchestrator.emulator.driver.launches import RewriteError, rewrite_launches
+
+
+def test_every_form_compiles_cleanly_and_runs(tmp_path):
+    flags = ["--npu-arch=dav-2201", "-Wall", "-Wextra", "-Werror"]
+    built = orchestrate("exec", "--", "bisheng", *flags, DATA / "launch_forms.asc", "-o", tmp_path / "forms")
+    assert built.returncode == 0, built.stderr
+    done = orchestrate("exec", "--", tmp_path / "forms")
+    assert (done.returncode, done.stdout.split()) == (0, ["1", "2", "3", "12", "5", "6", "7", "k<<<1>>>()"])
+
+    other_chip = orchestrate("exec", "--arch", "dav-3510", "--", tmp_path / "forms")
+    assert other_chip.returncode == 1
+    assert "compiled for dav-2201, but Ascend950PR_9599 is dav-3510" in other_chip.stderr
+
+
+def test_no_line_moves():
+    text = "__ascemu_kernel__ void\nk(\nint a\n)\n{\n}\n"
+    text += 'void f() { k<<<1,\n# 9 "x.h" 3\n0,\ns>>>\n(\n1); }\nint last;\n'
+    assert rewrite_launches(text, 2201).splitlines().index("int last;") == text.splitlines().index(
+        "int last;"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'auto s = "k<<<1>>>()";',
+        'auto s = R"(" k<<<1>>>())";',
+        "friend S& operator<<<T>(S&, X);",
+        'extern "C" { int f(); }',
+    ],
+)
+def test_other_code_is_left_alone(text):
+    assert rewrite_launches(text, 2201) == text
+
+
+@pytest.mark.parametrize(
+    "code", ["k<<<1>>(x);", "k<<<1>>>;", "__ascemu_kernel__ int x;", "__ascemu_kernel__ void k() {"]
+)
+def test_malformed_code_is_an_error_at_its_line(code):
+    with pytest.raises(RewriteError, match=r"^my dir/k\.asc:42: error: expected"):
+        rewrite_launches(f'# 1 "<built-in>"\n# 41 "my dir/k.asc"\n\n{code}\n', 2201)
