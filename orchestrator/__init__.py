@@ -1,1 +1,50 @@
-"""Scaffold, build, verify and profile Ascend NPU operators."""
+"""Scaffold, build, verify and profile Ascend NPU operators.
+
+The names below are the public API; every other module may change. They are imported on first use, which keeps
+the command's start-up short.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from orchestrator.doctor import diagnose as diagnose
+    from orchestrator.errors import InfraError as InfraError
+    from orchestrator.errors import OrchestratorError as OrchestratorError
+    from orchestrator.errors import UsageError as UsageError
+    from orchestrator.events import Event as Event
+    from orchestrator.execute import execute_command as execute_command
+    from orchestrator.findings import Finding as Finding
+    from orchestrator.options import Options as Options
+    from orchestrator.pipeline import build_and_verify as build_and_verify
+    from orchestrator.pipeline import build_tasks as build_tasks
+    from orchestrator.pipeline import verify_tasks as verify_tasks
+    from orchestrator.results import Result as Result
+    from orchestrator.results import Run as Run
+    from orchestrator.scaffold import new_task as new_task
+
+_HOMES = {
+    "Event": "events",
+    "Finding": "findings",
+    "InfraError": "errors",
+    "Options": "options",
+    "OrchestratorError": "errors",
+    "Result": "results",
+    "Run": "results",
+    "UsageError": "errors",
+    "build_and_verify": "pipeline",
+    "build_tasks": "pipeline",
+    "diagnose": "doctor",
+    "execute_command": "execute",
+    "new_task": "scaffold",
+    "verify_tasks": "pipeline",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -6,6 +6,7 @@ chips.csv holds the figures of the platform configurations in hicann/runtime at 
 import csv
 import difflib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -65,11 +66,14 @@ def find_chip(spelling: str) -> Chip:
     )
 
 
-def find_chips(spellings: str | list[str] | tuple[str, ...]) -> tuple[Chip, ...]:
-    """Resolve a list, or a comma-separated string, keeping the order and dropping repeats."""
+def split_archs(spellings: str | Sequence[str]) -> list[str]:
     joined = spellings if isinstance(spellings, str) else ",".join(spellings)
-    names = [name.strip() for name in joined.split(",") if name.strip()]
-    return tuple(dict.fromkeys(find_chip(name) for name in names or [joined]))
+    return [name.strip() for name in joined.split(",") if name.strip()] or [joined]
+
+
+def find_chips(spellings: str | Sequence[str]) -> tuple[Chip, ...]:
+    """Resolve a list, or a comma-separated string, keeping the order and dropping repeats."""
+    return tuple(dict.fromkeys(find_chip(name) for name in split_archs(spellings)))
 
 
 def _chip_from_row(row: dict[str, str]) -> Chip:

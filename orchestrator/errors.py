@@ -33,3 +33,8 @@ class UsageError(OrchestratorError):
 
 class InfraError(OrchestratorError):
     """A tool, library or device is missing or broken."""
+
+    def __init__(self, message: str, hint: str = "", *, kind: str = "environment") -> None:
+        super().__init__(message, hint)
+        self.kind = kind
+        """That of the finding it becomes when it stops a run."""

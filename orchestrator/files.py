@@ -1,5 +1,6 @@
 """Small file helpers."""
 
+import codecs
 import os
 from pathlib import Path
 
@@ -12,3 +13,18 @@ def write_atomically(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a mark, or else GBK."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("gb18030", errors="replace")
+
+
+def printable(path: Path) -> str:
+    """A path as text that JSON can hold, even if its name is not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")

@@ -18,6 +18,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     file: str | None = None
     """Relative to the user's task."""
     line: int | None = None
+    core: int | None = None
+    """The block index of the core that showed it, for findings of the emulator."""
     case: int | None = None
     """The index of the first case that showed it."""
 

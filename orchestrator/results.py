@@ -52,6 +52,8 @@ class Case(msgspec.Struct, kw_only=True):
     description: str
     """The inputs, such as `float32[8, 4096], float32[8, 4096]`."""
     status: Status = "skipped"
+    error: str | None = None
+    """The first line of its first error. A finding that several cases share is listed only once."""
     seconds: float = 0.0
     """Wall time spent running ModelNew, transfers included. It is not a latency."""
     outputs: list[OutputComparison] = []

@@ -19,6 +19,10 @@ def print_summary(result: Result, stream: TextIO) -> None:
     LineWriter(stream).write(_summary(result))
 
 
+def print_findings(findings: list[Finding], stream: TextIO) -> None:
+    LineWriter(stream).write(_explained(findings))
+
+
 def _summary(result: Result) -> Iterator[Line]:
     for index, run in enumerate(result.runs):
         yield []
@@ -85,12 +89,16 @@ def _table(table: Table) -> Iterator[Line]:
 def _findings(run: Run) -> Iterator[Line]:
     for shown, rest in wording.findings_by_kind(run):
         yield []
-        for finding, following in zip(shown, [*shown[1:], None], strict=True):
-            yield from _message(finding)
-            if finding.hint and not (following and following.hint == finding.hint):
-                yield [("    hint: ", "cyan"), (finding.hint.replace("\n", "\n    "), "")]
+        yield from _explained(shown)
         if rest:
             yield [(f"and {wording.describe_rest(rest)} in the reports", "dim")]
+
+
+def _explained(findings: list[Finding]) -> Iterator[Line]:
+    for finding, following in zip(findings, [*findings[1:], None], strict=False):
+        yield from _message(finding)
+        if finding.hint and not (following and following.hint == finding.hint):
+            yield [("    hint: ", "cyan"), (finding.hint.replace("\n", "\n    "), "")]
 
 
 def _message(finding: Finding) -> Iterator[Line]:
@@ -98,8 +106,9 @@ def _message(finding: Finding) -> Iterator[Line]:
     if (cut := len(rest) - _MESSAGE_HEAD - _MESSAGE_TAIL) > 1:
         # A compiler says what matters first, a traceback last.
         rest[_MESSAGE_HEAD:-_MESSAGE_TAIL] = [f"[{cut} more lines in the reports]"]
+    origin = (f" [{wording.describe_origin(finding)}]", "dim")
     location = f"{one_line(finding.location)}: " if finding.location else ""
-    yield [(location, "bold"), (f"{finding.severity}: ", STYLES[finding.severity]), (first, "")]
+    yield [(location, "bold"), (f"{finding.severity}: ", STYLES[finding.severity]), (first, ""), origin]
     for text in rest:
         yield [(f"    {text}", "")]
 

@@ -86,7 +86,7 @@ def describe_failure(run: Run, case: Case) -> str:
             first = [f"at {e.index} expected {e.expected}, got {e.actual}" for e in output.examples[:1]]
             return "; ".join([_count_wrong(output), *first])
     errors = errors_of(run, case)
-    return errors[0].message.partition("\n")[0] if errors else "see the findings"
+    return errors[0].message.partition("\n")[0] if errors else case.error or "see the findings"
 
 
 def describe_mismatches(case: Case) -> str:
@@ -129,6 +129,11 @@ def findings_by_kind(run: Run) -> list[tuple[list[Finding], list[Finding]]]:
 
 def describe_rest(rest: list[Finding]) -> str:
     return f"{plural(len(rest), f'more {rest[0].severity}')} of kind {rest[0].kind}"
+
+
+def describe_origin(finding: Finding) -> str:
+    numbered = {"case": finding.case, "core": finding.core}
+    return ", ".join([finding.kind, *(f"{name} {n}" for name, n in numbered.items() if n is not None)])
 
 
 def describe_finding(finding: Finding) -> str:

@@ -85,9 +85,8 @@ def test_a_mismatch_says_how_many_where_and_what():
 
 def test_a_compile_error_reads_like_a_compilers_and_is_not_repeated_per_arch():
     text = summary(samples.compile_error(), samples.compile_error(arch="ascend950pr_9599"))
-    assert (
-        text.count("\nascendc_op/op_kernel/my_op_kernel.asc:42: error: expected ';' before '}' token\n") == 1
-    )
+    line = "ascendc_op/op_kernel/my_op_kernel.asc:42: error: expected ';' before '}' token [compile_error]"
+    assert text.count(f"\n{line}\n") == 1
     assert "hint: Fix the first error first." in text
     assert "the same as for my_op ascend910b3" in text
 

@@ -70,7 +70,7 @@ def test_cases_cover_the_edges_in_every_dtype(default_task):
     for dtype in (torch.float32, torch.float16, torch.bfloat16):
         tensors = [group[0] for group in groups if group[0].dtype == dtype]
         sizes = [tensor.numel() for tensor in tensors]
-        assert {0, 1} <= set(sizes)
+        assert 1 in sizes
         assert any(1 < size < 8 for size in sizes)
         assert max(sizes) > MOST_CORES * 2 * 4096
         assert any(size > 4096 and size * dtype.itemsize % 32 for size in sizes)

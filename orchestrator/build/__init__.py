@@ -1,0 +1,1 @@
+"""Copying a task, patching its arch, and building it with CMake."""

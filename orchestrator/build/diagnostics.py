@@ -1,0 +1,139 @@
+"""Turns the output of CMake, the compilers and the linker into findings at the user's own lines."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from orchestrator.build.workspace import Workspace
+from orchestrator.findings import Finding
+from orchestrator.process import Completed
+
+_MOST_FINDINGS = 5
+_LONGEST_MESSAGE = 600
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_PLACE = re.compile(r"^(?:In file included from | +from )?(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::\d+)?[:,]")
+_ERROR = re.compile(r"^(?P<place>[^\s:].*?): (?:fatal )?error: (?P<message>.*)")
+_ANY_DIAGNOSTIC = re.compile(r": (?:(?:fatal )?error|warning|note): |^\[\d+/\d+\] |^FAILED: ")
+_SOURCE_LINE = re.compile(r"^ +\d+ \| (.*)")
+_LINK_ERROR = re.compile(
+    r"(undefined reference to .*|undefined symbol: .*|multiple definition of [^;]*|cannot find -l[^\s:]+)"
+)
+_CMAKE_ERROR = re.compile(
+    r"^CMake Error(?: at (?P<file>.+?):(?P<line>\d+)[^\n]*| in [^\n]*|:)(?P<message>[^\n]*(?:\n(?: .*|$))*)",
+    re.M,
+)
+_CMAKE_CALLER = re.compile(r"^  (?P<file>.+?):(?P<line>\d+) \(", re.M)
+_NOT_THE_KERNELS_FAULT = {
+    r"No space left on device|Disk quota exceeded": "Free some space, or move ORCHESTRATE_CACHE_DIR.",
+    r"Killed signal terminated program|virtual memory exhausted|out of memory allocating": "Lower --jobs.",
+    r"Could NOT find Python3?\b.*|Python\.h: No such file": "Install Python's headers, such as python3-dev.",
+    r'package configuration file provided by "ASC"': "Install the CANN toolkit, 8.5 or later.",
+    r"Your installed Caffe2 version uses CUDA": "Install a CPU-only torch; the README says how.",
+}
+
+
+@dataclass(frozen=True)
+class _Error:
+    kind: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+    source_line: str = ""
+
+
+def findings_from_failure(
+    completed: Completed, workspace: Workspace, missing_api: Callable[[str], str | None]
+) -> list[Finding]:
+    """`missing_api` names what the toolchain lacks, given an error that is due to that."""
+    output = _COLOUR.sub("", completed.output)
+    if completed.timed_out:
+        return [
+            Finding(
+                kind="build_timeout", message="The build did not end within an hour.", hint="See the log."
+            )
+        ]
+    for pattern, hint in _NOT_THE_KERNELS_FAULT.items():
+        if match := re.search(pattern, output):
+            return [
+                Finding(
+                    kind="environment", source="infra", message=f"The build failed: {match[0]}", hint=hint
+                )
+            ]
+
+    lines = output.splitlines()
+    errors = [*_cmake_errors(output, workspace), *_link_errors(lines), *_compile_errors(lines, workspace)]
+    errors = list(dict.fromkeys(errors)) or [_Error("build_error", "\n".join(lines[-8:]))]
+    # What follows a missing API is usually its consequence, and says nothing about the kernel.
+    if missing_api(errors[0].message):
+        lacking = {name: error for error in reversed(errors) if (name := missing_api(error.message))}
+        return [_unsupported(name, error) for name, error in reversed(lacking.items())][:_MOST_FINDINGS]
+    return [_finding(error, workspace) for error in errors if not missing_api(error.message)][:_MOST_FINDINGS]
+
+
+def _compile_errors(lines: list[str], workspace: Workspace) -> Iterator[_Error]:
+    for index, line in enumerate(lines):
+        error = _ERROR.match(line)
+        if error is None or error["place"] in ("collect2", "ninja") or _LINK_ERROR.search(line):
+            continue
+        file, number = _users_place(lines, index, workspace)
+        own = _PLACE.match(line)
+        quoted = _SOURCE_LINE.match(lines[index + 1]) if index + 1 < len(lines) else None
+        is_users_line = own is not None and workspace.task_path(own["file"]) is not None
+        yield _Error(
+            "compile_error", error["message"], file, number, quoted[1] if quoted and is_users_line else ""
+        )
+
+
+def _users_place(lines: list[str], index: int, workspace: Workspace) -> tuple[str | None, int | None]:
+    """The error's own line, or else the user's line that led into a header.
+
+    g++ lists that before the error, and clang in notes after it.
+    """
+    start = index
+    while start > 0 and not _ANY_DIAGNOSTIC.search(lines[start - 1]):
+        start -= 1
+    end = next((i for i in range(index + 1, len(lines)) if _ERROR.match(lines[i])), len(lines))
+    before = lines[start:index]
+    instantiations = [line for line in before if "required from" in line]
+    for line in [lines[index], *instantiations, *lines[index + 1 : end], *before]:
+        place = _PLACE.match(line)
+        if place and (file := workspace.task_path(place["file"])):
+            return file, int(place["line"])
+    return None, None
+
+
+def _link_errors(lines: list[str]) -> Iterator[_Error]:
+    return (_Error("link_error", match[1]) for line in lines if (match := _LINK_ERROR.search(line)))
+
+
+def _cmake_errors(output: str, workspace: Workspace) -> Iterator[_Error]:
+    for error in _CMAKE_ERROR.finditer(output):
+        message = " ".join(error["message"].split())
+        call_stack = output[error.end() :].partition("\n\n")[0]
+        for place in (error, *_CMAKE_CALLER.finditer(call_stack)):
+            if place["file"] and (file := workspace.task_path(str(workspace.project / place["file"]))):
+                yield _Error("cmake_error", message, file, int(place["line"]))
+                break
+        else:
+            yield _Error("cmake_error", message)
+
+
+def _finding(error: _Error, workspace: Workspace) -> Finding:
+    message = error.message.replace(f"{workspace.root}/", "")
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[:_LONGEST_MESSAGE]}..."
+    if error.source_line.strip():
+        message += f"\n    {error.source_line.strip()}"
+    hint = "The build log has the tool's full output."
+    return Finding(kind=error.kind, message=message, hint=hint, file=error.file, line=error.line)
+
+
+def _unsupported(name: str, error: _Error) -> Finding:
+    return Finding(
+        kind="unsupported_api",
+        source="infra",
+        message=f"The emulator lacks {name}.",
+        hint="This is no verdict on the kernel. Use --target npu, or what docs/emulator-api.md lists.",
+        file=error.file,
+        line=error.line,
+    )

@@ -1,0 +1,70 @@
+"""Which files of a task belong in its copy."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator.errors import UsageError
+from orchestrator.findings import Finding
+from orchestrator.task.model import Task
+
+_SKIPPED_FOLDERS = {"__pycache__", "build", "CMakeFiles"}
+# A library that was built elsewhere must never be the one that is verified.
+_SKIPPED_SUFFIXES = (".so", ".o", ".pyc")
+# Virtual environments, CMake build trees and our own output, under whatever name.
+RUN_MARKER = ".orchestrate-run"
+_MARKS_OF_SKIPPED_FOLDERS = {"pyvenv.cfg", "CMakeCache.txt", RUN_MARKER}
+
+
+@dataclass
+class Sources:
+    files: dict[str, Path] = field(default_factory=dict)
+    """From the path in the copy to the user's file."""
+    findings: list[Finding] = field(default_factory=list)
+
+
+def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
+    sources = Sources()
+    _add_folder(sources, task, task.directory, (), set(excluded))
+    sources.files |= {task.relative(path): path for path in (task.kernel, task.reference) if path.is_file()}
+    return sources
+
+
+def _add_folder(
+    sources: Sources, task: Task, folder: Path, parents: tuple[Path, ...], excluded: set[Path]
+) -> None:
+    real = folder.resolve()
+    if real in parents:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
+    names = {entry.name for entry in entries}
+    if parents and names & _MARKS_OF_SKIPPED_FOLDERS and "CMakeLists.txt" not in names:
+        return
+    for entry in entries:
+        path = Path(entry.path)
+        if path in excluded or entry.name == "CMakeCache.txt":
+            continue
+        if path.is_dir():
+            if entry.name in _SKIPPED_FOLDERS or entry.name.startswith("."):
+                continue
+            _add_folder(sources, task, path, (*parents, real), excluded)
+        elif path.is_file() and not entry.name.endswith(_SKIPPED_SUFFIXES):
+            sources.files[task.relative(path)] = path
+        else:
+            continue
+        if entry.is_symlink() and not path.resolve().is_relative_to(task.directory):
+            sources.findings.append(_outside_link(task, path))
+
+
+def _outside_link(task: Task, link: Path) -> Finding:
+    return Finding(
+        kind="link_outside_task",
+        severity="warning",
+        message=f"This link leads out of the task, to {link.resolve()}, which was copied in its place.",
+        hint="Move the target into the task if the task should stand alone.",
+        file=task.relative(link),
+    )

@@ -1,0 +1,49 @@
+"""`orchestrate build`, `verify` and `build-and-verify`, which differ only in how far they go."""
+
+import argparse
+import sys
+
+from orchestrator.cli.target_options import add_target_options
+
+HELP = {
+    "build": "build a task for each arch; no device is needed",
+    "verify": "build what has changed, then compare ModelNew with the reference",
+    "build-and-verify": "the main job: lint, build, verify, profile and report",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tasks", metavar="TASK", nargs="+", help="a folder with kernel.py and reference.py")
+    parser.add_argument("--arch", metavar="LIST", help="chips or dav-NNNN values, separated by commas")
+    add_target_options(parser)
+    parser.add_argument("--out", metavar="DIR", help="where results go (default: TASK/.orchestrate)")
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON document")
+    parser.add_argument("--seed", type=int, help="replay a run's inputs (default: a fresh seed)")
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="limit for each case")
+    parser.add_argument("--strict", action="store_true", default=None, help="warnings fail the run")
+    parser.add_argument("--jobs", metavar="N", type=int, help="most jobs at once (default: one per core)")
+    parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
+    parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
+
+
+def run(args: argparse.Namespace) -> int:
+    from dataclasses import fields
+
+    from orchestrator import pipeline
+    from orchestrator.options import Options
+    from orchestrator.report.progress import TerminalProgress
+    from orchestrator.report.terminal import print_summary
+
+    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    job = {
+        "build": pipeline.build_tasks,
+        "verify": pipeline.verify_tasks,
+        "build-and-verify": pipeline.build_and_verify,
+    }
+    with TerminalProgress(sys.stderr) as progress:
+        result = job[args.command](args.tasks, options, listener=progress)
+    if args.json:
+        sys.stdout.buffer.write(result.to_json().encode())
+    else:
+        print_summary(result, sys.stdout)
+    return result.exit_code

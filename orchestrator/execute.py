@@ -1,0 +1,104 @@
+"""Runs any command in a target's environment."""
+
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from orchestrator import process
+from orchestrator.cache import cache_dir
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
+from orchestrator.errors import ExitCode, UsageError
+from orchestrator.events import Event, Listener
+from orchestrator.findings import Finding
+from orchestrator.options import Options, layered, options_from_environment
+from orchestrator.targets.selection import select_chips, select_target
+
+_KILLED_BY_SIGNAL = 128
+
+
+@dataclass(frozen=True)
+class Execution:
+    returncode: int
+    """The command's own; negative if a signal killed it."""
+    findings: list[Finding]
+    """What the device reported while it ran."""
+
+    @property
+    def exit_code(self) -> int:
+        """A command that ignores a device's error does not succeed because of that."""
+        sources = {finding.source for finding in self.findings if finding.severity == "error"}
+        if sources:
+            return (ExitCode.KERNEL_FAIL if "kernel" in sources else ExitCode.INFRA_FAIL).value
+        return self.returncode if self.returncode >= 0 else _KILLED_BY_SIGNAL - self.returncode
+
+
+def execute_command(
+    command: Sequence[str], options: Options | None = None, *, listener: Listener | None = None
+) -> Execution:
+    """The command shares our terminal. Of the options, `arch`, `target`, `device` and `strict` apply."""
+    if not command:
+        raise UsageError("No command was given.", "For example: orchestrate exec -- python test.py")
+    options = layered(options or Options(), options_from_environment())
+
+    def note(text: str) -> None:
+        if listener:
+            listener(Event("", "", "note", text))
+
+    target, reason = select_target(options.target, needs_device=True)
+    device = target.device(options.device)
+    chips = select_chips(options.arch, device)
+    if len(chips) > 1 or (device and device.chip != chips[0]):
+        raise UsageError("A command runs on one chip.", "Give one --arch, or on an NPU none.")
+    variables = {**target.chip_variables(chips[0]), **(device.variables if device else {})}
+    variables = {**target.environment(note).variables, **variables}
+    note(f"target {target.name} ({reason}), {chips[0].name}")
+    if shutil.which(command[0], path=variables.get("PATH")) is None:
+        raise UsageError(
+            f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
+        )
+
+    with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
+        log_path = Path(scratch, "device-log")
+        returncode = _run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
+        log = read_device_log(log_path)
+    findings = list(
+        {(f.kind, f.file, f.line, f.line or f.message): f for f in reversed(log.findings)}.values()
+    )[::-1]
+    if log.stack and log.stack.signal != signal.SIGTERM:
+        file, line = log.stack.place(lambda file: not file.startswith(("/usr/", str(cache_dir("emulator")))))
+        message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."
+        hint = "Look for a bad pointer or a division by zero."
+        findings.append(
+            Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
+        )
+    return Execution(
+        returncode,
+        [
+            msgspec.structs.replace(
+                f, line=f.line or None, severity="error" if options.strict else f.severity
+            )
+            for f in findings
+        ],
+    )
+
+
+def _run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:
+    try:
+        child = subprocess.Popen(command, env=variables)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."
+        ) from error
+    with child:
+        try:
+            return child.wait()
+        except KeyboardInterrupt:
+            # From a terminal the command got the signal too, and has had a moment to end by itself.
+            child.terminate()
+            raise

@@ -1,0 +1,82 @@
+"""The options of a run. Arguments beat the environment, which beats task.yaml, which beats the defaults."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import UsageError
+
+TARGETS = ("auto", "npu", "emulator", "cuda")
+DEFAULT_TIMEOUT_SECONDS = 600.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """None leaves the choice to the next source."""
+
+    arch: str | Sequence[str] | None = None
+    target: str | None = None
+    device: int | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    """Seconds per case."""
+    strict: bool | None = None
+    jobs: int | None = None
+    out: str | Path | None = None
+    kernel: str | Path | None = None
+    ref: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.target not in TARGETS:
+            raise UsageError(f"Unknown target {self.target!r}.", f"Choose one of {', '.join(TARGETS)}.")
+        for name, is_valid, expected in (
+            ("device", self.device is None or self.device >= 0, "0 or more"),
+            ("seed", self.seed is None or 0 <= self.seed < 2**32, f"from 0 to {2**32 - 1}"),
+            ("timeout", self.timeout is None or 0 < self.timeout < math.inf, "a number of seconds above 0"),
+            ("jobs", self.jobs is None or self.jobs >= 1, "1 or more"),
+        ):
+            if not is_valid:
+                raise UsageError(f"The {name} cannot be {getattr(self, name)}.", f"It must be {expected}.")
+
+
+def layered(*sources: Options) -> Options:
+    """Each option from the first source that sets it."""
+    chosen: dict[str, Any] = {
+        field.name: value
+        for source in reversed(sources)
+        for field in fields(source)
+        if (value := getattr(source, field.name)) is not None
+    }
+    return Options(**chosen)
+
+
+def options_from_environment() -> Options:
+    options = Options()
+    parsers: dict[str, Callable[[str], Any]] = {
+        "arch": str,
+        "target": str,
+        "device": int,
+        "seed": int,
+        "timeout": float,
+        "strict": _flag,
+        "jobs": int,
+    }
+    for name, parse in parsers.items():
+        variable = f"ORCHESTRATE_{name.upper()}"
+        if text := os.environ.get(variable, "").strip():
+            try:
+                options = replace(options, **{name: parse(text)})
+            except (ValueError, UsageError) as error:
+                raise UsageError(
+                    f"{variable}={text} is not valid: {error}", "Correct or unset it."
+                ) from error
+    return options
+
+
+def _flag(text: str) -> bool:
+    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise ValueError("expected 1 or 0.")
+    return text.lower() in ("1", "true", "yes", "on")

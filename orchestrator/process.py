@@ -1,0 +1,102 @@
+"""Running other programs: argument lists, a log, a time limit, and nothing left behind."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import InfraError
+
+_GRACE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Completed:
+    returncode: int
+    output: str
+    """stdout and stderr together."""
+    timed_out: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.returncode == 0 and not self.timed_out
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+    log: Path | None = None,
+) -> Completed:
+    """Run to the end, appending the command and its output to `log`."""
+    arguments = [os.fspath(argument) for argument in command]
+    try:
+        child = subprocess.Popen(
+            arguments,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise InfraError(
+            f"Cannot run {arguments[0]}: {error.strerror}.", "Run `orchestrate doctor`."
+        ) from error
+    with child:
+        timed_out = False
+        try:
+            output, _ = child.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired as expired:
+            output, timed_out = expired.output or b"", True
+        finally:
+            stop(child)
+    text = output.decode(errors="replace")
+    if log is not None:
+        with log.open("a", encoding="utf-8", errors="replace") as stream:
+            stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
+    return Completed(child.returncode, text, timed_out)
+
+
+def stop(child: "subprocess.Popen[bytes]") -> None:
+    """End a child that leads its own process group: politely first, so that it can end its own children."""
+    if child.poll() is not None:
+        return
+    signal_group(child.pid, signal.SIGTERM)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(_GRACE_SECONDS)
+    signal_group(child.pid, signal.SIGKILL)
+    child.wait()
+
+
+def signal_group(leader: int, number: signal.Signals) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, number)
+
+
+def describe_exit(returncode: int) -> str:
+    """Completes "the process ..."."""
+    if returncode >= 0:
+        return f"exited with status {returncode}"
+    return f"was killed by {describe_signal(-returncode)}"
+
+
+def describe_signal(number: int) -> str:
+    try:
+        return f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+    except ValueError:
+        return f"signal {number}"
+
+
+def prepend_paths(variables: Mapping[str, str], **folders: Iterable[str | Path]) -> dict[str, str]:
+    """A copy of `variables` with folders put in front of the named search paths."""
+    joined = {
+        name: os.pathsep.join([*map(str, paths), *filter(None, [variables.get(name)])])
+        for name, paths in folders.items()
+    }
+    return {**variables, **joined}

@@ -1,0 +1,92 @@
+"""Keeps the record of one run: times its stages, collects its findings, and concludes its outcome."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.errors import InfraError
+from orchestrator.events import Event, Listener
+from orchestrator.files import printable
+from orchestrator.findings import Finding
+from orchestrator.metrics import metrics_of
+from orchestrator.results import Run, Stage
+
+
+class Recorder:
+    def __init__(
+        self, run: Run, stages: Sequence[str], folder: Path, strict: bool, listener: Listener
+    ) -> None:
+        self.run = run
+        self.folder = folder
+        self._strict = strict
+        self._listener = listener
+        self._label = f"{run.name} {run.arch}"
+        self._stage = ""
+        run.stages = {name: Stage() for name in stages}
+
+    def stage(self, name: str, work: Callable[[], Iterable[Finding]]) -> None:
+        """Does the work, unless the run does not include this stage or an earlier one has failed."""
+        if name not in self.run.stages or self._errors():
+            return
+        self._stage = name
+        self._listener(Event(self._label, name, "started"))
+        start = time.perf_counter()
+        try:
+            self._add(work())
+        except InfraError as error:
+            self._add([Finding(kind=error.kind, source="infra", message=error.message, hint=error.hint)])
+        except OSError as error:
+            hint = "Check the free space and the permissions of the cache and of the output folder."
+            self._add([Finding(kind="environment", source="infra", message=str(error), hint=hint)])
+        seconds = round(time.perf_counter() - start, 3)
+        self.run.stages[name] = Stage(status="failed" if self._errors() else "passed", seconds=seconds)
+        self._listener(Event(self._label, name, "failed" if self._errors() else "passed", seconds=seconds))
+
+    def progress(self, detail: str) -> None:
+        self._listener(Event(self._label, self._stage, "progress", detail))
+
+    def note(self, detail: str) -> None:
+        self._listener(Event(self._label, self._stage, "note", detail))
+
+    def artifact(self, name: str, path: Path) -> Path:
+        self.run.artifacts[name] = printable(path)
+        return path
+
+    def log(self) -> Path:
+        """The log of the current stage."""
+        path = self.folder / f"{self._stage}.log"
+        path.touch()
+        return self.artifact(f"{self._stage}_log", path)
+
+    def conclude(self) -> Run:
+        run = self.run
+        sources = [finding.source for finding in self._errors()]
+        run.error_source = "kernel" if "kernel" in sources else next(iter(sources), None)
+        run.outcome = "ok" if not sources else "kernel_fail" if run.error_source == "kernel" else "infra_fail"
+        run.correctness = (
+            run.outcome == "ok" and bool(run.cases) and all(c.status == "passed" for c in run.cases)
+        )
+        run.metrics = metrics_of(run.cases)
+        run.findings.sort(key=lambda finding: finding.severity != "error")
+        return run
+
+    def _errors(self) -> list[Finding]:
+        return [finding for finding in self.run.findings if finding.severity == "error"]
+
+    def _add(self, findings: Iterable[Finding]) -> None:
+        seen = {_identity(finding) for finding in self.run.findings}
+        for finding in findings:
+            if _identity(finding) not in seen:
+                seen.add(_identity(finding))
+                self.run.findings.append(
+                    msgspec.structs.replace(finding, severity="error") if self._strict else finding
+                )
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    """A fault that every case runs into is one finding, although its numbers differ from case to case."""
+    if finding.core is not None and finding.line is not None:
+        return finding.kind, finding.severity, finding.file, finding.line
+    return finding.kind, finding.file, finding.line, finding.message

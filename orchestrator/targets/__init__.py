@@ -1,0 +1,1 @@
+"""Where a task is built and run."""

@@ -1,0 +1,65 @@
+"""What a target gives the pipeline. Nothing else asks which target it is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from orchestrator.chips import Chip
+from orchestrator.errors import InfraError
+
+
+@dataclass(frozen=True)
+class Device:
+    chip: Chip
+    description: str
+    """Such as `Ascend910B3 (device 2)`."""
+    variables: Mapping[str, str]
+    """These make it the only device, with index 0."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment:
+    target: str
+    toolchain_root: Path
+    variables: Mapping[str, str]
+    """The whole environment of every child process."""
+    fingerprint: str
+    """Changes whenever what was built before cannot be trusted."""
+    versions: Mapping[str, str]
+    collector: str
+    missing_api: Callable[[str], str | None] = field(default=lambda error: None)
+    """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `orchestrate doctor`."""
+
+    name: str
+    status: Literal["found", "missing", "optional"]
+    detail: str
+    hint: str = ""
+
+
+class Target(Protocol):
+    name: str
+
+    def checks(self) -> list[Check]:
+        """What was found and what is missing, without building anything."""
+
+    def environment(self, notify: Callable[[str], None]) -> Environment:
+        """Raises InfraError if the target cannot build."""
+
+    def device(self, index: int | None) -> Device | None:
+        """The card to run on, or None where chips are emulated. Raises InfraError if it is unusable."""
+
+    def chip_variables(self, chip: Chip) -> Mapping[str, str]:
+        """Raises InfraError if the target has no support for `chip`."""
+
+
+def check(name: str, find: Callable[[], object]) -> Check:
+    try:
+        return Check(name, "found", str(find()))
+    except InfraError as error:
+        return Check(name, "missing", error.message, error.hint)

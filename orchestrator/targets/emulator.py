@@ -1,0 +1,64 @@
+"""The `emulator` target: the host compiler and our implementation of the AscendC API."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from orchestrator import process, tools
+from orchestrator.chips import Chip
+from orchestrator.emulator import toolchain
+from orchestrator.emulator.missing_api import missing_api
+from orchestrator.errors import InfraError
+from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.host import host_checks, host_identity, host_versions, toolchain_variables
+
+_EMULATED_ARCHS = ("dav-2201", "dav-3510")
+
+
+class EmulatorTarget:
+    name = "emulator"
+
+    def checks(self) -> list[Check]:
+        checks = [*host_checks(), check("C++ compiler", toolchain.describe_compiler)]
+        if all(item.status != "missing" for item in checks):
+            root = toolchain.toolchain_root(host_identity())
+            checks.append(
+                Check("runtime", "found", str(root))
+                if root.is_dir()
+                else Check("runtime", "optional", "Not built yet.", "The first run builds it, once.")
+            )
+        return checks
+
+    def environment(self, notify: Callable[[str], None]) -> Environment:
+        root = toolchain.toolchain_root(host_identity())
+        toolchain.ensure_built(root, notify)
+        variables = process.prepend_paths(
+            toolchain_variables(dict(os.environ), root, root / "python" / "torch_npu"),
+            PYTHONPATH=[root / "python"],
+            PATH=[root / "bin"],
+        )
+        # Where torch-npu is installed without CANN, autoloading it breaks `import torch`.
+        variables["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+        variables["CXX"] = str(tools.host_compiler())
+        return Environment(
+            target=self.name,
+            toolchain_root=root,
+            variables=variables,
+            fingerprint=root.name,
+            versions=host_versions() | {"compiler": toolchain.built_with(root)},
+            collector="emulator",
+            missing_api=missing_api,
+        )
+
+    def device(self, index: int | None) -> Device | None:
+        return None
+
+    def chip_variables(self, chip: Chip) -> Mapping[str, str]:
+        if chip.npu_arch not in _EMULATED_ARCHS:
+            raise InfraError(
+                f"The emulator lacks {chip.npu_arch}, the arch of {chip.name}.",
+                f"It has {' and '.join(_EMULATED_ARCHS)}, such as ascend910b3 and ascend950pr_9599.",
+                kind="unsupported_arch",
+            )
+        cores = (chip.ai_cores, chip.cube_cores, chip.vector_cores)
+        buffers = (chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes)
+        return {"ASCEND_EMULATOR_CHIP": " ".join(map(str, (chip.soc, chip.npu_arch, *cores, *buffers)))}

@@ -1,0 +1,60 @@
+"""What every target needs of the machine."""
+
+import os
+import platform
+import sys
+import sysconfig
+from pathlib import Path
+
+from orchestrator import __version__, process, tools
+from orchestrator.targets.base import Check, check
+
+
+def host_checks() -> list[Check]:
+    ccache = tools.ccache()
+    return [
+        Check("python", "found", f"{platform.python_version()}, {sys.executable}"),
+        check("torch", lambda: f"{tools.package_version(tools.torch_dir())}, {tools.torch_dir()}"),
+        check("cmake", tools.cmake),
+        check("ninja", tools.ninja),
+        Check("ccache", "found", str(ccache))
+        if ccache
+        else Check(
+            "ccache", "optional", "Not found.", "Install ccache to share objects between archs and tasks."
+        ),
+    ]
+
+
+def host_versions() -> dict[str, str]:
+    return {
+        "orchestrator": __version__,
+        "python": platform.python_version(),
+        "torch": tools.package_version(tools.torch_dir()),
+        "machine": platform.machine(),
+    }
+
+
+def host_identity() -> list[str]:
+    return [
+        sys.executable,
+        tools.identity(tools.host_compiler()),
+        tools.identity(tools.torch_dir() / "version.py"),
+    ]
+
+
+def toolchain_variables(base: dict[str, str], root: Path, torch_npu: Path) -> dict[str, str]:
+    """What projects expect to find set, given a toolchain root and a torch_npu package."""
+    libraries = [root / "lib64", root / f"{platform.machine()}-linux" / "lib64"]
+    variables = process.prepend_paths(
+        base,
+        # Projects call `python3` and `cmake` by name, and our environment may not be activated.
+        PATH=dict.fromkeys([Path(sys.executable).parent, Path(sysconfig.get_path("scripts"))]).keys(),
+        CMAKE_PREFIX_PATH=[
+            *(folder / "cmake" for folder in libraries),
+            tools.torch_dir() / "share" / "cmake",
+        ],
+        CPLUS_INCLUDE_PATH=[torch_npu / "include"],
+        LIBRARY_PATH=[torch_npu / "lib"],
+        LD_LIBRARY_PATH=[*libraries, torch_npu / "lib"],
+    )
+    return variables | {"ASCEND_HOME_PATH": os.fspath(root)}

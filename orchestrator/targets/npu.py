@@ -1,0 +1,121 @@
+"""The `npu` target: CANN, torch_npu and, to run, a card."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from orchestrator import process, tools
+from orchestrator.cache import digest
+from orchestrator.chips import Chip, find_chip
+from orchestrator.emulator.toolchain import is_emulator_root
+from orchestrator.errors import InfraError, UsageError
+from orchestrator.targets import cann
+from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.host import host_checks, host_identity, host_versions, toolchain_variables
+
+_VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES"
+_PROBE_SECONDS = 120
+
+
+class NpuTarget:
+    name = "npu"
+
+    def checks(self) -> list[Check]:
+        checks = [
+            *host_checks(),
+            check("C++ compiler", tools.host_compiler),
+            check("CANN", lambda: f"{cann.version(cann.find_root())}, {cann.find_root()}"),
+            check("torch_npu", lambda: f"{tools.package_version(_torch_npu_dir())}, {_torch_npu_dir()}"),
+            check("driver", _driver),
+        ]
+        if all(item.status != "missing" for item in checks):
+            checks.append(check("device", lambda: self.device(None).description))
+        return checks
+
+    def environment(self, notify: Callable[[str], None]) -> Environment:
+        return self._environment
+
+    def device(self, index: int | None) -> Device:
+        _driver()
+        physical = _physical_id(index or 0)
+        variables = {_VISIBLE_DEVICES: physical}
+        completed = process.run(
+            [sys.executable, "-I", Path(__file__).with_name("acl_probe.py")],
+            env={**self._environment.variables, **variables},
+            timeout=_PROBE_SECONDS,
+        )
+        answer = re.search(r"^(soc|error): (.+)$", completed.output, re.MULTILINE)
+        if answer is None or answer[1] == "error":
+            ending = "did not answer" if completed.timed_out else process.describe_exit(completed.returncode)
+            raise InfraError(
+                f"An Ascend driver is installed, but device {physical} cannot be used: "
+                f"{answer[2] if answer else f'the query {ending}'}.",
+                "Check `npu-smi info`, --device and your access to /dev/davinci*, or use --target emulator.",
+            )
+        try:
+            chip = find_chip(answer[2])
+        except UsageError as error:
+            raise InfraError(
+                f"Device {physical} is a {answer[2]}, which chips.csv does not list.", "Add it there."
+            ) from error
+        return Device(chip, f"{chip.soc} (device {physical})", variables)
+
+    def chip_variables(self, chip: Chip) -> Mapping[str, str]:
+        return {}
+
+    @cached_property
+    def _environment(self) -> Environment:
+        root, torch_npu = cann.find_root(), _torch_npu_dir()
+        versions = host_versions() | {
+            "cann": cann.version(root),
+            "torch_npu": tools.package_version(torch_npu),
+        }
+        variables = toolchain_variables(cann.activated_variables(root), root, torch_npu)
+        # Projects import torch from CMake, which must work on a machine with no device. We import torch_npu.
+        variables["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+        identities = [tools.identity(cann.compiler(root)), tools.identity(torch_npu / "__init__.py")]
+        return Environment(
+            target=self.name,
+            toolchain_root=root,
+            variables=variables,
+            fingerprint=digest(*host_identity(), *identities, versions["cann"]),
+            versions=versions,
+            collector="torch-npu-profiler",
+        )
+
+
+def _driver() -> str:
+    if driver := cann.find_driver():
+        return driver
+    raise InfraError(
+        "No Ascend driver was found, so nothing can run on an NPU here.",
+        "`orchestrate build --target npu` needs no device, and --target emulator runs on the CPU.",
+    )
+
+
+def _torch_npu_dir() -> Path:
+    folder = tools.package_dir("torch_npu")
+    if folder is None or is_emulator_root(folder.parent.parent):
+        release = tools.package_version(tools.torch_dir()).partition("+")[0]
+        raise InfraError(
+            f"torch_npu is not installed for {sys.executable}.",
+            f"Install the orchestrator where torch_npu is, or install CANN and then torch-npu {release}.",
+        )
+    return folder
+
+
+def _physical_id(index: int) -> str:
+    """`index` counts the visible devices, as it does for torch_npu."""
+    listed = os.environ.get(_VISIBLE_DEVICES)
+    if listed is None:
+        return str(index)
+    visible = [entry.strip() for entry in listed.split(",") if entry.strip()]
+    if index >= len(visible):
+        raise InfraError(
+            f"There is no device {index}: {_VISIBLE_DEVICES}={listed} leaves {len(visible)}.",
+            "--device counts the visible devices, from 0.",
+        )
+    return visible[index]

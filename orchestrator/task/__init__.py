@@ -1,0 +1,1 @@
+"""What a task is: its files, its settings and its contract."""

@@ -1,0 +1,55 @@
+"""A task: the folder that holds an operator and its reference."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import UsageError
+from orchestrator.files import printable
+from orchestrator.options import Options
+from orchestrator.task.settings import read_settings
+
+
+@dataclass(frozen=True)
+class Task:
+    directory: Path
+    name: str
+    kernel: Path
+    reference: Path
+    project_dir: str
+    """The CMake project, relative to `directory`."""
+    options: Options
+
+    def relative(self, path: Path) -> str:
+        """Where a file sits in the task and its copies; one from elsewhere is put at the top."""
+        return (
+            path.relative_to(self.directory).as_posix() if path.is_relative_to(self.directory) else path.name
+        )
+
+
+def load_task(location: str | Path, kernel: str | Path | None = None, ref: str | Path | None = None) -> Task:
+    directory = Path(location).expanduser().resolve()
+    if not directory.is_dir():
+        problem = "is a file" if directory.exists() else "does not exist"
+        raise UsageError(f"The task {location} {problem}.", "Name the folder that holds kernel.py.")
+    settings = read_settings(directory / "task.yaml")
+    task = Task(
+        directory=directory,
+        name=settings.name or printable(Path(directory.name)),
+        kernel=_named_file(directory, kernel) if kernel else directory / "kernel.py",
+        reference=_named_file(directory, ref) if ref else directory / settings.reference_file,
+        project_dir=settings.project_dir,
+        options=settings.options,
+    )
+    if not any(path.exists() for path in (task.kernel, task.reference, directory / task.project_dir)):
+        raise UsageError(
+            f"{location} is not a task: it has no kernel.py, reference or {task.project_dir}/.",
+            "Name the folder that holds them, or make one with `orchestrate new`.",
+        )
+    return task
+
+
+def _named_file(directory: Path, name: str | Path) -> Path:
+    for candidate in (Path(name).expanduser(), directory / name):
+        if candidate.is_file():
+            return candidate.parent.resolve() / candidate.name
+    raise UsageError(f"There is no file {name}, here or in {directory}.", "Check --kernel and --ref.")

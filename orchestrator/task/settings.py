@@ -1,0 +1,120 @@
+"""Reads task.yaml: WA's keys that bear on a run, and our own `orchestrate:` block."""
+
+import difflib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+
+from orchestrator.errors import UsageError
+from orchestrator.files import decode_text
+from orchestrator.options import Options, layered
+
+
+class _OwnBlock(msgspec.Struct):
+    arch: str | list[str] | None = None
+    target: str | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    strict: bool | None = None
+
+
+class _Eval(msgspec.Struct):
+    timeout: float | None = None
+
+
+class _Agent(msgspec.Struct):
+    ref_file: str | None = None
+
+
+class _AscendC(msgspec.Struct):
+    op_dir: str | None = None
+    ascendc_op_dir: str | None = None
+    project_dir: str | None = None
+    ascendc_project_dir: str | None = None
+
+
+class _Document(msgspec.Struct):
+    name: str | int | None = None
+    arch: str | None = None
+    devices: int | str | list[int] | None = None
+    eval: _Eval | None = None
+    agent: _Agent | None = None
+    ascendc: _AscendC | None = None
+    orchestrate: _OwnBlock | None = None
+
+
+class Settings(msgspec.Struct, frozen=True):
+    name: str | None = None
+    reference_file: str = "reference.py"
+    project_dir: str = "ascendc_op"
+    options: Options = Options()
+
+
+def read_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    raw = _load_yaml(path)
+    try:
+        _refuse_unknown_keys(raw.get("orchestrate"))
+        return _settings_from(msgspec.convert(raw, _Document, strict=False))
+    except (msgspec.ValidationError, ValueError) as error:
+        raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error
+    except UsageError as error:
+        raise UsageError(f"{path}: {error.message}", error.hint) from error
+
+
+def _load_yaml(path: Path) -> dict[str, Any]:
+    import yaml
+
+    try:
+        raw = yaml.safe_load(decode_text(path.read_bytes()))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}:{mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or error
+        raise UsageError(f"{where}: not valid YAML: {problem}.", "Indent with spaces, not tabs.") from error
+    if not isinstance(raw, dict | None):
+        raise UsageError(f"{path} does not hold keys and values.", "docs/tasks.md shows an example.")
+    return {key: value for key, value in (raw or {}).items() if isinstance(key, str)}
+
+
+def _refuse_unknown_keys(block: object) -> None:
+    known = _OwnBlock.__struct_fields__
+    for key in block if isinstance(block, dict) else ():
+        if key not in known:
+            nearest = difflib.get_close_matches(str(key), known, n=1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else f"The keys are {', '.join(known)}."
+            raise UsageError(f"unknown key {key!r} under `orchestrate`.", hint)
+
+
+def _settings_from(document: _Document) -> Settings:
+    own = Options(**msgspec.structs.asdict(document.orchestrate or _OwnBlock()))
+    from_wa = Options(
+        arch=document.arch or None,
+        device=_first_device(document.devices),
+        timeout=(document.eval or _Eval()).timeout,
+    )
+    project_dirs = msgspec.structs.astuple(document.ascendc or _AscendC())
+    defaults = Settings()
+    return Settings(
+        name=None if document.name is None else str(document.name),
+        reference_file=_inside_task((document.agent or _Agent()).ref_file or defaults.reference_file),
+        project_dir=_inside_task(next(filter(None, project_dirs), defaults.project_dir)),
+        options=layered(own, from_wa),
+    )
+
+
+def _first_device(devices: int | str | list[int] | None) -> int | None:
+    if isinstance(devices, str):
+        devices = [int(part) for part in devices.split(",") if part.strip()]
+    return next(iter(devices), None) if isinstance(devices, list) else devices
+
+
+def _inside_task(relative: str) -> str:
+    path = PurePosixPath(relative)
+    if path.is_absolute() or ".." in path.parts:
+        raise UsageError(f"{relative!r} is outside the task.", "Give a path below the task's folder.")
+    return path.as_posix()

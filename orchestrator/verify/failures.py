@@ -1,0 +1,127 @@
+"""Explains a worker that did not finish its job."""
+
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator import process
+from orchestrator.build.workspace import Workspace
+from orchestrator.emulator.device_log import KernelStack
+from orchestrator.findings import Finding
+from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
+
+_LOAD_FAILURE = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
+
+
+@dataclass
+class Attempt:
+    """One worker's life."""
+
+    job: Job
+    messages: list[Message] = field(default_factory=list)
+
+    @property
+    def step(self) -> Began:
+        """The last one that it began."""
+        steps = [message for message in self.messages if isinstance(message, Began)]
+        return steps[-1] if steps else Began("starting", 0, runs_task_code=False)
+
+    @property
+    def exit(self) -> Exited:
+        last = self.messages[-1]
+        assert isinstance(last, Exited)
+        return last
+
+
+def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -> Finding:
+    step = attempt.step
+    raised = next((message for message in attempt.messages if isinstance(message, Raised)), None)
+    finding = _exception(raised, step) if raised else _death(attempt, stack, workspace)
+    if not step.runs_task_code:
+        finding = Finding(kind="environment", source="infra", message=finding.message, hint="See the log.")
+    elif attempt.job.class_name == "Model":
+        finding = Finding(
+            kind="reference_error",
+            source="ref",
+            message=finding.message,
+            hint="There is no verdict on the kernel until the reference runs. The log has the traceback.",
+            file=finding.file,
+            line=finding.line,
+        )
+    return finding
+
+
+def _exception(raised: Raised, step: Began) -> Finding:
+    if raised.missing_api:
+        return Finding(
+            kind="unsupported_api",
+            source="infra",
+            message=f"The emulator lacks {raised.missing_api}.",
+            hint="This is no verdict on the kernel. Run it with --target npu.",
+            file=raised.file,
+            line=raised.line,
+        )
+    if _LOAD_FAILURE.search(raised.message):
+        return Finding(
+            kind="load_error",
+            message=f"The library does not load: {_demangled(raised.message.splitlines()[-1])}",
+            hint='Check that the CMake target has every source, and that declarations agree on `extern "C"`.',
+            file=raised.file,
+            line=raised.line,
+        )
+    return Finding(
+        kind="exception",
+        message=f"While {step.step}: {raised.message}",
+        hint="The log has the traceback.",
+        file=raised.file,
+        line=raised.line,
+    )
+
+
+def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -> Finding:
+    step = attempt.step
+    file, line = stack.place(workspace.task_path) if stack else (None, None)
+    if file is None:
+        file, line = _python_place(attempt.job, workspace)
+    doing = f"{stack.kernel} was running on core {stack.core}" if stack else step.step
+    if attempt.exit.timed_out:
+        kind, message = "timeout", f"Stopped after {step.seconds:g} s, while {doing}."
+        hint = "Look for a loop that never ends. If it is only slow, raise --timeout."
+    elif attempt.exit.returncode < 0:
+        kind, message = (
+            "crash",
+            f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}.",
+        )
+        hint = "Look for a bad pointer or a division by zero. The log has what was printed before."
+    else:
+        kind, message = (
+            "crash",
+            f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}.",
+        )
+        hint = "A model must return, not exit."
+    return Finding(
+        kind=kind, message=message, hint=hint, file=file, line=line, core=stack.core if stack else None
+    )
+
+
+def _python_place(job: Job, workspace: Workspace) -> tuple[str | None, int | None]:
+    """The innermost line of the task in the stack that the dying worker wrote, which also goes to the log."""
+    path = job.data_file("python-stack")
+    stack = path.read_text(encoding="ascii", errors="replace") if path.is_file() else ""
+    with Path(job.log).open("a", encoding="utf-8") as log:
+        log.write(stack)
+    for escaped, line in re.findall(r'File "(.+)", line (\d+)', stack):
+        file = escaped.encode().decode("unicode_escape", errors="replace")
+        if workspace.task_path(file):
+            return file, int(line)
+    return None, None
+
+
+def _demangled(text: str) -> str:
+    program = shutil.which("c++filt")
+    return (
+        re.sub(r"\b_Z\w+", lambda name: process.run([program, name[0]]).output.strip(), text)
+        if program
+        else text
+    )

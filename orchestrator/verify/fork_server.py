@@ -1,0 +1,58 @@
+"""A process that imports torch once, while the compiler runs, and forks a worker for each job."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from orchestrator import process
+from orchestrator.errors import InfraError
+from orchestrator.verify.protocol import Exited, Job, Message
+
+
+class ForkServer:
+    """Jobs run one at a time, in the order submitted."""
+
+    def __init__(self, variables: Mapping[str, str], log: Path) -> None:
+        self._log = log
+        with log.open("wb") as stderr:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "orchestrator.verify.workers.server"],
+                cwd=Path(__file__).parents[2],
+                env=variables,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                start_new_session=True,
+            )
+
+    def submit(self, job: Job) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(BrokenPipeError):  # `messages` says why the server is gone.
+            self._process.stdin.write(msgspec.json.encode(job) + b"\n")
+            self._process.stdin.flush()
+
+    def messages(self) -> Iterator[Message]:
+        """Those of the oldest job whose end has not been read, up to that end."""
+        assert self._process.stdout
+        for line in self._process.stdout:
+            message: Message = msgspec.json.decode(line, type=Message)
+            yield message
+            if isinstance(message, Exited):
+                return
+        ending = process.describe_exit(self._process.wait())
+        last_words = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-3:]
+        raise InfraError(
+            "\n".join([f"The process that imports torch and torch_npu {ending}.", *last_words]),
+            "Check that `import torch, torch_npu` works under `orchestrate exec`.",
+        )
+
+    def close(self) -> None:
+        process.stop(self._process)
+        for stream in (self._process.stdin, self._process.stdout):
+            assert stream
+            with contextlib.suppress(BrokenPipeError):
+                stream.close()

@@ -1,0 +1,1 @@
+"""Code that runs in child processes. Only these modules import torch."""

@@ -1,0 +1,67 @@
+"""What every worker does around its role: the log, the environment, and reporting an exception."""
+
+import faulthandler
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+from orchestrator.verify.protocol import Finished, Job, Raised, Role
+from orchestrator.verify.workers import candidate, judge, reference
+from orchestrator.verify.workers.channel import Channel
+
+_ROLES: dict[Role, Callable[[Job, Channel], None]] = {
+    "reference": reference.compute_expected,
+    "candidate": candidate.compute_actual,
+    "profile": candidate.record_profile,
+    "judge": judge.judge_cases,
+}
+_LONGEST_MESSAGE = 2000
+
+
+def run_job(job: Job, pipe: int) -> None:
+    channel = Channel(pipe)
+    try:
+        _isolate(job)
+        with torch.no_grad():
+            _ROLES[job.role](job, channel)
+    except BaseException as error:  # SystemExit too: leaving early is not finishing.
+        traceback.print_exc()
+        channel.send(_describe(error, Path(job.folder)))
+    else:
+        channel.send(Finished())
+
+
+def _isolate(job: Job) -> None:
+    log = os.open(job.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    # By line, so that a crash loses nothing that was printed before it.
+    sys.stdout = sys.stderr = os.fdopen(log, "w", buffering=1, encoding="utf-8", errors="replace")
+    stack = os.open(job.data_file("python-stack"), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
+    faulthandler.enable(stack, all_threads=False)
+    faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)
+    os.environ.update(job.variables)
+    os.chdir(job.folder)
+    # A cached .pyc is matched by size and time, which an edit can keep.
+    sys.dont_write_bytecode = True
+    sys.path[:0] = dict.fromkeys([str(Path(job.folder, job.file).parent), job.folder])
+
+
+def _describe(error: BaseException, folder: Path) -> Raised:
+    message = f"{type(error).__name__}: {error}".strip()
+    if error.__cause__ is not None and str(error.__cause__) not in message:
+        message += f"\n{error.__cause__}"
+    message = message.partition("\nException raised from ")[0][:_LONGEST_MESSAGE]
+    raised = Raised(
+        message.encode(errors="replace").decode(), missing_api=getattr(error, "missing_api", None)
+    )
+    for frame in traceback.extract_tb(error.__traceback__):
+        if Path(frame.filename).is_relative_to(folder):
+            raised.file, raised.line = frame.filename, frame.lineno
+    return raised

@@ -1,0 +1,66 @@
+"""The fork server's own side: reads jobs on stdin, and relays each worker's messages to stdout.
+
+It never runs a torch operator, because forking after a parallel one hangs the child.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from typing import BinaryIO
+
+import msgspec
+
+from orchestrator.verify.protocol import Job
+from orchestrator.verify.workers.supervision import adopt_orphans, die_with_parent, supervise
+
+
+def main() -> None:
+    # The folder that holds this package may hold an installed torch_npu, which must not hide the target's.
+    sys.path.append(sys.path.pop(0))
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    adopt_orphans()
+    importlib.import_module("torch")
+    importlib.import_module("torch_npu")
+    importlib.import_module("orchestrator.verify.workers.entry")
+    gc.freeze()  # Keeps the collector from touching, and so copying, every page in every worker.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        for line in sys.stdin.buffer:
+            _run(msgspec.json.decode(line, type=Job), replies)
+    except (SystemExit, BrokenPipeError):
+        pass
+    os._exit(0)  # Tearing torch down takes longer than most jobs.
+
+
+def _run(job: Job, replies: BinaryIO) -> None:
+    from orchestrator.verify.workers.entry import run_job
+
+    reading, writing = os.pipe()
+    worker = os.fork()
+    if worker == 0:
+        try:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            os.setpgid(0, 0)
+            die_with_parent()
+            os.close(reading)
+            os.close(replies.fileno())
+            run_job(job, writing)
+        finally:
+            os._exit(0)
+    os.close(writing)
+
+    def relay(message: object) -> None:
+        replies.write(msgspec.json.encode(message) + b"\n")
+        replies.flush()
+
+    try:
+        relay(supervise(worker, reading, relay))
+    finally:
+        os.close(reading)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,183 @@
+"""The build stage with real CMake and compilers, on a project without torch."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ORCHESTRATE, append, edit, only_finding
+
+from orchestrator import Options, build_tasks
+
+CMAKE = """\
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(tiny LANGUAGES ASC CXX)
+file(GLOB sources *.asc *.cpp)
+add_library(tiny_ops SHARED ${sources})
+include(flags.cmake)
+"""
+FLAGS = "target_compile_options(tiny_ops PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=dav-2201>)\n"
+KERNEL = """\
+#include "kernel_operator.h"
+#include "value.h"
+__global__ __vector__ void tiny(GM_ADDR x) {
+  AscendC::LocalTensor<float> a;
+  // here
+}
+extern "C" int answer() { return __NPU_ARCH__ + VALUE; }
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "tiny/ascendc_op"
+    folder.mkdir(parents=True)
+    for name, text in {"CMakeLists.txt": CMAKE, "flags.cmake": FLAGS, "k.asc": KERNEL}.items():
+        (folder / name).write_text(text)
+    (folder / "value.h").write_text("#define VALUE 0\n")
+    return folder
+
+
+def build(project, arch="910b3", **options):
+    (run,) = build_tasks(project.parent, Options(arch=arch, **options)).runs
+    return run
+
+
+def answer(run):
+    assert run.findings == []
+    code = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).answer())"
+    command = [*ORCHESTRATE, "exec", "--", sys.executable, "-c", code, run.artifacts["library"]]
+    return int(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_arch_is_patched_in_included_files(project):
+    assert [answer(build(project, arch)) for arch in ("910b3", "950pr_9599")] == [2201, 3510]
+
+
+def test_unchanged_project_is_not_rebuilt_and_chips_of_one_arch_share(project):
+    library = Path(build(project).artifacts["library"])
+    built_at = library.stat().st_mtime_ns
+    assert build(project, "910b1").artifacts["library"] == str(library)
+    assert library.stat().st_mtime_ns == built_at
+
+
+def test_header_edit_that_keeps_size_and_time_is_built(project):
+    build(project)
+    times = (project / "value.h").stat()
+    edit(project / "value.h", "0", "1")
+    os.utime(project / "value.h", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert answer(build(project)) == 2202
+
+
+def test_added_and_deleted_sources_reach_a_glob(project):
+    build(project)
+    (project / "extra.cpp").write_text("#error seen\n")
+    assert only_finding(build(project)).file == "ascendc_op/extra.cpp"
+    (project / "extra.cpp").unlink()
+    assert build(project).outcome == "ok"
+
+
+def test_renamed_library_leaves_no_stale_one_and_is_found_in_a_subfolder(project):
+    old = Path(build(project).artifacts["library"])
+    append(
+        project / "flags.cmake",
+        "set_target_properties(tiny_ops PROPERTIES OUTPUT_NAME new LIBRARY_OUTPUT_DIRECTORY a/b)",
+    )
+    assert build(project).artifacts["library"] == str(old.parent / "a/b/libnew.so")
+    assert not old.exists()
+
+
+def test_variables_reach_cmake(project):
+    names = "${NPU_ARCH} ${ASCENDC_NPU_ARCH} ${SOC_VERSION} ${Python_EXECUTABLE} ${Python3_EXECUTABLE}"
+    roots = "${ASCEND_HOME_PATH}\n$ENV{ASCEND_HOME_PATH}\n${CMAKE_GENERATOR}"
+    append(project / "flags.cmake", f'file(WRITE ${{CMAKE_BINARY_DIR}}/seen "{names}\n{roots}")')
+    for chip in ("Ascend910B2", "Ascend910B4"):
+        seen = Path(build(project, chip).artifacts["library"]).with_name("seen").read_text().splitlines()
+        assert seen[0] == f"dav-2201 dav-2201 {chip} {sys.executable} {sys.executable}"
+        assert (seen[1], seen[3]) == (seen[2], "Ninja")
+        assert Path(seen[1], "include/kernel_operator.h").is_file()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["", "set(V 3510)\nmessage(${NPU_ARCH})\n" + FLAGS.replace("2201", "${V}")],
+    ids=["no control", "another arch all the same"],
+)
+def test_project_whose_arch_cannot_be_chosen_is_refused(project, flags):
+    (project / "flags.cmake").write_text(flags)
+    run = build(project)
+    assert (run.outcome, only_finding(run).kind) == ("kernel_fail", "arch_uncontrolled")
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("AscendC::Addd(a, a, a, 8);", "'Addd' is not a member of 'AscendC'"),
+        ("TPipe pipe;", "'TPipe' was not declared"),
+        ("a.EnQue();", "has no member named 'EnQue'"),
+        ("AscendC::Add(a, a, 8);", "no matching function"),
+        ("AscendC::PipeBarrier<PIPE_S>();", "does not accept PIPE_S"),
+        ("tiny<<<1, nullptr, nullptr>>(x);", "expected a launch"),
+        ('#include "kernel_operater.h"', "No such file"),
+    ],
+)
+def test_compile_error_names_the_users_line(project, code, expected):
+    line = edit(project / "k.asc", "// here", code)
+    run = build(project)
+    first = run.findings[0]
+    assert (run.outcome, first.kind, first.file, first.line) == (
+        "kernel_fail",
+        "compile_error",
+        "ascendc_op/k.asc",
+        line,
+    )
+    assert expected in first.message
+    assert expected in Path(run.artifacts["build_log"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("AscendC::Mmad(a, a, a, {});", "AscendC::Mmad"),
+        ("AscendC::TQue<AscendC::TPosition::A1, 1> queue;", "TPosition::A1"),
+        ("AscendC::MicroAPI::RegTensor<float> r;", "AscendC::MicroAPI"),
+        ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
+        ('#include "lib/matmul_intf.h"', "the header lib/matmul_intf.h"),
+    ],
+)
+def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):
+    line = edit(project / "k.asc", "// here", code)
+    run = build(project)
+    first = run.findings[0]
+    assert (run.outcome, run.error_source, first.kind, first.line) == (
+        "infra_fail",
+        "infra",
+        "unsupported_api",
+        line,
+    )
+    assert first.message == f"The emulator lacks {name}."
+
+
+def test_cmake_and_link_errors(project):
+    (project / "flags.cmake").write_text(FLAGS + "no_such_command()\n")
+    finding = only_finding(build(project))
+    assert (finding.kind, finding.file, finding.line) == ("cmake_error", "ascendc_op/flags.cmake", 2)
+    assert "no_such_command" in finding.message
+
+    (project / "flags.cmake").write_text(FLAGS + "target_link_libraries(tiny_ops no_such_library)\n")
+    finding = only_finding(build(project))
+    assert (finding.kind, finding.message) == ("link_error", "cannot find -lno_such_library")
+
+
+def test_strict_turns_a_warning_into_a_failure(project, tmp_path):
+    (tmp_path / "outside.txt").touch()
+    (project / "link").symlink_to(tmp_path / "outside.txt")
+    assert [build(project, strict=strict).outcome for strict in (False, True)] == ["ok", "kernel_fail"]
+
+
+def test_two_runs_on_one_task_take_turns(project, tmp_path):
+    commands = [[*ORCHESTRATE, "build", project.parent, "--out", tmp_path / name] for name in "ab"]
+    running = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
+    assert [command.wait() for command in running] == [0, 0]

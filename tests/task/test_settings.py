@@ -1,0 +1,85 @@
+import pytest
+
+from orchestrator import Options, UsageError
+from orchestrator.options import layered, options_from_environment
+from orchestrator.task.lint import lint_models, lint_project
+from orchestrator.task.model import load_task
+
+WA_TASK = """\
+name: 加法
+arch: ascend910b2
+devices: "3,4"
+editable_files: [kernel.py]
+something_of_was: {on: 1}
+eval: {timeout: 45}
+agent: {ref_file: ref/model.py, max_rounds: 3}
+ascendc: {project_dir: op}
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "kernel.py").touch()
+        (tmp_path / "task.yaml").write_bytes(text.encode(encoding))
+        return load_task(tmp_path)
+
+    return load
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_was_keys(load, tmp_path, encoding):
+    task = load(WA_TASK.replace("\n", "\r\n"), encoding)
+    assert (task.name, task.reference, task.project_dir) == ("加法", tmp_path / "ref/model.py", "op")
+    assert task.options == Options(arch="ascend910b2", device=3, timeout=45)
+
+
+def test_arguments_beat_environment_which_beats_the_task(load, monkeypatch):
+    task = load(WA_TASK + "orchestrate: {arch: [910b1, 910b4], seed: 1, timeout: 2, strict: true}")
+    monkeypatch.setenv("ORCHESTRATE_SEED", "10")
+    monkeypatch.setenv("ORCHESTRATE_TIMEOUT", "20")
+    monkeypatch.setenv("ORCHESTRATE_STRICT", "0")
+    options = layered(Options(seed=0), options_from_environment(), task.options)
+    assert (options.seed, options.timeout, options.strict, options.arch) == (0, 20, False, ["910b1", "910b4"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("name: a\n\tarch: b", r"task\.yaml:2: not valid YAML"),
+        ("- a", "does not hold keys"),
+        ("eval: {timeout: soon}", r"eval\.timeout"),
+        ("eval: {timeout: -1}", "above 0"),
+        ("devices: first", "first"),
+        ("orchestrate: {achr: 910b3}", "Did you mean arch"),
+        ("orchestrate: {target: gpu}", "Unknown target"),
+        ("agent: {ref_file: ../secret.py}", "outside the task"),
+    ],
+)
+def test_bad_settings_are_named(load, text, expected):
+    with pytest.raises(UsageError, match=expected):
+        load(text)
+
+
+def test_bad_environment_is_named(monkeypatch):
+    monkeypatch.setenv("ORCHESTRATE_JOBS", "many")
+    with pytest.raises(UsageError, match="ORCHESTRATE_JOBS=many"):
+        options_from_environment()
+
+
+def test_folder_that_is_no_task(tmp_path):
+    with pytest.raises(UsageError, match="is not a task"):
+        load_task(tmp_path)
+
+
+def test_contract(task):
+    assert lint_project(load_task(task)) + lint_models(load_task(task)) == []
+    (task / "ascendc_op/CMakeLists.txt").unlink()
+    (task / "kernel.py").write_text("# class ModelNew\nclass Model: ...")
+    (task / "reference.py").write_text("from elsewhere import Model, get_inputs")
+    findings = lint_project(load_task(task)) + lint_models(load_task(task))
+    assert [(finding.source, finding.message) for finding in findings] == [
+        ("kernel", "The task has no ascendc_op/CMakeLists.txt."),
+        ("kernel", "kernel.py does not define ModelNew."),
+        ("ref", "reference.py does not define get_init_inputs."),
+    ]

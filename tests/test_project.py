@@ -1,0 +1,73 @@
+"""The repository as a whole: its wheel, its manual and its start-up."""
+
+import re
+import subprocess
+import sys
+import zipfile
+
+from support import REPOSITORY
+
+import orchestrator
+
+
+def sources(*patterns):
+    return [
+        path for pattern in patterns for path in REPOSITORY.glob(pattern) if "__pycache__" not in path.parts
+    ]
+
+
+def test_wheel_holds_everything_that_is_read_at_run_time(tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--no-build-isolation",
+        "-qw",
+        tmp_path,
+        REPOSITORY,
+    ]
+    subprocess.run(command, check=True)
+    (wheel,) = tmp_path.glob("npu_orchestrator-*-py3-none-any.whl")
+    files = [
+        path.relative_to(REPOSITORY)
+        for path in sources("orchestrator/**/*", "templates/**/*")
+        if path.is_file()
+    ]
+    expected = {f"{'orchestrator/' * (path.parts[0] == 'templates')}{path}" for path in files}
+    assert expected - set(zipfile.ZipFile(wheel).namelist()) == set()
+
+
+def test_every_kind_of_finding_is_documented_and_no_other():
+    python = "\n".join(
+        path.read_text() for path in sources("orchestrator/**/*.py") if "report" not in path.parts
+    )
+    cpp = "\n".join(path.read_text() for path in sources("orchestrator/**/*.cpp"))
+    in_code = set(re.findall(r'kind(?:: str)? ?= ?"(\w+)"|_Error\(\s*"(\w+)"', python))
+    in_code = {kind for pair in in_code for kind in pair if kind} | set(
+        re.findall(r'\{"([a-z]+_[a-z_]+)",', cpp)
+    )
+    rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE)
+    documented = set(re.findall(r"`(\w+)`", " ".join(rows)))
+    assert in_code - documented - {"as_strided"} == set()
+    assert [kind for kind in documented if f'"{kind}"' not in python + cpp] == []
+
+
+def test_links_in_the_manual_lead_somewhere():
+    for page in sources("README.md", "docs/*.md"):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_public_names_resolve():
+    assert [getattr(orchestrator, name).__name__ for name in orchestrator.__all__] == orchestrator.__all__
+
+
+def test_the_orchestrator_itself_imports_nothing_heavy():
+    code = "import sys, orchestrator.cli, orchestrator.pipeline; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "orchestrator.verify.verifier" in loaded
+    assert {"torch", "numpy", "copier", "polars"}.isdisjoint(loaded)
