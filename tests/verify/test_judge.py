@@ -110,3 +110,31 @@ def test_mismatch_says_how_many_where_and_what():
 def test_many_separate_mismatches_are_counted_but_not_all_listed():
     (comparison,), _ = verdict(spoiled(torch.clone, slice(0, None, 2), 9.0), torch.clone, torch.ones(100))
     assert (comparison.wrong_elements, comparison.wrong_ranges) == (50, [(i, i) for i in range(0, 16, 2)])
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("fill", [lambda x: -60_000.0, lambda x: torch.finfo(x.dtype).min])
+def test_fill_value_of_a_mask_excuses_nothing(dtype, fill):
+    x, mask = torch.randn(64, 1024).to(dtype), torch.rand(64, 1024) < 0.6
+
+    def masked(scale):
+        return lambda x: (x * scale).masked_fill(mask, fill(x))
+
+    assert kinds(masked(2), masked(2), x) == []
+    assert kinds(masked(3), masked(2), x) == ["value_mismatch"]
+    assert kinds(lambda x: x * 2, masked(2), x) == ["value_mismatch"]
+
+
+def test_few_steps_in_the_references_rounding_excuse_no_other_element():
+    x = torch.randn(64, 1024).half()
+
+    def reference(x):
+        return (x * 3.3).floor()
+
+    assert kinds(lambda x: reference(x.float()).half(), reference, x) == []
+    assert kinds(lambda x: (x * 3.3).ceil(), reference, x) == ["value_mismatch"]
+
+
+def test_honest_kernel_in_the_outputs_own_precision_passes():
+    x = torch.randn(128, 1024).bfloat16()
+    assert kinds(lambda x: 2 / (1 + (-2 * x).exp()) - 1, torch.tanh, x) == []

@@ -1,10 +1,12 @@
 """Which elements of an output are wrong. docs/accuracy.md explains the rule."""
 
+import numpy
 import torch
 
 _RELATIVE_TOLERANCE = {torch.float64: 2.0**-30, torch.float32: 2.0**-13, torch.float16: 2.0**-9}
 _NATIVE_ERROR_FACTOR = 4.0
 _MOST_SAMPLES = 4096
+_COMMON_SHARE = 1 / 32
 
 
 def widen(tensor: torch.Tensor) -> torch.Tensor:
@@ -22,20 +24,22 @@ def wrong_elements(actual: torch.Tensor, native: torch.Tensor, golden: torch.Ten
     dtype = native.dtype.to_real() if native.is_complex() else native.dtype
     limits = torch.finfo(dtype)
     relative = _RELATIVE_TOLERANCE.get(dtype, 2 * limits.eps)
+    rounded_golden = golden.to(native.dtype)
     actual, native, golden = widen(actual), widen(native), widen(golden)
 
     magnitude = _finite_or_zero(golden.abs())
-    native_error = _finite_or_zero((native - golden).abs())
+    # Beyond the dtype's range, as with a mask of finfo(x.dtype).min, the difference is not rounding.
+    native_error = _finite_or_zero((native - golden).abs()).masked_fill_(magnitude > limits.max, 0)
+    sample = _typical_sample(magnitude)
     # A value that comes out small by cancellation carries the rounding of its typical neighbours.
-    floor = relative * _typical(magnitude) / 4 + limits.smallest_normal * limits.eps
-    allowed = native_error.clamp_(min=2 * _typical(native_error)).mul_(_NATIVE_ERROR_FACTOR)
+    floor = relative * _median(magnitude[sample]) / 4 + limits.smallest_normal * limits.eps
+    allowed = native_error.clamp_(min=2 * _median(native_error[sample])).mul_(_NATIVE_ERROR_FACTOR)
     allowed.add_(magnitude, alpha=relative).add_(floor)
 
     close = ((actual - golden).abs() <= allowed) & golden.isfinite()
     if close.all():
         return ~close
-    rounded_golden = widen(golden.to(dtype)) if not golden.is_complex() else golden
-    return ~(close | _same(actual, native) | _same(actual, rounded_golden))
+    return ~(close | _same(actual, native) | _same(actual, widen(rounded_golden)))
 
 
 def _same(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
@@ -46,8 +50,17 @@ def _finite_or_zero(values: torch.Tensor) -> torch.Tensor:
     return values.nan_to_num_(nan=0.0, posinf=0.0)
 
 
-def _typical(values: torch.Tensor) -> float:
-    """The median of those that are not zero, from an even sample."""
-    sample = values[:: len(values) // _MOST_SAMPLES | 1]
-    sample = sample[sample > 0]
-    return float(sample.median()) if len(sample) else 0.0
+def _typical_sample(magnitude: torch.Tensor) -> torch.Tensor:
+    """Evenly spread indices. Zero is left out, and a common value, such as a mask's fill, counts once."""
+    step = len(magnitude) // _MOST_SAMPLES | 1
+    sample = magnitude[::step].numpy()
+    _, firsts, group, counts = numpy.unique(
+        sample, return_index=True, return_inverse=True, return_counts=True
+    )
+    kept = counts[group] <= _COMMON_SHARE * numpy.count_nonzero(sample)
+    kept[firsts] = True
+    return torch.from_numpy(numpy.flatnonzero(kept & (sample > 0)) * step)
+
+
+def _median(values: torch.Tensor) -> float:
+    return float(values.median()) if len(values) else 0.0
