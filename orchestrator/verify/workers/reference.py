@@ -43,7 +43,8 @@ def compute_expected(job: Job, channel: Channel) -> None:
 
 def _make_cases(module: ModuleType, seed: int) -> list[list[Any]]:
     name = next((name for name in INPUT_FACTORIES if hasattr(module, name)), INPUT_FACTORIES[-1])
-    models.seed_everything(seed)
+    # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
+    models.seed_everything(seed ^ 0x9E3779B9)
     made = getattr(module, name)()
     cases = [_as_arguments(case, f"{name}()") for case in ([made] if name == INPUT_FACTORIES[-1] else made)]
     if not cases:

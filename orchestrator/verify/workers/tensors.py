@@ -1,5 +1,6 @@
 """Nested arguments and results: converting them, describing them, and passing them between processes."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,10 @@ def map_tensors(value: Any, convert: Callable[[torch.Tensor], torch.Tensor]) -> 
         return convert(value)
     if type(value) in (list, tuple):
         return type(value)(map_tensors(item, convert) for item in value)
-    if type(value) is dict:
-        return {key: map_tensors(item, convert) for key, item in value.items()}
+    if isinstance(value, tuple) and hasattr(value, "_make"):  # A named tuple.
+        return value._make(map_tensors(item, convert) for item in value)
+    if type(value) in (dict, OrderedDict):
+        return type(value)((key, map_tensors(item, convert)) for key, item in value.items())
     return value
 
 

@@ -1,0 +1,33 @@
+"""A verdict goes to the kernel only for what the kernel did."""
+
+from support import append, edit, only_finding, use_cases
+
+from orchestrator import verify_tasks
+
+CALL = "return torch.ops.npu.my_op(x0, x1)"
+
+
+def test_taking_an_input_for_a_weight_fails(task):
+    append(
+        task / "reference.py",
+        """
+        class Model(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.bias = torch.nn.Parameter(torch.randn(32))
+
+            def forward(self, x0, x1):
+                return self.bias + x1
+        """,
+    )
+    use_cases(task, "[[torch.randn(32), torch.randn(32)]]")
+    assert only_finding(verify_tasks(task).runs[0]).kind == "value_mismatch"
+
+
+def test_tensors_in_a_named_tuple_or_ordered_dict_reach_the_device(task):
+    edit(task / "kernel.py", CALL, "return torch.ops.npu.my_op(x0.value, x1['value'])")
+    edit(task / "reference.py", "return x0 + x1", "return x0.value + x1['value']")
+    append(task / "reference.py", "import collections\nBox = collections.namedtuple('Box', 'value')")
+    use_cases(task, "[[Box(torch.randn(5)), collections.OrderedDict(value=torch.randn(5))]]")
+    (run,) = verify_tasks(task).runs
+    assert (run.findings, run.correctness) == ([], True)
