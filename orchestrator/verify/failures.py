@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,7 +39,10 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
     step = attempt.step
     raised = next((message for message in attempt.messages if isinstance(message, Raised)), None)
     finding = _exception(raised, step) if raised else _death(attempt, stack, workspace)
-    if not step.runs_task_code:
+    if not raised and not attempt.exit.timed_out and attempt.exit.returncode == -signal.SIGKILL:
+        hint = "No fault sends that signal. Most likely the machine ran out of memory; `dmesg` would say."
+        finding = Finding(kind="environment", source="infra", message=finding.message, hint=hint)
+    elif not step.runs_task_code:
         finding = Finding(kind="environment", source="infra", message=finding.message, hint="See the log.")
     elif attempt.job.class_name == "Model":
         finding = Finding(
@@ -88,18 +92,14 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
     if attempt.exit.timed_out:
         kind, message = "timeout", f"Stopped after {step.seconds:g} s, while {doing}."
         hint = "Look for a loop that never ends. If it is only slow, raise --timeout."
-    elif attempt.exit.returncode < 0:
-        kind, message = (
-            "crash",
-            f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}.",
-        )
-        hint = "Look for a bad pointer or a division by zero. The log has what was printed before."
     else:
-        kind, message = (
-            "crash",
-            f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}.",
+        kind = "crash"
+        message = f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}."
+        hint = (
+            "Look for a bad pointer or a division by zero. The log has what was printed before."
+            if attempt.exit.returncode < 0
+            else "A model must return, not exit."
         )
-        hint = "A model must return, not exit."
     return Finding(
         kind=kind, message=message, hint=hint, file=file, line=line, core=stack.core if stack else None
     )

@@ -99,7 +99,7 @@ class Verifier:
                 msgspec.structs.replace(side_job, profile_dir=str(folder / side)), subject
             )
             if errors := [finding for finding in findings if finding.severity == "error"]:
-                return errors
+                return errors if side == "kernel" else [_untimed_reference(errors[0])]
             for index, recording in ran.items():
                 summary = summarize_recording(folder / side / str(index), recording.recorded_calls)
                 if side == "kernel":
@@ -164,6 +164,14 @@ class Verifier:
             msgspec.structs.replace(workspace.in_task_terms(finding), case=case)
             for case, finding in _findings_by_case(attempt, workspace)
         ]
+
+
+def _untimed_reference(error: Finding) -> Finding:
+    """The verdict needs the reference only on the CPU, where it has run."""
+    hint = "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
+    return msgspec.structs.replace(
+        error, kind="reference_untimed", severity="warning", source="ref", hint=hint
+    )
 
 
 def _findings_by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | None, Finding]]:

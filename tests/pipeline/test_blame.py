@@ -2,7 +2,7 @@
 
 from support import append, edit, only_finding, use_cases
 
-from orchestrator import verify_tasks
+from orchestrator import build_and_verify, verify_tasks
 
 CALL = "return torch.ops.npu.my_op(x0, x1)"
 
@@ -31,3 +31,21 @@ def test_tensors_in_a_named_tuple_or_ordered_dict_reach_the_device(task):
     use_cases(task, "[[Box(torch.randn(5)), collections.OrderedDict(value=torch.randn(5))]]")
     (run,) = verify_tasks(task).runs
     assert (run.findings, run.correctness) == ([], True)
+
+
+def test_process_that_the_system_kills_is_no_verdict(task):
+    use_cases(task, "[[torch.randn(5), torch.randn(5)]]")
+    edit(task / "kernel.py", CALL, "import os, signal; os.kill(os.getpid(), signal.SIGKILL)")
+    (run,) = verify_tasks(task).runs
+    assert (run.outcome, only_finding(run).kind) == ("infra_fail", "environment")
+    assert "memory" in only_finding(run).hint
+
+
+def test_profiler_that_cannot_write_is_no_verdict(task):
+    def block_the_profile(event):
+        if (event.stage, event.status) == ("profile", "started"):
+            (task / ".orchestrate/my_op-ascend910b3/profile").touch()
+
+    use_cases(task, "[[torch.randn(5), torch.randn(5)]]")
+    (run,) = build_and_verify(task, listener=block_the_profile).runs
+    assert (run.outcome, only_finding(run).kind) == ("infra_fail", "environment")

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import REPOSITORY, orchestrate, shared, use_cases
+from support import REPOSITORY, edit, orchestrate, shared, use_cases
 
 from orchestrator.cache import cache_dir
 from orchestrator.chips import find_chip
@@ -68,6 +68,14 @@ def test_auto_takes_the_card_and_times_both_sides(task, server):
     assert metrics["per_shape_gen_us"] == metrics["per_shape_base_us"] == [pytest.approx(34.4)] * 2
     assert (metrics["latency_us"], metrics["speedup_vs_ref"]) == (pytest.approx(34.4), pytest.approx(1))
     assert len(list(Path(run["artifacts"]["profile_dir"]).rglob("kernel_details.csv"))) == 4
+
+
+def test_reference_that_runs_only_on_the_cpu_costs_only_the_speedup(task, server):
+    (table,) = shared("profiles/torch-2026-both").glob("*/ASCEND_PROFILER_OUTPUT/kernel_details.csv")
+    edit(task / "reference.py", "return x0 + x1", "return torch.from_numpy(x0.numpy() + x1.numpy())")
+    status, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=table, **server)
+    assert (status, [finding["kind"] for finding in run["findings"]]) == (0, ["reference_untimed"])
+    assert (run["metrics"]["latency_us"], run["metrics"]["speedup_vs_ref"]) == (pytest.approx(34.4), None)
 
 
 def test_arch_that_the_card_is_not_is_built_but_not_run(task, server):

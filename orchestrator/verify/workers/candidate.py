@@ -3,6 +3,7 @@
 import functools
 import os
 import time
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,7 @@ _LEAST_IMPORT_SECONDS = 20.0
 def compute_actual(job: Job, channel: Channel) -> None:
     for case, model, inputs in _cases(job, channel, job.timeout):
         start = time.perf_counter()
-        result = model(*inputs)
-        torch_npu.npu.synchronize()
-        outputs = tensors.flatten_outputs(result)
+        outputs = tensors.flatten_outputs(_call_and_wait(model, inputs))
         seconds = time.perf_counter() - start
         channel.send(Began("saving the outputs", SETUP_SECONDS, case, runs_task_code=False))
         tensors.save(outputs, job.data_file("actual", case))
@@ -36,9 +35,22 @@ def record_profile(job: Job, channel: Channel) -> None:
     # A device's profiler needs time beyond the calls, to export what it recorded.
     for case, model, inputs in _cases(job, channel, job.timeout + (SETUP_SECONDS if collector.timed else 0)):
         folder = Path(job.profile_dir, str(case))
-        folder.mkdir(parents=True)
-        calls = collector.record(functools.partial(model, *inputs), folder, job.timeout)
+        try:
+            folder.mkdir(parents=True)
+            calls = collector.record(functools.partial(_call_and_wait, model, inputs), folder, job.timeout)
+        except Exception as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            if not any(frame.f_code is _call_and_wait.__code__ for frame, _ in frames):
+                channel.send(Began("recording the profile", SETUP_SECONDS, case, runs_task_code=False))
+            raise
         channel.send(Ran(case, recorded_calls=calls))
+
+
+def _call_and_wait(model: Any, inputs: list[Any]) -> Any:
+    """Whatever the model is to blame for is raised in here."""
+    result = model(*inputs)
+    torch_npu.npu.synchronize()
+    return result
 
 
 def _cases(job: Job, channel: Channel, seconds: float) -> Iterator[tuple[int, Any, list[Any]]]:
