@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from orchestrator.errors import InfraError
+from orchestrator.files import user_path
 
 
 def cache_dir(*parts: str) -> Path:
@@ -16,7 +17,7 @@ def cache_dir(*parts: str) -> Path:
         import platformdirs
 
         root = platformdirs.user_cache_dir("npu-orchestrator")
-    folder = Path(root).expanduser().resolve().joinpath(*parts)
+    folder = user_path(root).joinpath(*parts)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

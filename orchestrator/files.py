@@ -5,6 +5,11 @@ import os
 from pathlib import Path
 
 
+def user_path(name: str | Path) -> Path:
+    """Absolute, with links and `~` resolved. Unlike pathlib, it raises for no loop or unknown user."""
+    return Path(os.path.realpath(os.path.expanduser(name)))
+
+
 def write_atomically(path: Path, text: str) -> None:
     """A reader sees the old file or the new one, never a part."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import UsageError
-from orchestrator.files import printable
+from orchestrator.files import printable, user_path
 from orchestrator.options import Options
 from orchestrator.task.settings import read_settings
 
@@ -27,7 +27,14 @@ class Task:
 
 
 def load_task(location: str | Path, kernel: str | Path | None = None, ref: str | Path | None = None) -> Task:
-    directory = Path(location).expanduser().resolve()
+    try:
+        return _load(location, kernel, ref)
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | None) -> Task:
+    directory = user_path(location)
     if not directory.is_dir():
         problem = "is a file" if directory.exists() else "does not exist"
         raise UsageError(f"The task {location} {problem}.", "Name the folder that holds kernel.py.")
@@ -45,11 +52,16 @@ def load_task(location: str | Path, kernel: str | Path | None = None, ref: str |
             f"{location} is not a task: it has no kernel.py, reference or {task.project_dir}/.",
             "Name the folder that holds them, or make one with `orchestrate new`.",
         )
+    if task.relative(task.kernel) == task.relative(task.reference) and task.kernel != task.reference:
+        raise UsageError(
+            f"{task.kernel} and {task.reference} would have the same name in the task's copy.",
+            "Rename one of them.",
+        )
     return task
 
 
 def _named_file(directory: Path, name: str | Path) -> Path:
-    for candidate in (Path(name).expanduser(), directory / name):
+    for candidate in (user_path(Path(name).parent) / Path(name).name, directory / name):
         if candidate.is_file():
             return candidate.parent.resolve() / candidate.name
     raise UsageError(f"There is no file {name}, here or in {directory}.", "Check --kernel and --ref.")

@@ -75,7 +75,12 @@ def _load_yaml(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}:{mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or error
-        raise UsageError(f"{where}: not valid YAML: {problem}.", "Indent with spaces, not tabs.") from error
+        hint = (
+            "Use spaces, not tabs."
+            if r"'\t'" in str(problem)
+            else "Check the indentation, brackets and quotes. A value that holds ': ' needs quotes."
+        )
+        raise UsageError(f"{where}: not valid YAML: {problem}.", hint) from error
     if not isinstance(raw, dict | None):
         raise UsageError(f"{path} does not hold keys and values.", "docs/tasks.md shows an example.")
     return {key: value for key, value in (raw or {}).items() if isinstance(key, str)}

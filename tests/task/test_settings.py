@@ -46,7 +46,8 @@ def test_arguments_beat_environment_which_beats_the_task(load, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("name: a\n\tarch: b", r"task\.yaml:2: not valid YAML"),
+        ("name: a\n\tarch: b", r"task\.yaml:2: not valid YAML.*not tabs"),
+        ("name: a\ndescription: b: c", r"task\.yaml:2: not valid YAML.*needs quotes"),
         ("- a", "does not hold keys"),
         ("eval: {timeout: soon}", r"eval\.timeout"),
         ("eval: {timeout: -1}", "above 0"),
@@ -83,3 +84,20 @@ def test_contract(task):
         ("kernel", "kernel.py does not define ModelNew."),
         ("ref", "reference.py does not define get_init_inputs."),
     ]
+
+
+@pytest.mark.parametrize("name", ["~no-such-user/op", "x" * 300, "loop"])
+def test_unusable_path_is_bad_usage(task, monkeypatch, name):
+    monkeypatch.chdir(task)
+    (task / "loop").symlink_to("loop")
+    with pytest.raises(UsageError, match=name):
+        load_task(name)
+    with pytest.raises(UsageError, match=name):
+        load_task(task, kernel=name)
+
+
+def test_kernel_and_reference_cannot_replace_each_other(task, tmp_path):
+    (tmp_path / "kernel.py").touch()
+    with pytest.raises(UsageError, match="same name"):
+        load_task(task, ref=tmp_path / "kernel.py")
+    assert load_task(task, ref=task / "kernel.py").reference == task / "kernel.py"
