@@ -1,22 +1,33 @@
 """The folder that receives a result, its reports and the logs of each run."""
 
+import fcntl
 import itertools
+import os
 import re
 import shutil
+import weakref
+from collections.abc import Callable
 from pathlib import Path
 
 from orchestrator.build.sources import RUN_MARKER
 from orchestrator.errors import UsageError
+from orchestrator.files import user_path
 from orchestrator.task.model import Task
 
 _REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
+_HINT = "Name another folder with --out."
 
 
 class OutputFolder:
     def __init__(self, named: str | Path | None, first_task: Task) -> None:
-        self.path = Path(named).expanduser().resolve() if named else first_task.directory / ".orchestrate"
+        self.path = user_path(named) if named else first_task.directory / ".orchestrate"
         self._taken: set[Path] = set()
+        self._release: Callable[[], object] = lambda: None
         try:
+            # The output folder is left out of the task's copy, and its sources would be missed.
+            is_below_task = first_task.directory in self.path.parents
+            if is_below_task and _holds_sources(self.path):
+                raise UsageError(f"{self.path} holds sources of the task.", _HINT)
             self.path.mkdir(parents=True, exist_ok=True)
             if not named:
                 (self.path / ".gitignore").write_text("*\n", encoding="utf-8")
@@ -24,27 +35,43 @@ class OutputFolder:
             for report in self.reports():
                 report.unlink(missing_ok=True)
         except OSError as error:
-            raise UsageError(
-                f"Cannot write to {self.path}: {error.strerror}.", "Name another folder with --out."
-            ) from error
+            raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
 
     def reports(self) -> list[Path]:
         return [self.path / name for name in _REPORTS]
 
     def for_run(self, label: str) -> Path:
-        """An empty folder. Only one that an earlier run made is ever replaced."""
+        """An empty folder. Only one that a finished run of another command made is ever reused."""
         stem = re.sub(r"[^\w.-]+", "-", label).strip(".-")[-100:]
-        for attempt in itertools.count(1):
-            folder = self.path / (stem if attempt == 1 else f"{stem}-{attempt}")
-            if folder not in self._taken and (not folder.exists() or (folder / RUN_MARKER).is_file()):
-                break
-        self._taken.add(folder)
-        shutil.rmtree(folder, ignore_errors=True)
+        folders = (self.path / (stem if n == 1 else f"{stem}-{n}") for n in itertools.count(1))
         try:
-            folder.mkdir(exist_ok=True)
-            (folder / RUN_MARKER).touch()
+            folder = next(filter(self._claim, folders))
+            for entry in folder.iterdir():
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                elif entry.name != RUN_MARKER:
+                    entry.unlink()
         except OSError as error:
-            raise UsageError(
-                f"Cannot write to {folder}: {error.strerror}.", "Name another folder with --out."
-            ) from error
+            raise UsageError(f"Cannot write to {error.filename}: {error.strerror}.", _HINT) from error
+        self._taken.add(folder)
         return folder
+
+    def _claim(self, folder: Path) -> bool:
+        """Locks the folder's marker until the next claim, or the end of this object."""
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            if folder in self._taken or not (folder / RUN_MARKER).is_file():
+                return False
+        marker = os.open(folder / RUN_MARKER, os.O_RDWR | os.O_CREAT, 0o666)
+        self._release()
+        self._release = weakref.finalize(self, os.close, marker)
+        try:
+            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
+        return True
+
+
+def _holds_sources(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in ("CMakeLists.txt", "*.asc", "*.cpp", "*.h", "*.py"))
