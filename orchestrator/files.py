@@ -3,11 +3,12 @@
 import codecs
 import os
 from pathlib import Path
+from typing import TextIO
 
 
 def user_path(name: str | Path) -> Path:
     """Absolute, with links and `~` resolved. Unlike pathlib, it raises for no loop or unknown user."""
-    return Path(os.path.realpath(os.path.expanduser(name)))
+    return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -18,6 +19,16 @@ def write_atomically(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_unless_closed(stream: TextIO, text: str) -> None:
+    """A reader that stops early, such as `head`, changes neither the run nor its exit status."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def decode_text(data: bytes) -> str:

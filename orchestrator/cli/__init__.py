@@ -1,18 +1,26 @@
 """The `orchestrate` command: arguments in, printing out. The library does the work."""
 
 import argparse
+import contextlib
 import json
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 from orchestrator import __version__
 from orchestrator.cli import doctor, exec, new, run_tasks
-from orchestrator.errors import ExitCode, OrchestratorError
+from orchestrator.errors import ExitCode, OrchestratorError, UsageError
+from orchestrator.files import write_unless_closed
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, f"See `{self.prog} --help`.")
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="orchestrate",
         description="Scaffold, build, verify and profile Ascend NPU operators, with or without an NPU.",
         epilog="Exit status: 0 ok, 1 the kernel failed, 2 bad usage, 3 no verdict, 130 interrupted.",
@@ -37,30 +45,36 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(arguments)
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    as_json = "--json" in words and words[0] != "exec"
     try:
-        return int(args.run(args))
+        with _stopping_on_signals():
+            args = build_parser().parse_args(words)
+            return int(args.run(args))
     except OrchestratorError as error:
-        _report(error, as_json=getattr(args, "json", False))
-        return error.exit_code
+        return _report(error.message, error.hint, error.exit_code, as_json)
     except KeyboardInterrupt:
-        print("orchestrate: interrupted", file=sys.stderr)
-        return ExitCode.INTERRUPTED
-    except Exception:
+        return _report("The command was interrupted.", "", ExitCode.INTERRUPTED, as_json)
+    except Exception as error:
         # Python's own status for this is 1, which would blame the kernel.
         sys.excepthook(*sys.exc_info())
-        print("orchestrate: this is a fault of the orchestrator, not a verdict.", file=sys.stderr)
-        return ExitCode.INFRA_FAIL
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        hint = "This is a fault of the orchestrator, not a verdict."
+        return _report(f"{type(error).__name__}: {error}", hint, ExitCode.INFRA_FAIL, as_json)
 
 
-def _report(error: OrchestratorError, as_json: bool) -> None:
-    print(f"orchestrate: error: {error.message}", *filter(None, [error.hint]), sep="\n", file=sys.stderr)
+@contextlib.contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """A closed terminal or a `kill` cleans up as Ctrl-C does, except for what `nohup` ignores."""
+    with contextlib.ExitStack() as restore:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
+
+
+def _report(message: str, hint: str, exit_code: ExitCode, as_json: bool) -> int:
+    write_unless_closed(sys.stderr, f"orchestrate: error: {message}\n{hint}".rstrip() + "\n")
     if as_json:
-        print(
-            json.dumps(
-                {"error": {"message": error.message, "hint": error.hint, "exit_code": error.exit_code}}
-            )
-        )
+        document = {"error": {"message": message, "hint": hint, "exit_code": exit_code}}
+        write_unless_closed(sys.stdout, json.dumps(document) + "\n")
+    return exit_code

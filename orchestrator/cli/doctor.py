@@ -4,6 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
+from orchestrator.cli.printing import say
 from orchestrator.errors import ExitCode
 
 HELP = "say what each target found, what it lacks and how to get it"
@@ -18,14 +19,14 @@ def run(args: argparse.Namespace) -> int:
 
     diagnosis = diagnose()
     if args.json:
-        print(json.dumps(asdict(diagnosis), indent=2))
+        say(json.dumps(asdict(diagnosis), indent=2))
     else:
         for target in diagnosis.targets:
-            print(f"{target.name}: {'ready' if target.ready else 'not ready'}")
+            say(f"{target.name}: {'ready' if target.ready else 'not ready'}")
             for check in target.checks:
-                print(f"  {check.status:9}{check.name:14}{check.detail}")
+                say(f"  {check.status:9}{check.name:14}{check.detail}")
                 if check.hint:
-                    print(f"  {'':23}{check.hint}")
-            print()
-        print(f"--target auto takes {diagnosis.auto_target} ({diagnosis.auto_reason}).")
+                    say(f"  {'':23}{check.hint}")
+            say()
+        say(f"--target auto takes {diagnosis.auto_target} ({diagnosis.auto_reason}).")
     return ExitCode.OK if diagnosis.ready else ExitCode.INFRA_FAIL

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from orchestrator.cli.printing import say
 from orchestrator.errors import ExitCode
 
 HELP = "scaffold an operator that builds and passes as generated"
@@ -37,11 +38,11 @@ def run(args: argparse.Namespace) -> int:
         overwrite=args.overwrite,
         confirm_overwrite=_ask_to_overwrite if has_terminal() else None,
     )
-    print(f"Wrote to {task.directory}:" if task.files else f"{task.directory} already holds this task.")
+    say(f"Wrote to {task.directory}:" if task.files else f"{task.directory} already holds this task.")
     for file in task.files:
-        print(f"  {file}")
-    print("\nThe places to change are marked EDIT. Next:")
-    print(f"  orchestrate build-and-verify {shlex.quote(str(task.directory))}")
+        say(f"  {file}")
+    say("\nThe places to change are marked EDIT. Next:")
+    say(f"  orchestrate build-and-verify {shlex.quote(str(task.directory))}")
     return ExitCode.OK
 
 

@@ -1,9 +1,11 @@
 """`orchestrate build`, `verify` and `build-and-verify`, which differ only in how far they go."""
 
 import argparse
+import io
 import sys
 
 from orchestrator.cli.target_options import add_target_options
+from orchestrator.files import write_unless_closed
 
 HELP = {
     "build": "build a task for each arch; no device is needed",
@@ -43,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
     with TerminalProgress(sys.stderr) as progress:
         result = job[args.command](args.tasks, options, listener=progress)
     if args.json:
-        sys.stdout.buffer.write(result.to_json().encode())
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        write_unless_closed(sys.stdout, result.to_json())
     else:
         print_summary(result, sys.stdout)
     return result.exit_code

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from orchestrator.errors import InfraError
 from orchestrator.files import write_atomically
 from orchestrator.results import Result
 
@@ -14,8 +15,13 @@ def write_reports(result: Result) -> None:
     from orchestrator.report.markdown import render_markdown
 
     folder = Path(result.out_dir)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / "result.json", result.to_json())
-    write_atomically(folder / "report.md", render_markdown(result))
-    write_atomically(folder / "report.html", render_html(result))
-    write_atomically(folder / "junit.xml", render_junit(result))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / "result.json", result.to_json())
+        write_atomically(folder / "report.md", render_markdown(result))
+        write_atomically(folder / "report.html", render_html(result))
+        write_atomically(folder / "junit.xml", render_junit(result))
+    except OSError as error:
+        raise InfraError(
+            f"Cannot write the reports to {folder}: {error.strerror}.", "Check the free space, or use --out."
+        ) from error

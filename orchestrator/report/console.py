@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
+from orchestrator.files import write_unless_closed
 from orchestrator.report.text import printable
 
 if TYPE_CHECKING:
@@ -44,5 +45,4 @@ class LineWriter:
 
                 self.terminal.print(Text.assemble(*pieces), soft_wrap=True)
             else:
-                self._stream.write("".join(text for text, _ in pieces).rstrip(" ") + "\n")
-        self._stream.flush()
+                write_unless_closed(self._stream, "".join(text for text, _ in pieces).rstrip(" ") + "\n")

@@ -73,7 +73,8 @@ def test_hang_ends_everything_that_the_task_started(task, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)]
+    ("number", "status"),
+    [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGHUP, 130), (signal.SIGKILL, -9)],
 )
 def test_stopping_the_command_stops_its_workers(task, tmp_path, number, status):
     pids = tmp_path / "pids"
@@ -84,7 +85,7 @@ def test_stopping_the_command_stops_its_workers(task, tmp_path, number, status):
     with subprocess.Popen(
         [*ORCHESTRATE, "verify", task],
         stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)],
     ) as command:
         wait_until(lambda: pids.exists() and pids.read_text())
         os.kill(command.pid, number)
