@@ -1,6 +1,7 @@
 """Running other programs: argument lists, a log, a time limit, and nothing left behind."""
 
 import contextlib
+import ctypes
 import os
 import shlex
 import signal
@@ -12,6 +13,8 @@ from pathlib import Path
 from orchestrator.errors import InfraError
 
 _GRACE_SECONDS = 2.0
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ def run(
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            # Even if we are killed, no build may go on in a workspace whose lock is gone.
+            preexec_fn=lambda: die_with_parent(signal.SIGTERM),
         )
     except OSError as error:
         raise InfraError(
@@ -61,6 +66,10 @@ def run(
         with log.open("a", encoding="utf-8", errors="replace") as stream:
             stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
     return Completed(child.returncode, text, timed_out)
+
+
+def die_with_parent(number: signal.Signals) -> None:
+    _prctl(_PR_SET_PDEATHSIG, number, 0, 0, 0)
 
 
 def stop(child: "subprocess.Popen[bytes]") -> None:

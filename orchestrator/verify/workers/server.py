@@ -12,8 +12,9 @@ from typing import BinaryIO
 
 import msgspec
 
+from orchestrator.process import die_with_parent
 from orchestrator.verify.protocol import Job
-from orchestrator.verify.workers.supervision import adopt_orphans, die_with_parent, supervise
+from orchestrator.verify.workers.supervision import adopt_orphans, supervise
 
 
 def main() -> None:
@@ -44,7 +45,7 @@ def _run(job: Job, replies: BinaryIO) -> None:
         try:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.setpgid(0, 0)
-            die_with_parent()
+            die_with_parent(signal.SIGKILL)
             os.close(reading)
             os.close(replies.fileno())
             run_job(job, writing)

@@ -14,7 +14,6 @@ import msgspec
 
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Exited, Finished, Raised, WorkerMessage
 
-_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
@@ -23,10 +22,6 @@ _GRACE_SECONDS = 1.0
 def adopt_orphans() -> None:
     """Even a process that left the worker's session then stays ours to end."""
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-
-
-def die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
 def supervise(worker: int, pipe: int, relay: Callable[[WorkerMessage], None]) -> Exited:
