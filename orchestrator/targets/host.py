@@ -57,4 +57,7 @@ def toolchain_variables(base: dict[str, str], root: Path, torch_npu: Path) -> di
         LIBRARY_PATH=[torch_npu / "lib"],
         LD_LIBRARY_PATH=[*libraries, torch_npu / "lib"],
     )
+    if search_path := variables.get("PYTHONPATH"):
+        # Children run in other folders, where a relative entry would find nothing.
+        variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, search_path.split(os.pathsep)))
     return variables | {"ASCEND_HOME_PATH": os.fspath(root)}

@@ -1,6 +1,8 @@
 """A verdict goes to the kernel only for what the kernel did."""
 
-from support import append, edit, only_finding, use_cases
+import os
+
+from support import append, edit, only_finding, orchestrate, use_cases
 
 from orchestrator import build_and_verify, verify_tasks
 
@@ -49,3 +51,13 @@ def test_profiler_that_cannot_write_is_no_verdict(task):
     use_cases(task, "[[torch.randn(5), torch.randn(5)]]")
     (run,) = build_and_verify(task, listener=block_the_profile).runs
     assert (run.outcome, only_finding(run).kind) == ("infra_fail", "environment")
+
+
+def test_relative_pythonpath_still_finds_the_users_modules(task, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/helpers_of_mine.py").touch()
+    append(task / "kernel.py", "import helpers_of_mine")
+    use_cases(task, "[[torch.randn(5), torch.randn(5)]]")
+    search_path = os.pathsep.join(filter(None, ["lib", os.environ.get("PYTHONPATH")]))
+    done = orchestrate("verify", task, cwd=tmp_path, PYTHONPATH=search_path)
+    assert done.returncode == 0, done.stdout
