@@ -61,3 +61,9 @@ def test_relative_pythonpath_still_finds_the_users_modules(task, tmp_path):
     search_path = os.pathsep.join(filter(None, ["lib", os.environ.get("PYTHONPATH")]))
     done = orchestrate("verify", task, cwd=tmp_path, PYTHONPATH=search_path)
     assert done.returncode == 0, done.stdout
+
+
+def test_random_reference_does_not_pass_every_kernel(task):
+    edit(task / "reference.py", "return x0 + x1", "return x0 + x1 + torch.rand_like(x0)")
+    use_cases(task, "[[torch.randn(100), torch.randn(100)]]")
+    assert only_finding(verify_tasks(task).runs[0]).kind == "value_mismatch"

@@ -75,8 +75,11 @@ def _run_wide(model: Any, inputs: list[Any], seed: int) -> tensors.Outputs:
         )
 
     models.seed_everything(seed)
+    generator = torch.get_rng_state()
     try:
-        return tensors.flatten_outputs(model(*tensors.map_tensors(inputs, widen)))
+        outputs = tensors.flatten_outputs(model(*tensors.map_tensors(inputs, widen)))
     except Exception as error:
         print("The reference does not run in float64:", *traceback.format_exception_only(error))
         return {}
+    # In float64 other random numbers are drawn, and the difference would pass for rounding.
+    return outputs if torch.equal(generator, torch.get_rng_state()) else {}
