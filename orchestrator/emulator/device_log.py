@@ -12,6 +12,8 @@ from orchestrator import process
 from orchestrator.findings import Finding
 
 DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
+READING_OUTPUTS_VARIABLE = "ORCHESTRATE_READING_OUTPUTS"
+"""While this is set, every byte that the host reads is a result, and an undefined one an error."""
 
 
 class KernelStack(msgspec.Struct):

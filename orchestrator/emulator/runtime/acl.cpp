@@ -7,6 +7,7 @@
 
 #include "chip.h"
 #include "device_memory.h"
+#include "emulator/host_hooks.h"
 #include "findings.h"
 
 namespace {
@@ -130,7 +131,9 @@ aclError aclrtMemcpy(void* dst, size_t dst_capacity, const void* src, size_t byt
       (from_device && !IsDeviceRange("aclrtMemcpy", "src", src, bytes))) {
     return ACL_ERROR_INVALID_PARAM;
   }
+  if (from_device && !to_device) ascemu::CheckHostRead(src, bytes);
   std::memmove(dst, src, bytes);
+  ascemu::NoteHostWrite(dst, bytes);
   return ACL_SUCCESS;
 }
 
@@ -145,6 +148,7 @@ aclError aclrtMemset(void* dst, size_t dst_capacity, int32_t value, size_t bytes
     return ACL_ERROR_INVALID_PARAM;
   }
   std::memset(dst, value, bytes);
+  ascemu::NoteHostWrite(dst, bytes);
   return ACL_SUCCESS;
 }
 

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "scheduler.h"
+
 namespace ascemu {
 namespace {
 
@@ -27,7 +29,8 @@ Chip ChipFromEnvironment() {
 }  // namespace
 
 const Chip& CurrentChip() {
-  static const Chip chip = ChipFromEnvironment();
+  thread_local Chip chip;
+  if (RunningCore() == nullptr) chip = ChipFromEnvironment();
   return chip;
 }
 

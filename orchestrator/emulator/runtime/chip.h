@@ -20,7 +20,7 @@ struct Chip {
   bool is_2201() const { return arch == 2201; }
 };
 
-// Read at first use, not at load, so that processes forked from one parent can emulate different chips.
+// The environment names it, and may name another between launches.
 const Chip& CurrentChip();
 
 }  // namespace ascemu

@@ -31,7 +31,16 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
               Memory destination) {
   using Form = Chunks::Form;
   if (chunks.form == Form::kElements) {
-    return {1, RoundDown(int64_t{chunks.length} * element_bytes, kBlockBytes), 0, 0};
+    const int64_t asked = int64_t{chunks.length} * element_bytes;
+    const int64_t bytes = RoundDown(asked, kBlockBytes);
+    if (bytes != asked) {
+      Report(Severity::kWarning,
+             {"length_rounded_down", instruction.call.site,
+              Format("%s of %u elements is %ld bytes, of which the chip copies %ld.", instruction.call.api,
+                     chunks.length, asked, bytes),
+              "DataCopy moves whole 32-byte blocks. DataCopyPad copies an exact length."});
+    }
+    return {1, bytes, 0, 0};
   }
   const int64_t count = instruction.Truncate("blockCount", chunks.count, 16);
   if (count > kMostChunks) {
@@ -53,15 +62,17 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
 void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t bytes, const Padding& padding,
          const uint8_t* first_element) {
   if (bytes == 0) return;
-  uint8_t* to = instruction.Write(dst, "dst", offset, bytes);
-  if (padding.left == 0 && padding.right == 0) {
+  const bool repeats_first = padding.left == 0 && padding.right == 0;
+  const Flow flow = repeats_first || padding.uses_value ? Flow::kConstant : Flow::kArbitrary;
+  uint8_t* to = instruction.Write(dst, "dst", offset, bytes, flow);
+  if (repeats_first) {
     Scalar first;
     std::memcpy(&first.bits, first_element, std::min<size_t>(dst.element_bytes, sizeof(first.bits)));
     FillElements(to, bytes, first, dst.element_bytes);
   } else if (padding.uses_value) {
     FillElements(to, bytes, padding.value, dst.element_bytes);
   } else {
-    std::memset(to, kPoison, bytes);
+    Poison(Range::Of(to, bytes));
   }
 }
 
@@ -101,8 +112,7 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
   const int64_t source_step = RoundUp(shape.bytes, kBlockBytes) + shape.source_gap;
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const uint8_t* from = instruction.Read(src, "src", chunk * source_step, shape.bytes);
-    std::memcpy(instruction.Write(dst, chunk * (shape.bytes + shape.destination_gap), shape.bytes), from,
-                shape.bytes);
+    instruction.Store(dst, chunk * (shape.bytes + shape.destination_gap), from, shape.bytes);
   }
 }
 

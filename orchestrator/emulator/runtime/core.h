@@ -3,33 +3,57 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <vector>
 
 #include "ascendc/pipe.h"
+#include "atomics.h"
 #include "launch.h"
+#include "pipe_order.h"
+#include "undefined.h"
 
 namespace ascemu {
 
-struct QueueBuffer {
-  enum class State { kFree, kHeld, kQueued };
+// This bit of the control register chooses between overflowing to infinity (1) and saturating.
+inline constexpr int kOverflowModeBit = 48;
+inline constexpr int kEventIds = 8;
+inline constexpr int kEvents = kPipeCount * kPipeCount;
 
+// A flag that has been raised and not yet waited for.
+struct Flag {
+  bool raised = false;
+  Call by;
+  Clock signal = {};
+};
+
+// The flag that a queue raises for a buffer, under an event id that it claims for the time.
+struct QueueFlag : Flag {
+  AscendC::HardEvent event = {};
+  int id = 0;
+};
+
+struct QueueBuffer {
   Local view;
-  State state = State::kFree;
+  bool in_use = false;
   Site taken_at = Site::Unknown();
+  QueueFlag filled = {};
+  QueueFlag freed = {};
 };
 
 struct Queue {
-  pipe_t producer;
-  pipe_t consumer;
+  Call created_by;
+  Route route;
   int32_t depth;
   int32_t first_buffer;
   int32_t buffers;
   int32_t next_buffer = 0;
+  int64_t allocations = 0;
   std::deque<int32_t> queued = {};
 };
 
 struct UbLayout {
   AscendC::TPipe* pipe = nullptr;
+  Site pipe_created_at = Site::Unknown();
   uint32_t used_bytes = 0;
   std::vector<QueueBuffer> buffers;
   std::vector<Queue> queues;
@@ -41,15 +65,38 @@ struct MaskRegister {
   uint64_t high = ~uint64_t{0};
 };
 
+// An undefined part of something that the current instruction read.
+struct UndefinedPart {
+  Range part;
+  uint64_t of_bytes;
+  Origin origin;
+};
+
 struct Core {
   Launch& launch;
   int64_t block;
   uint8_t* ub;
   Counters& counters;
   UbLayout layout = {};
+
+  // Registers.
   MaskRegister mask = {};
+  AtomicMode atomic = {};
   float dequantisation_scale = 1.0f;
-  uint8_t claimed_event_ids[kPipeCount * kPipeCount] = {};
+  uint8_t* system_workspace = nullptr;
+  uint64_t control_register = uint64_t{1} << kOverflowModeBit;
+
+  // Synchronisation.
+  PipeOrder order = {};
+  Flag flags[kEvents][kEventIds] = {};
+  uint8_t claimed_event_ids[kEvents] = {};
+  std::map<Rendezvous::Key, uint64_t> rounds = {};
+  uint64_t last_gm_read = 0;
+  uint64_t repeated_reads = 0;
+  uint64_t cache_flushes = 0;
+
+  UndefinedBytes undefined = {};
+  std::vector<UndefinedPart> undefined_reads = {};
 };
 
 }  // namespace ascemu

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -31,7 +30,7 @@ Registry& Allocations() {
 
 void* AllocateDevice(size_t bytes) {
   if (bytes > kLargestAllocation) return nullptr;
-  const size_t usable = RoundUp(bytes + 1, sysconf(_SC_PAGESIZE));
+  const size_t usable = RoundUp(bytes + 2 * kBlockBytes, sysconf(_SC_PAGESIZE));
   const size_t guard = RoundUp(usable, kSmallestGuard);
   const size_t span_bytes = usable + 2 * guard;
   auto* span =
@@ -43,9 +42,11 @@ void* AllocateDevice(size_t bytes) {
     return nullptr;
   }
   if (usable >= kHugePage) madvise(data, usable, MADV_HUGEPAGE);
-  std::memset(data, kPoison, usable);
+  Poison(Range::Of(data, usable));
   const std::lock_guard lock(Allocations().mutex);
-  Allocations().by_span.emplace(span, Allocation{data, bytes, span, span_bytes});
+  Allocations()
+      .by_span.emplace(span, Allocation{data, bytes, span, span_bytes})
+      .first->second.undefined.Mark(Range::Of(data, usable));
   return data;
 }
 

@@ -4,10 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace ascemu {
+#include "undefined.h"
 
-// Fresh memory holds this byte, which reads as NaN in every floating type.
-inline constexpr uint8_t kPoison = 0xff;
+namespace ascemu {
 
 struct Allocation {
   uint8_t* data;
@@ -16,6 +15,8 @@ struct Allocation {
   // which allocation it ran out of, and a raw pointer that strays far crashes instead of corrupting.
   uint8_t* span;
   size_t span_bytes;
+  UndefinedBytes undefined = {};
+  Call last_store = {};
 };
 
 // Null when the host has no memory left.

@@ -1,32 +1,113 @@
 #include "instruction.h"
 
-#include "device_memory.h"
+#include <cstring>
+
+#include "atomics.h"
+#include "bounds.h"
+#include "dtypes.h"
 #include "findings.h"
+#include "rounding.h"
 #include "scheduler.h"
 
 namespace ascemu {
+namespace {
 
-Instruction::Instruction(const Call& api_call, pipe_t pipe) : call(api_call), core(CoreFor(api_call)) {
-  ++core.launch.calls[call.api];
+// A core that reads the same integers this often in a row is waiting for another core to change them.
+constexpr int kReadsThatMakeAPoll = 16;
+
+void YieldIfPolling(Core& core, Range range) {
+  core.repeated_reads = range.begin == core.last_gm_read ? core.repeated_reads + 1 : 0;
+  core.last_gm_read = range.begin;
+  if (core.repeated_reads % kReadsThatMakeAPoll == kReadsThatMakeAPoll - 1) LetOtherCoresRun();
+}
+
+}  // namespace
+
+Instruction::Instruction(const Call& api_call, pipe_t pipe)
+    : call(api_call),
+      core(CoreFor(api_call)),
+      access_{call, pipe, ++core.launch.ticks,
+              pipe == PIPE_MTE3 && core.atomic.operation != AtomicOperation::kNone},
+      counters_(core.launch.calls[call]) {
+  ++counters_.calls;
   if (pipe == PIPE_V) ++core.counters.vector_instructions;
+  core.order.Issue(access_);
+  ForgetReads();
 }
 
 const uint8_t* Instruction::Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes) {
-  return Locate(tensor, "reads", role, offset, bytes);
+  const Range range = LocateInUb(call, core, tensor, "reads", role, offset, bytes);
+  core.order.ReadUb(access_, range);
+  NoteUndefined(core.undefined, range);
+  return range.data();
 }
 
-uint8_t* Instruction::Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes) {
-  return Locate(tensor, "writes", role, offset, bytes);
+uint8_t* Instruction::Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes, Flow flow) {
+  const Range range = LocateInUb(call, core, tensor, "writes", role, offset, bytes);
+  core.order.WriteUb(access_, range);
+  core.undefined.Define(range);
+  PassUndefined(core.undefined, range, tensor.element_bytes, flow);
+  return range.data();
 }
 
 const uint8_t* Instruction::Read(const Global& tensor, int64_t offset, int64_t bytes) {
+  const auto [range, allocation] = LocateInGm(call, tensor, "reads", offset, bytes);
+  const bool may_be_flag = IsIn(tensor.type, types::kInts);
+  if (may_be_flag) YieldIfPolling(core, range);
   core.counters.gm_read_bytes += bytes;
-  return Locate(tensor, "reads", offset, bytes);
+  counters_.CountGm(bytes);
+  core.launch.gm_read.Assign(range, {});
+  core.order.ReadGm(access_, range);
+  core.launch.order.Read(core.block, access_, range, may_be_flag);
+  NoteUndefined(allocation.undefined, range);
+  return range.data();
 }
 
-uint8_t* Instruction::Write(const Global& tensor, int64_t offset, int64_t bytes) {
+void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes, Flow flow) {
+  const auto [range, allocation] = LocateInGm(call, tensor, "writes", offset, bytes);
   core.counters.gm_write_bytes += bytes;
-  return Locate(tensor, "writes", offset, bytes);
+  counters_.CountGm(bytes);
+  core.launch.gm_written.Assign(range, {});
+  core.order.WriteGm(access_, range, data);
+  core.launch.order.Write(core.block, access_, range, data);
+  allocation.last_store = call;
+  if (access_.atomic) NoteUndefined(allocation.undefined, range);
+  allocation.undefined.Define(range);
+  PassUndefined(allocation.undefined, range, tensor.element_bytes, flow);
+  if (access_.atomic) {
+    CombineAtomically(core.atomic, range, data);
+  } else {
+    std::memmove(range.data(), data, bytes);
+  }
+}
+
+const Origin* Instruction::UndefinedRead() const {
+  return core.undefined_reads.empty() ? nullptr : &core.undefined_reads.front().origin;
+}
+
+void Instruction::NoteUndefined(const UndefinedBytes& memory, Range range) {
+  memory.ForEach(range, [&](Range part, const Origin& origin) {
+    const Range within{part.begin - range.begin, part.end - range.begin};
+    core.undefined_reads.push_back({within, range.size(), origin.is_untouched() ? Origin{call} : origin});
+  });
+}
+
+void Instruction::PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow) {
+  if (flow == Flow::kConstant) return;
+  if (flow == Flow::kArbitrary) return memory.Mark(range, {call});
+  for (const UndefinedPart& read : core.undefined_reads) {
+    int64_t first = 0;
+    int64_t end = range.size();
+    if (flow == Flow::kElementwise) {
+      first = RoundDown(read.part.begin * range.size() / read.of_bytes, element_bytes);
+      end = std::min(end, RoundUp(DivideUp(read.part.end * range.size(), read.of_bytes), element_bytes));
+    } else if (flow == Flow::kPacked) {
+      first = DivideUp(read.part.begin * range.size(), read.of_bytes);
+      end = read.part.end * range.size() / read.of_bytes;
+    }
+    if (first < end) memory.Mark({range.begin + first, range.begin + end}, read.origin);
+  }
+  ForgetReads();
 }
 
 void Instruction::RequireAligned(const Local& tensor, const char* role, uint32_t alignment) const {
@@ -52,44 +133,6 @@ int64_t Instruction::Truncate(const char* parameter, int64_t value, int bits) co
                    parameter, largest)});
   }
   return value & largest;
-}
-
-uint8_t* Instruction::Locate(const Local& tensor, const char* verb, const char* role, int64_t offset,
-                             int64_t bytes) const {
-  if (!tensor.allocated) {
-    Fault({"ub_out_of_bounds", call.site, Format("%s %s %s, which has no buffer.", call.api, verb, role),
-           "Get the tensor from AllocTensor, DeQue or TBuf::Get first."});
-  }
-  const int64_t begin = tensor.address + offset;
-  if (begin < tensor.buffer_begin || begin + bytes > tensor.buffer_end) {
-    const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
-    Fault({"ub_out_of_bounds", call.site,
-           Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb, first,
-                  first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
-           "Check the count, the offset and the strides against the size given to InitBuffer, which is in "
-           "bytes."});
-  }
-  return core.ub + begin;
-}
-
-uint8_t* Instruction::Locate(const Global& tensor, const char* verb, int64_t offset, int64_t bytes) const {
-  auto* address = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(tensor.address) + offset);
-  const Allocation* allocation = AllocationNear(address);
-  if (allocation == nullptr) {
-    Fault({"gm_out_of_bounds", call.site,
-           Format("%s %s %ld bytes at an address that is not device memory.", call.api, verb, bytes),
-           "Check the offset, that SetGlobalBuffer was called, and that the pointer is a live device "
-           "allocation."});
-  }
-  const int64_t first = address - allocation->data;
-  if (first < 0 || first + bytes > static_cast<int64_t>(allocation->bytes)) {
-    Fault({"gm_out_of_bounds", call.site,
-           Format("%s %s bytes %ld to %ld of a GM allocation that has %zu bytes.", call.api, verb, first,
-                  first + bytes, allocation->bytes),
-           "Check this core's offset and the length of its last tile. DataCopyPad copies an exact number of "
-           "bytes."});
-  }
-  return address;
 }
 
 }  // namespace ascemu

@@ -5,8 +5,19 @@
 #include <cstdint>
 
 #include "core.h"
+#include "device_memory.h"
 
 namespace ascemu {
+
+// How undefined bytes pass from what an instruction has read since its last write to what it writes now.
+enum class Flow {
+  kElementwise,  // Each element comes from the same position of every read.
+  kPacked,       // The same, but a byte that also stands for defined elements counts as defined.
+  kMixed,        // Every element depends on all that was read.
+  // These two leave the reads for the next write.
+  kConstant,   // It depends on nothing.
+  kArbitrary,  // It is undefined whatever was read: scratch space, or padding without a value.
+};
 
 class Instruction {
  public:
@@ -14,9 +25,19 @@ class Instruction {
 
   // `role` names the operand in messages. Offsets and lengths are bytes, from the start of the view.
   const uint8_t* Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes);
-  uint8_t* Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes);
+  uint8_t* Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes,
+                 Flow flow = Flow::kElementwise);
   const uint8_t* Read(const Global& tensor, int64_t offset, int64_t bytes);
-  uint8_t* Write(const Global& tensor, int64_t offset, int64_t bytes);
+  // Copies `data` to GM, or combines it with what is there while the core's copies are atomic.
+  void Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes,
+             Flow flow = Flow::kElementwise);
+
+  // Where undefined bytes among the reads since the last write came from, or null if there are none.
+  const Origin* UndefinedRead() const;
+  // For reads that do not reach the result, such as the side that Select leaves out.
+  void ForgetReads() { core.undefined_reads.clear(); }
+  // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
+  void FinishOnScalar() { core.order.Await(PIPE_S, core.order.Signal(access_.pipe)); }
 
   void RequireAligned(const Local& tensor, const char* role, uint32_t alignment = kBlockBytes) const;
   // What remains of `value` in a parameter of `bits` bits; reports it if that is not all of it.
@@ -26,9 +47,11 @@ class Instruction {
   Core& core;
 
  private:
-  uint8_t* Locate(const Local& tensor, const char* verb, const char* role, int64_t offset,
-                  int64_t bytes) const;
-  uint8_t* Locate(const Global& tensor, const char* verb, int64_t offset, int64_t bytes) const;
+  void NoteUndefined(const UndefinedBytes& memory, Range range);
+  void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
+
+  const Access access_;
+  CallCounters& counters_;
 };
 
 }  // namespace ascemu

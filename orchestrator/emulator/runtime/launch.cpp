@@ -8,6 +8,7 @@
 #include "findings.h"
 #include "scheduler.h"
 #include "signals.h"
+#include "task_queue.h"
 
 namespace ascemu {
 namespace {
@@ -16,6 +17,8 @@ constexpr uint32_t kMostBlocks = 65535;
 
 // A kernel called through its stub has no `<<<>>>`, and is then reported at its own definition.
 thread_local Site chevron_site = Site::Unknown();
+
+thread_local Site last_kernel_site = Site::Unknown();
 
 bool Refuse(const Finding& finding) {
   Report(Severity::kError, finding);
@@ -43,6 +46,8 @@ bool CanLaunch(const KernelLaunch& kernel, Site site) {
 
 }  // namespace
 
+Site LastKernelSite() { return last_kernel_site; }
+
 uint32_t LaunchBlocks(Wide blocks, Site site) {
   chevron_site = site;
   return blocks.field();
@@ -56,10 +61,13 @@ void RunKernel(const KernelLaunch& kernel) {
            "Only host code can launch a kernel."});
   }
   if (!CanLaunch(kernel, site)) return;
+  task_queue::CheckLaunch(kernel, site);
+  last_kernel_site = kernel.site;
 
   static std::mutex device;
   const std::lock_guard lock(device);
-  Launch launch{kernel, std::vector<Counters>(std::min(kernel.blocks, CurrentChip().vector_cores)), {}};
+  const Chip& chip = CurrentChip();
+  Launch launch{kernel, chip.ub_bytes, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores))};
   const SignalWatch watch;
   RunBlocks(launch);
   LogLaunch(launch);

@@ -13,11 +13,24 @@ void AppendItem(std::string& list, const std::string& item) {
   list.append(list.empty() ? "" : ",").append(item);
 }
 
-std::string CallsAsJson(const Launch& launch) {
+std::string InstructionsAsJson(const Launch& launch) {
   std::map<std::string, int64_t> by_name;
-  for (const auto& [name, count] : launch.calls) by_name[name] += count;
+  for (const auto& [call, counters] : launch.calls) {
+    if (counters.calls > 0) by_name[call.api] += counters.calls;
+  }
   std::string items;
   for (const auto& [name, count] : by_name) AppendItem(items, Format(R"("%s":%ld)", name.c_str(), count));
+  return items;
+}
+
+std::string LinesAsJson(const Launch& launch) {
+  std::string items;
+  for (const auto& [call, counters] : launch.calls) {
+    AppendItem(items, Format(R"({"api":"%s","file":%s,"line":%d,"calls":%ld,"gm_pieces":%ld,"gm_bytes":%ld,)"
+                             R"("single_buffer_uses":%ld})",
+                             call.api, JsonString(call.site.file).c_str(), call.site.line, counters.calls,
+                             counters.gm_pieces, counters.gm_bytes, counters.single_buffer_uses));
+  }
   return items;
 }
 
@@ -43,11 +56,15 @@ void LogLaunch(const Launch& launch) {
   const KernelLaunch& kernel = launch.kernel;
   const std::string line =
       Format(R"({"kernel":%s,"file":%s,"line":%d,"chip":"%s","vector_cores":%u,"ub_bytes":%u,"blocks":%u,)"
-             R"("instructions":{%s},"cores":[%s]})"
+             R"("distinct_read_bytes":%lu,"distinct_write_bytes":%lu,"tracked_ranges":%zu,)"
+             R"("instructions":{%s},"lines":[%s],"cores":[%s]})"
              "\n",
              JsonString(kernel.name).c_str(), JsonString(kernel.site.file).c_str(), kernel.site.line,
-             chip.soc, chip.vector_cores, chip.ub_bytes, kernel.blocks, CallsAsJson(launch).c_str(),
-             CoresAsJson(launch).c_str());
+             chip.soc, chip.vector_cores, chip.ub_bytes, kernel.blocks, launch.gm_read.CoveredBytes(),
+             launch.gm_written.CoveredBytes(),
+             launch.most_core_ranges + launch.order.tracked_ranges() + launch.gm_read.size() +
+                 launch.gm_written.size(),
+             InstructionsAsJson(launch).c_str(), LinesAsJson(launch).c_str(), CoresAsJson(launch).c_str());
   AppendToFile(path, line.data(), line.size());
 }
 

@@ -84,7 +84,7 @@ void StoreResult(Instruction& instruction, const Local& dst, int64_t slot, Reduc
                  Partial<Number> result) {
   const int64_t size = dst.element_bytes;
   const int64_t bytes = ElementsOf(order) * size;
-  uint8_t* to = instruction.Write(dst, "dst", slot * bytes, bytes);
+  uint8_t* to = instruction.Write(dst, "dst", slot * bytes, bytes, Flow::kMixed);
   if (order != ReduceOrder::ORDER_ONLY_INDEX) {
     Store(dst.type, &result.value, to + (order == ReduceOrder::ORDER_INDEX_VALUE ? size : 0), 1);
   }
@@ -133,10 +133,12 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
     const auto result = ReduceRepeats(instruction, reducer, lanes, src, in_sequence);
     if (is_2201 && !in_sequence) {
       instruction.RequireAligned(work, "sharedTmpBuffer");
-      instruction.Write(work, "sharedTmpBuffer", 0, lanes.repeats() * (is_sum ? 1 : 2) * work.element_bytes);
+      instruction.Write(work, "sharedTmpBuffer", 0, lanes.repeats() * (is_sum ? 1 : 2) * work.element_bytes,
+                        Flow::kArbitrary);
     }
     StoreResult(instruction, dst, 0, order, result);
   });
+  if (in_sequence) instruction.FinishOnScalar();
 }
 
 void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Extent& extent,

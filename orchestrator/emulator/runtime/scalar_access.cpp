@@ -1,27 +1,78 @@
 // GetValue, SetValue and raw pointers.
 
 #include "ascendc/tensor.h"
+#include "bounds.h"
+#include "findings.h"
 #include "instruction.h"
+#include "scheduler.h"
 
 namespace ascemu {
+namespace {
 
-void* LocalElement(const Call& call, const Local& tensor, int64_t index, ScalarAccess access) {
-  Instruction instruction(call, PIPE_S);
-  const int64_t size = tensor.element_bytes;
-  if (access == ScalarAccess::kWrite) return instruction.Write(tensor, "the tensor", index * size, size);
-  return const_cast<uint8_t*>(instruction.Read(tensor, "the tensor", index * size, size));
+// From here on the value lives in the kernel's own variables, where it cannot be followed.
+const void* Checked(const Instruction& instruction, const void* element, int64_t index) {
+  if (const Origin* origin = instruction.UndefinedRead()) {
+    const Call& call = instruction.call;
+    const std::string cause = *origin == Origin{call}
+                                  ? "was never written"
+                                  : Format("comes from undefined data (%s at %s)", origin->call.api,
+                                           Describe(origin->call.site).c_str());
+    Report(
+        Severity::kWarning,
+        {"uninitialised_read", call.site,
+         Format("%s reads element %ld, which %s.", call.api, index, cause.c_str()),
+         "On the chip it holds whatever an earlier kernel left. Write it first, or do not use the value."});
+  }
+  return element;
 }
 
-void* GlobalElement(const Call& call, const Global& tensor, int64_t index, ScalarAccess access) {
+}  // namespace
+
+const void* ReadElement(const Call& call, const Local& tensor, int64_t index) {
+  Instruction instruction(call, PIPE_S);
+  const int64_t size = tensor.element_bytes;
+  return Checked(instruction, instruction.Read(tensor, "the tensor", index * size, size), index);
+}
+
+void* WriteElement(const Call& call, const Local& tensor, int64_t index) {
+  return Instruction(call, PIPE_S)
+      .Write(tensor, "the tensor", index * tensor.element_bytes, tensor.element_bytes);
+}
+
+const void* ReadElement(const Call& call, const Global& tensor, int64_t index) {
   Instruction instruction(call, PIPE_S);
   ++instruction.core.counters.scalar_gm_accesses;
   const int64_t size = tensor.element_bytes;
-  if (access == ScalarAccess::kWrite) return instruction.Write(tensor, index * size, size);
-  return const_cast<uint8_t*>(instruction.Read(tensor, index * size, size));
+  return Checked(instruction, instruction.Read(tensor, index * size, size), index);
 }
 
+void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value) {
+  Instruction instruction(call, PIPE_S);
+  ++instruction.core.counters.scalar_gm_accesses;
+  instruction.Store(tensor, index * tensor.element_bytes, static_cast<const uint8_t*>(value),
+                    tensor.element_bytes);
+}
+
+// The kernel may read or write through the reference. Only a write makes sense of an undefined element.
+void* ReferToElement(const Call& call, const Global& tensor, int64_t index) {
+  const auto [range, allocation] =
+      LocateInGm(call, tensor, "reaches", index * tensor.element_bytes, tensor.element_bytes);
+  bool is_undefined = false;
+  allocation.undefined.ForEach(range, [&](Range, const Origin&) { is_undefined = true; });
+  if (is_undefined) {
+    WriteElement(call, tensor, index, range.data());
+  } else {
+    ReadElement(call, tensor, index);
+  }
+  return range.data();
+}
+
+// What is written through the pointer cannot be seen, so nothing in its buffer is called undefined after
+// this.
 void* LocalRawPointer(const Call& call, const Local& tensor) {
-  return Instruction(call, PIPE_S).core.ub + tensor.address;
+  Core& core = CoreFor(call);
+  core.undefined.Define(Range::Of(core.ub + tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
+  return core.ub + tensor.address;
 }
 
 }  // namespace ascemu

@@ -1,15 +1,14 @@
 #include "scheduler.h"
 
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
+#include <deque>
 #include <optional>
 #include <vector>
 
-#include "ascendc/system.h"
-#include "chip.h"
-#include "device_memory.h"
 #include "fiber.h"
 #include "findings.h"
+#include "flags.h"
 
 namespace ascemu {
 namespace {
@@ -20,33 +19,70 @@ struct alignas(kRepeatBytes) UbRow {
 
 // Where a block runs.
 struct Seat {
+  enum class State { kWaiting, kEnded, kFaulted };
+
   Fiber fiber;
-  std::vector<UbRow> ub = std::vector<UbRow>(CurrentChip().ub_bytes / sizeof(UbRow));
+  std::vector<UbRow> ub;
   std::optional<Core> core;
-  bool faulted = false;
+  State state = State::kEnded;
+  const std::function<bool()>* ready = nullptr;
 };
 
 thread_local Seat* running = nullptr;
 
-void RunSeatedBlock() {
-  const KernelLaunch& kernel = running->core->launch.kernel;
-  kernel.run_block(kernel.body);
+void Leave(Seat::State state) {
+  running->state = state;
   running->fiber.Suspend();
+}
+
+void RunSeatedBlock() {
+  Core& core = *running->core;
+  core.launch.kernel.run_block(core.launch.kernel.body);
+  ReportRaisedFlags(core);
+  ReportQueuedTensors(core);
+  core.launch.most_core_ranges =
+      std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
+  Leave(Seat::State::kEnded);
+}
+
+Seat& SeatBlock(Launch& launch, uint32_t block, const std::deque<Seat*>& taken) {
+  // Kept between launches, since mapping their memory costs more than a small kernel does.
+  static std::deque<Seat> seats;
+  const auto vacant = std::find_if(seats.begin(), seats.end(), [&](Seat& seat) {
+    return std::find(taken.begin(), taken.end(), &seat) == taken.end();
+  });
+  Seat& seat = vacant != seats.end() ? *vacant : seats.emplace_back();
+  seat.ub.resize(launch.ub_bytes / sizeof(UbRow));
+  const Range ub = Range::Of(seat.ub.data(), launch.ub_bytes);
+  Poison(ub);
+  seat.core.emplace(
+      Core{launch, block, ub.data(), launch.physical_cores[block % launch.physical_cores.size()]});
+  seat.core->undefined.Mark(ub);
+  seat.fiber.Prepare(RunSeatedBlock);
+  return seat;
+}
+
+// The one that has waited longest among those that can go on. If none can, one is resumed to report that.
+Seat& TakeWaiting(std::deque<Seat*>& waiting) {
+  auto next = std::find_if(waiting.begin(), waiting.end(), [](Seat* seat) { return (*seat->ready)(); });
+  if (next == waiting.end()) next = waiting.begin();
+  Seat& seat = **next;
+  waiting.erase(next);
+  return seat;
 }
 
 }  // namespace
 
 void RunBlocks(Launch& launch) {
-  static Seat seat;
-  seat.faulted = false;
-  for (uint32_t block = 0; block < launch.kernel.blocks && !seat.faulted; ++block) {
-    auto* ub = reinterpret_cast<uint8_t*>(seat.ub.data());
-    std::memset(ub, kPoison, CurrentChip().ub_bytes);
-    seat.core.emplace(Core{launch, block, ub, launch.physical_cores[block % launch.physical_cores.size()]});
-    seat.fiber.Prepare(RunSeatedBlock);
+  std::deque<Seat*> waiting;
+  for (uint32_t started = 0; started < launch.kernel.blocks || !waiting.empty();) {
+    const bool can_start = started < launch.kernel.blocks && waiting.size() < launch.physical_cores.size();
+    Seat& seat = can_start ? SeatBlock(launch, started++, waiting) : TakeWaiting(waiting);
     running = &seat;
     seat.fiber.Resume();
     running = nullptr;
+    if (seat.state == Seat::State::kFaulted) return;
+    if (seat.state == Seat::State::kWaiting) waiting.push_back(&seat);
   }
 }
 
@@ -60,15 +96,19 @@ Core& CoreFor(const Call& call) {
   return *running->core;
 }
 
-void AbandonLaunch() {
-  if (running != nullptr) {
-    running->faulted = true;
-    running->fiber.Suspend();
-  }
-  std::abort();
+bool WaitUntil(const std::function<bool()>& ready) {
+  running->ready = &ready;
+  Leave(Seat::State::kWaiting);
+  return ready();
 }
 
-int64_t BlockIndex() { return CoreFor({"GetBlockIdx"}).block; }
-int64_t BlockCount() { return CoreFor({"GetBlockNum"}).launch.kernel.blocks; }
+void LetOtherCoresRun() {
+  WaitUntil([] { return true; });
+}
+
+void AbandonLaunch() {
+  if (running != nullptr) Leave(Seat::State::kFaulted);
+  std::abort();
+}
 
 }  // namespace ascemu

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch_npu
 
-from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job, Ran
 from orchestrator.verify.workers import models, tensors
@@ -23,7 +23,10 @@ _LEAST_IMPORT_SECONDS = 20.0
 def compute_actual(job: Job, channel: Channel) -> None:
     for case, model, inputs in _cases(job, channel, job.timeout):
         start = time.perf_counter()
-        outputs = tensors.flatten_outputs(_call_and_wait(model, inputs))
+        result = _call_and_wait(model, inputs)
+        os.environ[READING_OUTPUTS_VARIABLE] = "1"
+        outputs = tensors.flatten_outputs(result)
+        del os.environ[READING_OUTPUTS_VARIABLE]
         seconds = time.perf_counter() - start
         channel.send(Began("saving the outputs", SETUP_SECONDS, case, runs_task_code=False))
         tensors.save(outputs, job.data_file("actual", case))

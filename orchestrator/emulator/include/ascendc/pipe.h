@@ -13,6 +13,18 @@ class TPipe;
 
 namespace ascemu {
 
+// The two pipes that a queue orders.
+struct Route {
+  pipe_t producer;
+  pipe_t consumer;
+};
+
+// A queue from UB to UB passes what was copied in straight on to be copied out.
+constexpr Route RouteBetween(AscendC::TPosition source, AscendC::TPosition destination) {
+  return {destination == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE2,
+          source == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE3};
+}
+
 struct QueueState {
   int32_t queued;
   bool has_free_buffer;
@@ -26,12 +38,12 @@ AscendC::TPipe* CurrentPipe(const Call& call);
 Local CreateScratch(const Call& call, int64_t bytes);
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes);
 
-int32_t CreateQueue(const Call& call, AscendC::TPosition source, AscendC::TPosition destination,
-                    int32_t depth, int64_t buffers, int64_t bytes);
+int32_t CreateQueue(const Call& call, Route route, int32_t depth, int64_t buffers, int64_t bytes);
 Local AllocateFromQueue(const Call& call, int32_t queue);
 void ReturnToQueue(const Call& call, int32_t queue, const Local& tensor);
-void Enqueue(const Call& call, int32_t queue, const Local& tensor);
-Local Dequeue(const Call& call, int32_t queue);
+void Enqueue(const Call& call, int32_t queue, const Local& tensor, Route route);
+Local Dequeue(const Call& call, int32_t queue, const Local* in_place = nullptr);
+void AwaitFreedBuffers(const Call& call, int32_t queue);
 QueueState InspectQueue(const Call& call, int32_t queue);
 
 }  // namespace ascemu
@@ -53,14 +65,40 @@ class TQueBind {
 
   template <typename T>
   bool EnQue(const LocalTensor<T>& tensor, ASCEMU_SITE) {
-    ascemu::Enqueue({"EnQue", site}, id_, tensor.view());
-    return true;
+    return EnQue<source, destination>(tensor, site);
   }
 
   template <typename T>
   LocalTensor<T> DeQue(ASCEMU_SITE) {
     return LocalTensor<T>(ascemu::Dequeue({"DeQue", site}, id_));
   }
+
+  // These two order one leg of a TQueBind's route.
+  template <TPosition from, TPosition to, typename T>
+  bool EnQue(const LocalTensor<T>& tensor, ASCEMU_SITE) {
+    ascemu::Enqueue({"EnQue", site}, id_, tensor.view(), ascemu::RouteBetween(from, to));
+    return true;
+  }
+
+  template <TPosition from, TPosition to, typename T>
+  LocalTensor<T> DeQue(ASCEMU_SITE) {
+    return DeQue<T>(site);
+  }
+
+  // These two are the in-place forms.
+  template <typename T>
+  void AllocTensor(LocalTensor<T>& tensor, ASCEMU_SITE) {
+    static_assert(depth == 0, "the in-place AllocTensor needs a queue of depth 0");
+    tensor = AllocTensor<T>(site);
+  }
+
+  template <typename T>
+  void DeQue(LocalTensor<T>& tensor, ASCEMU_SITE) {
+    static_assert(depth == 0, "the in-place DeQue needs a queue of depth 0");
+    ascemu::Dequeue({"DeQue", site}, id_, &tensor.view());
+  }
+
+  void FreeAllEvent(ASCEMU_SITE) { ascemu::AwaitFreedBuffers({"FreeAllEvent", site}, id_); }
 
   int32_t GetTensorCountInQue(ASCEMU_SITE) {
     return ascemu::InspectQueue({"GetTensorCountInQue", site}, id_).queued;
@@ -99,6 +137,15 @@ class TBuf {
         ascemu::ScratchPart({"GetWithOffset", site}, scratch_, byte_offset, elements * sizeof(T)));
   }
 
+  // A TBuf accepts these, and they order nothing.
+  template <typename T>
+  LocalTensor<T> AllocTensor(ASCEMU_SITE) {
+    return Get<T>(site);
+  }
+
+  template <typename T>
+  void FreeTensor(LocalTensor<T>&) {}
+
  private:
   friend class TPipe;
   ascemu::Local scratch_;
@@ -116,7 +163,8 @@ class TPipe {
   template <TPosition source, TPosition destination, int32_t depth, auto mask>
   bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, ascemu::Wide buffers, uint32_t bytes,
                   ASCEMU_SITE) {
-    queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, source, destination, depth, buffers.value, bytes);
+    queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, ascemu::RouteBetween(source, destination), depth,
+                                    buffers.value, bytes);
     return true;
   }
 

@@ -75,4 +75,26 @@ void PipeBarrier(ASCEMU_SITE) {
   ascemu::Barrier({"PipeBarrier", site}, pipe);
 }
 
+template <pipe_t source, pipe_t destination>
+class TQueSync {
+ public:
+  void SetFlag(TEventID id, ASCEMU_SITE) { AscendC::SetFlag<kEvent>(id, site); }
+  void WaitFlag(TEventID id, ASCEMU_SITE) { AscendC::WaitFlag<kEvent>(id, site); }
+
+ private:
+  static constexpr HardEvent kEvent{ascemu::EventBetween(source, destination)};
+};
+
 }  // namespace AscendC
+
+// The compiler's own spellings.
+
+inline void set_flag(pipe_t source, pipe_t destination, event_t id, ASCEMU_SITE) {
+  ascemu::RaiseFlag({"set_flag", site}, AscendC::HardEvent{ascemu::EventBetween(source, destination)}, id);
+}
+
+inline void wait_flag(pipe_t source, pipe_t destination, event_t id, ASCEMU_SITE) {
+  ascemu::AwaitFlag({"wait_flag", site}, AscendC::HardEvent{ascemu::EventBetween(source, destination)}, id);
+}
+
+inline void pipe_barrier(pipe_t pipe, ASCEMU_SITE) { ascemu::Barrier({"pipe_barrier", site}, pipe); }

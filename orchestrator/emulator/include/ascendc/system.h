@@ -1,4 +1,4 @@
-// The core's identity, the kernel's type and the constants of the vector unit.
+// The core's identity, the kernel's type, the workspace and the special registers.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,21 @@ enum KernelMetaType : uint8_t {
 namespace ascemu {
 int64_t BlockIndex();
 int64_t BlockCount();
+int64_t InstructionsSoFar();
+void ResetRegisters(const Call& call);
+uint8_t*& SystemWorkspace(const Call& call);
+uint8_t* UserWorkspace(uint8_t* workspace);
+int64_t ReadControlBits(const Call& call, int first, int last);
+void WriteControlBits(const Call& call, int first, int last, int64_t value);
+[[noreturn]] void Trap(const Call& call);
 }  // namespace ascemu
+
+inline int64_t get_block_idx() { return ascemu::BlockIndex(); }
+inline int64_t get_block_num() { return ascemu::BlockCount(); }
+
+inline uint8_t* GetSysWorkSpacePtr(ASCEMU_SITE) {
+  return ascemu::SystemWorkspace({"GetSysWorkSpacePtr", site});
+}
 
 namespace AscendC {
 
@@ -28,8 +42,49 @@ inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
+inline constexpr int32_t AIC = 1;
+inline constexpr int32_t AIV = 2;
 
 inline int64_t GetBlockIdx() { return ascemu::BlockIndex(); }
 inline int64_t GetBlockNum() { return ascemu::BlockCount(); }
+// In a kernel without cube cores, each block is one vector core.
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ascemu::kBlockBytes; }
+
+// It only ever grows. It is not a time.
+inline int64_t GetSystemCycle() { return ascemu::InstructionsSoFar(); }
+
+inline void InitSocState(ASCEMU_SITE) { ascemu::ResetRegisters({"InitSocState", site}); }
+inline void Trap(ASCEMU_SITE) { ascemu::Trap({"Trap", site}); }
+
+using ::GetSysWorkSpacePtr;
+
+inline void SetSysWorkspace(uint8_t* workspace, ASCEMU_SITE) {
+  uint8_t*& current = ascemu::SystemWorkspace({"SetSysWorkspace", site});
+  if (current == nullptr) current = workspace;
+}
+
+inline void SetSysWorkspaceForce(uint8_t* workspace, ASCEMU_SITE) {
+  ascemu::SystemWorkspace({"SetSysWorkspaceForce", site}) = workspace;
+}
+
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return ascemu::UserWorkspace(workspace); }
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr(ASCEMU_SITE) {
+  static_assert(0 <= first && first <= last && last < 64, "the bits of the control register go from 0 to 63");
+  return ascemu::ReadControlBits({"GetCtrlSpr", site}, first, last);
+}
+
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value, ASCEMU_SITE) {
+  static_assert(0 <= first && first <= last && last < 64, "the bits of the control register go from 0 to 63");
+  ascemu::WriteControlBits({"SetCtrlSpr", site}, first, last, value);
+}
 
 }  // namespace AscendC
+
+inline constexpr int32_t g_coreType = AscendC::AIV;

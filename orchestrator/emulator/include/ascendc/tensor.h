@@ -7,11 +7,13 @@
 
 namespace ascemu {
 
-// kReference is for accessors that hand out a reference, which the kernel may read or write.
-enum class ScalarAccess : uint8_t { kRead, kWrite, kReference };
+Local PlaceInUb(const Call& call, int64_t address, int64_t bytes);
 
-void* LocalElement(const Call& call, const Local& tensor, int64_t index, ScalarAccess access);
-void* GlobalElement(const Call& call, const Global& tensor, int64_t index, ScalarAccess access);
+const void* ReadElement(const Call& call, const Local& tensor, int64_t index);
+void* WriteElement(const Call& call, const Local& tensor, int64_t index);
+const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
+void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value);
+void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
 void* LocalRawPointer(const Call& call, const Local& tensor);
 
 // GM elements need no alignment beyond a byte.
@@ -29,6 +31,14 @@ namespace AscendC {
 enum class TPosition : uint8_t { GM, VECIN = 9, VECOUT, VECCALC, LCM = VECCALC, MAX = 16 };
 using QuePosition = TPosition;
 
+enum class CacheMode : uint8_t {
+  CACHE_MODE_DISABLE,
+  CACHE_MODE_NORMAL,
+  CACHE_MODE_LAST,
+  CACHE_MODE_PERSISTENT = 4
+};
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
 template <typename T>
 class LocalTensor {
  public:
@@ -41,6 +51,9 @@ class LocalTensor {
     view_.element_bytes = sizeof(T);
   }
 
+  LocalTensor(TPosition, uint32_t address, uint32_t elements, ASCEMU_SITE)
+      : LocalTensor(ascemu::PlaceInUb({"LocalTensor", site}, address, int64_t{elements} * sizeof(T))) {}
+
   LocalTensor operator[](uint32_t offset) const {
     const auto skipped = static_cast<uint32_t>(offset * sizeof(T));
     LocalTensor rest = *this;
@@ -50,19 +63,17 @@ class LocalTensor {
   }
 
   T GetValue(uint32_t index, ASCEMU_SITE) const {
-    return ascemu::LoadUnaligned<T>(
-        ascemu::LocalElement({"GetValue", site}, view_, index, ascemu::ScalarAccess::kRead));
+    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view_, index));
   }
 
   template <typename S>
   void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
-    *static_cast<T*>(ascemu::LocalElement({"SetValue", site}, view_, index, ascemu::ScalarAccess::kWrite)) =
-        static_cast<T>(value);
+    *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view_, index)) = static_cast<T>(value);
   }
 
+  // The kernel may write through the reference, so it counts as a write.
   T& operator()(ascemu::Index index) const {
-    return *static_cast<T*>(ascemu::LocalElement({"operator()", index.where}, view_, index.value,
-                                                 ascemu::ScalarAccess::kReference));
+    return *static_cast<T*>(ascemu::WriteElement({"operator()", index.where}, view_, index.value));
   }
 
   template <typename U>
@@ -76,6 +87,7 @@ class LocalTensor {
 
   uint32_t GetSize() const { return view_.bytes / sizeof(T); }
   void SetSize(uint32_t elements) { view_.bytes = elements * sizeof(T); }
+  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
 
   const ascemu::Local& view() const { return view_; }
 
@@ -102,23 +114,31 @@ class GlobalTensor {
   }
 
   T GetValue(uint64_t index, ASCEMU_SITE) const {
-    return ascemu::LoadUnaligned<T>(
-        ascemu::GlobalElement({"GetValue", site}, view(), index, ascemu::ScalarAccess::kRead));
+    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view(), index));
   }
 
   void SetValue(uint64_t index, T value, ASCEMU_SITE) {
-    __builtin_memcpy(ascemu::GlobalElement({"SetValue", site}, view(), index, ascemu::ScalarAccess::kWrite),
-                     &value, sizeof(T));
+    ascemu::WriteElement({"SetValue", site}, view(), index, &value);
   }
 
   T& operator()(ascemu::Index index) const {
-    return *static_cast<T*>(ascemu::GlobalElement({"operator()", index.where}, view(), index.value,
-                                                  ascemu::ScalarAccess::kReference));
+    return *static_cast<T*>(ascemu::ReferToElement({"operator()", index.where}, view(), index.value));
   }
 
   const T* GetPhyAddr() const { return GetPhyAddr(0); }
   T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(data_ + offset * sizeof(T)); }
   uint64_t GetSize() const { return elements_; }
+
+  template <typename U>
+  GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> same;
+    same.SetGlobalBuffer(reinterpret_cast<U*>(data_), elements_ * sizeof(T) / sizeof(U));
+    return same;
+  }
+
+  // It changes only the time.
+  template <CacheRwMode mode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode) {}
 
   ascemu::Global view() const { return {reinterpret_cast<uint8_t*>(data_), ascemu::TypeOf<T>(), sizeof(T)}; }
 

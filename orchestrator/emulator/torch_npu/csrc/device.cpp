@@ -5,6 +5,7 @@
 #include <ATen/detail/PrivateUse1HooksInterface.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
+#include "emulator/host_hooks.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
 namespace ascemu {
@@ -75,6 +76,7 @@ c10::Allocator* NpuAllocator() {
 }
 
 void Synchronize() {
+  task_queue::NoteSynchronised();
   const aclError status = aclrtSynchronizeDevice();
   TORCH_CHECK(status == ACL_SUCCESS, "A kernel faulted on the emulated NPU: ", aclGetRecentErrMsg());
 }
@@ -83,10 +85,7 @@ void Synchronize() {
 
 namespace c10_npu {
 
-aclrtStream NPUStream::stream(bool) const {
-  static char only_stream;
-  return &only_stream;
-}
+aclrtStream NPUStream::stream(bool drain) const { return ascemu::task_queue::Stream(drain); }
 
 void NPUStream::synchronize() const { ascemu::Synchronize(); }
 

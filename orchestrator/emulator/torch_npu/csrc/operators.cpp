@@ -4,9 +4,13 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/from_blob.h>
+#include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
+#include <utility>
+
 #include "device.h"
+#include "emulator/host_hooks.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
 
 namespace ascemu {
@@ -38,9 +42,31 @@ at::Tensor OnHost(const at::Tensor& tensor) {
   return alias;
 }
 
-at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool) {
-  if (!dst.is_privateuseone()) Synchronize();
-  if (dst.numel() > 0) OnHost(dst).copy_(OnHost(src));
+// While an operator runs on CPU copies, those copies are our own business and not the program's.
+thread_local bool in_fallback = false;
+
+// Calls `visit(address, bytes)` for each contiguous piece of a tensor.
+template <typename Visitor>
+void ForEachPiece(const at::Tensor& tensor, Visitor visit) {
+  if (tensor.is_non_overlapping_and_dense()) return visit(tensor.data_ptr(), tensor.nbytes());
+  int64_t last_element = 0;
+  for (int64_t axis = 0; axis < tensor.dim(); ++axis)
+    last_element += (tensor.size(axis) - 1) * tensor.stride(axis);
+  if (!HasUndefinedBytes(tensor.data_ptr(), (last_element + 1) * tensor.element_size())) return;
+  for (int64_t index = 0; index < tensor.size(0); ++index) ForEachPiece(tensor.select(0, index), visit);
+}
+
+at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking) {
+  if (in_fallback || non_blocking || src.device() == dst.device()) {
+    task_queue::NoteQueuedWork();
+  } else {
+    Synchronize();
+  }
+  if (dst.numel() == 0) return dst;
+  if (!in_fallback && !dst.is_privateuseone()) ForEachPiece(OnHost(src), CheckHostRead);
+  const at::Tensor target = OnHost(dst);
+  target.copy_(OnHost(src));
+  if (dst.is_privateuseone()) ForEachPiece(target, NoteHostWrite);
   return dst;
 }
 
@@ -57,7 +83,12 @@ void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   // Only ATen's own operators are on a real NPU. A custom operator needs its PrivateUse1 kernel.
   TORCH_CHECK_NOT_IMPLEMENTED(op.operator_name().getNamespace() == "aten", op.operator_name(),
                               " has no kernel for the npu device (PrivateUse1).");
+  // `item()` waits for the device, and so learns of a fault.
+  const bool waits = op.operator_name().name == "aten::_local_scalar_dense";
+  const auto restore =
+      c10::make_scope_exit([outer = std::exchange(in_fallback, true)] { in_fallback = outer; });
   at::native::cpu_fallback(op, stack);
+  if (waits) Synchronize();
 }
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
@@ -93,7 +124,11 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {
 }  // namespace ascemu
 
 void at_npu::native::OpCommand::RunOpApi(const std::string& name, const PROC_FUNC& launch, bool synchronize) {
-  const int status = launch();
+  const int status = [&] {
+    ascemu::task_queue::EnterQueuedLaunch();
+    const auto leave = c10::make_scope_exit([] { ascemu::task_queue::LeaveQueuedLaunch(); });
+    return launch();
+  }();
   TORCH_CHECK(status == 0, name, " failed with status ", status, ".");
   if (synchronize) ascemu::Synchronize();
 }

@@ -1,0 +1,44 @@
+// Laying out UB without a TPipe. Synchronisation is then the kernel's own business.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+enum class Hardware : uint8_t { GM, UB };
+
+template <Hardware hardware = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  uint32_t GetCurAddr() const { return next_; }
+
+  template <typename T>
+  LocalTensor<T> Alloc(uint32_t elements, ASCEMU_SITE) {
+    const ascemu::Local view = ascemu::PlaceInUb({"Alloc", site}, next_, int64_t{elements} * sizeof(T));
+    next_ += view.bytes;
+    return LocalTensor<T>(view);
+  }
+
+  template <typename T, uint32_t elements>
+  LocalTensor<T> Alloc(ASCEMU_SITE) {
+    return Alloc<T>(elements, site);
+  }
+
+  template <TPosition position, typename T>
+  LocalTensor<T> Alloc(uint32_t elements, ASCEMU_SITE) {
+    return Alloc<T>(elements, site);
+  }
+
+  template <TPosition position, typename T, uint32_t elements>
+  LocalTensor<T> Alloc(ASCEMU_SITE) {
+    return Alloc<T>(elements, site);
+  }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+}  // namespace AscendC

@@ -1,0 +1,73 @@
+// Waits between cores, and the scalar unit's cache.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/sync.h"
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace ascemu {
+void MeetAllCores(const Call& call);
+void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores);
+void RaiseCrossCoreFlag(const Call& call, int mode, int id);
+void AwaitCrossCoreFlag(const Call& call, int mode, int id);
+void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
+                bool post);
+void FlushDataCache(const Call& call);
+}  // namespace ascemu
+
+namespace AscendC {
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <bool isAIVOnly = true>
+void SyncAll(ASCEMU_SITE) {
+  ascemu::MeetAllCores({"SyncAll", site});
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch,
+             int32_t used_cores = 0, ASCEMU_SITE) {
+  ascemu::MeetInWorkspace({"SyncAll", site}, workspace.view(), scratch.view(), used_cores);
+}
+
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id, ASCEMU_SITE) {
+  ascemu::RaiseCrossCoreFlag({"CrossCoreSetFlag", site}, mode, id);
+}
+
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, ASCEMU_SITE) {
+  ascemu::AwaitCrossCoreFlag({"CrossCoreWaitFlag", site}, mode, id);
+}
+
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block,
+           int32_t event, ASCEMU_SITE) {
+  ascemu::UseMailbox({"IBSet", site}, workspace.view(), scratch.view(), block, event, true);
+}
+
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block,
+            int32_t event, ASCEMU_SITE) {
+  ascemu::UseMailbox({"IBWait", site}, workspace.view(), scratch.view(), block, event, false);
+}
+
+template <typename T, CacheLine lines, DcciDst destination = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>&, ASCEMU_SITE) {
+  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site});
+}
+
+template <typename T, CacheLine lines, DcciDst destination>
+void DataCacheCleanAndInvalid(const LocalTensor<T>&, ASCEMU_SITE) {
+  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site});
+}
+
+// Hints that change only the time.
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void ICachePreLoad(int64_t) {}
+
+}  // namespace AscendC

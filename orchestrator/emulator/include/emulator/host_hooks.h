@@ -1,0 +1,25 @@
+// What the host side (ACL and torch_npu) tells the runtime, so that its rules see the whole picture.
+#pragma once
+
+#include <cstddef>
+
+namespace ascemu {
+
+// The host has filled this range of device memory.
+void NoteHostWrite(const void* address, size_t bytes);
+
+bool HasUndefinedBytes(const void* address, size_t bytes);
+// The host is reading this range of device memory. Reports what no kernel has properly written.
+void CheckHostRead(const void* address, size_t bytes);
+
+// torch_npu's task queue, which a direct launch can overtake.
+namespace task_queue {
+void* Stream(bool drain);
+void NoteQueuedWork();
+void NoteSynchronised();
+// Between these, launches come from the queue itself.
+void EnterQueuedLaunch();
+void LeaveQueuedLaunch();
+}  // namespace task_queue
+
+}  // namespace ascemu

@@ -1,0 +1,52 @@
+// What every kernel of test_rules.py starts with.
+#pragma once
+
+#include "kernel_operator.h"
+
+using namespace AscendC;
+
+struct Setting {
+  Setting(GM_ADDR input, GM_ADDR output, GM_ADDR zeros, bool is_faulty) : faulty(is_faulty) {
+    in.SetGlobalBuffer(reinterpret_cast<float*>(input));
+    out.SetGlobalBuffer(reinterpret_cast<float*>(output));
+    workspace.SetGlobalBuffer(reinterpret_cast<int32_t*>(zeros));
+  }
+
+  template <typename T = float>
+  LocalTensor<T> Scratch(uint32_t elements = 64) {
+    TBuf<TPosition::VECCALC> buffer;
+    pipe.InitBuffer(buffer, elements * sizeof(T));
+    return buffer.Get<T>();
+  }
+
+  // A buffer that every pipe may read at once.
+  template <typename T = float>
+  LocalTensor<T> Filled(T value, uint32_t elements = 64) {
+    const LocalTensor<T> tensor = Scratch<T>(elements);
+    for (uint32_t i = 0; i < elements; ++i) tensor.SetValue(i, value);
+    return tensor;
+  }
+
+  template <HardEvent event>
+  void Order() {
+    SetFlag<event>(0);
+    WaitFlag<event>(0);
+  }
+
+  const bool faulty;
+  const int32_t core = GetBlockIdx();
+  GlobalTensor<float> in;           // 1, 2, ..., 1025
+  GlobalTensor<float> out;          // 1024 zeros, unless it is fresh
+  GlobalTensor<int32_t> workspace;  // 1024 zeros
+  TPipe pipe;
+};
+
+#define RULE(name)                                                                                     \
+  struct name##_rule : Setting {                                                                       \
+    using Setting::Setting;                                                                            \
+    __aicore__ void Run();                                                                             \
+  };                                                                                                   \
+  extern "C" __global__ __vector__ void name(GM_ADDR in, GM_ADDR out, GM_ADDR zeros, int64_t faulty) { \
+    name##_rule(in, out, zeros, faulty).Run();                                                         \
+  }                                                                                                    \
+  __aicore__ void name##_rule::Run()
