@@ -6,11 +6,13 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from orchestrator import process
+from orchestrator.build.diagnostics import gaps_in_compile
 from orchestrator.cache import cache_dir
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.errors import ExitCode, UsageError
@@ -56,7 +58,8 @@ def execute_command(
     if len(chips) > 1 or (device and device.chip != chips[0]):
         raise UsageError("A command runs on one chip.", "Give one --arch, or on an NPU none.")
     variables = {**target.chip_variables(chips[0]), **(device.variables if device else {})}
-    variables = {**target.environment(note).variables, **variables}
+    environment = target.environment(note)
+    variables = {**environment.variables, **variables}
     note(f"target {target.name} ({reason}), {chips[0].name}")
     if shutil.which(command[0], path=variables.get("PATH")) is None:
         raise UsageError(
@@ -67,11 +70,14 @@ def execute_command(
         log_path = Path(scratch, "device-log")
         returncode = _run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
         log = read_device_log(log_path)
+    for failed in log.failed_compiles:
+        users_path = partial(_users_path, Path(failed.folder))
+        log.findings += gaps_in_compile(failed.diagnostics, users_path, environment.missing_api)
     findings = list(
         {(f.kind, f.file, f.line, f.line or f.message): f for f in reversed(log.findings)}.values()
     )[::-1]
     if log.stack and log.stack.signal != signal.SIGTERM:
-        file, line = log.stack.place(lambda file: not file.startswith(("/usr/", str(cache_dir("emulator")))))
+        file, line = log.stack.place(_is_users_file)
         message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."
         hint = "Look for a bad pointer or a division by zero."
         findings.append(
@@ -86,6 +92,15 @@ def execute_command(
             for f in findings
         ],
     )
+
+
+def _is_users_file(file: str) -> bool:
+    return not file.startswith(("/usr/", str(cache_dir("emulator"))))
+
+
+def _users_path(folder: Path, reported: str) -> str | None:
+    path = (folder / reported).resolve()
+    return str(path) if path.is_file() and _is_users_file(str(path)) else None
 
 
 def _run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:

@@ -133,8 +133,11 @@ class _TaskRuns:
             locked(root, lambda: record.note("waiting for another run of this task"))
         )
         findings = builder.build(self._options.jobs or tools.default_jobs(), record.log(), record.progress)
-        if not findings:
-            record.artifact("library", builder.workspace.main_library())
+        if all(finding.severity == "warning" for finding in findings):
+            if builder.workspace.libraries():
+                record.artifact("library", builder.workspace.main_library())
+            if self.task.is_bare and (executables := builder.workspace.executables()):
+                record.artifact("executable", executables[0])
         return findings
 
     def _verify(self, record: Recorder, chip: Chip) -> list[Finding]:

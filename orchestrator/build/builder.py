@@ -10,6 +10,7 @@ from orchestrator.build.sources import Sources
 from orchestrator.build.workspace import Workspace, read_source
 from orchestrator.cache import cache_dir, digest
 from orchestrator.chips import Chip
+from orchestrator.emulator.device_log import embedded_findings
 from orchestrator.findings import Finding
 from orchestrator.targets.base import Environment
 from orchestrator.task.model import Task
@@ -34,7 +35,7 @@ class Builder:
         # Chips that share an arch share a build, unless the project tells them apart.
         variant = chip.name if self._control.by_soc_version else chip.npu_arch
         folder = cache_dir("workspaces", digest(task.directory)) / f"{environment.target}-{variant}"
-        self.workspace = Workspace(folder, task.project_dir)
+        self.workspace = Workspace(folder, task.project_dir, sources.task_dir)
 
     def build(self, jobs: int, log: Path, on_progress: Callable[[str], None]) -> list[Finding]:
         if not (self._control.by_npu_arch or self._control.by_soc_version):
@@ -65,7 +66,11 @@ class Builder:
             completed = cmake.compile(jobs)
         if not completed.ok:
             return findings_from_failure(completed, self.workspace, self._environment.missing_api)
-        return [] if self.workspace.libraries() else [self._no_library()]
+        if not (self._task.is_bare or self.workspace.libraries()):
+            return [self._no_library()]
+        # From the objects, not from the log, which shows only what was compiled this time.
+        warnings = (finding for path in self.workspace.objects() for finding in embedded_findings(path))
+        return [self.workspace.in_task_terms(finding) for finding in warnings]
 
     def _uncontrolled(self, message: str) -> Finding:
         return Finding(kind="arch_uncontrolled", message=message, hint=_ARCH_HINT, file=self._cmake_lists)

@@ -31,6 +31,11 @@ _NOT_THE_KERNELS_FAULT = {
     r"Your installed Caffe2 version uses CUDA": "Install a CPU-only torch; the README says how.",
 }
 
+UsersPath = Callable[[str], str | None]
+"""The user's name for a file that a tool reported, or None if it is not one of theirs."""
+MissingApi = Callable[[str], str | None]
+"""Names what the toolchain lacks, given an error that is due to that."""
+
 
 @dataclass(frozen=True)
 class _Error:
@@ -42,9 +47,8 @@ class _Error:
 
 
 def findings_from_failure(
-    completed: Completed, workspace: Workspace, missing_api: Callable[[str], str | None]
+    completed: Completed, workspace: Workspace, missing_api: MissingApi
 ) -> list[Finding]:
-    """`missing_api` names what the toolchain lacks, given an error that is due to that."""
     output = _COLOUR.sub("", completed.output)
     if completed.timed_out:
         return [
@@ -61,30 +65,47 @@ def findings_from_failure(
             ]
 
     lines = output.splitlines()
-    errors = [*_cmake_errors(output, workspace), *_link_errors(lines), *_compile_errors(lines, workspace)]
+    errors = [
+        *_cmake_errors(output, workspace),
+        *_link_errors(lines),
+        *_compile_errors(lines, workspace.task_path),
+    ]
     errors = list(dict.fromkeys(errors)) or [_Error("build_error", "\n".join(lines[-8:]))]
+    own = [_finding(error, workspace) for error in errors if not missing_api(error.message)]
+    return _gaps(errors, missing_api) or own[:_MOST_FINDINGS]
+
+
+def gaps_in_compile(output: str, users_path: UsersPath, missing_api: MissingApi) -> list[Finding]:
+    """What the toolchain lacks, if that is why a compiler failed."""
+    return _gaps(list(_compile_errors(output.splitlines(), users_path)), missing_api)
+
+
+def _gaps(errors: list[_Error], missing_api: MissingApi) -> list[Finding]:
     # What follows a missing API is usually its consequence, and says nothing about the kernel.
-    if missing_api(errors[0].message):
-        lacking = {name: error for error in reversed(errors) if (name := missing_api(error.message))}
-        return [_unsupported(name, error) for name, error in reversed(lacking.items())][:_MOST_FINDINGS]
-    return [_finding(error, workspace) for error in errors if not missing_api(error.message)][:_MOST_FINDINGS]
+    if not errors or not missing_api(errors[0].message):
+        return []
+    first_uses: dict[str, _Error] = {}
+    for error in errors:
+        if name := missing_api(error.message):
+            first_uses.setdefault(name, error)
+    return [_unsupported(name, error) for name, error in first_uses.items()][:_MOST_FINDINGS]
 
 
-def _compile_errors(lines: list[str], workspace: Workspace) -> Iterator[_Error]:
+def _compile_errors(lines: list[str], users_path: UsersPath) -> Iterator[_Error]:
     for index, line in enumerate(lines):
         error = _ERROR.match(line)
         if error is None or error["place"] in ("collect2", "ninja") or _LINK_ERROR.search(line):
             continue
-        file, number = _users_place(lines, index, workspace)
+        file, number = _users_place(lines, index, users_path)
         own = _PLACE.match(line)
         quoted = _SOURCE_LINE.match(lines[index + 1]) if index + 1 < len(lines) else None
-        is_users_line = own is not None and workspace.task_path(own["file"]) is not None
+        is_users_line = own is not None and users_path(own["file"]) is not None
         yield _Error(
             "compile_error", error["message"], file, number, quoted[1] if quoted and is_users_line else ""
         )
 
 
-def _users_place(lines: list[str], index: int, workspace: Workspace) -> tuple[str | None, int | None]:
+def _users_place(lines: list[str], index: int, users_path: UsersPath) -> tuple[str | None, int | None]:
     """The error's own line, or else the user's line that led into a header.
 
     g++ lists that before the error, and clang in notes after it.
@@ -97,7 +118,7 @@ def _users_place(lines: list[str], index: int, workspace: Workspace) -> tuple[st
     instantiations = [line for line in before if "required from" in line]
     for line in [lines[index], *instantiations, *lines[index + 1 : end], *before]:
         place = _PLACE.match(line)
-        if place and (file := workspace.task_path(place["file"])):
+        if place and (file := users_path(place["file"])):
             return file, int(place["line"])
     return None, None
 
@@ -130,7 +151,7 @@ def _finding(error: _Error, workspace: Workspace) -> Finding:
 
 def _unsupported(name: str, error: _Error) -> Finding:
     return Finding(
-        kind="unsupported_api",
+        kind="unsupported_arch" if name.startswith("the arch ") else "unsupported_api",
         source="infra",
         message=f"The emulator lacks {name}.",
         hint="This is no verdict on the kernel. Use --target npu, or what docs/emulator-api.md lists.",

@@ -1,10 +1,11 @@
 """Which files of a task belong in its copy."""
 
 import os
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from orchestrator.build.surroundings import files_around
 from orchestrator.errors import UsageError
 from orchestrator.findings import Finding
 from orchestrator.task.model import Task
@@ -22,13 +23,29 @@ class Sources:
     files: dict[str, Path] = field(default_factory=dict)
     """From the path in the copy to the user's file."""
     findings: list[Finding] = field(default_factory=list)
+    task_dir: str = "."
+    """Where the task sits in the copy."""
 
 
 def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
     sources = Sources()
     _add_folder(sources, task, task.directory, (), set(excluded))
     sources.files |= {task.relative(path): path for path in (task.kernel, task.reference) if path.is_file()}
+    if task.is_bare:
+        _add_surroundings(sources, task, set(excluded))
     return sources
+
+
+def _add_surroundings(sources: Sources, task: Task, excluded: set[Path]) -> None:
+    def files_in(folder: Path) -> Iterable[Path]:
+        inside = Sources()
+        _add_folder(inside, replace(task, directory=folder), folder, (), excluded)
+        return inside.files.values()
+
+    files = [*sources.files.values(), *files_around(task.directory, sources.files.values(), files_in)]
+    top = Path(os.path.commonpath([task.directory, *files]))
+    sources.files = {path.relative_to(top).as_posix(): path for path in files}
+    sources.task_dir = task.directory.relative_to(top).as_posix()
 
 
 def _add_folder(

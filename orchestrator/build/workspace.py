@@ -1,6 +1,7 @@
 """A copy of a task that is kept between runs, so that only what changed is rebuilt."""
 
 import os
+import re
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,10 +19,12 @@ BUILD_FOLDER = "build"
 class Workspace:
     root: Path
     project_dir: str = "."
+    task_dir: str = "."
+    """Where the task sits in the copy: lower down if it uses files from outside itself."""
 
     @property
     def project(self) -> Path:
-        return self.root / self.project_dir
+        return self.root / self.task_dir / self.project_dir
 
     @property
     def build(self) -> Path:
@@ -52,6 +55,12 @@ class Workspace:
         found = self.build.rglob("*.so")
         return sorted(path for path in found if "CMakeFiles" not in path.relative_to(self.build).parts)
 
+    def executables(self) -> list[Path]:
+        return self._outputs(r"\w+_EXECUTABLE_LINKER")
+
+    def objects(self) -> list[Path]:
+        return self._outputs(r"\w+_COMPILER")
+
     def main_library(self) -> Path:
         """The one that a task's kernel.py prefers."""
         libraries = self.libraries()
@@ -62,7 +71,7 @@ class Workspace:
         path = Path(os.path.normpath(self.build / reported))
         if not path.is_relative_to(self.root) or path.is_relative_to(self.build) or not path.is_file():
             return None
-        return path.relative_to(self.root).as_posix()
+        return os.path.relpath(path, self.root / self.task_dir)
 
     def in_task_terms(self, finding: Finding) -> Finding:
         """The finding with every mention of the copy turned into one of the user's task."""
@@ -73,6 +82,13 @@ class Workspace:
             line=(finding.line or None) if file else None,
             message=finding.message.replace(f"{self.root}{os.sep}", ""),
         )
+
+    def _outputs(self, rule: str) -> list[Path]:
+        """Of the project as it is configured now; the build folder may hold older ones too."""
+        rules = os.fsdecode((self.build / "build.ninja").read_bytes())
+        names = re.findall(rf"^build ((?:\$.|[^$:\s])+)[^:\n]*: {rule}_", rules, re.MULTILINE)
+        paths = (self.build / re.sub(r"\$(.)", r"\1", name) for name in names)
+        return [path for path in paths if path.is_file()]
 
     def _remove_others(self, folder: Path, files: Mapping[str, Path]) -> list[str]:
         removed = []

@@ -22,7 +22,11 @@ if(TORCH_DIR)
   target_link_libraries(torch_npu PRIVATE ascend_emulator c10 torch_cpu)
   set_target_properties(torch_npu PROPERTIES INSTALL_RPATH "$ORIGIN/../../../lib64;${TORCH_DIR}/lib")
   install(TARGETS torch_npu DESTINATION python/torch_npu/lib)
-  install(DIRECTORY torch_npu DESTINATION python REGEX "torch_npu/csrc/[a-z_]+\\.(cpp|h)$" EXCLUDE PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY torch_npu DESTINATION python REGEX "torch_npu/csrc/[a-z_]+\\.(cpp|h)$" EXCLUDE
+          PATTERN torchair EXCLUDE PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY torch_npu/torchair DESTINATION python PATTERN __pycache__ EXCLUDE)
+  configure_file(cmake/Caffe2Config.cmake.in Caffe2Config.cmake @ONLY)
+  install(FILES "${CMAKE_BINARY_DIR}/Caffe2Config.cmake" DESTINATION lib64/cmake)
 endif()
 
 file(GLOB runtime_sources runtime/*.cpp)
@@ -45,26 +49,46 @@ foreach(name IN ITEMS acl_rt ascend_dump ascendalog ascendc_runtime ascendcl c_s
   file(CREATE_LINK libascend_emulator.so "${layout}/lib64/lib${name}.so" SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../bin "${layout}/ccec_compiler/bin" SYMBOLIC)
-# Projects hard-code either CPU, whatever the host is.
-foreach(cpu IN ITEMS aarch64 x86_64)
-  file(MAKE_DIRECTORY "${layout}/${cpu}-linux")
-  foreach(folder IN ITEMS ccec_compiler include lib64)
-    file(CREATE_LINK ../${folder} "${layout}/${cpu}-linux/${folder}" SYMBOLIC)
+# Projects hard-code either CPU, whatever the host is, and the folders of older releases.
+file(WRITE "${layout}/tikcpp/ascendc_kernel_cmake/ascendc.cmake"
+     "include(\"\$ENV{ASCEND_HOME_PATH}/lib64/cmake/ascendc.cmake\")\n")
+file(CREATE_LINK ../include "${layout}/tikcpp/tikcfw" SYMBOLIC)
+foreach(parent IN ITEMS aarch64-linux x86_64-linux ascendc_devkit compiler runtime tools)
+  file(MAKE_DIRECTORY "${layout}/${parent}")
+  foreach(folder IN ITEMS ccec_compiler include lib64 tikcpp)
+    file(CREATE_LINK ../${folder} "${layout}/${parent}/${folder}" SYMBOLIC)
   endforeach()
 endforeach()
+
 # Headers that the vendor splits up, or offers under several names.
-foreach(alias IN ITEMS acl/acl_base.h=acl/acl.h acl/acl_rt.h=acl/acl.h
-                       platform/platform_ascendc.h=tiling/platform/platform_ascendc.h)
-  string(REPLACE "=" ";" alias "${alias}")
-  list(POP_FRONT alias name)
-  string(REGEX REPLACE "[^/]*/" "../" to_root "${name}")
-  cmake_path(REPLACE_FILENAME to_root "${alias}")
-  file(WRITE "${layout}/include/${name}" "#include \"${to_root}\"\n")
+function(alias_headers folder real)
+  foreach(name IN LISTS ARGN)
+    string(REGEX REPLACE "[^/]*/" "../" to_root "${name}")
+    cmake_path(REPLACE_FILENAME to_root "${real}")
+    if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${name}")
+      file(WRITE "${layout}/${folder}/${name}" "#include \"${to_root}\"\n")
+    endif()
+  endforeach()
+endfunction()
+alias_headers(include acl/acl.h acl/acl_base.h acl/acl_base_rt.h acl/acl_rt.h)
+alias_headers(include tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/soc_spec.h
+              tiling/tiling_api.h kernel_tiling/kernel_tiling.h)
+alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf.h kernel_common.h kernel_tensor.h
+              kernel_tpipe.h kernel_type.h kernel_utils.h basic_api/kernel_basic_intf.h
+              basic_api/kernel_operator_block_sync_intf.h utils/debug/asc_assert.h utils/debug/asc_dump.h
+              utils/debug/asc_printf.h)
+# torch_npu ships ACL's headers too, and projects rely on that.
+set(torch_include python/torch_npu/include)
+foreach(folder IN ITEMS acl third_party/acl/inc/acl)
+  alias_headers(. include/acl/acl.h ${torch_include}/${folder}/acl.h ${torch_include}/${folder}/acl_base.h
+                ${torch_include}/${folder}/acl_rt.h)
 endforeach()
 
 configure_file(driver/bisheng.in bisheng @ONLY)
 install(PROGRAMS "${CMAKE_BINARY_DIR}/bisheng" DESTINATION bin)
-install(DIRECTORY driver/ DESTINATION libexec/asc_driver FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY driver/ DESTINATION libexec/asc_driver PATTERN bisheng.in EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES cmake/set_env.sh DESTINATION .)
+install(FILES cmake/set_env.sh DESTINATION bin RENAME setenv.bash)
 install(DIRECTORY cmake DESTINATION lib64)
 install(DIRECTORY include "${layout}/" DESTINATION .)
 install(TARGETS ascend_emulator DESTINATION lib64)

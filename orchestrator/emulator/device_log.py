@@ -14,6 +14,7 @@ from orchestrator.findings import Finding
 DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
 READING_OUTPUTS_VARIABLE = "ORCHESTRATE_READING_OUTPUTS"
 """While this is set, every byte that the host reads is a result, and an undefined one an error."""
+_EMBEDDED_FINDINGS = re.compile(rb"ascemu-embedded-findings\n([^\0]*)")
 
 
 class KernelStack(msgspec.Struct):
@@ -36,10 +37,17 @@ class KernelStack(msgspec.Struct):
         return None, None
 
 
+class FailedCompile(msgspec.Struct):
+    diagnostics: str
+    folder: str
+    """Where the compiler ran."""
+
+
 @dataclass
 class DeviceLog:
     findings: list[Finding] = field(default_factory=list)
     stack: KernelStack | None = None
+    failed_compiles: list[FailedCompile] = field(default_factory=list)
 
 
 def read_device_log(path: Path) -> DeviceLog:
@@ -49,6 +57,8 @@ def read_device_log(path: Path) -> DeviceLog:
         try:
             if line.startswith('{"signal"'):
                 log.stack = msgspec.json.decode(line, type=KernelStack)
+            elif line.startswith('{"diagnostics"'):
+                log.failed_compiles.append(msgspec.json.decode(line, type=FailedCompile))
             else:
                 log.findings.append(msgspec.json.decode(line, type=Finding))
         except msgspec.DecodeError:
@@ -58,3 +68,9 @@ def read_device_log(path: Path) -> DeviceLog:
                 )
             )
     return log
+
+
+def embedded_findings(object_file: Path) -> list[Finding]:
+    """The warnings that the emulator's compiler left in an object. Other compilers leave none."""
+    text = b"".join(_EMBEDDED_FINDINGS.findall(object_file.read_bytes()))
+    return [msgspec.json.decode(line, type=Finding) for line in text.splitlines()]

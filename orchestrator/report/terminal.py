@@ -119,5 +119,7 @@ def _paths(run: Run) -> Iterator[Line]:
         failed = [f"{name}_log" for name, stage in run.stages.items() if stage.status == "failed"]
         for path in [logs[name] for name in failed if name in logs] or logs.values():
             yield _field("log", path)
-    elif not run.cases and "library" in run.artifacts:
-        yield _field("library", run.artifacts["library"])
+    elif not run.cases:
+        yield from (
+            _field(name, run.artifacts[name]) for name in ("library", "executable") if name in run.artifacts
+        )

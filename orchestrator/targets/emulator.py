@@ -38,6 +38,11 @@ class EmulatorTarget:
         )
         # Where torch-npu is installed without CANN, autoloading it breaks `import torch`.
         variables["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+        variables |= dict.fromkeys(
+            ("ASCEND_INSTALL_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_HOME_DIR"), str(root)
+        )
+        # Ours, since that of a CUDA build of torch needs a CUDA toolkit.
+        variables["Caffe2_ROOT"] = str(root / "lib64" / "cmake")
         variables["CXX"] = str(tools.host_compiler())
         return Environment(
             target=self.name,

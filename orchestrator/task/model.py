@@ -1,6 +1,6 @@
 """A task: the folder that holds an operator and its reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.errors import UsageError
@@ -18,6 +18,11 @@ class Task:
     project_dir: str
     """The CMake project, relative to `directory`."""
     options: Options
+
+    @property
+    def is_bare(self) -> bool:
+        """A CMake project by itself, which can be built but not verified."""
+        return self.project_dir == "." and not self.kernel.exists()
 
     def relative(self, path: Path) -> str:
         """Where a file sits in the task and its copies; one from elsewhere is put at the top."""
@@ -47,9 +52,12 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
         project_dir=settings.project_dir,
         options=settings.options,
     )
+    is_project = (directory / "CMakeLists.txt").is_file() and not task.kernel.exists()
+    if is_project and not (directory / task.project_dir / "CMakeLists.txt").exists():
+        return replace(task, project_dir=".")
     if not any(path.exists() for path in (task.kernel, task.reference, directory / task.project_dir)):
         raise UsageError(
-            f"{location} is not a task: it has no kernel.py, reference or {task.project_dir}/.",
+            f"{location} is not a task: it has no kernel.py, reference or CMake project.",
             "Name the folder that holds them, or make one with `orchestrate new`.",
         )
     if task.relative(task.kernel) == task.relative(task.reference) and task.kernel != task.reference:

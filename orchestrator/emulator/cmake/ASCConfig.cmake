@@ -6,3 +6,4 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
 set(ASCEND_CANN_PACKAGE_PATH "$ENV{ASCEND_HOME_PATH}" CACHE PATH "The toolchain's root")
+include("${CMAKE_CURRENT_LIST_DIR}/AscendCLibrary.cmake")

@@ -1,6 +1,7 @@
 # How CMake compiles and links the ASC language with the emulator's driver.
 set(CMAKE_ASC_OUTPUT_EXTENSION .o)
 set(CMAKE_INCLUDE_FLAG_ASC -I)
+set(CMAKE_INCLUDE_SYSTEM_FLAG_ASC "-isystem ")
 set(CMAKE_ASC_DEPFILE_FORMAT gcc)
 set(CMAKE_ASC_DEPENDS_USE_COMPILER TRUE)
 set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")

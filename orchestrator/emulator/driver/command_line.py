@@ -1,33 +1,33 @@
 """Sorts bisheng's arguments into what each step of the host compiler needs."""
 
-_TAKES_A_VALUE = {
-    "-I",
-    "-D",
-    "-U",
-    "-L",
-    "-l",
-    "-MT",
-    "-MQ",
-    "-MF",
-    "-include",
-    "-isystem",
-    "-iquote",
-    "-Xlinker",
-}
-_PREPROCESSOR = ("-I", "-D", "-U", "-M", "-include", "-isystem", "-iquote")
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+_PREPROCESSOR = ("-I", "-D", "-U", "-M", "-include", "-isystem", "-iquote", "-idirafter")
 _LINKER = ("-L", "-l", "-Wl,", "-Xlinker", "-shared", "-rdynamic", "-pie")
-# Options of the device compiler that mean nothing on the host.
+_TAKES_A_VALUE = {*_PREPROCESSOR, "-MT", "-MQ", "-MF", "-L", "-l", "-Xlinker", "-o", "-x", "-mllvm"} - {"-M"}
+_CHIP_OPTIONS = ("--npu-arch", "--npu-soc", "--cce-aicore-arch", "--cce-soc-version")
+# Options of the device compiler, or of the clang that it is built on, that mean nothing to g++.
 _DEVICE_ONLY = (
     "--asc-",
     "--cce-",
     "--gcc-toolchain",
-    "--npu-soc",
     "--run-mode",
     "--sanitizer",
     "-Xaicore-",
     "-Xhost-",
+    "-fcolor-diagnostics",
+    "-ferror-limit",
+    "-forward-options-to-host-compiler",
 )
-_SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".cce")
+_ASC_LANGUAGES = ("asc", "cce")
+_SOURCE_SUFFIXES = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
+_ARCH_OF_NAME = {
+    r"ascend910(b\d.*|_93.*)|dav-c220(-vec)?": "dav-2201",
+    r"ascend(950|350|910_95).*|dav-c310(-vec)?": "dav-3510",
+}
 
 
 class CommandLine:
@@ -35,43 +35,70 @@ class CommandLine:
         self.npu_archs: list[str] = []
         self.output: str | None = None
         self.compile_only = False
+        self.preprocess_only = False
         self.sources: list[str] = []
         self.preprocessor: list[str] = []
         self.compiler: list[str] = []
         self.linker: list[str] = []
-        self._is_asc = False
-        remaining = iter(arguments)
+        self._language = "none"
+        remaining = _with_response_files(arguments)
         for argument in remaining:
-            if argument in _TAKES_A_VALUE or argument in ("-o", "-x", "-mllvm", "--npu-arch"):
+            if argument in _TAKES_A_VALUE or argument in _CHIP_OPTIONS:
                 self._add_option(argument, next(remaining, ""))
-            elif argument.startswith("--npu-arch="):
+            elif argument.partition("=")[0] in _CHIP_OPTIONS:
                 self._add_option(*argument.split("=", 1))
+            elif argument.startswith(("-x", "-o")):
+                self._add_option(argument[:2], argument[2:])
             else:
                 self._add(argument)
+
+    def language_of(self, source: str) -> str:
+        """`asc`, or a language of the host compiler: projects use bisheng for their plain C and C++ too."""
+        if self._language in _ASC_LANGUAGES or source.endswith((".asc", ".cce")):
+            return "asc"
+        if self._language == "none" and source.endswith(".c"):
+            return "c"
+        return "asc" if self.npu_archs else "c++" if self._language == "none" else self._language
+
+    def defines(self, macro: str) -> bool:
+        return any(re.fullmatch(rf"(-D)?{macro}(=.*)?", argument) for argument in self.preprocessor)
 
     def _add_option(self, option: str, value: str) -> None:
         if option == "-o":
             self.output = value
-        elif option == "--npu-arch":
-            self.npu_archs.append(value)
+        elif option in _CHIP_OPTIONS:
+            archs = (arch for name, arch in _ARCH_OF_NAME.items() if re.fullmatch(name, value.lower()))
+            self.npu_archs.append(next(archs, value))
         elif option == "-x":
-            self._is_asc = value != "none"
+            self._language = value
         elif option != "-mllvm":
             (self.linker if option.startswith(_LINKER) else self.preprocessor).extend((option, value))
 
     def _add(self, argument: str) -> None:
         if argument == "-c":
             self.compile_only = True
-        elif argument == "-xasc":
-            self._is_asc = True
+        elif argument == "-E":
+            self.preprocess_only = True
+        elif argument == "--asc-aicore-lang":
+            self._language = "asc"
         elif argument.startswith(_PREPROCESSOR):
             self.preprocessor.append(argument)
         elif argument.startswith(_LINKER):
             self.linker.append(argument)
-        elif argument.startswith("-"):
+        elif argument.startswith("-") and argument != "-":
             if not argument.startswith(_DEVICE_ONLY):
                 self.compiler.append(argument)
-        elif argument.endswith(_SOURCE_SUFFIXES) or (self._is_asc and self.compile_only):
+        elif argument.endswith(_SOURCE_SUFFIXES) or (
+            self._language != "none" and not re.search(r"\.(o|a|so[.\d]*)$", argument)
+        ):
             self.sources.append(argument)
         else:
             self.linker.append(argument)
+
+
+def _with_response_files(arguments: list[str]) -> Iterator[str]:
+    for argument in arguments:
+        if argument.startswith("@"):
+            yield from shlex.split(Path(argument[1:]).read_text(encoding="utf-8", errors="surrogateescape"))
+        else:
+            yield argument

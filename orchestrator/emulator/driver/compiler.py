@@ -1,10 +1,13 @@
-"""Preprocess, rewrite the launches, compile, link."""
+"""Preprocess, rewrite the launches, compile, check the device code, link."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+from . import launch_headers, reporting
 from .command_line import CommandLine
+from .device_code import check_device_code
 from .launches import RewriteError, rewrite_launches
 
 _ARCH_MACROS = {
@@ -22,6 +25,8 @@ _FINAL_FLAGS = [
     "-ffp-contract=off",
     "-fno-strict-aliasing",
     "-fno-finite-loops",
+    "-fno-lto",
+    "-fdiagnostics-color=never",
     "-Wno-unknown-pragmas",
 ]
 
@@ -30,61 +35,123 @@ def main(root: str, host_compiler: str, arguments: list[str]) -> int:
     if arguments == ["--version"]:
         print("npu-orchestrator's emulated ASC compiler, which runs:", flush=True)
         return subprocess.call([host_compiler, "--version"])
-    command = CommandLine(arguments)
+    if arguments[:1] == ["--write-launch-headers"]:
+        launch_headers.write_headers(Path(arguments[1]), arguments[2:])
+        return 0
     try:
-        if command.compile_only:
-            for source in command.sources:
-                _compile(root, host_compiler, command, source, command.output or f"{Path(source).stem}.o")
-        else:
-            _link(root, host_compiler, command)
-    except subprocess.CalledProcessError:
+        _Driver(root, host_compiler, CommandLine(arguments)).run()
+    except subprocess.CalledProcessError as error:
+        reporting.log_failure(error.stderr or b"")
         return 1
     except RewriteError as error:
         print(error, file=sys.stderr)
+        reporting.log_failure(str(error).encode())
+        return 1
+    except OSError as error:
+        print(f"bisheng: error: {error}", file=sys.stderr)
         return 1
     return 0
 
 
-def _compile(root: str, host_compiler: str, command: CommandLine, source: str, output: str) -> None:
-    flags = [*_DEFAULT_FLAGS, *command.compiler, *_FINAL_FLAGS]
-    preprocess = [host_compiler, "-E", *flags, *_arch_macros(command, source), *command.preprocessor]
-    preprocess += [
-        f"-I{root}/include",
-        "-include",
-        f"{root}/include/emulator/builtins.h",
-        "-x",
-        "c++",
-        source,
-    ]
-    preprocessed = subprocess.run(preprocess, stdout=subprocess.PIPE, check=True).stdout
-    # Latin-1 passes every byte through, whatever the source's encoding.
-    rewritten = rewrite_launches(preprocessed.decode("latin-1"), int(command.npu_archs[0][4:]))
-    subprocess.run(
-        [host_compiler, *flags, "-x", "c++-cpp-output", "-c", "-", "-o", output],
-        input=rewritten.encode("latin-1"),
-        check=True,
-    )
+class _Driver:
+    def __init__(self, root: str, host_compiler: str, command: CommandLine) -> None:
+        self._root = root
+        self._host = host_compiler
+        self._command = command
+        self._asc_flags = [*_DEFAULT_FLAGS, *command.compiler, *_FINAL_FLAGS]
 
+    def run(self) -> None:
+        command = self._command
+        if not command.sources and not command.linker:
+            # A question such as -dumpmachine.
+            subprocess.run([self._host, *command.compiler], check=True)
+        elif command.preprocess_only:
+            for source in command.sources:
+                output = ["-o", command.output] if command.output else []
+                self._run([*self._reader_of(source), "-E", *output], stdout=None)
+        elif command.compile_only:
+            for source in command.sources:
+                self._compile(source, command.output or f"{Path(source).stem}.o")
+        else:
+            self._link(command.output or "a.out")
 
-def _link(root: str, host_compiler: str, command: CommandLine) -> None:
-    output = command.output or "a.out"
-    objects = [f"{output}.{index}.o" for index in range(len(command.sources))]
-    try:
-        for source, target in zip(command.sources, objects, strict=True):
-            _compile(root, host_compiler, command, source, target)
-        runtime = [f"-L{root}/lib64", f"-Wl,-rpath,{root}/lib64", "-lascend_emulator"]
-        subprocess.run(
-            [host_compiler, *command.compiler, *objects, *command.linker, *runtime, "-o", output], check=True
+    def _reader_of(self, source: str) -> list[str]:
+        """The host compiler's command line for the source as it was written."""
+        language, include = self._command.language_of(source), f"{self._root}/include"
+        flags = self._command.compiler
+        if language == "asc":
+            flags = [*self._asc_flags, *_ARCH_MACROS[self._arch(source)]]
+            flags, language = [*flags, "-include", f"{include}/emulator/builtins.h"], "c++"
+        return [self._host, *flags, *self._command.preprocessor, f"-I{include}", "-x", language, source]
+
+    def _compile(self, source: str, output: str) -> None:
+        if self._command.language_of(source) != "asc":
+            self._run([*self._reader_of(source), "-c", "-o", output])
+            return
+        # Latin-1 passes every byte through, whatever the source's encoding.
+        text = self._run([*self._reader_of(source), "-E"]).decode("latin-1")
+        arch = int(self._arch(source)[4:])
+        launchers = launch_headers.Launchers.asked_for_by(self._command)
+        rewritten = rewrite_launches(text, arch, launchers)
+        self._compile_rewritten(rewritten, output, arch)
+        if launchers:
+            launchers.save(output)
+
+    def _compile_rewritten(self, text: str, output: str, arch: int) -> None:
+        # g++ does `x * 0.5` in float where that gives the same result, so only its warning shows the double.
+        flags = [flag for flag in self._asc_flags if flag != "-w"]
+        flags += ["-Wdouble-promotion", "-Wno-error=double-promotion", "-fdiagnostics-column-unit=byte"]
+        is_quiet = "-w" in self._asc_flags
+        dump = Path(f"{output}.ssa" if output != os.devnull else output)
+        has_kernels = "::ascemu::LaunchKernel(" in text and output != os.devnull
+        completed = subprocess.run(
+            [self._host, *flags, *["-Wno-error"] * is_quiet, "-x", "c++-cpp-output", "-c", "-", "-o", output]
+            + [f"-fdump-tree-ssa-lineno-asmname={dump}"] * has_kernels,
+            input=text.encode("latin-1"),
+            stderr=subprocess.PIPE,
+            env=_in_english(),
         )
-    finally:
-        for target in objects:
-            Path(target).unlink(missing_ok=True)
+        functions = ""
+        if has_kernels and dump.is_file():
+            functions = os.fsdecode(dump.read_bytes())
+            dump.unlink()
+        diagnostics, promotions = reporting.without_promotions(os.fsdecode(completed.stderr), is_quiet)
+        completed.stderr = os.fsencode(diagnostics)
+        sys.stderr.buffer.write(completed.stderr)
+        completed.check_returncode()
+        if warnings := check_device_code(functions, promotions, arch, self._root):
+            reporting.report(warnings, self._host, output)
+
+    def _link(self, output: str) -> None:
+        command = self._command
+        objects = [f"{output}.{index}.o" for index in range(len(command.sources))]
+        try:
+            for source, target in zip(command.sources, objects, strict=True):
+                self._compile(source, target)
+            runtime = [f"-L{self._root}/lib64", f"-Wl,-rpath,{self._root}/lib64", "-lascend_emulator"]
+            subprocess.run(
+                [self._host, *command.compiler, *objects, *command.linker, *runtime, "-o", output], check=True
+            )
+        finally:
+            for target in objects:
+                Path(target).unlink(missing_ok=True)
+
+    def _arch(self, source: str) -> str:
+        archs = sorted(set(self._command.npu_archs))
+        if len(archs) != 1:
+            raise RewriteError(f"{source}:1: error: exactly one --npu-arch is needed, not {archs or 'none'}")
+        if archs[0] not in _ARCH_MACROS:
+            raise RewriteError(f"{source}:1: error: the emulator lacks the arch {archs[0]}")
+        return archs[0]
+
+    @staticmethod
+    def _run(command: list[str], stdout: int | None = subprocess.PIPE) -> bytes:
+        completed = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=_in_english())
+        sys.stderr.buffer.write(completed.stderr)
+        completed.check_returncode()
+        return completed.stdout
 
 
-def _arch_macros(command: CommandLine, source: str) -> list[str]:
-    archs = sorted(set(command.npu_archs))
-    if len(archs) != 1:
-        raise RewriteError(f"{source}:1: error: exactly one --npu-arch is needed, not {archs or 'none'}")
-    if archs[0] not in _ARCH_MACROS:
-        raise RewriteError(f"{source}:1: error: the emulator lacks --npu-arch={archs[0]}")
-    return _ARCH_MACROS[archs[0]]
+def _in_english() -> dict[str, str]:
+    """Diagnostics are parsed."""
+    return {**os.environ, "LC_ALL": "C"}

@@ -8,6 +8,7 @@ templates, overloads and conversions are left to the host compiler.
 import re
 from collections.abc import Iterator
 
+from .launch_headers import Launchers
 from .tokens import OPAQUE, RewriteError, closing, error_at, outer_tokens, tokens
 
 __all__ = ["RewriteError", "rewrite_launches"]
@@ -23,7 +24,7 @@ _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
 _TAKES_PARENTHESES = {"__attribute__", "alignas", "decltype"}
 
 
-def rewrite_launches(text: str, npu_arch: int) -> str:
+def rewrite_launches(text: str, npu_arch: int, launchers: Launchers | None = None) -> str:
     edits: list[Edit] = []
     c_block_end = 0
     c_prefix: re.Match[str] | None = None
@@ -40,7 +41,8 @@ def rewrite_launches(text: str, npu_arch: int) -> str:
             if c_prefix:
                 quote = text.index('"C"', c_prefix.start())
                 edits.append((quote, quote + 3, '"C++"'))
-            edits += _rewrite_kernel(text, landmark, npu_arch, bool(c_prefix), landmark.start() < c_block_end)
+            in_c_block = landmark.start() < c_block_end
+            edits += _rewrite_kernel(text, landmark, npu_arch, bool(c_prefix), in_c_block, launchers)
     return _apply(text, edits)
 
 
@@ -87,11 +89,17 @@ def _rewrite_launch(text: str, start: int) -> list[Edit]:
 
 
 def _rewrite_kernel(
-    text: str, marker: re.Match[str], npu_arch: int, has_c_prefix: bool, in_c_block: bool
+    text: str,
+    marker: re.Match[str],
+    npu_arch: int,
+    has_c_prefix: bool,
+    in_c_block: bool,
+    launchers: Launchers | None,
 ) -> list[Edit]:
     name, opening = _name_and_parameters(text, marker.end())
     parameters_end = closing(text, opening)
-    count = _count_parameters(text, opening)
+    parameters = _parameters(text, opening)
+    count = len(parameters)
     edits: list[Edit] = [
         (marker.start(), marker.end(), 'extern "C++"' if in_c_block and not has_c_prefix else "")
     ]
@@ -106,10 +114,14 @@ def _rewrite_kernel(
     launch = (
         f'::ascemu::LaunchKernel("{name}", {npu_arch}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
     )
-    edits.append((body.start(), body.start(), f"{{ {launch}[=]() mutable "))
-    edits.append(
-        (body_end + 1, body_end + 1, "); }" + (_c_stub(name, count) if has_c_prefix or in_c_block else ""))
-    )
+    prologue, stubs = "", _c_stub(name, count) if has_c_prefix or in_c_block else ""
+    if launchers:
+        declaration_start = max(text.rfind(end, 0, marker.start()) for end in ";{}") + 1
+        is_template = bool(re.search(r"\btemplate\s*<", text[declaration_start : marker.start()]))
+        prologue = launchers.prologue(parameters)
+        stubs += launchers.define(name, parameters, is_template, text)
+    edits.append((body.start(), body.start(), f"{{ {launch}[=]() mutable {{ {prologue}"))
+    edits.append((body_end + 1, body_end + 1, "}); }" + stubs))
     return edits
 
 
@@ -126,16 +138,19 @@ def _name_and_parameters(text: str, start: int) -> tuple[str, int]:
     raise error_at(text, start, "expected a function after __global__")
 
 
-def _count_parameters(text: str, opening: int) -> int:
-    words: list[str] = []
-    commas = angle_depth = 0
+def _parameters(text: str, opening: int) -> list[list[str]]:
+    """The words of each parameter."""
+    parameters: list[list[str]] = [[]]
+    angle_depth = 0
     for token in outer_tokens(text, opening + 1):
         if token[0] == ")":
             break
-        words.append(token[0])
         angle_depth += (token[0] == "<") - (token[0] == ">")
-        commas += token[0] == "," and angle_depth == 0
-    return 0 if words in ([], ["void"]) else commas + 1
+        if token[0] == "," and angle_depth == 0:
+            parameters.append([])
+        else:
+            parameters[-1].append(token[0])
+    return [] if parameters in ([[]], [["void"]]) else parameters
 
 
 def _c_stub(name: str, count: int) -> str:

@@ -1,9 +1,12 @@
-// The ACL host API. Launches are synchronous here, so streams and events only have to exist.
+// The ACL host API. Launches are synchronous here, so streams only have to exist.
 
 #include "acl/acl.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "chip.h"
 #include "device_memory.h"
@@ -13,10 +16,11 @@
 namespace {
 
 thread_local std::string recent_error;
+thread_local aclError last_error = ACL_SUCCESS;
 
 aclError Fail(aclError code, std::string message) {
   recent_error = std::move(message);
-  return code;
+  return last_error = code;
 }
 
 aclError CreateHandle(void** handle) {
@@ -62,6 +66,9 @@ extern "C" {
 aclError aclInit(const char*) { return ACL_SUCCESS; }
 aclError aclFinalize() { return ACL_SUCCESS; }
 const char* aclGetRecentErrMsg() { return recent_error.empty() ? nullptr : recent_error.c_str(); }
+aclError aclrtGetLastError(aclrtLastErrLevel) { return std::exchange(last_error, ACL_SUCCESS); }
+aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return last_error; }
+aclError aclrtGetRunMode(aclrtRunMode* mode) { return Answer(mode, ACL_HOST); }
 
 aclError aclrtSetDevice(int32_t device) { return CheckDevice(device); }
 aclError aclrtResetDevice(int32_t device) { return CheckDevice(device); }
@@ -81,6 +88,8 @@ aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* va
       return Answer(value, chip.vector_cores);
     case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
       return Answer(value, chip.ub_bytes);
+    case ACL_DEV_ATTR_NPU_ARCH:
+      return Answer(value, chip.arch);
   }
   return ACL_ERROR_INVALID_PARAM;
 }
@@ -93,6 +102,11 @@ aclError aclrtDestroyContext(aclrtContext context) { return Release(context); }
 aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
 aclError aclrtCreateStream(aclrtStream* stream) { return CreateHandle(stream); }
 aclError aclrtDestroyStream(aclrtStream stream) { return Release(stream); }
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return CreateHandle(stream); }
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return Release(stream); }
+aclError aclrtStreamQuery(aclrtStream, aclrtStreamStatus* status) {
+  return Answer(status, ACL_STREAM_STATUS_COMPLETE);
+}
 
 aclError aclrtSynchronizeDevice() {
   std::string fault = ascemu::TakeFault();
@@ -107,6 +121,16 @@ aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy) {
   *pointer = ascemu::AllocateDevice(bytes);
   return *pointer != nullptr ? ACL_SUCCESS
                              : Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "The host is out of memory.");
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
+  return aclrtMalloc(pointer, (bytes + 31) / 32 * 32, policy);
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr, size_t* free_bytes, size_t* total_bytes) {
+  const long page = sysconf(_SC_PAGESIZE);
+  const aclError status = Answer(free_bytes, sysconf(_SC_AVPHYS_PAGES) * page);
+  return status == ACL_SUCCESS ? Answer(total_bytes, sysconf(_SC_PHYS_PAGES) * page) : status;
 }
 
 aclError aclrtFree(void* pointer) {
@@ -140,6 +164,17 @@ aclError aclrtMemcpy(void* dst, size_t dst_capacity, const void* src, size_t byt
 aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind,
                           aclrtStream) {
   return aclrtMemcpy(dst, dst_capacity, src, bytes, kind);
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind) {
+  if (width > src_pitch) return Fail(ACL_ERROR_INVALID_PARAM, "aclrtMemcpy2d: the width exceeds a pitch.");
+  aclError status = ACL_SUCCESS;
+  for (size_t row = 0; row < height && status == ACL_SUCCESS; ++row) {
+    status = aclrtMemcpy(static_cast<char*>(dst) + row * dst_pitch, dst_pitch,
+                         static_cast<const char*>(src) + row * src_pitch, width, kind);
+  }
+  return status;
 }
 
 aclError aclrtMemset(void* dst, size_t dst_capacity, int32_t value, size_t bytes) {

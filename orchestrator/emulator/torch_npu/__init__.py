@@ -10,7 +10,7 @@ import torch
 from torch.utils import backend_registration
 
 from . import npu
-from ._gaps import missing_attribute
+from ._gaps import log_uncaught_gaps, missing_attribute
 
 __version__ = f"{torch.__version__.partition('+')[0]}+emulator"
 
@@ -24,6 +24,7 @@ for _library in (
 backend_registration.rename_privateuse1_backend("npu")
 torch._register_device_module("npu", npu)
 backend_registration.generate_methods_for_privateuse1_backend()
+log_uncaught_gaps()
 
 
 def _autoload() -> None:
@@ -34,7 +35,6 @@ def __getattr__(name: str) -> object:
     is_real = name.startswith(("npu_", "_npu_")) or name in (
         "profiler",
         "contrib",
-        "testing",
         "utils",
         "optim",
     )

@@ -2,16 +2,23 @@
 
 import contextlib
 import ctypes
-import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import torch
 
+from . import streams
 from ._gaps import missing_attribute
 
 _Device = torch.device | str | int | None
+
+Event, Stream, stream, set_stream = streams.Event, streams.Stream, streams.stream, streams.set_stream
+current_stream = default_stream = streams.current_stream
+# These choose among the vendor's kernels for ATen's operators, which run on the CPU here.
+config = SimpleNamespace(allow_internal_format=False)
+matmul, conv = SimpleNamespace(allow_hf32=False), SimpleNamespace(allow_hf32=False)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,18 @@ def _device_info(attribute: int) -> int:
 
 def is_available() -> bool:
     return True
+
+
+def init() -> None:
+    """Importing torch_npu has done it."""
+
+
+def set_compile_mode(jit_compile: bool = False) -> None:
+    """ATen's operators run on the CPU, so nothing is compiled either way."""
+
+
+def set_option(option: dict[str, object]) -> None:
+    """The options are those of the vendor's operator compiler."""
 
 
 def is_initialized() -> bool:
@@ -72,10 +91,16 @@ def get_device_name(device: _Device = None) -> str:
 
 def get_device_properties(device: _Device = None) -> DeviceProperties:
     cube_cores, vector_cores = 102, 201
-    host_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
     return DeviceProperties(
-        get_device_name(), _device_info(cube_cores), _device_info(vector_cores), host_memory
+        get_device_name(), _device_info(cube_cores), _device_info(vector_cores), mem_get_info()[1]
     )
+
+
+def mem_get_info(device: _Device = None) -> tuple[int, int]:
+    """The host's free and total bytes."""
+    free, total, high_bandwidth_memory = ctypes.c_size_t(), ctypes.c_size_t(), 1
+    _acl().aclrtGetMemInfo(high_bandwidth_memory, ctypes.byref(free), ctypes.byref(total))
+    return free.value, total.value
 
 
 def synchronize(device: _Device = None) -> None:
@@ -116,4 +141,5 @@ def _is_in_bad_fork() -> bool:
 
 def __getattr__(name: str) -> object:
     # The real module mirrors torch.cuda.
-    raise missing_attribute("torch.npu", name, name in ("config", "NPUGraph") or hasattr(torch.cuda, name))
+    is_own = name in ("NPUGraph", "mstx", "get_device_limit", "set_device_limit", "is_jit_compile_false")
+    raise missing_attribute("torch.npu", name, is_own or hasattr(torch.cuda, name))

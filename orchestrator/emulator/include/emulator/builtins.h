@@ -12,10 +12,37 @@
 #define __host__
 #define __host_aicore__
 #define __vector__
-#define __mix__(cube_cores, vector_cores)
 #define __gm__
 #define __ubuf__
 #define __forceinline__ inline
+
+// missing_api.py knows an error that starts with these words to be no fault of the kernel.
+#define ASCEMU_PRAGMA(text) _Pragma(#text)
+#define ASCEMU_ERROR(message) ASCEMU_PRAGMA(GCC error #message)
+#define ASCEMU_LACKS(what) ASCEMU_ERROR(the emulator lacks what)
+#define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores)
+#define ASCEMU_MIX(cube_cores) ASCEMU_MIX_WITH_##cube_cores
+#define ASCEMU_MIX_WITH_0
+#define ASCEMU_MIX_WITH_1 ASCEMU_LACKS(__mix__ kernels with cube cores)
+#define __cube__ ASCEMU_LACKS(__cube__ kernels)
+#define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
+#define __simd_vf__ ASCEMU_LACKS(the register API of __simd_vf__)
+#define __simd_callee__ ASCEMU_LACKS(the register API of __simd_callee__)
+#define __VEC_SCOPE__ ASCEMU_LACKS(the register API of __VEC_SCOPE__)
+#define __simt_vf__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
+#define __simt_callee__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
+#define __launch_bounds__(...) ASCEMU_LACKS(the SIMT API of __launch_bounds__)
+#define __cbuf__ ASCEMU_LACKS(cube memory of __cbuf__)
+#define __ca__ ASCEMU_LACKS(cube memory of __ca__)
+#define __cb__ ASCEMU_LACKS(cube memory of __cb__)
+#define __cc__ ASCEMU_LACKS(cube memory of __cc__)
+#define __kfc_workspace__ ASCEMU_LACKS(the cube API of __kfc_workspace__)
+
+// The device has a float sqrt, where C's would compute in double. A template yields to <math.h>'s overload.
+template <typename T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
+constexpr float sqrt(T value) {
+  return __builtin_sqrtf(value);
+}
 
 namespace ascemu {
 

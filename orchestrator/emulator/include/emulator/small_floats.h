@@ -66,6 +66,31 @@ struct SmallFloat {
   }
 };
 
+// These do what the conversion to float would. They exist so that the driver can tell `a + b`, which the
+// device lacks, from `float(a) + float(b)`.
+#define ASCEMU_SMALL_FLOAT_OPERATOR(op)                                                       \
+  template <int kBits>                                                                        \
+  constexpr float operator op(SmallFloat<kBits> a, SmallFloat<kBits> b) {                     \
+    return static_cast<float>(a) op static_cast<float>(b);                                    \
+  }                                                                                           \
+  template <int kBits, typename T, std::enable_if_t<std::is_integral_v<T>, int> = 0>          \
+  constexpr float operator op(SmallFloat<kBits> a, T b) {                                     \
+    return static_cast<float>(a) op static_cast<float>(b);                                    \
+  }                                                                                           \
+  template <int kBits, typename T, std::enable_if_t<std::is_integral_v<T>, int> = 0>          \
+  constexpr float operator op(T a, SmallFloat<kBits> b) {                                     \
+    return static_cast<float>(a) op static_cast<float>(b);                                    \
+  }                                                                                           \
+  template <int kBits>                                                                        \
+  constexpr SmallFloat<kBits>& operator op## = (SmallFloat<kBits> & a, SmallFloat<kBits> b) { \
+    return a = a op b;                                                                        \
+  }
+ASCEMU_SMALL_FLOAT_OPERATOR(+)
+ASCEMU_SMALL_FLOAT_OPERATOR(-)
+ASCEMU_SMALL_FLOAT_OPERATOR(*)
+ASCEMU_SMALL_FLOAT_OPERATOR(/)
+#undef ASCEMU_SMALL_FLOAT_OPERATOR
+
 }  // namespace ascemu
 
 using half = ascemu::SmallFloat<10>;

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "torch_npu/csrc/core/npu/NPUStream.h"
+#include "torch_npu/csrc/core/npu/NPUFunctions.h"
 
 namespace at_npu::native {
 

@@ -5,6 +5,7 @@
 #include <c10/core/Stream.h>
 
 #include "acl/acl.h"
+#include "torch_npu/csrc/core/npu/NPUException.h"
 
 namespace c10_npu {
 
@@ -21,6 +22,9 @@ class NPUStream {
   c10::DeviceIndex device_index() const { return stream_.device_index(); }
   c10::StreamId id() const { return stream_.id(); }
   void synchronize() const;
+  bool query() const { return true; }
+  bool operator==(const NPUStream& other) const { return stream_ == other.stream_; }
+  bool operator!=(const NPUStream& other) const { return stream_ != other.stream_; }
 
  private:
   c10::Stream stream_;
@@ -28,5 +32,13 @@ class NPUStream {
 
 NPUStream getCurrentNPUStream(c10::DeviceIndex device = -1);
 NPUStream getDefaultNPUStream(c10::DeviceIndex device = -1);
+inline NPUStream getNPUStreamFromPool(c10::DeviceIndex device = -1) { return getCurrentNPUStream(device); }
+inline NPUStream getStreamFromPool(bool, c10::DeviceIndex device) { return getCurrentNPUStream(device); }
+inline void setCurrentNPUStream(NPUStream) {}
+
+inline bool npuSynchronizeDevice(bool = true) {
+  getCurrentNPUStream().synchronize();
+  return true;
+}
 
 }  // namespace c10_npu

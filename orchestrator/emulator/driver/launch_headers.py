@@ -1,0 +1,83 @@
+"""`aclrtlaunch_<kernel>`: the C function and the header that `ascendc_library()` gives each kernel."""
+
+import re
+from pathlib import Path
+
+from .command_line import CommandLine
+
+_SUFFIX = ".launchers"
+_ALL_DECLARATIONS = "aclrtlaunch_declarations.txt"
+_QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__"}
+
+
+class Launchers:
+    """Those of one source file."""
+
+    def __init__(self, workspace_index: int | None) -> None:
+        self._workspace_index = workspace_index
+        self._declarations: dict[str, str] = {}
+
+    @classmethod
+    def asked_for_by(cls, command: CommandLine) -> "Launchers | None":
+        if not command.defines("GEN_ACLRT"):
+            return None
+        workspace_index = -2 if command.defines("HAVE_TILING") else -1
+        return cls(workspace_index if command.defines("HAVE_WORKSPACE") else None)
+
+    def prologue(self, parameters: list[list[str]]) -> str:
+        """With HAVE_WORKSPACE, a kernel is given only the user's part of its workspace."""
+        if self._workspace_index is None or len(parameters) < -self._workspace_index:
+            return ""
+        name = parameters[self._workspace_index][-1]
+        return f"::AscendC::SetSysWorkspaceForce({name}); {name} = ::AscendC::GetUserWorkspace({name}); "
+
+    def define(self, kernel: str, parameters: list[list[str]], is_template: bool, text: str) -> str:
+        """The launcher's definition. Device pointers become `void*`, and structs are passed by address."""
+        if is_template:
+            self._declarations[kernel] = "#error the emulator lacks ACLRT_LAUNCH_KERNEL for a template"
+            return ""
+        structs, declared, passed = "", ["uint32_t blocks", "void* stream"], ["blocks", "nullptr", "stream"]
+        for index, words in enumerate(parameters):
+            words = [word for word in words if word not in _QUALIFIERS]
+            type_name, name = " ".join(words[:-1] or words).replace(" : : ", "::"), f"p{index}"
+            if "*" in words:
+                declared.append(f"void* {name}")
+                passed.append(f"(::ascemu::ParameterOf<{index + 3}, decltype({kernel})>::Type){name}")
+            elif _is_struct(type_name, text):
+                structs += f"struct {type_name}; "
+                declared.append(f"{type_name}* {name}")
+                passed.append(f"*{name}")
+            else:
+                declared.append(f"{type_name} {name}")
+                passed.append(name)
+        signature = f'extern "C" uint32_t aclrtlaunch_{kernel}({", ".join(declared)})'
+        self._declarations[kernel] = f"{structs}{signature};"
+        return f" {signature} {{ {kernel}({', '.join(passed)}); return 0; }}"
+
+    def save(self, object_file: str) -> None:
+        lines = (f"{kernel} {declaration}\n" for kernel, declaration in self._declarations.items())
+        Path(object_file + _SUFFIX).write_text("".join(lines), encoding="latin-1")
+
+
+def _is_struct(name: str, text: str) -> bool:
+    return bool(re.search(rf"(?:struct|class)\s[^;(){{}}<>,]*?\b{re.escape(name)}\s*[{{:]", text))
+
+
+def write_headers(folder: Path, objects: list[str]) -> None:
+    """An unchanged header keeps its time, so that editing a kernel does not recompile its callers."""
+    saved = [Path(name + _SUFFIX) for name in objects]
+    declarations = "".join(path.read_text(encoding="latin-1") for path in saved if path.is_file())
+    template = Path(__file__).with_name("aclrtlaunch.h.in").read_text(encoding="utf-8")
+    # The build knows of this one file, which every header includes; it cannot know their names beforehand.
+    files = {_ALL_DECLARATIONS: "".join(f"// {line}\n" for line in declarations.splitlines())}
+    for line in declarations.splitlines():
+        kernel, _, declaration = line.partition(" ")
+        files[f"aclrtlaunch_{kernel}.h"] = template.replace("@DECLARATION@", declaration)
+    folder.mkdir(parents=True, exist_ok=True)
+    for stale in folder.glob("aclrtlaunch_*.h"):
+        if stale.name not in files:
+            stale.unlink()
+    for name, content in files.items():
+        path = folder / name
+        if not path.is_file() or path.read_text(encoding="latin-1") != content:
+            path.write_text(content, encoding="latin-1")

@@ -1,0 +1,1 @@
+"""What operator tests use of torch_npu.testing."""

@@ -1,0 +1,36 @@
+// Prints what the host API answers.
+
+#include <cstdio>
+
+#include "acl/acl_rt.h"
+#include "tiling/tiling_api.h"
+
+int main() {
+  aclrtEvent start = nullptr;
+  aclrtEvent end = nullptr;
+  aclrtCreateEvent(&start);
+  aclrtCreateEventExWithFlag(&end, ACL_EVENT_TIME_LINE);
+  aclrtRecordEvent(start, nullptr);
+  float milliseconds = 0;
+  std::printf("unrecorded=%d\n", aclrtEventElapsedTime(&milliseconds, start, end));
+  aclrtRecordEvent(end, nullptr);
+  std::printf("recorded=%d\n", aclrtEventElapsedTime(&milliseconds, start, end));
+  std::printf("elapsed=%f\n", milliseconds);
+
+  void* device = nullptr;
+  char packed[5] = {};
+  aclrtMallocAlign32(&device, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy2d(device, 16, "ab-cd-", 3, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE);
+  aclrtMemcpy2d(packed, 2, device, 16, 2, 2, ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("rows=%s\n", packed);
+
+  aclrtSetDevice(1);
+  std::printf("error=%d\n", aclrtGetLastError(ACL_RT_THREAD_LEVEL));
+  std::printf("cleared=%d\n", aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL));
+
+  auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
+  uint64_t ub = 0;
+  platform->ReserveLocalMemory(platform_ascendc::ReservedSize::RESERVED_SIZE_16K);
+  platform->GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
+  std::printf("ub=%lu\nblocks=%u\n", ub, platform->CalcTschNumBlocks(7, 20, 40));
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+struct Plan {
+  int factor;
+};

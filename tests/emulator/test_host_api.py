@@ -1,0 +1,47 @@
+"""ACL, the platform's figures, torch_npu's tools for tests, and torch's CMake package."""
+
+import shutil
+import sys
+
+from support import DATA, orchestrate
+
+from orchestrator import tools
+
+
+def test_acl_and_platform(tmp_path):
+    script = f"bisheng -Wall -Werror '{DATA}/host_api.cpp' -o app && ./app"
+    done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
+    assert dict(line.split("=") for line in done.stdout.split()) == {
+        "unrecorded": "100000",
+        "recorded": "0",
+        "elapsed": "nan",
+        "rows": "abcd",
+        "error": "107001",
+        "cleared": "0",
+        "ub": str((192 - 16) * 1024 - 256),
+        "blocks": "4",
+    }
+
+
+def test_tools_of_torch_npu():
+    done = orchestrate("exec", "--", sys.executable, DATA / "npu_test_tools.py")
+    assert (done.returncode, "Ran 3 tests" in done.stderr) == (0, True), done.stderr
+
+
+def test_torch_is_found_without_a_cuda_toolkit(tmp_path):
+    # A CUDA build of torch differs in that this file stops CMake where there is no toolkit.
+    torch = tmp_path / "torch"
+    shutil.copytree(tools.torch_dir() / "share/cmake", torch / "share/cmake")
+    (torch / "share/cmake/Caffe2/Caffe2Config.cmake").write_text('message(FATAL_ERROR "no CUDA toolkit")')
+    for folder in ("include", "lib"):
+        (torch / folder).symlink_to(tools.torch_dir() / folder)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nfind_package(Torch REQUIRED)\n"
+        "add_library(p SHARED p.cpp)\ntarget_link_libraries(p ${TORCH_LIBRARIES} -Wl,--no-undefined)\n"
+    )
+    (tmp_path / "p.cpp").write_text(
+        "namespace at { int get_num_threads(); }\nint n = at::get_num_threads();\n"
+    )
+    script = f"cmake -B b '-DCMAKE_PREFIX_PATH={torch}/share/cmake' && cmake --build b"
+    done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
