@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
 from orchestrator.profiling.model import KernelTotal, Launch, Profile, ProfileError
 from orchestrator.profiling.summary import CallSummary, KernelSummary, LatencySpread
@@ -17,7 +18,9 @@ def summarize_calls(profile: Profile, calls: int) -> CallSummary:
     kernels = [_per_call(total, calls) for total in profile.totals]
     launches_by_call = _divide(profile, calls)
     if work := [launch.work for launch in launches_by_call[0] if launch.work]:
-        return CallSummary(status="counted", calls=calls, kernels=kernels, counts=add_up_work(work))
+        return CallSummary(
+            status="counted", calls=calls, kernels=kernels, counts=add_up_work(work), advice=advise(work)
+        )
 
     times_ns = sorted(sum(launch.duration_ns or 0 for launch in call) for call in launches_by_call)
     if times_ns[0] == 0:

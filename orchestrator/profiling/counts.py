@@ -17,6 +17,7 @@ def add_up_work(launches: Sequence[Work]) -> Counts:
     return Counts(
         gm_read_bytes=sum(core.gm_read_bytes for core in cores),
         gm_write_bytes=sum(core.gm_write_bytes for core in cores),
+        gm_distinct_bytes=sum(launch.gm_distinct_bytes for launch in launches),
         copies_in=sum(core.copies_in for core in cores),
         copies_out=sum(core.copies_out for core in cores),
         scalar_gm_accesses=sum(core.scalar_gm_accesses for core in cores),
@@ -34,12 +35,12 @@ def add_up_work(launches: Sequence[Work]) -> Counts:
 
 def _balance(launches: Sequence[Work]) -> float | None:
     # Each launch waits for its own busiest core, so two lopsided launches do not cancel out.
-    loads = [[_load(core) for core in launch.cores] for launch in launches if launch.cores]
+    loads = [[load_of(core) for core in launch.cores] for launch in launches if launch.cores]
     busiest = sum(max(launch) for launch in loads)
     mean = sum(sum(launch) / len(launch) for launch in loads)
     return round(mean / busiest, 4) if busiest else None
 
 
-def _load(core: CoreWork) -> int:
+def load_of(core: CoreWork) -> int:
     moved = core.gm_read_bytes + core.gm_write_bytes + core.scalar_gm_accesses
     return moved + core.vector_repeats * _BYTES_PER_REPEAT

@@ -40,6 +40,19 @@ class CoreWork(msgspec.Struct, frozen=True, kw_only=True):
     ub_peak_bytes: int
 
 
+class LineWork(msgspec.Struct, frozen=True, kw_only=True):
+    """What all cores did through one API at one line."""
+
+    api: str
+    file: str | None
+    line: int
+    calls: int
+    gm_pieces: int
+    gm_bytes: int
+    single_buffer_uses: int
+    """For InitBuffer: the most tiles that one core passed through a queue of one buffer."""
+
+
 class Work(msgspec.Struct, frozen=True, kw_only=True):
     """Exact counts for one launch, which only the emulator has."""
 
@@ -47,6 +60,11 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     cores_available: int
     ub_capacity_bytes: int
     instructions: dict[str, int]
+    gm_distinct_bytes: int
+    lines: list[LineWork]
+    file: str | None
+    """Where the kernel is defined."""
+    line: int | None
 
 
 class Launch(msgspec.Struct, frozen=True, kw_only=True):

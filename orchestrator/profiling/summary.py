@@ -26,6 +26,8 @@ class Counts(msgspec.Struct, kw_only=True):
 
     gm_read_bytes: int
     gm_write_bytes: int
+    gm_distinct_bytes: int = 0
+    """The least that could have been moved: each launch reading, and writing, each of its bytes once."""
     copies_in: int
     copies_out: int
     scalar_gm_accesses: int
@@ -45,6 +47,16 @@ class Counts(msgspec.Struct, kw_only=True):
     """The mean work of the used cores over the busiest core's; None when no core did any."""
 
 
+class Advice(msgspec.Struct, kw_only=True):
+    """A likely gain. It is no finding, and never changes a verdict."""
+
+    kind: str
+    message: str
+    hint: str
+    file: str | None = None
+    line: int | None = None
+
+
 class CallSummary(msgspec.Struct, kw_only=True):
     status: Literal["timed", "counted", "no_kernel"]
     """`timed` on a device, `counted` on the emulator, `no_kernel` when the call launched nothing."""
@@ -56,3 +68,4 @@ class CallSummary(msgspec.Struct, kw_only=True):
     kernels: list[KernelSummary] = []
     counts: Counts | None = None
     """None unless `counted`."""
+    advice: list[Advice] = []

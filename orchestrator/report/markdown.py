@@ -51,6 +51,9 @@ def _cases(run: Run) -> Iterator[str]:
     if breakdown := tables.breakdown(run):
         yield f"### Inside case {breakdown.case.index}, the costliest"
         yield from map(_table, breakdown.tables)
+    if advice := wording.advice_of(run):
+        yield "### Advice"
+        yield from map(_fence, advice)
 
 
 def _list(entries: Iterable[tuple[str, str]]) -> str:

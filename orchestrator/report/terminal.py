@@ -72,6 +72,10 @@ def _cases(run: Run) -> Iterator[Line]:
         )
         yield _field("profile", wording.describe_profile(run) + selection)
         yield from _table(tables.cost_table(shown))
+    for advice in wording.advice_of(run):
+        message, _, hint = advice.rpartition("\n")
+        yield _field("advice", message)
+        yield _field("", hint)
 
 
 def _table(table: Table) -> Iterator[Line]:

@@ -67,6 +67,17 @@ def describe_profile(run: Run) -> str:
     return "no kernel ran" if statuses else ""
 
 
+def advice_of(run: Run) -> list[str]:
+    """Each piece once, with the figures of the costliest case that it applies to."""
+    pieces: dict[tuple[object, ...], str] = {}
+    for case in costliest_cases(run):
+        for advice in case.profile.advice if case.profile else ():
+            location = f"{advice.file}:{advice.line}: " if advice.file else ""
+            text = f"{location}{advice.message} [{advice.kind}, case {case.index}]\nhint: {advice.hint}"
+            pieces.setdefault((advice.kind, advice.file, advice.line), text)
+    return list(pieces.values())
+
+
 def describe_metrics(run: Run) -> str:
     metrics = run.metrics
     if metrics.latency_us is None:

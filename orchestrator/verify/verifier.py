@@ -102,6 +102,9 @@ class Verifier:
                 return errors if side == "kernel" else [_untimed_reference(errors[0])]
             for index, recording in ran.items():
                 summary = summarize_recording(folder / side / str(index), recording.recorded_calls)
+                for advice in summary.advice:
+                    advice.file = subject.workspace.task_path(advice.file) if advice.file else None
+                    advice.line = advice.line if advice.file else None
                 if side == "kernel":
                     cases[index].profile = summary
                 else:

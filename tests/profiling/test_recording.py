@@ -68,6 +68,7 @@ def test_latency_is_the_median_of_each_calls_sum(summarize):
             for name, launches, time in [("a", 1.0, 2.0), ("b", 2 / 3, 34.333)]
         ],
         "counts": None,
+        "advice": [],
     }
 
 

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.profiling.model import CoreWork, Kernel, KernelTotal, Launch, Profile, ProfileError, Work
+from orchestrator.profiling.model import (
+    CoreWork,
+    Kernel,
+    KernelTotal,
+    Launch,
+    LineWork,
+    Profile,
+    ProfileError,
+    Work,
+)
 
 LAUNCH_LOG_NAME = "launches.jsonl"
 
@@ -16,6 +25,11 @@ class _Line(msgspec.Struct):
     ub_bytes: int
     instructions: dict[str, int]
     cores: list[CoreWork]
+    distinct_read_bytes: int = 0
+    distinct_write_bytes: int = 0
+    lines: list[LineWork] = []
+    file: str | None = None
+    line: int | None = None
 
 
 def read_launch_log(path: Path) -> Profile:
@@ -40,5 +54,9 @@ def _to_launch(line: _Line) -> Launch:
         cores_available=line.vector_cores,
         ub_capacity_bytes=line.ub_bytes,
         instructions=line.instructions,
+        gm_distinct_bytes=line.distinct_read_bytes + line.distinct_write_bytes,
+        lines=line.lines,
+        file=line.file,
+        line=line.line,
     )
     return Launch(kernel=Kernel(line.kernel), work=work)
