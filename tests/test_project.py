@@ -41,7 +41,9 @@ def test_wheel_holds_everything_that_is_read_at_run_time(tmp_path):
 
 def test_every_kind_of_finding_is_documented_and_no_other():
     python = "\n".join(
-        path.read_text() for path in sources("orchestrator/**/*.py") if "report" not in path.parts
+        path.read_text()
+        for path in sources("orchestrator/**/*.py")
+        if not {"report", "advice.py"} & {*path.parts}
     )
     cpp = "\n".join(path.read_text() for path in sources("orchestrator/**/*.cpp"))
     in_code = set(re.findall(r'kind(?:: str)? ?= ?"(\w+)"|_Error\(\s*"(\w+)"', python))

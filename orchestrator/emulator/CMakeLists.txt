@@ -4,6 +4,7 @@ project(ascend_emulator LANGUAGES CXX)
 
 set(TORCH_DIR "" CACHE PATH "The torch package")
 set(TORCH_CXX11_ABI 1 CACHE STRING "torch's value of _GLIBCXX_USE_CXX11_ABI")
+set(RUNTIME_OPTIMISATION -O2 CACHE STRING "How the runtime is optimised")
 set(DRIVER_PYTHON "" CACHE FILEPATH "The interpreter that runs the compiler driver")
 
 set(CMAKE_CXX_STANDARD 17)
@@ -34,8 +35,8 @@ add_library(ascend_emulator SHARED ${runtime_sources})
 target_include_directories(ascend_emulator PUBLIC include)
 target_link_libraries(ascend_emulator PRIVATE ${CMAKE_DL_LIBS} pthread)
 # Fused multiply-adds would round differently from the chip's separate instructions.
-target_compile_options(ascend_emulator PRIVATE -O2 -ftree-vectorize -fwrapv -ffp-contract=off -fno-math-errno
-                                               -fno-trapping-math -fno-semantic-interposition)
+target_compile_options(ascend_emulator PRIVATE ${RUNTIME_OPTIMISATION} -ftree-vectorize -fwrapv -ffp-contract=off
+                                               -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(ascend_emulator PRIVATE -march=native)
 endif()

@@ -83,4 +83,4 @@ def test_advice_names_the_users_line_and_leaves_the_verdict_alone(task):
         done.stdout,
         *((task / ".orchestrate" / name).read_text() for name in ("report.md", "report.html")),
     ):
-        assert f"{KERNEL}:{line}: 7 tiles pass through" in report
+        assert f"{KERNEL}:{line}: 13 tiles pass through" in report

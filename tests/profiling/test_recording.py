@@ -123,6 +123,7 @@ def test_emulator_counts_add_up_over_launches_and_cores(tmp_path):
     assert msgspec.to_builtins(summary.counts) == {
         "gm_read_bytes": 1024,
         "gm_write_bytes": 512,
+        "gm_distinct_bytes": 0,
         "copies_in": 10,
         "copies_out": 5,
         "scalar_gm_accesses": 0,

@@ -173,6 +173,13 @@ void Convert(const Call& call, RoundMode mode, const Extent& extent, const Opera
               });
 }
 
+Scalar ConvertScalar(float value, DType to, RoundMode mode) {
+  Scalar result;
+  ConvertBatch<float>(DType::kFloat, to, mode, 1.0f, reinterpret_cast<uint8_t*>(&result.bits),
+                      reinterpret_cast<const uint8_t*>(&value), 1);
+  return result;
+}
+
 void SetDequantisationScale(const Call& call, half scale) {
   Instruction(call, PIPE_S).core.dequantisation_scale = scale;
 }

@@ -16,6 +16,7 @@ namespace ascemu {
 
 // This bit of the control register chooses between overflowing to infinity (1) and saturating.
 inline constexpr int kOverflowModeBit = 48;
+inline constexpr int kCompareRegisterBytes = 16;
 inline constexpr int kEventIds = 8;
 inline constexpr int kEvents = kPipeCount * kPipeCount;
 
@@ -83,6 +84,9 @@ struct Core {
   MaskRegister mask = {};
   AtomicMode atomic = {};
   float dequantisation_scale = 1.0f;
+  Scalar last_sum = {};
+  uint8_t compare_bits[kCompareRegisterBytes] = {};
+  uint16_t merged_counts[4] = {};
   uint8_t* system_workspace = nullptr;
   uint64_t control_register = uint64_t{1} << kOverflowModeBit;
 

@@ -34,6 +34,7 @@ inline constexpr TypeSet kInts = kInts8 | kInts16 | kInts32 | kInts64;
 inline constexpr TypeSet kSigned = kI8 | kI16 | kI32 | kI64;
 inline constexpr TypeSet kF16F32 = kF16 | kF32;
 inline constexpr TypeSet kFloats = kF16F32 | kBf16;
+inline constexpr TypeSet kOf16Or32Bits = kFloats | kInts16 | kInts32;
 }  // namespace types
 
 // The types that an instruction takes on dav-2201, and those that dav-3510 adds.

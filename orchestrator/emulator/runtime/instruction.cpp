@@ -135,4 +135,10 @@ int64_t Instruction::Truncate(const char* parameter, int64_t value, int bits) co
   return value & largest;
 }
 
+int64_t Instruction::Repeats(int64_t asked) const {
+  const int64_t repeats = Truncate("repeatTime", asked, 8);
+  core.counters.vector_repeats += repeats;
+  return repeats;
+}
+
 }  // namespace ascemu

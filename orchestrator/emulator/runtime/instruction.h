@@ -42,6 +42,8 @@ class Instruction {
   void RequireAligned(const Local& tensor, const char* role, uint32_t alignment = kBlockBytes) const;
   // What remains of `value` in a parameter of `bits` bits; reports it if that is not all of it.
   int64_t Truncate(const char* parameter, int64_t value, int bits) const;
+  // Truncates and counts the repeats of an instruction that has no lanes.
+  int64_t Repeats(int64_t asked) const;
 
   const Call call;
   Core& core;

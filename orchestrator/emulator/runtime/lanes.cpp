@@ -56,6 +56,12 @@ Lanes::Lanes(Instruction& instruction, const Extent& extent, uint32_t widest, in
   instruction.core.counters.vector_repeats += repeats_;
 }
 
+Lanes::Lanes(Instruction& instruction, int64_t repeats, uint32_t element_bytes)
+    : per_repeat_(kRepeatBytes / element_bytes), last_repeat_lanes_(per_repeat_) {
+  CoverElements(instruction.call, repeats * per_repeat_);
+  instruction.core.counters.vector_repeats += repeats_;
+}
+
 void Lanes::CoverElements(const Call& call, int64_t count) {
   if (count < 0) {
     Fault({"parameter_invalid", call.site, Format("%s: the count is %ld.", call.api, count),

@@ -20,6 +20,9 @@ class Lanes {
   // widest element among the operands; `repeat_bits` is the width of the repeat count.
   Lanes(Instruction& instruction, const Extent& extent, uint32_t widest, int repeat_bits = 8);
 
+  // Every lane of some repeats, for the instructions that ignore the mask.
+  Lanes(Instruction& instruction, int64_t repeats, uint32_t element_bytes);
+
   int64_t repeats() const { return repeats_; }
   int32_t per_repeat() const { return per_repeat_; }
   // The number of active lanes if they are the leading ones of an unbroken sequence of repeats, else -1.

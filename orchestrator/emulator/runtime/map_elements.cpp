@@ -10,7 +10,8 @@ namespace {
 
 const char* RoleOf(const Operands& operands, int source) {
   static constexpr const char* kRoles[kMostSources] = {"src0", "src1", "src2"};
-  return operands.source_count == 1 ? "src" : kRoles[source];
+  if (operands.reads_dst && source == operands.source_count - 1) return "dst";
+  return operands.source_count - operands.reads_dst == 1 ? "src" : kRoles[source];
 }
 
 template <typename Predicate>

@@ -18,6 +18,8 @@ struct Operands {
   Operand dst;
   Operand sources[kMostSources];
   int source_count;
+  // Then the last source is the destination itself.
+  bool reads_dst = false;
 };
 
 void MapElements(Instruction& instruction, const Extent& extent, const Operands& operands,

@@ -137,8 +137,16 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
                         Flow::kArbitrary);
     }
     StoreResult(instruction, dst, 0, order, result);
+    if (is_sum)
+      Store(dst.type, &result.value, reinterpret_cast<uint8_t*>(&instruction.core.last_sum.bits), 1);
   });
   if (in_sequence) instruction.FinishOnScalar();
+}
+
+Scalar LastSum(const Call& call) {
+  Instruction instruction(call, PIPE_V);
+  instruction.FinishOnScalar();
+  return instruction.core.last_sum;
 }
 
 void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Extent& extent,

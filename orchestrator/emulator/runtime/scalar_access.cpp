@@ -75,4 +75,14 @@ void* LocalRawPointer(const Call& call, const Local& tensor) {
   return core.ub + tensor.address;
 }
 
+// Kernels may keep only the low word, as UB addresses are small on the chip.
+Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
+  const Core& core = CoreFor(call);
+  Local view;
+  view.address = static_cast<uint32_t>(pointer - reinterpret_cast<uintptr_t>(core.ub));
+  view.buffer_end = core.launch.ub_bytes;
+  view.allocated = true;
+  return view;
+}
+
 }  // namespace ascemu

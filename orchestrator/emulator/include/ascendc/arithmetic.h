@@ -17,51 +17,67 @@ enum class Arithmetic : uint8_t {
   kDiv,
   kMax,
   kMin,
+  kAnd,
+  kOr,
+  kAddRelu,
+  kSubRelu,
   kAdds,
+  kSubs,
   kMuls,
+  kDivs,
   kMaxs,
   kMins,
+  kAnds,
+  kOrs,
+  kLeakyRelu,
+  kShiftLeft,
+  kShiftRight,
+  kShiftRightRounding,
   kAbs,
   kExp,
   kLn,
+  kNeg,
+  kNot,
+  kReciprocal,
   kRelu,
+  kRsqrt,
   kSqrt,
   kDuplicate,
+  // From here on they also read their destination.
+  kAxpy,
+  kMulAddDst,
+  kFusedMulAdd,
+  kFusedMulAddRelu,
+  kMulAddRelu = kFusedMulAddRelu,
 };
 
-// The first operand is the destination.
-void Compute(const Call& call, Arithmetic operation, const Extent& extent,
-             std::initializer_list<Operand> operands, Scalar scalar = {});
+enum class ScalarSide : uint8_t { kRight, kLeft };
 
-// dav-3510 converts a scalar operand to the tensors' type; dav-2201 wants that very type.
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
-template <typename T>
-using ScalarOperand = std::common_type_t<T>;
-#else
-template <typename T>
-using ScalarOperand = T;
-#endif
+// The first operand is the destination. The scalar has the type of the last operand.
+void Compute(const Call& call, Arithmetic operation, const Extent& extent,
+             std::initializer_list<Operand> operands, Scalar scalar = {},
+             ScalarSide side = ScalarSide::kRight);
 
 }  // namespace ascemu
 
 namespace AscendC {
 
-#define ASCEMU_BINARY(Name)                                                                            \
-  template <typename T>                                                                                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,         \
-            int32_t count, ASCEMU_SITE) {                                                              \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),          \
-                    {{dst.view()}, {src0.view()}, {src1.view()}});                                     \
-  }                                                                                                    \
-  template <typename T, bool isSetMask = true>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,         \
-            ascemu::Mask mask, ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) { \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                        \
-                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                  \
-                    {{dst.view(), strides.dstBlkStride, strides.dstRepStride},                         \
-                     {src0.view(), strides.src0BlkStride, strides.src0RepStride},                      \
-                     {src1.view(), strides.src1BlkStride, strides.src1RepStride}});                    \
+// The arguments after the name are the template parameters, the first of which is T.
+#define ASCEMU_BINARY_OF(Name, Source, ...)                                                              \
+  template <__VA_ARGS__>                                                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1, \
+            int32_t count, ASCEMU_SITE) {                                                                \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),            \
+                    {{dst.view()}, {src0.view()}, {src1.view()}});                                       \
+  }                                                                                                      \
+  template <__VA_ARGS__, bool isSetMask = true>                                                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1, \
+            ascemu::Mask mask, ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {   \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                          \
+                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                    \
+                    {strides.Dst(dst.view()), strides.Src0(src0.view()), strides.Src1(src1.view())});    \
   }
+#define ASCEMU_BINARY(Name) ASCEMU_BINARY_OF(Name, T, typename T)
 
 #define ASCEMU_UNARY(Name)                                                                                 \
   template <typename T>                                                                                    \
@@ -74,26 +90,41 @@ namespace AscendC {
             const UnaryRepeatParams& strides, ASCEMU_SITE) {                                               \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                            \
                     ascemu::Extent::Repeat(mask, repeats, isSetMask),                                      \
-                    {{dst.view(), strides.dstBlkStride, strides.dstRepStride},                             \
-                     {src.view(), strides.srcBlkStride, strides.srcRepStride}});                           \
+                    {strides.Dst(dst.view()), strides.Src(src.view())});                                   \
   }
 
-#define ASCEMU_WITH_SCALAR(Name)                                                                          \
-  template <typename T, bool isSetMask = true>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascemu::ScalarOperand<T>& scalar, \
-            int32_t count, ASCEMU_SITE) {                                                                 \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count, isSetMask),  \
-                    {{dst.view()}, {src.view()}}, ascemu::Scalar::Of(scalar));                            \
-  }                                                                                                       \
-  template <typename T, bool isSetMask = true>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascemu::ScalarOperand<T>& scalar, \
-            ascemu::Mask mask, ascemu::Wide repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {     \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                           \
-                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                     \
-                    {{dst.view(), strides.dstBlkStride, strides.dstRepStride},                            \
-                     {src.view(), strides.srcBlkStride, strides.srcRepStride}},                           \
-                    ascemu::Scalar::Of(scalar));                                                          \
+// `first` and `second` declare `src` and `scalar`.
+#define ASCEMU_WITH_SCALAR_ON(Name, side, first, second, ...)                                            \
+  template <__VA_ARGS__, bool isSetMask = true>                                                          \
+  void Name(const LocalTensor<T>& dst, first, second, int32_t count, ASCEMU_SITE) {                      \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count, isSetMask), \
+                    {{dst.view()}, {src.view()}}, ascemu::Scalar::Of(scalar), ascemu::ScalarSide::side); \
+  }                                                                                                      \
+  template <__VA_ARGS__, bool isSetMask = true>                                                          \
+  void Name(const LocalTensor<T>& dst, first, second, ascemu::Mask mask, ascemu::Wide repeats,           \
+            const UnaryRepeatParams& strides, ASCEMU_SITE) {                                             \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                          \
+                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                    \
+                    {strides.Dst(dst.view()), strides.Src(src.view())}, ascemu::Scalar::Of(scalar),      \
+                    ascemu::ScalarSide::side);                                                           \
   }
+#define ASCEMU_WITH_SCALAR(Name)                                                                         \
+  ASCEMU_WITH_SCALAR_ON(Name, kRight, const LocalTensor<T>& src, const ascemu::ScalarOperand<T>& scalar, \
+                        typename T)
+
+// dav-3510 also takes the scalar first, or from a tensor.
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#define ASCEMU_WITH_MOVABLE_SCALAR(Name)                                                                \
+  ASCEMU_WITH_SCALAR(Name)                                                                              \
+  ASCEMU_WITH_SCALAR_ON(Name, kLeft, const ascemu::ScalarOperand<T>& scalar, const LocalTensor<T>& src, \
+                        typename T)                                                                     \
+  template <typename T, typename... Rest>                                                               \
+  void Name(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&, Rest...) {             \
+    ASCEMU_LACKS_FORM(T, #Name " with its scalar in a tensor");                                         \
+  }
+#else
+#define ASCEMU_WITH_MOVABLE_SCALAR ASCEMU_WITH_SCALAR
+#endif
 
 ASCEMU_BINARY(Add)
 ASCEMU_BINARY(Sub)
@@ -101,19 +132,66 @@ ASCEMU_BINARY(Mul)
 ASCEMU_BINARY(Div)
 ASCEMU_BINARY(Max)
 ASCEMU_BINARY(Min)
-ASCEMU_WITH_SCALAR(Adds)
-ASCEMU_WITH_SCALAR(Muls)
-ASCEMU_WITH_SCALAR(Maxs)
-ASCEMU_WITH_SCALAR(Mins)
+ASCEMU_BINARY(And)
+ASCEMU_BINARY(Or)
+ASCEMU_BINARY(AddRelu)
+ASCEMU_BINARY(SubRelu)
+ASCEMU_BINARY(FusedMulAdd)
+ASCEMU_BINARY(FusedMulAddRelu)
+ASCEMU_BINARY(MulAddRelu)
+ASCEMU_BINARY_OF(MulAddDst, U, typename T, typename U)
+ASCEMU_WITH_MOVABLE_SCALAR(Adds)
+ASCEMU_WITH_MOVABLE_SCALAR(Subs)
+ASCEMU_WITH_MOVABLE_SCALAR(Muls)
+ASCEMU_WITH_MOVABLE_SCALAR(Divs)
+ASCEMU_WITH_MOVABLE_SCALAR(Maxs)
+ASCEMU_WITH_MOVABLE_SCALAR(Mins)
+ASCEMU_WITH_MOVABLE_SCALAR(Ands)
+ASCEMU_WITH_MOVABLE_SCALAR(Ors)
+ASCEMU_WITH_SCALAR(LeakyRelu)
+ASCEMU_WITH_SCALAR(ShiftLeft)
+ASCEMU_WITH_SCALAR(ShiftRight)
+ASCEMU_WITH_SCALAR_ON(Axpy, kRight, const LocalTensor<U>& src, const U& scalar, typename T, typename U)
 ASCEMU_UNARY(Abs)
 ASCEMU_UNARY(Exp)
 ASCEMU_UNARY(Ln)
+ASCEMU_UNARY(Neg)
+ASCEMU_UNARY(Not)
+ASCEMU_UNARY(Reciprocal)
 ASCEMU_UNARY(Relu)
+ASCEMU_UNARY(Rsqrt)
 ASCEMU_UNARY(Sqrt)
 
 #undef ASCEMU_BINARY
+#undef ASCEMU_BINARY_OF
 #undef ASCEMU_UNARY
+#undef ASCEMU_WITH_MOVABLE_SCALAR
 #undef ASCEMU_WITH_SCALAR
+#undef ASCEMU_WITH_SCALAR_ON
+
+template <typename T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, ascemu::Mask mask,
+                ascemu::Wide repeats, const UnaryRepeatParams& strides, bool rounds, ASCEMU_SITE) {
+  ascemu::Compute({"ShiftRight", site},
+                  rounds ? ascemu::Arithmetic::kShiftRightRounding : ascemu::Arithmetic::kShiftRight,
+                  ascemu::Extent::Repeat(mask, repeats, isSetMask),
+                  {strides.Dst(dst.view()), strides.Src(src.view())}, ascemu::Scalar::Of(scalar));
+}
+
+template <typename T, typename U>
+void ShiftLeft(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<U>&, int32_t) {
+  ASCEMU_LACKS_FORM(T, "ShiftLeft by a tensor");
+}
+
+template <typename T, typename U>
+void ShiftRight(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<U>&, int32_t) {
+  ASCEMU_LACKS_FORM(T, "ShiftRight by a tensor");
+}
+
+template <typename T>
+void Duplicate(const LocalTensor<T>&, const LocalTensor<T>&, int32_t) {
+  ASCEMU_LACKS_FORM(T, "Duplicate from a tensor");
+}
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU_SITE) {

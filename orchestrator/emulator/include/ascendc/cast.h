@@ -22,6 +22,7 @@ enum class RoundMode : uint8_t {
 namespace ascemu {
 void Convert(const Call& call, AscendC::RoundMode mode, const Extent& extent, const Operand& dst,
              const Operand& src);
+Scalar ConvertScalar(float value, DType to, AscendC::RoundMode mode);
 void SetDequantisationScale(const Call& call, half scale);
 }  // namespace ascemu
 
@@ -41,8 +42,7 @@ template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, ascemu::Mask mask,
           ascemu::Wide repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {
   ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),
-                  {dst.view(), strides.dstBlkStride, strides.dstRepStride},
-                  {src.view(), strides.srcBlkStride, strides.srcRepStride});
+                  strides.Dst(dst.view()), strides.Src(src.view()));
 }
 
 }  // namespace AscendC

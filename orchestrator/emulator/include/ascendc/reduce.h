@@ -23,6 +23,8 @@ void ReduceGroups(const Call& call, AscendC::ReduceType type, ReduceGroup group,
                   const Local& dst, int32_t dst_stride, const Operand& src,
                   AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
 
+Scalar LastSum(const Call& call);
+
 }  // namespace ascemu
 
 namespace AscendC {
@@ -91,5 +93,44 @@ ASCEMU_REDUCE_WITHIN_REPEAT(BlockReduceMax, ReduceType::MAX, ascemu::ReduceGroup
 ASCEMU_REDUCE_WITHIN_REPEAT(BlockReduceMin, ReduceType::MIN, ascemu::ReduceGroup::kBlock)
 ASCEMU_REDUCE_WITHIN_REPEAT(PairReduceSum, ReduceType::SUM, ascemu::ReduceGroup::kPair)
 #undef ASCEMU_REDUCE_WITHIN_REPEAT
+
+template <typename T, bool isSetMask = true>
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
+                     int32_t /*dst_block_stride*/, uint16_t src_block_stride, int32_t dst_stride,
+                     uint16_t src_repeat_stride, ASCEMU_SITE) {
+  ascemu::ReduceGroups({"RepeatReduceSum", site}, ReduceType::SUM, ascemu::ReduceGroup::kRepeat,
+                       ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(), dst_stride,
+                       {src.view(), src_block_stride, src_repeat_stride});
+}
+
+// The names since CANN 9.1. Only a repeat's maximum or minimum comes with an index.
+#define ASCEMU_REDUCE_BY_TYPE(Name, group)                                                             \
+  template <ReduceType type, typename T, typename U, bool isSetMask = true>                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascemu::Mask mask, int32_t repeats,  \
+            int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride,                 \
+            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEMU_SITE) {                         \
+    static_assert(std::is_same_v<T, U>, "the emulator lacks " #Name " into a wider type");             \
+    const bool has_index = type != ReduceType::SUM && group == ascemu::ReduceGroup::kRepeat;           \
+    ascemu::ReduceGroups({#Name, site}, type, group, ascemu::Extent::Repeat(mask, repeats, isSetMask), \
+                         dst.view(), dst_stride, {src.view(), src_block_stride, src_repeat_stride},    \
+                         has_index ? order : ReduceOrder::ORDER_ONLY_VALUE);                           \
+  }
+
+ASCEMU_REDUCE_BY_TYPE(ReduceRepeat, ascemu::ReduceGroup::kRepeat)
+ASCEMU_REDUCE_BY_TYPE(ReduceDataBlock, ascemu::ReduceGroup::kBlock)
+ASCEMU_REDUCE_BY_TYPE(ReducePairElem, ascemu::ReduceGroup::kPair)
+#undef ASCEMU_REDUCE_BY_TYPE
+
+// The result of the last ReduceSum.
+template <typename T>
+T GetAccVal(ASCEMU_SITE) {
+  const ascemu::Scalar sum = ascemu::LastSum({"GetAccVal", site});
+  return ascemu::LoadUnaligned<T>(&sum.bits);
+}
+
+template <typename T>
+T GetReduceRepeatSumSpr(ASCEMU_SITE) {
+  return GetAccVal<T>(site);
+}
 
 }  // namespace AscendC

@@ -27,6 +27,9 @@ struct UnaryRepeatParams {
         dstRepStride(dst_repeat.field()),
         srcRepStride(src_repeat.field()) {}
 
+  ascemu::Operand Dst(const ascemu::Local& tensor) const { return {tensor, dstBlkStride, dstRepStride}; }
+  ascemu::Operand Src(const ascemu::Local& tensor) const { return {tensor, srcBlkStride, srcRepStride}; }
+
   uint16_t dstBlkStride = 1;
   uint16_t srcBlkStride = 1;
   uint8_t dstRepStride = 8;
@@ -43,6 +46,10 @@ struct BinaryRepeatParams {
         dstRepStride(dst_repeat.field()),
         src0RepStride(src0_repeat.field()),
         src1RepStride(src1_repeat.field()) {}
+
+  ascemu::Operand Dst(const ascemu::Local& tensor) const { return {tensor, dstBlkStride, dstRepStride}; }
+  ascemu::Operand Src0(const ascemu::Local& tensor) const { return {tensor, src0BlkStride, src0RepStride}; }
+  ascemu::Operand Src1(const ascemu::Local& tensor) const { return {tensor, src1BlkStride, src1RepStride}; }
 
   uint8_t dstBlkStride = 1;
   uint8_t src0BlkStride = 1;
@@ -71,3 +78,11 @@ void SetVectorMask(int32_t length, ASCEMU_SITE) {
 }
 
 }  // namespace AscendC
+
+// The compiler's own spellings.
+
+inline void set_mask_count(ASCEMU_SITE) { AscendC::SetMaskCount(site); }
+inline void set_mask_norm(ASCEMU_SITE) { AscendC::SetMaskNorm(site); }
+inline void set_vector_mask(uint64_t high, uint64_t low, ASCEMU_SITE) {
+  ascemu::SetMaskBits({"set_vector_mask", site}, high, low);
+}

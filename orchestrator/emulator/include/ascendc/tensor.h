@@ -15,6 +15,8 @@ const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value);
 void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
 void* LocalRawPointer(const Call& call, const Local& tensor);
+// For instructions that take what GetPhyAddr returned. The buffer is unknown, so the view's is all of UB.
+Local ViewAtRawPointer(const Call& call, uint64_t pointer);
 
 // GM elements need no alignment beyond a byte.
 template <typename T>
@@ -60,6 +62,12 @@ class LocalTensor {
     rest.view_.address += skipped;
     rest.view_.bytes -= skipped;
     return rest;
+  }
+
+  // For `dst = src0 + src1`; see operators.h.
+  template <typename Expression, typename = typename Expression::IsTensorExpression>
+  void operator=(const Expression& expression) const {
+    expression.assign_to(*this);
   }
 
   T GetValue(uint32_t index, ASCEMU_SITE) const {

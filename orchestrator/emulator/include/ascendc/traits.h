@@ -1,4 +1,4 @@
-// Type traits and integer helpers.
+// Type traits, and the device's small standard library.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,16 @@ using std::integral_constant;
 using std::is_same;
 using std::is_same_v;
 using std::true_type;
+
+template <typename T>
+constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
 }  // namespace Std
 
 }  // namespace AscendC

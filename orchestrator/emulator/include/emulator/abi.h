@@ -10,10 +10,14 @@
 // As the last parameter of an API function, this captures the caller's file and line.
 #define ASCEMU_SITE ::ascemu::Site site = ::ascemu::Site::Here()
 
+// The body of an overload that the vendor has and we do not, so that its use is not blamed on the kernel.
+#define ASCEMU_LACKS_FORM(T, what) static_assert(sizeof(T) == 0, "the emulator lacks " what)
+
 namespace ascemu {
 
 inline constexpr uint32_t kBlockBytes = 32;
 inline constexpr uint32_t kRepeatBytes = 256;
+inline constexpr int kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 
 class Site {
  public:
@@ -148,5 +152,25 @@ struct Operand {
   uint32_t block_stride = 1;
   uint32_t repeat_stride = 8;
 };
+
+// An operand that may be a tensor or a scalar.
+struct Source {
+  Source(const Operand& strided) : is_tensor(true), operand(strided) {}
+  Source(const Local& dense) : Source(Operand{dense}) {}
+  Source(Scalar value) : scalar(value) {}
+
+  bool is_tensor = false;
+  Operand operand;
+  Scalar scalar;
+};
+
+// dav-3510 converts a scalar operand to the tensors' type; dav-2201 wants that very type.
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+template <typename T>
+using ScalarOperand = std::common_type_t<T>;
+#else
+template <typename T>
+using ScalarOperand = T;
+#endif
 
 }  // namespace ascemu

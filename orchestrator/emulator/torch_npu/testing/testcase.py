@@ -45,7 +45,7 @@ class TestCase(unittest.TestCase):
         if wrong > x.numel() * tolerance:
             self.fail(message or f"{wrong} of {x.numel()} elements differ by more than {tolerance}.")
 
-    def assertEqual(self, x: Any, y: Any, prec: Any = None, message: str | None = None) -> None:  # type: ignore[override]
+    def assertEqual(self, x: Any, y: Any, prec: Any = None, message: str | None = None) -> None:
         if isinstance(prec, str):
             prec, message = None, prec
         if any(isinstance(value, float) or hasattr(value, "__array__") for value in (x, y)):

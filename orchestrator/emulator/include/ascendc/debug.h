@@ -1,0 +1,99 @@
+// Printing and assertions in device code. What is printed goes to stdout at once.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+struct ShapeInfo {
+  static constexpr int kMostDimensions = 8;
+
+  ShapeInfo() = default;
+  ShapeInfo(uint8_t rank, const uint32_t* sizes, DataFormat format = DataFormat::ND)
+      : shapeDim(rank), dataFormat(format) {
+    for (int i = 0; i < rank && i < kMostDimensions; ++i) shape[i] = sizes[i];
+  }
+
+  uint8_t shapeDim = 0;
+  uint32_t shape[kMostDimensions] = {};
+  DataFormat dataFormat = DataFormat::ND;
+};
+
+}  // namespace AscendC
+
+namespace ascemu {
+
+// Unlike printf, it draws no warning for "%d" with an int64_t, which is usual in kernels.
+int Print(const char* format, ...);
+void Dump(const Call& call, const Local& tensor, uint32_t label, uint32_t count,
+          const AscendC::ShapeInfo& shape);
+void Dump(const Call& call, const Global& tensor, uint32_t label, uint32_t count,
+          const AscendC::ShapeInfo& shape);
+[[noreturn]] void FailAssertion(const Call& call, const char* condition);
+
+template <typename T>
+auto Printable(T value) {
+  if constexpr (TypeOf<T>() == DType::kHalf || TypeOf<T>() == DType::kBfloat16) {
+    return static_cast<float>(value);
+  } else {
+    return value;
+  }
+}
+
+template <typename... Values>
+void PrintUnlessEmpty(Values... values) {
+  if constexpr (sizeof...(values) > 0) Print(Printable(values)...);
+}
+
+}  // namespace ascemu
+
+template <typename First, typename... Rest>
+int printf(const char* format, First first, Rest... rest) {
+  return ascemu::Print(format, ascemu::Printable(first), ascemu::Printable(rest)...);
+}
+
+#define ascendc_assert(condition, ...)                     \
+  ((condition) ? void()                                    \
+               : (::ascemu::PrintUnlessEmpty(__VA_ARGS__), \
+                  ::ascemu::FailAssertion({"assert", ::ascemu::Site::Here()}, #condition)))
+#ifndef NDEBUG
+#undef assert
+#define assert ascendc_assert
+#endif
+
+// These act only in the vendor's own CPU mode.
+#define ASCENDC_ASSERT(...)
+#define KERNEL_LOG(...)
+
+namespace AscendC {
+
+using ::printf;
+
+template <typename... Values>
+void PRINTF(const char* format, Values... values) {
+  ascemu::PrintUnlessEmpty(format, values...);
+}
+
+template <typename T, template <typename> typename Tensor>
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {},
+                ASCEMU_SITE) {
+  ascemu::Dump({"DumpTensor", site}, tensor.view(), label, count, shape);
+}
+
+template <typename T, template <typename> typename Tensor>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count, ASCEMU_SITE) {
+  ascemu::Dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});
+}
+
+// These mark places in a device's profile.
+inline void PrintTimeStamp(uint32_t) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
+}  // namespace AscendC

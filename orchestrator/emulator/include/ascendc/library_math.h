@@ -1,0 +1,184 @@
+// The element-wise functions of the vendor's library, which it composes from several instructions.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace ascemu {
+
+enum class Function : uint8_t {
+  kAcos,
+  kAcosh,
+  kAsin,
+  kAsinh,
+  kAtan,
+  kAtanh,
+  kCeil,
+  kClamp,
+  kClampMax,
+  kClampMin,
+  kCos,
+  kCosh,
+  kErf,
+  kErfc,
+  kExp,
+  kFasterGelu,
+  kFasterGeluV2,
+  kFloor,
+  kFmod,
+  kFrac,
+  kGelu,
+  kLgamma,
+  kLog,
+  kLog10,
+  kLog2,
+  kPower,
+  kRound,
+  kSigmoid,
+  kSign,
+  kSilu,
+  kSin,
+  kSinh,
+  kSwiGLU,
+  kSwish,
+  kTan,
+  kTanh,
+  kTrunc,
+  kXor,
+};
+
+// Scalars among the arguments have the tensors' type, except SwiGLU's, which is a float.
+void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
+              std::initializer_list<Source> arguments, const Local& scratch = {});
+
+template <typename T>
+Source SourceOf(const AscendC::LocalTensor<T>& tensor) {
+  return tensor.view();
+}
+
+template <typename T, typename Number>
+Source SourceOf(Number scalar) {
+  return Scalar::Of(static_cast<T>(scalar));
+}
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+#define ASCEMU_UNPACK(...) __VA_ARGS__
+
+// With and without scratch space and a count. The two flags choose between ways of computing the same.
+#define ASCEMU_FUNCTION(Name, parameters, ...)                                                             \
+  template <typename T, bool = false, bool = false>                                                        \
+  void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch,      \
+            uint32_t count, ASCEMU_SITE) {                                                                 \
+    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__},           \
+                     scratch.view());                                                                      \
+  }                                                                                                        \
+  template <typename T, bool = false, bool = false>                                                        \
+  void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, uint32_t count, ASCEMU_SITE) {            \
+    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__});          \
+  }                                                                                                        \
+  template <typename T, bool = false, bool = false>                                                        \
+  void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch = {}, \
+            ASCEMU_SITE) {                                                                                 \
+    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, src.GetSize(), dst.view(), {__VA_ARGS__},   \
+                     scratch.view());                                                                      \
+  }
+#define ASCEMU_OF_ONE(Name) ASCEMU_FUNCTION(Name, (const LocalTensor<T>& src), src.view())
+#define ASCEMU_OF_TWO(Name) \
+  ASCEMU_FUNCTION(Name, (const LocalTensor<T>& src, const LocalTensor<T>& other), src.view(), other.view())
+
+ASCEMU_OF_ONE(Acos)
+ASCEMU_OF_ONE(Acosh)
+ASCEMU_OF_ONE(Asin)
+ASCEMU_OF_ONE(Asinh)
+ASCEMU_OF_ONE(Atan)
+ASCEMU_OF_ONE(Atanh)
+ASCEMU_OF_ONE(Ceil)
+ASCEMU_OF_ONE(Cos)
+ASCEMU_OF_ONE(Cosh)
+ASCEMU_OF_ONE(Erf)
+ASCEMU_OF_ONE(Erfc)
+ASCEMU_OF_ONE(FasterGelu)
+ASCEMU_OF_ONE(FasterGeluV2)
+ASCEMU_OF_ONE(Floor)
+ASCEMU_OF_ONE(Frac)
+ASCEMU_OF_ONE(Gelu)
+ASCEMU_OF_ONE(Lgamma)
+ASCEMU_OF_ONE(Log)
+ASCEMU_OF_ONE(Log10)
+ASCEMU_OF_ONE(Log2)
+ASCEMU_OF_ONE(Round)
+ASCEMU_OF_ONE(Sigmoid)
+ASCEMU_OF_ONE(Sign)
+ASCEMU_OF_ONE(Silu)
+ASCEMU_OF_ONE(Sin)
+ASCEMU_OF_ONE(Sinh)
+ASCEMU_OF_ONE(Tan)
+ASCEMU_OF_ONE(Tanh)
+ASCEMU_OF_ONE(Trunc)
+ASCEMU_OF_TWO(Fmod)
+ASCEMU_OF_TWO(Power)
+ASCEMU_OF_TWO(Xor)
+ASCEMU_FUNCTION(Power, (const LocalTensor<T>& src, const T& exponent), src.view(),
+                ascemu::Scalar::Of(exponent))
+ASCEMU_FUNCTION(Power, (const T& base, const LocalTensor<T>& src), ascemu::Scalar::Of(base), src.view())
+ASCEMU_FUNCTION(SwiGLU, (const LocalTensor<T>& src, const LocalTensor<T>& gate, float beta), src.view(),
+                gate.view(), ascemu::Scalar::Of(beta))
+
+#undef ASCEMU_FUNCTION
+#undef ASCEMU_OF_ONE
+#undef ASCEMU_OF_TWO
+#undef ASCEMU_UNPACK
+
+#define ASCEMU_CLAMP(Name)                                                                                \
+  template <typename T, bool = false>                                                                     \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,    \
+            T limit, uint32_t count, ASCEMU_SITE) {                                                       \
+    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(),                         \
+                     {src.view(), ascemu::Scalar::Of(limit)}, scratch.view());                            \
+  }                                                                                                       \
+  template <typename T, bool = false>                                                                     \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T limit, uint32_t count, ASCEMU_SITE) { \
+    Name(dst, src, {}, limit, count, site);                                                               \
+  }
+
+ASCEMU_CLAMP(ClampMax)
+ASCEMU_CLAMP(ClampMin)
+#undef ASCEMU_CLAMP
+
+// Each limit is a tensor or a scalar.
+template <typename T, typename Low, typename High>
+void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Low& low, const High& high,
+           uint32_t count, ASCEMU_SITE) {
+  ascemu::Evaluate({"Clamp", site}, ascemu::Function::kClamp, count, dst.view(),
+                   {src.view(), ascemu::SourceOf<T>(low), ascemu::SourceOf<T>(high)});
+}
+
+template <typename T, bool = false>
+void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, T beta, ASCEMU_SITE) {
+  ascemu::Evaluate({"Swish", site}, ascemu::Function::kSwish, count, dst.view(),
+                   {src.view(), ascemu::Scalar::Of(beta)});
+}
+
+template <typename T, uint8_t taylor_terms, bool = false>
+void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
+         uint32_t count, ASCEMU_SITE) {
+  ascemu::Evaluate({"Exp", site}, ascemu::Function::kExp, count, dst.view(), {src.view()}, scratch.view());
+}
+
+template <typename T, uint8_t taylor_terms, bool = false>
+void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCEMU_SITE) {
+  Exp<T, taylor_terms>(dst, src, {}, count, site);
+}
+
+template <typename T, typename U, bool = false>
+void Axpy(const LocalTensor<T>&, const LocalTensor<U>&, U, const LocalTensor<uint8_t>&, uint32_t) {
+  ASCEMU_LACKS_FORM(T, "Axpy with scratch space");
+}
+
+}  // namespace AscendC

@@ -1,0 +1,70 @@
+// What the scalar unit computes: conversions, bit counts and rounded divisions.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/cast.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+template <typename T>
+constexpr float ToFloat(const T& value) {
+  return static_cast<float>(value);
+}
+
+inline bfloat16_t ToBfloat16(float value) { return value; }
+
+template <typename From, typename To, RoundMode mode>
+To ScalarCast(From value) {
+  const ascemu::Scalar result = ascemu::ConvertScalar(value, ascemu::TypeOf<To>(), mode);
+  return ascemu::LoadUnaligned<To>(&result.bits);
+}
+
+template <int bit>
+int64_t ScalarGetCountOfValue(uint64_t word) {
+  return __builtin_popcountll(bit == 1 ? word : ~word);
+}
+
+// The position of the lowest such bit, or -1.
+template <int bit>
+int64_t ScalarGetSFFValue(uint64_t word) {
+  return __builtin_ffsll(bit == 1 ? word : ~word) - 1;
+}
+
+inline int64_t ScalarCountLeadingZero(uint64_t word) { return word == 0 ? 64 : __builtin_clzll(word); }
+inline int64_t CountBitsCntSameAsSignBit(int64_t word) {
+  return word == 0 || word == -1 ? -1 : __builtin_clrsbll(word);
+}
+
+// The names since CANN 9.0.
+
+inline float Cast(const bfloat16_t& value) { return value; }
+inline bfloat16_t Cast(const float& value) { return value; }
+
+template <typename From, typename To, RoundMode mode>
+To Cast(From value) {
+  return ScalarCast<From, To, mode>(value);
+}
+
+template <int bit>
+int64_t GetBitCount(uint64_t word) {
+  return ScalarGetCountOfValue<bit>(word);
+}
+
+template <int bit>
+int64_t GetSFFValue(uint64_t word) {
+  return ScalarGetSFFValue<bit>(word);
+}
+
+inline int64_t CountLeadingZero(uint64_t word) { return ScalarCountLeadingZero(word); }
+
+constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
+constexpr uint32_t ConstCeil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
+constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
+constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
+constexpr int32_t CeilDivision(int32_t value, int32_t unit) {
+  return unit == 0 ? 0 : (value + unit - 1) / unit;
+}
+
+}  // namespace AscendC
