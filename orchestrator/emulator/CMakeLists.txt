@@ -73,9 +73,10 @@ function(alias_headers folder real)
 endfunction()
 alias_headers(include acl/acl.h acl/acl_base.h acl/acl_base_rt.h acl/acl_rt.h)
 alias_headers(include tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/soc_spec.h
-              tiling/tiling_api.h kernel_tiling/kernel_tiling.h)
+              kernel_tiling/kernel_tiling.h)
 alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf.h kernel_common.h kernel_tensor.h
-              kernel_tpipe.h kernel_type.h kernel_utils.h basic_api/kernel_basic_intf.h
+              kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h
+              basic_api/kernel_basic_intf.h
               basic_api/kernel_operator_block_sync_intf.h utils/debug/asc_assert.h utils/debug/asc_dump.h
               utils/debug/asc_printf.h)
 # torch_npu ships ACL's headers too, and projects rely on that.

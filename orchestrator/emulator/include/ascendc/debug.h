@@ -41,6 +41,8 @@ template <typename T>
 auto Printable(T value) {
   if constexpr (TypeOf<T>() == DType::kHalf || TypeOf<T>() == DType::kBfloat16) {
     return static_cast<float>(value);
+  } else if constexpr (std::is_class_v<T> && std::is_convertible_v<T, int64_t>) {
+    return static_cast<int64_t>(value);
   } else {
     return value;
   }
@@ -68,6 +70,7 @@ int printf(const char* format, First first, Rest... rest) {
 #endif
 
 // These act only in the vendor's own CPU mode.
+#define ASSERT(...)
 #define ASCENDC_ASSERT(...)
 #define KERNEL_LOG(...)
 

@@ -25,7 +25,17 @@ uint8_t* UserWorkspace(uint8_t* workspace);
 int64_t ReadControlBits(const Call& call, int first, int last);
 void WriteControlBits(const Call& call, int first, int last, int64_t value);
 [[noreturn]] void Trap(const Call& call);
+
+// A variable that the compiler provides. It is no macro, as kernels use the same names for their own.
+template <int64_t (*read)()>
+struct BuiltInVariable {
+  operator int64_t() const { return read(); }
+};
+
 }  // namespace ascemu
+
+inline constexpr ascemu::BuiltInVariable<ascemu::BlockIndex> block_idx;
+inline constexpr ascemu::BuiltInVariable<ascemu::BlockCount> block_num;
 
 inline int64_t get_block_idx() { return ascemu::BlockIndex(); }
 inline int64_t get_block_num() { return ascemu::BlockCount(); }
