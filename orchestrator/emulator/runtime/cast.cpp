@@ -162,6 +162,7 @@ void Convert(const Call& call, RoundMode mode, const Extent& extent, const Opera
   const DType from = src.tensor.type;
   const DType to = dst.tensor.type;
   RequireConversion(call, from, to, mode);
+  RequireUsualModes(call, to);
   const bool dequantises = from == DType::kInt32 && to == DType::kHalf;
   const float scale = dequantises ? instruction.core.dequantisation_scale : 1.0f;
   if (dequantises) mode = RoundMode::CAST_RINT;

@@ -8,16 +8,16 @@
 
 #include "ascendc/pipe.h"
 #include "atomics.h"
+#include "control_register.h"
 #include "launch.h"
 #include "pipe_order.h"
 #include "undefined.h"
 
 namespace ascemu {
 
-// This bit of the control register chooses between overflowing to infinity (1) and saturating.
-inline constexpr int kOverflowModeBit = 48;
 inline constexpr int kCompareRegisterBytes = 16;
 inline constexpr int kEventIds = 8;
+inline constexpr int kMutexes = 32;
 inline constexpr int kEvents = kPipeCount * kPipeCount;
 
 // A flag that has been raised and not yet waited for.
@@ -31,6 +31,15 @@ struct Flag {
 struct QueueFlag : Flag {
   AscendC::HardEvent event = {};
   int id = 0;
+};
+
+struct Mutex {
+  bool is_claimed = false;
+  bool is_locked = false;
+  // These three tell of the last time that it was taken.
+  pipe_t holder = PIPE_ALL;
+  Site locked_at = Site::Unknown();
+  Clock signal = {};
 };
 
 struct QueueBuffer {
@@ -88,12 +97,13 @@ struct Core {
   uint8_t compare_bits[kCompareRegisterBytes] = {};
   uint16_t merged_counts[4] = {};
   uint8_t* system_workspace = nullptr;
-  uint64_t control_register = uint64_t{1} << kOverflowModeBit;
+  uint64_t control_register = kControlAtLaunch;
 
   // Synchronisation.
   PipeOrder order = {};
   Flag flags[kEvents][kEventIds] = {};
   uint8_t claimed_event_ids[kEvents] = {};
+  Mutex mutexes[kMutexes] = {};
   std::map<Rendezvous::Key, uint64_t> rounds = {};
   uint64_t last_gm_read = 0;
   uint64_t repeated_reads = 0;

@@ -75,7 +75,7 @@ void CoreOrder::Write(int64_t block, const Access& access, Range range, const ui
   if (!access.atomic) atomic_.ForEach(range, check);
   const Writer self{block, EpochOf(block, block), access.call};
   (access.atomic ? atomic_ : plain_).Assign(range, self);
-  if (access.pipe != PIPE_S) return;
+  if (access.pipe != PIPE_S || access.bypasses_cache) return;
 
   const Range lines{static_cast<uint64_t>(RoundDown(range.begin, kCacheLineBytes)),
                     static_cast<uint64_t>(RoundUp(range.end, kCacheLineBytes))};

@@ -8,6 +8,7 @@
 #endif
 
 #include "chip.h"
+#include "control_register.h"
 #include "findings.h"
 
 namespace ascemu {
@@ -107,7 +108,7 @@ std::string NamesOf(TypeSet set) {
 void RequireType(const Call& call, DType type, Supported supported) {
   const Chip& chip = CurrentChip();
   const TypeSet accepted = supported.on_2201 | (chip.is_2201() ? 0 : supported.added_on_3510);
-  if (IsIn(type, accepted)) return;
+  if (IsIn(type, accepted)) return RequireUsualModes(call, type);
   if (accepted == 0) {
     Fault({"dtype_unsupported", call.site, Format("dav-%d has no %s.", chip.arch, call.api),
            "It exists on dav-3510 only. Compose it from other instructions."});

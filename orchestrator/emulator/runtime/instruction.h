@@ -38,6 +38,8 @@ class Instruction {
   void ForgetReads() { core.undefined_reads.clear(); }
   // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
   void FinishOnScalar() { core.order.Await(PIPE_S, core.order.Signal(access_.pipe)); }
+  // For a scalar write that goes straight to GM, and so does not take its cache line along.
+  void BypassCache() { access_.bypasses_cache = true; }
 
   void RequireAligned(const Local& tensor, const char* role, uint32_t alignment = kBlockBytes) const;
   // What remains of `value` in a parameter of `bits` bits; reports it if that is not all of it.
@@ -52,7 +54,7 @@ class Instruction {
   void NoteUndefined(const UndefinedBytes& memory, Range range);
   void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
 
-  const Access access_;
+  Access access_;
   CallCounters& counters_;
 };
 

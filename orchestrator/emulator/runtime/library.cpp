@@ -14,6 +14,15 @@ void UseScratch(Instruction& instruction, const Local& scratch, int64_t bytes) {
   instruction.Write(scratch, "sharedTmpBuffer", 0, std::min<int64_t>(bytes, scratch.bytes), Flow::kArbitrary);
 }
 
+void RequirePaddedRows(const Call& call, const PaddedMatrix& matrix, int64_t element_bytes) {
+  const auto [rows, columns, pitch] = matrix;
+  if (columns > 0 && columns <= pitch && pitch * element_bytes % kBlockBytes == 0) return;
+  Fault({"parameter_invalid", call.site,
+         Format("%s: rows of %ld bytes lie %ld bytes apart.", call.api, columns * element_bytes,
+                pitch * element_bytes),
+         "Pad each row to whole 32-byte blocks, and give both its real and its padded length."});
+}
+
 void WarnOfOverlap(const Call& call, const Local& dst, int64_t dst_bytes, const Local& src,
                    int64_t src_bytes) {
   const int64_t shared =

@@ -19,6 +19,9 @@ Supported TypesOf(Function function) {
   switch (function) {
     case Function::kClamp:
       return {0, kFloats | kInts};
+    case Function::kFma:
+    case Function::kRint:
+      return {0, kF16F32};
     case Function::kPower:
       return {kF16F32 | kI32, kOf16Or32Bits | kInts8};
     case Function::kSign:
@@ -81,6 +84,8 @@ double OfReals(Function function, double x, double y, double z) {
       return PiecewiseGelu(x);
     case Function::kFloor:
       return std::floor(x);
+    case Function::kFma:
+      return std::fma(x, y, z);
     case Function::kFmod:
       return std::fmod(x, y);
     case Function::kFrac:
@@ -97,6 +102,7 @@ double OfReals(Function function, double x, double y, double z) {
       return std::log2(x);
     case Function::kPower:
       return std::pow(x, y);
+    case Function::kRint:
     case Function::kRound:
       return std::nearbyint(x);
     case Function::kSigmoid:

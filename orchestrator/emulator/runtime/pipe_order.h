@@ -23,6 +23,7 @@ struct Access {
   pipe_t pipe;
   Tick tick;
   bool atomic = false;
+  bool bypasses_cache = false;
 
   bool operator==(const Access& other) const { return tick == other.tick; }
 };

@@ -1,5 +1,6 @@
 // GetValue, SetValue and raw pointers.
 
+#include "ascendc/cross_core.h"
 #include "ascendc/tensor.h"
 #include "bounds.h"
 #include "findings.h"
@@ -51,6 +52,13 @@ void WriteElement(const Call& call, const Global& tensor, int64_t index, const v
   ++instruction.core.counters.scalar_gm_accesses;
   instruction.Store(tensor, index * tensor.element_bytes, static_cast<const uint8_t*>(value),
                     tensor.element_bytes);
+}
+
+void WritePastCache(const Call& call, const Global& element, const void* value) {
+  Instruction instruction(call, PIPE_S);
+  instruction.BypassCache();
+  ++instruction.core.counters.scalar_gm_accesses;
+  instruction.Store(element, 0, static_cast<const uint8_t*>(value), element.element_bytes);
 }
 
 // The kernel may read or write through the reference. Only a write makes sense of an undefined element.

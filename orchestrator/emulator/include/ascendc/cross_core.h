@@ -15,6 +15,7 @@ void AwaitCrossCoreFlag(const Call& call, int mode, int id);
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
                 bool post);
 void FlushDataCache(const Call& call);
+void WritePastCache(const Call& call, const Global& element, const void* value);
 }  // namespace ascemu
 
 namespace AscendC {
@@ -64,6 +65,26 @@ template <typename T, CacheLine lines, DcciDst destination>
 void DataCacheCleanAndInvalid(const LocalTensor<T>&, ASCEMU_SITE) {
   ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site});
 }
+
+template <typename T>
+T ReadGmByPassDCache(T* address, ASCEMU_SITE) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(address);
+  return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"ReadGmByPassDCache", site}, element.view(), 0));
+}
+
+template <typename T>
+void WriteGmByPassDCache(T* address, T value, ASCEMU_SITE) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(address);
+  ascemu::WritePastCache({"WriteGmByPassDCache", site}, element.view(), &value);
+}
+
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+
+// Scalar accesses take effect in program order here anyway.
+template <MemDsbT memory>
+void DataSyncBarrier() {}
 
 // Hints that change only the time.
 template <typename T>

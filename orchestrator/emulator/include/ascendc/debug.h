@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <cstdio>
 
+#include "ascendc/library_formats.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
 namespace AscendC {
-
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
 struct ShapeInfo {
   static constexpr int kMostDimensions = 8;

@@ -28,6 +28,7 @@ enum class Function : uint8_t {
   kFasterGelu,
   kFasterGeluV2,
   kFloor,
+  kFma,
   kFmod,
   kFrac,
   kGelu,
@@ -36,6 +37,7 @@ enum class Function : uint8_t {
   kLog10,
   kLog2,
   kPower,
+  kRint,
   kRound,
   kSigmoid,
   kSign,
@@ -112,6 +114,7 @@ ASCEMU_OF_ONE(Lgamma)
 ASCEMU_OF_ONE(Log)
 ASCEMU_OF_ONE(Log10)
 ASCEMU_OF_ONE(Log2)
+ASCEMU_OF_ONE(Rint)
 ASCEMU_OF_ONE(Round)
 ASCEMU_OF_ONE(Sigmoid)
 ASCEMU_OF_ONE(Sign)
@@ -127,6 +130,8 @@ ASCEMU_OF_TWO(Xor)
 ASCEMU_FUNCTION(Power, (const LocalTensor<T>& src, const T& exponent), src.view(),
                 ascemu::Scalar::Of(exponent))
 ASCEMU_FUNCTION(Power, (const T& base, const LocalTensor<T>& src), ascemu::Scalar::Of(base), src.view())
+ASCEMU_FUNCTION(Fma, (const LocalTensor<T>& src, const LocalTensor<T>& factor, const LocalTensor<T>& addend),
+                src.view(), factor.view(), addend.view())
 ASCEMU_FUNCTION(SwiGLU, (const LocalTensor<T>& src, const LocalTensor<T>& gate, float beta), src.view(),
                 gate.view(), ascemu::Scalar::Of(beta))
 

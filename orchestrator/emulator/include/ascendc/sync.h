@@ -55,6 +55,10 @@ void AwaitFlag(const Call& call, AscendC::HardEvent event, int32_t id);
 void Barrier(const Call& call, pipe_t pipe);
 AscendC::TEventID FreeEventId(const Call& call, AscendC::HardEvent event, bool claim);
 void ReleaseEventId(const Call& call, AscendC::HardEvent event, int32_t id);
+void LockMutex(const Call& call, pipe_t pipe, int id);
+void UnlockMutex(const Call& call, pipe_t pipe, int id);
+int ClaimMutex(const Call& call);
+void ReleaseMutex(const Call& call, int id);
 }  // namespace ascemu
 
 namespace AscendC {
@@ -84,6 +88,28 @@ class TQueSync {
  private:
   static constexpr HardEvent kEvent{ascemu::EventBetween(source, destination)};
 };
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+using MutexID = uint8_t;
+
+inline MutexID AllocMutexID(ASCEMU_SITE) { return ascemu::ClaimMutex({"AllocMutexID", site}); }
+inline void ReleaseMutexID(MutexID id, ASCEMU_SITE) { ascemu::ReleaseMutex({"ReleaseMutexID", site}, id); }
+
+class Mutex {
+ public:
+  template <pipe_t pipe>
+  static void Lock(MutexID id, ASCEMU_SITE) {
+    static_assert(pipe != PIPE_ALL, "Lock does not accept PIPE_ALL");
+    ascemu::LockMutex({"Lock", site}, pipe, id);
+  }
+
+  template <pipe_t pipe>
+  static void Unlock(MutexID id, ASCEMU_SITE) {
+    static_assert(pipe != PIPE_ALL, "Unlock does not accept PIPE_ALL");
+    ascemu::UnlockMutex({"Unlock", site}, pipe, id);
+  }
+};
+#endif
 
 }  // namespace AscendC
 

@@ -24,6 +24,7 @@ uint8_t*& SystemWorkspace(const Call& call);
 uint8_t* UserWorkspace(uint8_t* workspace);
 int64_t ReadControlBits(const Call& call, int first, int last);
 void WriteControlBits(const Call& call, int first, int last, int64_t value);
+void ResetControlBits(const Call& call, int first, int last);
 [[noreturn]] void Trap(const Call& call);
 
 // A variable that the compiler provides. It is no macro, as kernels use the same names for their own.
@@ -93,6 +94,12 @@ template <int8_t first, int8_t last>
 void SetCtrlSpr(int64_t value, ASCEMU_SITE) {
   static_assert(0 <= first && first <= last && last < 64, "the bits of the control register go from 0 to 63");
   ascemu::WriteControlBits({"SetCtrlSpr", site}, first, last, value);
+}
+
+template <int8_t first, int8_t last>
+void ResetCtrlSpr(ASCEMU_SITE) {
+  static_assert(0 <= first && first <= last && last < 64, "the bits of the control register go from 0 to 63");
+  ascemu::ResetControlBits({"ResetCtrlSpr", site}, first, last);
 }
 
 }  // namespace AscendC

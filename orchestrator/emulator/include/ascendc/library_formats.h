@@ -1,0 +1,85 @@
+// The library's conversions between NCDHW and the formats that split channels into blocks.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+
+struct TransDataConfig {
+  DataFormat srcFormat;
+  DataFormat dstFormat;
+};
+
+}  // namespace AscendC
+
+namespace ascemu {
+
+template <int rank>
+struct Axes {
+  int64_t lengths[rank > 0 ? rank : 1];
+};
+
+void ConvertFormat(const Call& call, const AscendC::TransDataConfig& formats, const Axes<5>& ncdhw,
+                   const Local& dst, const Local& src, const Local& scratch);
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+// Layouts go only as far as TransData needs them: flat shapes.
+template <typename... Lengths>
+constexpr ascemu::Axes<sizeof...(Lengths)> MakeShape(const Lengths&... lengths) {
+  static_assert((std::is_integral_v<Lengths> && ...), "the emulator lacks nested and constant shapes");
+  return {{static_cast<int64_t>(lengths)...}};
+}
+
+template <typename... Steps>
+constexpr auto MakeStride(const Steps&... steps) {
+  return MakeShape(steps...);
+}
+
+template <typename ShapeType, typename StrideType>
+struct Layout {
+  ShapeType shape;
+  StrideType stride;
+};
+
+template <typename ShapeType, typename StrideType>
+constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) {
+  return {shape, stride};
+}
+
+template <typename From, typename To>
+struct TransDataParams {
+  From srcLayout;
+  To dstLayout;
+};
+
+template <const TransDataConfig& config, typename T, typename From, typename To>
+void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
+               const TransDataParams<From, To>& layouts, ASCEMU_SITE) {
+  constexpr bool splits = config.srcFormat == DataFormat::NCDHW;
+  constexpr DataFormat blocked = splits ? config.dstFormat : config.srcFormat;
+  static_assert((splits || config.dstFormat == DataFormat::NCDHW) &&
+                    (blocked == DataFormat::NDC1HWC0 || blocked == DataFormat::FRACTAL_Z_3D),
+                "TransData converts between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
+  const ascemu::Call call{"TransData", site};
+  if constexpr (splits) {
+    ascemu::ConvertFormat(call, config, layouts.srcLayout.shape, dst.view(), src.view(), scratch.view());
+  } else {
+    ascemu::ConvertFormat(call, config, layouts.dstLayout.shape, dst.view(), src.view(), scratch.view());
+  }
+}
+
+template <const TransDataConfig& config, typename T, typename From, typename To>
+void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const TransDataParams<From, To>& layouts,
+               ASCEMU_SITE) {
+  TransData<config>(dst, src, {}, layouts, site);
+}
+
+}  // namespace AscendC

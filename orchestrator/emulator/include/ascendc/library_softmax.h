@@ -1,0 +1,128 @@
+// The library's softmax over the rows of a matrix, whole or piece by piece.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/library_tiling.h"
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+enum class SoftmaxMode : uint8_t { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
+
+struct SoftmaxConfig {
+  bool isCheckTiling = true;
+  uint32_t oriSrcM = 0;
+  uint32_t oriSrcK = 0;
+  SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+};
+
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
+
+struct SoftMaxShapeInfo {
+  uint32_t srcM = 0;
+  uint32_t srcK = 0;
+  uint32_t oriSrcM = 0;
+  uint32_t oriSrcK = 0;
+};
+
+}  // namespace AscendC
+
+namespace ascemu {
+
+struct Softmax {
+  // The flash forms do not divide by the sum, and each later piece updates the sum and the maximum.
+  enum class Form : uint8_t { kWhole, kFirstPiece, kLaterPiece };
+
+  Form form;
+  AscendC::SoftmaxConfig config;
+  AscendC::SoftMaxShapeInfo shape;
+  const SoftMaxTiling& tiling;
+  Local dst, src, scratch;
+  // Those that a form does not have stay without a buffer.
+  Local sum = {}, max = {}, rescale = {}, earlier_sum = {}, earlier_max = {};
+};
+
+void Apply(const Call& call, const Softmax& softmax);
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename S>
+void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
+             const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, const SoftMaxTiling& tiling,
+             const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  static_assert(!isDataFormatNZ, "the emulator lacks SoftMax in the NZ format");
+  ascemu::Apply({"SoftMax", site}, {ascemu::Softmax::Form::kWhole, config, shape, tiling, dst.view(),
+                                    src.view(), scratch.view(), sum.view(), max.view()});
+}
+
+template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename S>
+void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
+             const LocalTensor<T>& src, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
+             ASCEMU_SITE) {
+  SoftMax<T, false, false, isDataFormatNZ, config>(dst, sum, max, src, {}, tiling, shape, site);
+}
+
+template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
+void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
+             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  ascemu::Apply({"SoftMax", site}, {ascemu::Softmax::Form::kWhole, config, shape, tiling, dst.view(),
+                                    src.view(), scratch.view()});
+}
+
+template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
+          const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
+void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,
+             const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  SoftMax<T, false, false, config>(dst, src, LocalTensor<uint8_t>(), tiling, shape, site);
+}
+
+#define ASCEMU_FLASH_TEMPLATE                                                                         \
+  template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, \
+            bool isDataFormatNZ = false, const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename S>
+
+ASCEMU_FLASH_TEMPLATE
+void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
+                    const LocalTensor<T>& src, const LocalTensor<T>& rescale,
+                    const LocalTensor<S>& earlier_sum, const LocalTensor<S>& earlier_max,
+                    const LocalTensor<uint8_t>& scratch, const SoftMaxTiling& tiling,
+                    const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  static_assert(!isDataFormatNZ, "the emulator lacks SoftmaxFlashV2 in the NZ format");
+  const auto form = isUpdate ? ascemu::Softmax::Form::kLaterPiece : ascemu::Softmax::Form::kFirstPiece;
+  ascemu::Apply({"SoftmaxFlashV2", site},
+                {form, config, shape, tiling, dst.view(), src.view(), scratch.view(), sum.view(), max.view(),
+                 rescale.view(), earlier_sum.view(), earlier_max.view()});
+}
+
+ASCEMU_FLASH_TEMPLATE
+void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
+                    const LocalTensor<T>& src, const LocalTensor<T>& rescale,
+                    const LocalTensor<S>& earlier_sum, const LocalTensor<S>& earlier_max,
+                    const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  SoftmaxFlashV2<T, isUpdate, false, false, isDataFormatNZ, config>(
+      dst, sum, max, src, rescale, earlier_sum, earlier_max, LocalTensor<uint8_t>(), tiling, shape, site);
+}
+
+template <typename T, bool = false, bool = false, bool = false, bool = false,
+          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, typename... Rest>
+void SoftmaxFlashV2(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&,
+                    const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&,
+                    const LocalTensor<T>&, const LocalTensor<T>&, const Rest&...) {
+  ASCEMU_LACKS_FORM(T, "SoftmaxFlashV2 with outReduceMax");
+}
+
+#undef ASCEMU_FLASH_TEMPLATE
+
+// For kernels that make their own plan. The emulator's does not depend on types, space or flags.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t, uint32_t, uint32_t,
+                                                 bool = false, bool = false, bool = false, bool = false) {
+  return {shape.srcM, shape.srcK, shape.srcM * shape.srcK};
+}
+
+}  // namespace AscendC

@@ -1,0 +1,25 @@
+// The macros that define a tiling class on the host. Its bytes are those of a struct with the same fields.
+#pragma once
+
+#include <cstdint>
+
+#include "securec.h"
+
+#define BEGIN_TILING_DATA_DEF(Name)                     \
+  struct Name {                                         \
+    size_t GetDataSize() const { return sizeof(Name); } \
+    void SaveToBuffer(void* to, size_t capacity) const { memcpy_s(to, capacity, this, sizeof(Name)); }
+
+#define TILING_DATA_FIELD_DEF(Type, name)          \
+  void set_##name(Type value) { name##_ = value; } \
+  Type get_##name() const { return name##_; }      \
+  Type name##_ = {};
+
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                     \
+  void set_##name(const Type* values) { std::memcpy(name##_, values, sizeof(name##_)); } \
+  Type* get_##name() { return name##_; }                                                 \
+  Type name##_[count] = {};
+
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = {};
+#define END_TILING_DATA_DEF }
+#define REGISTER_TILING_DATA_CLASS(operator_name, Name)
