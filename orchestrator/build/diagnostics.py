@@ -81,8 +81,12 @@ def gaps_in_compile(output: str, users_path: UsersPath, missing_api: MissingApi)
 
 
 def _gaps(errors: list[_Error], missing_api: MissingApi) -> list[Finding]:
-    # What follows a missing API is usually its consequence, and says nothing about the kernel.
-    if not errors or not missing_api(errors[0].message):
+    # What follows a missing API is usually its consequence, and says nothing about the kernel. g++ may
+    # complain of the first bad line in other words before it names what it does not know.
+    on_first_line = [
+        error for error in errors if (error.file, error.line) == (errors[0].file, errors[0].line)
+    ]
+    if not any(missing_api(error.message) for error in on_first_line):
         return []
     first_uses: dict[str, _Error] = {}
     for error in errors:

@@ -45,7 +45,7 @@ def _lacking(scope: str, name: str) -> str | None:
     if scope and not scope.startswith((*_VENDOR_NAMESPACES, "NpuArch")):
         return None
     # The emulator's plans for the library keep only the fields that it needs.
-    if scope.startswith("AscendC::tiling::"):
+    if scope.startswith("AscendC::tiling"):
         return f"{scope}::{name}"
     owner = scope.rpartition("::")[2]
     member = f"{'TQueBind' if owner == 'TQue' else owner}::{name}"

@@ -5,7 +5,21 @@
 #include "acl/acl_rt.h"
 #include "tiling/tiling_api.h"
 
+namespace optiling {
+BEGIN_TILING_DATA_DEF(Plan)
+TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax);
+TILING_DATA_FIELD_DEF(uint32_t, cores);
+END_TILING_DATA_DEF;
+}  // namespace optiling
+
 int main() {
+  optiling::Plan plan;
+  plan.set_cores(7);
+  AscendC::SoftMaxTilingFunc(ge::Shape({2, 3, 64}), sizeof(float), 0, plan.softmax);
+  uint32_t words[17] = {};
+  plan.SaveToBuffer(words, sizeof(words));
+  std::printf("plan=%u,%u,%u\n", words[0], words[1], words[16]);
+
   aclrtEvent start = nullptr;
   aclrtEvent end = nullptr;
   aclrtCreateEvent(&start);

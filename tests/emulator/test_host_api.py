@@ -12,6 +12,7 @@ def test_acl_and_platform(tmp_path):
     script = f"bisheng -Wall -Werror '{DATA}/host_api.cpp' -o app && ./app"
     done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
     assert dict(line.split("=") for line in done.stdout.split()) == {
+        "plan": "6,64,7",
         "unrecorded": "100000",
         "recorded": "0",
         "elapsed": "nan",

@@ -57,6 +57,24 @@ extern "C" __global__ __vector__ void atomic_sum(GM_ADDR parts, GM_ADDR total) {
   DataCopy(out, part, 8);
 }
 
+extern "C" __global__ __vector__ void saturate(int64_t computes) {
+  const LocalTensor<half> x(TPosition::VECCALC, 0, 16);
+  Duplicate(x, half(1), 16);
+  SetCtrlSpr<48, 48>(0);
+  if (computes) Add(x, x, x, 16);
+}
+
+extern "C" __global__ __vector__ void read_list(GM_ADDR list, GM_ADDR answers) {
+  ListTensorDesc tensors(list);
+  uint64_t shape[2];
+  TensorDesc<float> second;
+  second.SetShapeAddr(shape);
+  tensors.GetDesc(second, 1);
+  const uint64_t values[] = {tensors.GetSize(), second.GetDim(), second.GetShape(1),
+                             reinterpret_cast<uint64_t>(second.GetDataPtr())};
+  for (int i = 0; i < 4; ++i) reinterpret_cast<__gm__ uint64_t*>(answers)[i] = values[i];
+}
+
 extern "C" __global__ __vector__ void registers(GM_ADDR workspace, GM_ADDR answers) {
   SetSysWorkspace(workspace);
   SetCtrlSpr<6, 8>(5);
@@ -105,3 +123,14 @@ def test_block_count_out_of_range(blocks):
 def test_registers_and_workspace():
     outcome = run_kernel(SOURCE, "registers", torch.zeros(8), Fresh(5, torch.int64))
     assert (outcome.findings, outcome.tensors[1].tolist()) == ([], [0, 16 << 20, 2, 1, 32])
+
+
+def test_saturating_mode_gives_no_verdict_once_it_is_used():
+    assert [run_kernel(SOURCE, "saturate", used).kinds for used in (0, 1)] == [[], ["unsupported_api"]]
+
+
+@pytest.mark.parametrize("first_index", [0, 2], ids=["index", "count"])
+def test_tensor_list(first_index):
+    words = torch.tensor([56, first_index << 32 | 2, 3, 4, 1 << 32 | 2, 5, 6, 1000, 2000])
+    outcome = run_kernel(SOURCE, "read_list", words, torch.zeros(4, dtype=torch.int64))
+    assert outcome.tensors[1].tolist() == [2, 2, 6, 2000]

@@ -49,6 +49,7 @@ def test_function(rng, run, dtype, function):
 
 WHOLE_TENSOR = STATEMENTS.add("FasterGeluV2(d, a, d.GetSize()); Tanh(b, a)", F32)
 INTEGERS = STATEMENTS.add("Power(d, a, 3, 8); Xor(b, c, c[16], 16)", I32, I32, I16)
+ONLY_ON_3510 = STATEMENTS.add("Fma(d, a, b, c, p[0]); Rint(b, a, tmp, p[0])", F32, only_on="dav-3510")
 CLAMP = STATEMENTS.add("Clamp(d, a, -1, b, p[0])", F32, only_on="dav-3510")
 
 
@@ -69,3 +70,11 @@ def test_integers(rng):
 def test_clamp_takes_scalars_and_tensors(rng):
     a, b = noise(F32), noise(F32, 0, 2)
     assert_same(CLAMP(a, a, b, p=[len(a)]).d, a.clamp(min=-1).minimum(b))
+
+
+def test_fma_rounds_once_and_rint_to_even(rng):
+    a, b = noise(F32), noise(F32)
+    a[:2] = torch.tensor([0.5, 1.5])
+    after = ONLY_ON_3510(a, a, b, -a * b, p=[len(a)])
+    assert_same(after.d, (a.double() * b - a * b).float())
+    assert_same(after.b, a.round())

@@ -197,3 +197,6 @@ class TPipe {
 }  // namespace AscendC
 
 inline AscendC::TPipe* GetTPipePtr(ASCEMU_SITE) { return ascemu::CurrentPipe({"GetTPipePtr", site}); }
+
+#define EXTERN_IMPL_BUFPOOL(Pool, position, buffers) \
+  static_assert(false, "the emulator lacks custom buffer pools")

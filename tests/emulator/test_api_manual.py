@@ -1,0 +1,52 @@
+"""docs/emulator-api.md against the headers, and against the names that real kernels use."""
+
+import re
+import subprocess
+
+from support import REPOSITORY, shared
+
+from orchestrator import tools
+from orchestrator.emulator.toolchain import SOURCE_DIR
+
+ROWS = re.findall(r"^\|.*", (REPOSITORY / "docs/emulator-api.md").read_text(), re.MULTILINE)
+LISTED = set(re.findall(r"`([\w.]+)`", " ".join(ROWS)))
+INCLUDES = '#include "kernel_operator.h"\n#include "tiling/tiling_api.h"\n'
+
+
+def compiler(option, source):
+    command = [tools.host_compiler(), "-std=c++17", "-D__NPU_ARCH__=3510", "-I", SOURCE_DIR / "include"]
+    command += ["-include", "emulator/builtins.h", option, "-x", "c++", "-"]
+    return subprocess.run(command, input=source, capture_output=True, text=True)
+
+
+def declared_functions():
+    names, is_ours = set(), False
+    for line in compiler("-E", INCLUDES).stdout.splitlines():
+        if line.startswith("# "):
+            is_ours = "/include/ascendc/" in line
+        elif is_ours:
+            names.update(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", line))
+    return names
+
+
+def test_listed_names_are_declared():
+    members = {name[1:] for name in LISTED if name[0] == "."}
+    uses = [f"using ::{name};" for name in LISTED if name[0] != "."]
+    source = INCLUDES + "using namespace AscendC; namespace listed {" + "\n".join(uses) + "}"
+    done = compiler("-fsyntax-only", source)
+    assert done.returncode == 0, done.stderr
+    assert members - declared_functions() == set()
+
+
+def test_declared_functions_of_the_vendor_are_listed():
+    vendors = {name.rpartition("::")[2] for name in (SOURCE_DIR / "vendor_names.txt").read_text().split()}
+    not_functions = {"BinaryRepeatParams", "UnaryRepeatParams", "Print"}
+    assert declared_functions() & vendors - {name.lstrip(".") for name in LISTED} == not_functions
+
+
+def test_names_that_cover_most_real_kernels_are_listed():
+    facts = shared("facts/ascendc.md").read_text()
+    groups = re.findall(r"^- (?:direct|all three pooled) .*\*\* \((?:adds )?(.*)\)$", facts, re.MULTILINE)
+    names = set(", ".join(groups).split(", "))
+    assert len(names) > 121
+    assert names - LISTED == set()
