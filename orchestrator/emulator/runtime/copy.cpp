@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "chip.h"
 #include "device_memory.h"
 #include "dtypes.h"
 #include "findings.h"
@@ -55,7 +56,11 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
     return instruction.Truncate(name, value, bits) * (in_blocks || memory == Memory::kUb ? kBlockBytes : 1);
   };
   const int64_t bytes = instruction.Truncate("blockLen", chunks.length, bits) * (in_blocks ? kBlockBytes : 1);
-  return {count, bytes, gap("srcStride", chunks.source_gap, source),
+  // dav-3510 can step back in GM, to read chunks that overlap.
+  const int64_t signed_gap = static_cast<int32_t>(chunks.source_gap);
+  const bool steps_back = !CurrentChip().is_2201() && chunks.form == Form::kBytes32 &&
+                          source == Memory::kGm && signed_gap < 0 && signed_gap >= -bytes;
+  return {count, bytes, steps_back ? signed_gap : gap("srcStride", chunks.source_gap, source),
           gap("dstStride", chunks.destination_gap, destination)};
 }
 

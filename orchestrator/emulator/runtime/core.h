@@ -4,13 +4,16 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "ascendc/pipe.h"
 #include "atomics.h"
 #include "control_register.h"
 #include "launch.h"
+#include "lent_element.h"
 #include "pipe_order.h"
+#include "polling.h"
 #include "undefined.h"
 
 namespace ascemu {
@@ -108,6 +111,8 @@ struct Core {
   uint64_t last_gm_read = 0;
   uint64_t repeated_reads = 0;
   uint64_t cache_flushes = 0;
+  Polls polls = {};
+  std::optional<LentElement> lent = {};
 
   UndefinedBytes undefined = {};
   std::vector<UndefinedPart> undefined_reads = {};

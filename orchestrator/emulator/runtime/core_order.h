@@ -1,4 +1,4 @@
-// Which core wrote which bytes of GM during a launch, and which cores have synchronised since.
+// Which core read and wrote which bytes of GM during a launch, and which cores have synchronised since.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "pipe_order.h"
+#include "polling.h"
 #include "range_map.h"
 
 namespace ascemu {
@@ -21,33 +22,42 @@ class CoreOrder {
   Knowledge Publish(int64_t block);
   void Learn(int64_t block, const Knowledge& knowledge) { Merge(known_[block], knowledge); }
 
-  // Each reports a race if there is one.
-  void Read(int64_t block, const Access& access, Range range, bool may_be_flag);
-  void Write(int64_t block, const Access& access, Range range, const uint8_t* data);
+  // Integers may be flags, which a kernel reads unordered on purpose, and is ordered by what it sees.
+  enum class Reading { kData, kPerhapsPolling, kPolling };
 
-  size_t tracked_ranges() const { return plain_.size() + atomic_.size() + scalar_lines_.size(); }
+  // Each reports a race if there is one. Read returns the bytes that the core gets to see.
+  const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
+  void Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
+
+  size_t tracked_ranges() const {
+    return reads_.size() + plain_.size() + atomic_.size() + scalar_lines_.size();
+  }
 
  private:
-  struct Writer {
+  struct Accessor {
     int64_t block;
     uint32_t epoch;  // How often that block had published before.
     Call call;
 
-    bool operator==(const Writer& other) const {
+    bool operator==(const Accessor& other) const {
       return block == other.block && epoch == other.epoch && call.site.line == other.call.site.line &&
              call.site.file == other.call.site.file;
     }
   };
 
+  void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
   uint32_t EpochOf(int64_t block, int64_t observer) const;
-  bool Races(const Writer& writer, int64_t block) const {
-    return writer.block != block && EpochOf(writer.block, block) <= writer.epoch;
+  bool Races(const Accessor& earlier, int64_t block) const {
+    return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
   }
 
   std::unordered_map<int64_t, Knowledge> known_;
-  RangeMap<Writer> plain_;
-  RangeMap<Writer> atomic_;
-  RangeMap<Writer> scalar_lines_;
+  EarlierValues earlier_;
+  // The last core to read each byte, unless it polled.
+  RangeMap<Accessor> reads_;
+  RangeMap<Accessor> plain_;
+  RangeMap<Accessor> atomic_;
+  RangeMap<Accessor> scalar_lines_;
 };
 
 }  // namespace ascemu

@@ -52,7 +52,7 @@ Core& CheckWorkspace(const Call& call, const Global& workspace, int64_t slot, co
                      int64_t scratch_blocks) {
   Instruction instruction(call, PIPE_S);
   instruction.core.order.Barrier(PIPE_ALL);
-  instruction.Read(workspace, slot * kBlockBytes, kBlockBytes);
+  instruction.ReadInPlace(workspace, slot * kBlockBytes, kBlockBytes);
   if (instruction.UndefinedRead() != nullptr) {
     Fault({"core_deadlock", call.site,
            Format("%s uses block %ld of a workspace that was never written.", call.api, slot),
@@ -69,11 +69,10 @@ struct FlagGroup {
 
 FlagGroup GroupOf(const Call& call, const Core& core, int mode, int id) {
   if (mode != 0) {
-    Fault(
-        {"unsupported_api", call.site,
-         Format("The emulator lacks %s in mode %d, which is for kernels that use the cube.", call.api, mode),
-         "This is no verdict on the kernel. Run it with --target npu."},
-        Severity::kUnsupported);
+    Fault({"unsupported_api", call.site,
+           Format("The emulator lacks %s in mode %d, which is for the cores of one AI Core.", call.api, mode),
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
   }
   if (id >= kCrossCoreFlagIds) {
     Fault({"parameter_invalid", call.site, Format("%s: the flag id is %d.", call.api, id),
@@ -96,10 +95,13 @@ void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scr
     Meet(call, core, kSoftwareSyncAll, reinterpret_cast<uint64_t>(workspace.address), cores);
 }
 
-void RaiseCrossCoreFlag(const Call& call, int mode, int id) {
+void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
   Core& core = Instruction(call, PIPE_S).core;
   const FlagGroup group = GroupOf(call, core, mode, id);
-  Arrive(core, {kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)});
+  const Rendezvous::Key key{kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)};
+  // The flag follows only its own pipe's work, and so says nothing of copies that are still under way.
+  if (pipe == PIPE_MTE3 || core.order.HaveStoresFinished(pipe)) return Arrive(core, key);
+  ++core.launch.rendezvous[key].arrived;
 }
 
 void AwaitCrossCoreFlag(const Call& call, int mode, int id) {

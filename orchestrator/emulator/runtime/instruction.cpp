@@ -51,16 +51,29 @@ uint8_t* Instruction::Write(const Local& tensor, const char* role, int64_t offse
 }
 
 const uint8_t* Instruction::Read(const Global& tensor, int64_t offset, int64_t bytes) {
+  return ReadGm(tensor, offset, bytes, true);
+}
+
+void Instruction::ReadInPlace(const Global& tensor, int64_t offset, int64_t bytes) {
+  ReadGm(tensor, offset, bytes, false);
+}
+
+const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t bytes,
+                                   bool may_be_outdated) {
+  using Reading = CoreOrder::Reading;
   const auto [range, allocation] = LocateInGm(call, tensor, "reads", offset, bytes);
-  const bool may_be_flag = IsIn(tensor.type, types::kInts);
-  if (may_be_flag) YieldIfPolling(core, range);
+  Reading reading = Reading::kData;
+  if (IsIn(tensor.type, types::kInts)) {
+    const bool polls = core.polls.IsRereading(range, call.site) || !may_be_outdated;
+    reading = polls ? Reading::kPolling : Reading::kPerhapsPolling;
+    YieldIfPolling(core, range);
+  }
   core.counters.gm_read_bytes += bytes;
   counters_.CountGm(bytes);
   core.launch.gm_read.Assign(range, {});
   core.order.ReadGm(access_, range);
-  core.launch.order.Read(core.block, access_, range, may_be_flag);
   NoteUndefined(allocation.undefined, range);
-  return range.data();
+  return core.launch.order.Read(core.block, access_, range, reading, core.polls);
 }
 
 void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes, Flow flow) {
@@ -69,7 +82,8 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   counters_.CountGm(bytes);
   core.launch.gm_written.Assign(range, {});
   core.order.WriteGm(access_, range, data);
-  core.launch.order.Write(core.block, access_, range, data);
+  core.polls.ReportSuspected();
+  core.launch.order.Write(core.block, access_, range, data, IsIn(tensor.type, types::kInts));
   allocation.last_store = call;
   if (access_.atomic) NoteUndefined(allocation.undefined, range);
   allocation.undefined.Define(range);

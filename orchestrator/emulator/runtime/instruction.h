@@ -28,6 +28,8 @@ class Instruction {
   uint8_t* Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes,
                  Flow flow = Flow::kElementwise);
   const uint8_t* Read(const Global& tensor, int64_t offset, int64_t bytes);
+  // For a reader that goes to the memory itself.
+  void ReadInPlace(const Global& tensor, int64_t offset, int64_t bytes);
   // Copies `data` to GM, or combines it with what is there while the core's copies are atomic.
   void Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes,
              Flow flow = Flow::kElementwise);
@@ -51,6 +53,7 @@ class Instruction {
   Core& core;
 
  private:
+  const uint8_t* ReadGm(const Global& tensor, int64_t offset, int64_t bytes, bool may_be_outdated);
   void NoteUndefined(const UndefinedBytes& memory, Range range);
   void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "lanes.h"
+#include "library.h"
 
 namespace ascemu {
 namespace {
@@ -27,6 +28,17 @@ bool IsDense(const Extent& extent, const Lanes& lanes, const Operands& operands)
            return operand.block_stride == 1 &&
                   (lanes.repeats() == 1 || operand.repeat_stride * kBlockBytes == repeat_bytes);
          });
+}
+
+// In place, a result that starts later or grows faster than a source overwrites what later repeats read.
+void WarnOfOvertaking(const Call& call, int64_t count, const Operands& operands) {
+  const Local& dst = operands.dst.tensor;
+  for (int i = 0; i < operands.source_count; ++i) {
+    const Local& src = operands.sources[i].tensor;
+    if (dst.address > src.address || (dst.address == src.address && dst.element_bytes > src.element_bytes)) {
+      WarnOfOverlap(call, dst, count * dst.element_bytes, src, count * src.element_bytes);
+    }
+  }
 }
 
 void MapDense(Instruction& instruction, int64_t count, const Operands& operands,
@@ -96,7 +108,16 @@ void MapElements(Instruction& instruction, const Extent& extent, const Operands&
   for (int i = 0; i < operands.source_count; ++i) {
     instruction.RequireAligned(operands.sources[i].tensor, RoleOf(operands, i));
   }
-  if (IsDense(extent, lanes, operands)) return MapDense(instruction, lanes.leading(), operands, function);
+  if (lanes.repeats() > 1) {
+    instruction.Truncate("dstRepStride", operands.dst.stride_before_narrowing, 8);
+    for (int i = 0; i < operands.source_count; ++i) {
+      instruction.Truncate("srcRepStride", operands.sources[i].stride_before_narrowing, 8);
+    }
+  }
+  if (IsDense(extent, lanes, operands)) {
+    if (lanes.repeats() > 1) WarnOfOvertaking(instruction.call, lanes.leading(), operands);
+    return MapDense(instruction, lanes.leading(), operands, function);
+  }
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
     MapRepeat(instruction, lanes, repeat, granule, operands, function);
   }

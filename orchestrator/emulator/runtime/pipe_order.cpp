@@ -109,7 +109,13 @@ void PipeOrder::WriteGm(const Access& access, Range range, const uint8_t* data) 
     // The compiler does not order a GlobalTensor's SetValue, unlike the other scalar accesses.
     ReportHazard(write, "writing", access, "overwrites", "GM", part.size());
   });
-  if (access.pipe != PIPE_S) gm_copy_writes_.Assign(range, access);
+  if (access.pipe == PIPE_S) return;
+  gm_copy_writes_.Assign(range, access);
+  last_store_ = access;
+}
+
+bool PipeOrder::HaveStoresFinished(pipe_t observer) const {
+  return observer == PIPE_ALL || HasFinished(last_store_, observer);
 }
 
 size_t PipeOrder::tracked_ranges() const {

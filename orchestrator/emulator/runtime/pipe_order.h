@@ -44,6 +44,7 @@ class PipeOrder {
   // `data` is what is about to be written.
   void WriteGm(const Access& access, Range range, const uint8_t* data);
 
+  bool HaveStoresFinished(pipe_t observer) const;
   size_t tracked_ranges() const;
 
  private:
@@ -52,6 +53,7 @@ class PipeOrder {
               const char* memory, uint64_t bytes);
 
   Tick last_issued_ = 0;
+  Access last_store_ = {{}, PIPE_MTE3, 0};
   Clock clocks_[kPipeCount] = {};
   RangeMap<Access> ub_writes_;
   RangeMap<Access> ub_vector_reads_;

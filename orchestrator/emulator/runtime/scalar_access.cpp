@@ -2,7 +2,6 @@
 
 #include "ascendc/cross_core.h"
 #include "ascendc/tensor.h"
-#include "bounds.h"
 #include "findings.h"
 #include "instruction.h"
 #include "scheduler.h"
@@ -59,20 +58,6 @@ void WritePastCache(const Call& call, const Global& element, const void* value) 
   instruction.BypassCache();
   ++instruction.core.counters.scalar_gm_accesses;
   instruction.Store(element, 0, static_cast<const uint8_t*>(value), element.element_bytes);
-}
-
-// The kernel may read or write through the reference. Only a write makes sense of an undefined element.
-void* ReferToElement(const Call& call, const Global& tensor, int64_t index) {
-  const auto [range, allocation] =
-      LocateInGm(call, tensor, "reaches", index * tensor.element_bytes, tensor.element_bytes);
-  bool is_undefined = false;
-  allocation.undefined.ForEach(range, [&](Range, const Origin&) { is_undefined = true; });
-  if (is_undefined) {
-    WriteElement(call, tensor, index, range.data());
-  } else {
-    ReadElement(call, tensor, index);
-  }
-  return range.data();
 }
 
 // What is written through the pointer cannot be seen, so nothing in its buffer is called undefined after

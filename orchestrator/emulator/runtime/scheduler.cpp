@@ -38,6 +38,8 @@ void Leave(Seat::State state) {
 void RunSeatedBlock() {
   Core& core = *running->core;
   core.launch.kernel.run_block(core.launch.kernel.body);
+  if (core.lent) SettleLentElement(core);
+  core.polls.ReportSuspected();
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
   core.launch.most_core_ranges =
@@ -93,6 +95,7 @@ Core& CoreFor(const Call& call) {
     Fault({"launch_invalid", call.site, Format("%s was called outside a kernel.", call.api),
            "Device functions run only inside a kernel that was launched with <<<>>>."});
   }
+  if (running->core->lent) SettleLentElement(*running->core);
   return *running->core;
 }
 

@@ -108,9 +108,12 @@ namespace AscendC {
                     {strides.Dst(dst.view()), strides.Src(src.view())}, ascemu::Scalar::Of(scalar),      \
                     ascemu::ScalarSide::side);                                                           \
   }
+// The scalar's type may be given too.
 #define ASCEMU_WITH_SCALAR(Name)                                                                         \
   ASCEMU_WITH_SCALAR_ON(Name, kRight, const LocalTensor<T>& src, const ascemu::ScalarOperand<T>& scalar, \
-                        typename T)
+                        typename T)                                                                      \
+  ASCEMU_WITH_SCALAR_ON(Name, kRight, const LocalTensor<T>& src, const std::common_type_t<T>& scalar,    \
+                        typename T, typename Scalar)
 
 // dav-3510 also takes the scalar first, or from a tensor.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
@@ -201,10 +204,10 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU
 
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascemu::Mask mask, ascemu::Wide repeats,
-               uint16_t block_stride, uint8_t repeat_stride, ASCEMU_SITE) {
-  ascemu::Compute({"Duplicate", site}, ascemu::Arithmetic::kDuplicate,
-                  ascemu::Extent::Repeat(mask, repeats, isSetMask),
-                  {{dst.view(), block_stride, repeat_stride}}, ascemu::Scalar::Of(scalar));
+               uint16_t block_stride, ascemu::Wide repeat_stride, ASCEMU_SITE) {
+  ascemu::Compute(
+      {"Duplicate", site}, ascemu::Arithmetic::kDuplicate, ascemu::Extent::Repeat(mask, repeats, isSetMask),
+      {ascemu::Operand::Narrow(dst.view(), block_stride, repeat_stride.field())}, ascemu::Scalar::Of(scalar));
 }
 
 }  // namespace AscendC

@@ -45,4 +45,9 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
                   strides.Dst(dst.view()), strides.Src(src.view()));
 }
 
+template <typename Scale>
+void SetDeqScale(Scale, int16_t, bool) {
+  ASCEMU_LACKS_FORM(Scale, "SetDeqScale with an offset");
+}
+
 }  // namespace AscendC

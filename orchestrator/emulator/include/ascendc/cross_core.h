@@ -10,7 +10,7 @@
 namespace ascemu {
 void MeetAllCores(const Call& call);
 void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores);
-void RaiseCrossCoreFlag(const Call& call, int mode, int id);
+void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
 void AwaitCrossCoreFlag(const Call& call, int mode, int id);
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
                 bool post);
@@ -36,7 +36,7 @@ void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&
 
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, ASCEMU_SITE) {
-  ascemu::RaiseCrossCoreFlag({"CrossCoreSetFlag", site}, mode, id);
+  ascemu::RaiseCrossCoreFlag({"CrossCoreSetFlag", site}, mode, pipe, id);
 }
 
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>

@@ -21,19 +21,23 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 struct UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
   constexpr UnaryRepeatParams(ascemu::Wide dst_block, ascemu::Wide src_block, ascemu::Wide dst_repeat,
-                              ascemu::Wide src_repeat)
+                              ascemu::Wide src_repeat, bool /*reserved*/ = false)
       : dstBlkStride(dst_block.field()),
         srcBlkStride(src_block.field()),
         dstRepStride(dst_repeat.field()),
         srcRepStride(src_repeat.field()) {}
 
-  ascemu::Operand Dst(const ascemu::Local& tensor) const { return {tensor, dstBlkStride, dstRepStride}; }
-  ascemu::Operand Src(const ascemu::Local& tensor) const { return {tensor, srcBlkStride, srcRepStride}; }
+  ascemu::Operand Dst(const ascemu::Local& tensor) const {
+    return ascemu::Operand::Narrow(tensor, dstBlkStride, dstRepStride);
+  }
+  ascemu::Operand Src(const ascemu::Local& tensor) const {
+    return ascemu::Operand::Narrow(tensor, srcBlkStride, srcRepStride);
+  }
 
   uint16_t dstBlkStride = 1;
   uint16_t srcBlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t srcRepStride = 8;
+  uint32_t dstRepStride = 8;
+  uint32_t srcRepStride = 8;
 };
 
 struct BinaryRepeatParams {
@@ -47,16 +51,22 @@ struct BinaryRepeatParams {
         src0RepStride(src0_repeat.field()),
         src1RepStride(src1_repeat.field()) {}
 
-  ascemu::Operand Dst(const ascemu::Local& tensor) const { return {tensor, dstBlkStride, dstRepStride}; }
-  ascemu::Operand Src0(const ascemu::Local& tensor) const { return {tensor, src0BlkStride, src0RepStride}; }
-  ascemu::Operand Src1(const ascemu::Local& tensor) const { return {tensor, src1BlkStride, src1RepStride}; }
+  ascemu::Operand Dst(const ascemu::Local& tensor) const {
+    return ascemu::Operand::Narrow(tensor, dstBlkStride, dstRepStride);
+  }
+  ascemu::Operand Src0(const ascemu::Local& tensor) const {
+    return ascemu::Operand::Narrow(tensor, src0BlkStride, src0RepStride);
+  }
+  ascemu::Operand Src1(const ascemu::Local& tensor) const {
+    return ascemu::Operand::Narrow(tensor, src1BlkStride, src1RepStride);
+  }
 
   uint8_t dstBlkStride = 1;
   uint8_t src0BlkStride = 1;
   uint8_t src1BlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t src0RepStride = 8;
-  uint8_t src1RepStride = 8;
+  uint32_t dstRepStride = 8;
+  uint32_t src0RepStride = 8;
+  uint32_t src1RepStride = 8;
 };
 
 inline void SetMaskCount(ASCEMU_SITE) { ascemu::UseCounterMask({"SetMaskCount", site}, true); }

@@ -13,6 +13,7 @@ const void* ReadElement(const Call& call, const Local& tensor, int64_t index);
 void* WriteElement(const Call& call, const Local& tensor, int64_t index);
 const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value);
+void* ReferToElement(const Call& call, const Local& tensor, int64_t index);
 void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
 void* LocalRawPointer(const Call& call, const Local& tensor);
 // For instructions that take what GetPhyAddr returned. The buffer is unknown, so the view's is all of UB.
@@ -56,6 +57,11 @@ class LocalTensor {
   LocalTensor(TPosition, uint32_t address, uint32_t elements, ASCEMU_SITE)
       : LocalTensor(ascemu::PlaceInUb({"LocalTensor", site}, address, int64_t{elements} * sizeof(T))) {}
 
+  template <typename Address, std::enable_if_t<std::is_integral_v<Address>, int> = 0>
+  explicit LocalTensor(Address) {
+    ASCEMU_LACKS_FORM(Address, "LocalTensor from an address alone");
+  }
+
   LocalTensor operator[](uint32_t offset) const {
     const auto skipped = static_cast<uint32_t>(offset * sizeof(T));
     LocalTensor rest = *this;
@@ -79,9 +85,8 @@ class LocalTensor {
     *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view_, index)) = static_cast<T>(value);
   }
 
-  // The kernel may write through the reference, so it counts as a write.
   T& operator()(ascemu::Index index) const {
-    return *static_cast<T*>(ascemu::WriteElement({"operator()", index.where}, view_, index.value));
+    return *static_cast<T*>(ascemu::ReferToElement({"operator()", index.where}, view_, index.value));
   }
 
   template <typename U>

@@ -148,9 +148,15 @@ struct Extent {
 
 // A vector operand with its strides, which count 32-byte blocks.
 struct Operand {
+  // For instructions whose repeat stride has 8 bits.
+  static Operand Narrow(const Local& tensor, uint32_t block_stride, uint32_t repeat_stride) {
+    return {tensor, block_stride, static_cast<uint8_t>(repeat_stride), repeat_stride};
+  }
+
   Local tensor;
   uint32_t block_stride = 1;
   uint32_t repeat_stride = 8;
+  uint32_t stride_before_narrowing = 0;
 };
 
 // An operand that may be a tensor or a scalar.

@@ -44,6 +44,19 @@ constexpr float sqrt(T value) {
   return __builtin_sqrtf(value);
 }
 
+// The device has these too. As variadic templates they yield to any other min or max.
+template <typename... T, std::enable_if_t<sizeof...(T) == 2 && (std::is_arithmetic_v<T> && ...), int> = 0>
+constexpr auto min(T... pair) {
+  const std::common_type_t<T...> values[] = {static_cast<std::common_type_t<T...>>(pair)...};
+  return values[values[1] < values[0]];
+}
+
+template <typename... T, std::enable_if_t<sizeof...(T) == 2 && (std::is_arithmetic_v<T> && ...), int> = 0>
+constexpr auto max(T... pair) {
+  const std::common_type_t<T...> values[] = {static_cast<std::common_type_t<T...>>(pair)...};
+  return values[values[0] < values[1]];
+}
+
 namespace ascemu {
 
 struct KernelLaunch {
