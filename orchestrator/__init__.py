@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from orchestrator.execute import execute_command as execute_command
     from orchestrator.findings import Finding as Finding
     from orchestrator.options import Options as Options
+    from orchestrator.pipeline import accept_tasks as accept_tasks
     from orchestrator.pipeline import build_and_verify as build_and_verify
     from orchestrator.pipeline import build_tasks as build_tasks
+    from orchestrator.pipeline import lint_tasks as lint_tasks
     from orchestrator.pipeline import verify_tasks as verify_tasks
     from orchestrator.results import Result as Result
     from orchestrator.results import Run as Run
@@ -34,10 +36,12 @@ _HOMES = {
     "Result": "results",
     "Run": "results",
     "UsageError": "errors",
+    "accept_tasks": "pipeline",
     "build_and_verify": "pipeline",
     "build_tasks": "pipeline",
     "diagnose": "doctor",
     "execute_command": "execute",
+    "lint_tasks": "pipeline",
     "new_task": "scaffold",
     "verify_tasks": "pipeline",
 }

@@ -7,6 +7,28 @@ import msgspec
 Severity = Literal["error", "warning"]
 ErrorSource = Literal["kernel", "ref", "infra"]
 
+WARNING_KINDS = (
+    "approximate_instruction",
+    "background_thread",
+    "double_in_kernel",
+    "gm_overrun_in_padding",
+    "host_function_in_kernel",
+    "length_rounded_down",
+    "link_outside_task",
+    "operands_overlap",
+    "probe_failed",
+    "reference_untimed",
+    "scalar_bf16_cast",
+    "scalar_half_arithmetic",
+    "stream_race",
+    "torch_compute",
+    "ub_reserved_scratch",
+    "uninitialised_read",
+    "unsigned_float_cast",
+    "weak_case",
+    "weights_unmatched",
+)
+
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     kind: str

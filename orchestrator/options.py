@@ -10,6 +10,7 @@ from typing import Any
 from orchestrator.errors import UsageError
 
 TARGETS = ("auto", "npu", "emulator", "cuda")
+ACCURACY_RULES = ("default", "wa", "wa-ascendc", "wa-triton")
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
 
@@ -24,6 +25,7 @@ class Options:
     timeout: float | None = None
     """Seconds per case."""
     strict: bool | None = None
+    accuracy: str | None = None
     jobs: int | None = None
     out: str | Path | None = None
     kernel: str | Path | None = None
@@ -32,6 +34,9 @@ class Options:
     def __post_init__(self) -> None:
         if self.target is not None and self.target not in TARGETS:
             raise UsageError(f"Unknown target {self.target!r}.", f"Choose one of {', '.join(TARGETS)}.")
+        if self.accuracy is not None and self.accuracy not in ACCURACY_RULES:
+            hint = f"Choose one of {', '.join(ACCURACY_RULES)}."
+            raise UsageError(f"Unknown accuracy rule {self.accuracy!r}.", hint)
         for name, is_valid, expected in (
             ("device", self.device is None or self.device >= 0, "0 or more"),
             ("seed", self.seed is None or 0 <= self.seed < 2**32, f"from 0 to {2**32 - 1}"),
@@ -62,6 +67,7 @@ def options_from_environment() -> Options:
         "seed": int,
         "timeout": float,
         "strict": _flag,
+        "accuracy": str,
         "jobs": int,
     }
     for name, parse in parsers.items():

@@ -1,13 +1,19 @@
-"""The stages, from a task to a verdict: lint, build, verify, profile, report."""
+"""The stages, from a task to a verdict: lint, build, verify, profile, accept, report."""
 
 import contextlib
 import random
 import tempfile
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from orchestrator import tools
+from orchestrator.acceptance import checklist, evidence
 from orchestrator.build.builder import Builder
 from orchestrator.build.sources import list_sources
 from orchestrator.build.workspace import Workspace
@@ -17,7 +23,7 @@ from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.files import printable
 from orchestrator.findings import Finding
-from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options, layered, options_from_environment
+from orchestrator.options import Options, layered, options_from_environment
 from orchestrator.output_folder import OutputFolder
 from orchestrator.recorder import Recorder
 from orchestrator.report import write_reports
@@ -26,9 +32,19 @@ from orchestrator.targets.base import Device, Environment
 from orchestrator.targets.selection import select_chips, select_target
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import Task, load_task
-from orchestrator.verify.verifier import Subject, Verifier
+from orchestrator.verify.probing import probe
+from orchestrator.verify.runner import Subject
+from orchestrator.verify.timing import profile
+from orchestrator.verify.verifier import Verifier
 
 Tasks = str | Path | Iterable[str | Path]
+
+_ACCEPTANCE_PROBE_SECONDS = 30.0
+
+
+def lint_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
+    """Check each task's contract, without building or running any of it."""
+    return _run(tasks, ("lint",), options, listener)
 
 
 def build_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
@@ -48,16 +64,20 @@ def build_and_verify(
     return _run(tasks, ("lint", "build", "verify", "profile"), options, listener)
 
 
+def accept_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
+    """The main job, then opcheck and the baselines. Each run gets its acceptance checklist."""
+    return _run(tasks, ("lint", "build", "verify", "profile", "accept"), options, listener)
+
+
 def _run(tasks: Tasks, stages: Sequence[str], options: Options | None, listener: Listener | None) -> Result:
     asked = layered(options or Options(), options_from_environment())
     locations = [tasks] if isinstance(tasks, str | Path) else list(tasks)
     if not locations:
         raise UsageError("No task was given.", "Name at least one folder.")
     # Bad usage in any task stops the command before the first is built.
+    plan_of: type[_Plan] = _Lint if "build" not in stages else _TaskRuns
     plans = [
-        _TaskRuns(
-            load_task(location, asked.kernel, asked.ref), stages, asked, listener or (lambda event: None)
-        )
+        plan_of(load_task(location, asked.kernel, asked.ref), stages, asked, listener or (lambda event: None))
         for location in locations
     ]
     out = OutputFolder(asked.out, plans[0].task)
@@ -69,18 +89,42 @@ def _run(tasks: Tasks, stages: Sequence[str], options: Options | None, listener:
     return result
 
 
-class _TaskRuns:
-    """One task on each of its archs, which share a seed and one run of the reference."""
+class _Plan(ABC):
+    """What a command will do with one task."""
 
     def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
         self.task = task
         self._stages = stages
         self._listener = listener
         self._options = layered(asked, task.options)
-        self._runs_kernels = "verify" in stages
-        self._seed = (
-            self._options.seed if self._options.seed is not None else random.SystemRandom().getrandbits(31)
+
+    @abstractmethod
+    def execute(self, out: OutputFolder) -> list[Run]: ...
+
+    def _recorder(self, folder: Path, **details: Any) -> Recorder:
+        run = Run(task=printable(self.task.directory), name=self.task.name, **details)
+        strict, levels = bool(self._options.strict), self.task.checks.warnings
+        return Recorder(run, self._stages, folder, strict, levels, self._listener)
+
+
+class _Lint(_Plan):
+    """It needs no arch and no target."""
+
+    def execute(self, out: OutputFolder) -> list[Run]:
+        record = self._recorder(out.path, arch=None, npu_arch=None, target=None)
+        record.stage(
+            "lint", lambda: lint_project(self.task) + ([] if self.task.is_bare else lint_models(self.task))
         )
+        return [record.conclude()]
+
+
+class _TaskRuns(_Plan):
+    """One task on each of its archs, which share a seed and one run of the reference."""
+
+    def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
+        super().__init__(task, stages, asked, listener)
+        self._options = layered(self._options, Options(seed=random.SystemRandom().getrandbits(31)))
+        self._runs_kernels = "verify" in stages
         self._target, self._reason = select_target(self._options.target, needs_device=self._runs_kernels)
         self._device: Device | None = None
         self._device_error: InfraError | None = None
@@ -90,31 +134,39 @@ class _TaskRuns:
             self._device_error = error
         self._chips = select_chips(asked.arch, self._device, task.options.arch)
         self._cleanup = contextlib.ExitStack()
+        if "accept" in stages:
+            evidence.named_baselines(task)
+            # Edge shapes are on the checklist, whatever the task says about probing them in every run.
+            seconds = max(task.checks.probe_seconds, _ACCEPTANCE_PROBE_SECONDS)
+            self.task = replace(task, checks=msgspec.structs.replace(task.checks, probe_seconds=seconds))
 
     def execute(self, out: OutputFolder) -> list[Run]:
-        self._sources = list_sources(self.task, excluded=[out.path, *out.reports(), cache_dir()])
+        self._excluded = [out.path, *out.reports(), cache_dir()]
+        self._sources = list_sources(self.task, self._excluded)
         self._note(
-            f"target {self._target.name} ({self._reason})" + f", seed {self._seed}" * self._runs_kernels
+            f"target {self._target.name} ({self._reason})"
+            + f", seed {self._options.seed}" * self._runs_kernels
         )
         with self._cleanup:
             return [self._run_on(chip, out) for chip in self._chips]
 
     def _run_on(self, chip: Chip, out: OutputFolder) -> Run:
-        run = Run(
-            task=printable(self.task.directory),
-            name=self.task.name,
+        record = self._recorder(
+            out.for_run(f"{self.task.name}-{chip.name}"),
             arch=chip.name,
             npu_arch=chip.npu_arch,
             target=self._target.name,
-            seed=self._seed if self._runs_kernels else None,
+            seed=self._options.seed if self._runs_kernels else None,
         )
-        folder = out.for_run(f"{run.name}-{run.arch}")
-        record = Recorder(run, self._stages, folder, bool(self._options.strict), self._listener)
+        self._evidence = evidence.Evidence()
         with contextlib.ExitStack() as workspace_lock:
             record.stage("lint", self._lint)
             record.stage("build", lambda: self._build(record, chip, workspace_lock))
             record.stage("verify", lambda: self._verify(record, chip))
             record.stage("profile", lambda: self._profile(record, chip))
+            record.stage("accept", lambda: self._accept(record, chip))
+        if "accept" in self._stages and record.run.acceptance is None:
+            record.run.acceptance = checklist.assess(self.task, record.run, self._evidence)
         return record.conclude()
 
     def _lint(self) -> list[Finding]:
@@ -122,17 +174,16 @@ class _TaskRuns:
         return [*lint_project(self.task), *models, *self._sources.findings]
 
     def _build(self, record: Recorder, chip: Chip, workspace_lock: contextlib.ExitStack) -> list[Finding]:
+        if self.task.backend != "ascendc":
+            raise InfraError("Triton tasks cannot be built yet.", "`orchestrate lint` checks their contract.")
         self._target.chip_variables(chip)
         record.run.environment = dict(self._environment.versions)
         if self._runs_kernels and self._device_error is None:
             _ = self._verifier
         builder = Builder(self.task, self._sources, chip, self._environment)
         self._workspace: Workspace = builder.workspace
-        root = record.artifact("workspace", builder.workspace.root)
-        workspace_lock.enter_context(
-            locked(root, lambda: record.note("waiting for another run of this task"))
-        )
-        findings = builder.build(self._options.jobs or tools.default_jobs(), record.log(), record.progress)
+        record.artifact("workspace", builder.workspace.root)
+        findings = workspace_lock.enter_context(self._built(builder, record))
         if all(finding.severity == "warning" for finding in findings):
             if builder.workspace.libraries():
                 record.artifact("library", builder.workspace.main_library())
@@ -140,7 +191,7 @@ class _TaskRuns:
                 record.artifact("executable", executables[0])
         return findings
 
-    def _verify(self, record: Recorder, chip: Chip) -> list[Finding]:
+    def _verify(self, record: Recorder, chip: Chip) -> Iterator[Finding]:
         if self._device_error:
             raise self._device_error
         if self._device and self._device.chip != chip:
@@ -149,17 +200,48 @@ class _TaskRuns:
                 f"Use such a card, --target emulator or --arch {self._device.chip.name}.",
                 kind="device_mismatch",
             )
-        record.run.device = self._device.description if self._device else None
-        record.run.cases, findings = self._verifier.verify(self._subject(record, chip))
-        return findings
+        run, subject = record.run, self._subject(record, chip, self.task, self._workspace)
+        run.device = self._device.description if self._device else None
+        yield from self._verifier.verify(subject, run)
+        self._evidence.strong_cases = evidence.count_strong_cases(self._verifier, subject)
+        if (
+            self.task.checks.probe_seconds
+            and run.cases
+            and all(case.status == "passed" for case in run.cases)
+        ):
+            chip_bytes = max(each.vector_cores * each.ub_bytes for each in self._chips)
+            yield from probe(self._verifier, subject, run, chip_bytes)
 
     def _profile(self, record: Recorder, chip: Chip) -> list[Finding]:
         folder = record.artifact("profile_dir", record.folder / "profile")
-        return self._verifier.profile(self._subject(record, chip), record.run.cases, folder)
+        subject = self._subject(record, chip, self.task, self._workspace)
+        return profile(self._verifier, subject, record.run.cases, folder)
 
-    def _subject(self, record: Recorder, chip: Chip) -> Subject:
+    def _accept(self, record: Recorder, chip: Chip) -> Iterator[Finding]:
+        @contextlib.contextmanager
+        def build(other: Task) -> Iterator[Subject | Finding]:
+            builder = Builder(other, list_sources(other, self._excluded), chip, self._environment)
+            with self._built(builder, record) as findings:
+                errors = [finding for finding in findings if finding.severity == "error"]
+                yield errors[0] if errors else self._subject(record, chip, other, builder.workspace)
+
+        run, subject = record.run, self._subject(record, chip, self.task, self._workspace)
+        evidence.run_opcheck(self._verifier, subject, self._evidence)
+        evidence.time_baselines(
+            self._verifier, subject, run, build, record.folder / "profile", self._evidence
+        )
+        run.acceptance = checklist.assess(self.task, run, self._evidence)
+        return checklist.findings_of(run.acceptance)
+
+    @contextlib.contextmanager
+    def _built(self, builder: Builder, record: Recorder) -> Iterator[list[Finding]]:
+        """The workspace stays locked while it is used."""
+        with locked(builder.workspace.root, lambda: record.note("waiting for another run of this task")):
+            yield builder.build(self._options.jobs or tools.default_jobs(), record.log(), record.progress)
+
+    def _subject(self, record: Recorder, chip: Chip, task: Task, workspace: Workspace) -> Subject:
         variables = {**self._target.chip_variables(chip), **(self._device.variables if self._device else {})}
-        return Subject(self._workspace, variables, record.log(), record.progress)
+        return Subject(workspace, task.relative(task.kernel), variables, record.log(), record.progress)
 
     @cached_property
     def _environment(self) -> Environment:
@@ -168,8 +250,7 @@ class _TaskRuns:
     @cached_property
     def _verifier(self) -> Verifier:
         scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=cache_dir("scratch"))))
-        timeout = self._options.timeout or DEFAULT_TIMEOUT_SECONDS
-        verifier = Verifier(self.task, self._sources.files, self._environment, self._seed, timeout, scratch)
+        verifier = Verifier(self.task, self._sources.files, self._environment, self._options, scratch)
         self._cleanup.callback(verifier.close)
         return verifier
 

@@ -1,7 +1,7 @@
 """Keeps the record of one run: times its stages, collects its findings, and concludes its outcome."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -16,33 +16,41 @@ from orchestrator.results import Run, Stage
 
 class Recorder:
     def __init__(
-        self, run: Run, stages: Sequence[str], folder: Path, strict: bool, listener: Listener
+        self,
+        run: Run,
+        stages: Sequence[str],
+        folder: Path,
+        strict: bool,
+        levels: Mapping[str, str],
+        listener: Listener,
     ) -> None:
+        """`levels` says for some kinds of warning whether they are errors, or ignored."""
         self.run = run
         self.folder = folder
         self._strict = strict
+        self._levels = levels
         self._listener = listener
-        self._label = f"{run.name} {run.arch}"
+        self._label = f"{run.name} {run.arch or ''}".strip()
         self._stage = ""
         run.stages = {name: Stage() for name in stages}
 
     def stage(self, name: str, work: Callable[[], Iterable[Finding]]) -> None:
         """Does the work, unless the run does not include this stage or an earlier one has failed."""
-        if name not in self.run.stages or self._errors():
+        if name not in self.run.stages or self.errors():
             return
         self._stage = name
         self._listener(Event(self._label, name, "started"))
         start = time.perf_counter()
         try:
-            self._add(work())
+            self.add(work())
         except InfraError as error:
-            self._add([Finding(kind=error.kind, source="infra", message=error.message, hint=error.hint)])
+            self.add([Finding(kind=error.kind, source="infra", message=error.message, hint=error.hint)])
         except OSError as error:
             hint = "Check the free space and the permissions of the cache and of the output folder."
-            self._add([Finding(kind="environment", source="infra", message=str(error), hint=hint)])
+            self.add([Finding(kind="environment", source="infra", message=str(error), hint=hint)])
         seconds = round(time.perf_counter() - start, 3)
-        self.run.stages[name] = Stage(status="failed" if self._errors() else "passed", seconds=seconds)
-        self._listener(Event(self._label, name, "failed" if self._errors() else "passed", seconds=seconds))
+        self.run.stages[name] = Stage(status="failed" if self.errors() else "passed", seconds=seconds)
+        self._listener(Event(self._label, name, "failed" if self.errors() else "passed", seconds=seconds))
 
     def progress(self, detail: str) -> None:
         self._listener(Event(self._label, self._stage, "progress", detail))
@@ -62,7 +70,7 @@ class Recorder:
 
     def conclude(self) -> Run:
         run = self.run
-        sources = [finding.source for finding in self._errors()]
+        sources = [finding.source for finding in self.errors()]
         run.error_source = "kernel" if "kernel" in sources else next(iter(sources), None)
         run.outcome = "ok" if not sources else "kernel_fail" if run.error_source == "kernel" else "infra_fail"
         run.correctness = (
@@ -72,17 +80,19 @@ class Recorder:
         run.findings.sort(key=lambda finding: finding.severity != "error")
         return run
 
-    def _errors(self) -> list[Finding]:
+    def errors(self) -> list[Finding]:
         return [finding for finding in self.run.findings if finding.severity == "error"]
 
-    def _add(self, findings: Iterable[Finding]) -> None:
+    def add(self, findings: Iterable[Finding]) -> None:
         seen = {_identity(finding) for finding in self.run.findings}
         for finding in findings:
-            if _identity(finding) not in seen:
-                seen.add(_identity(finding))
-                self.run.findings.append(
-                    msgspec.structs.replace(finding, severity="error") if self._strict else finding
-                )
+            level = "error" if finding.severity == "error" else self._levels.get(finding.kind, "warning")
+            if self._strict and level == "warning":
+                level = "error"
+            settled = msgspec.structs.replace(finding, severity=level)
+            if level != "ignore" and _identity(settled) not in seen:
+                seen.add(_identity(settled))
+                self.run.findings.append(settled)
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

@@ -61,6 +61,44 @@ class Case(msgspec.Struct, kw_only=True):
     ref_profile: CallSummary | None = None
 
 
+class Probe(msgspec.Struct, kw_only=True):
+    """A shape that the task does not list, derived from one of its cases."""
+
+    description: str
+    status: Literal["passed", "refused", "failed", "skipped"] = "skipped"
+    error: str | None = None
+
+
+class ChecklistItem(msgspec.Struct, kw_only=True):
+    name: str
+    status: Literal["passed", "failed", "not_run"]
+    detail: str
+
+
+class Comparison(msgspec.Struct, kw_only=True):
+    """One case's device time against the fastest baseline's."""
+
+    case: int
+    description: str
+    latency_us: float
+    baseline: str
+    """`replaces`, `native` or `reference`."""
+    baseline_us: float
+    gap: float
+    """By what share the kernel is slower; negative if it is faster."""
+    noise: float
+    """The largest gap that still counts as a match."""
+    verdict: Literal["win", "match", "regression"]
+    reason: str | None = None
+    """Why the task accepts this regression."""
+
+
+class Acceptance(msgspec.Struct, kw_only=True):
+    verdict: Literal["accepted", "rejected", "incomplete"]
+    items: list[ChecklistItem]
+    performance: list[Comparison] = []
+
+
 class Metrics(msgspec.Struct, kw_only=True):
     """WA's metrics. Times are None unless they were measured on a device."""
 
@@ -82,7 +120,8 @@ class Run(msgspec.Struct, kw_only=True):
     name: str
     arch: str | None
     npu_arch: str | None
-    target: str
+    target: str | None
+    """None for `lint`, which needs none."""
     device: str | None = None
     """The card that ran it; None on the emulator and for a build."""
     seed: int | None = None
@@ -93,7 +132,11 @@ class Run(msgspec.Struct, kw_only=True):
     stages: dict[str, Stage] = {}
     """In the order in which they run."""
     cases: list[Case] = []
+    probes: list[Probe] = []
     findings: list[Finding] = []
+    notes: list[str] = []
+    """What bears on the verdict without being anyone's fault."""
+    acceptance: Acceptance | None = None
     metrics: Metrics = msgspec.field(default_factory=Metrics)
     artifacts: dict[str, str] = {}
     """Absolute paths: `library`, `workspace`, `build_log`, `verify_log`, `profile_dir` and so on."""

@@ -63,6 +63,10 @@ def only_finding(run):
     return finding
 
 
+def kinds_of(run):
+    return [finding.kind for finding in run.findings]
+
+
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"

@@ -8,6 +8,7 @@ import zipfile
 from support import REPOSITORY
 
 import orchestrator
+from orchestrator.findings import WARNING_KINDS
 
 
 def sources(*patterns):
@@ -53,6 +54,10 @@ def test_every_kind_of_finding_is_documented_and_no_other():
     rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE)
     documented = set(re.findall(r"`(\w+)`", " ".join(rows)))
     assert in_code - documented - {"as_strided"} == set()
+    warnings = re.findall(
+        r"^\| `(\w+)` \| warning:", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE
+    )
+    assert set(warnings) <= set(WARNING_KINDS) <= documented
     assert [kind for kind in documented if f'"{kind}"' not in python + cpp] == []
 
 

@@ -1,4 +1,4 @@
-"""`orchestrate build`, `verify` and `build-and-verify`, which differ only in how far they go."""
+"""The commands that take tasks, which differ only in how far they go."""
 
 import argparse
 import io
@@ -6,11 +6,14 @@ import sys
 
 from orchestrator.cli.target_options import add_target_options
 from orchestrator.files import write_unless_closed
+from orchestrator.options import ACCURACY_RULES, Options
 
 HELP = {
+    "lint": "check a task's contract, without building or running it",
     "build": "build a task for each arch; no device is needed",
     "verify": "build what has changed, then compare ModelNew with the reference",
     "build-and-verify": "the main job: lint, build, verify, profile and report",
+    "accept": "the main job, then the acceptance checklist: opcheck, and times against the baselines",
 }
 
 
@@ -23,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, help="replay a run's inputs (default: a fresh seed)")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="limit for each case")
     parser.add_argument("--strict", action="store_true", default=None, help="warnings fail the run")
+    parser.add_argument(
+        "--accuracy", choices=ACCURACY_RULES, help="`wa` judges by WA's rule, to predict its verdict"
+    )
     parser.add_argument("--jobs", metavar="N", type=int, help="most jobs at once (default: one per core)")
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
     parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
@@ -32,15 +38,16 @@ def run(args: argparse.Namespace) -> int:
     from dataclasses import fields
 
     from orchestrator import pipeline
-    from orchestrator.options import Options
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_summary
 
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     job = {
+        "lint": pipeline.lint_tasks,
         "build": pipeline.build_tasks,
         "verify": pipeline.verify_tasks,
         "build-and-verify": pipeline.build_and_verify,
+        "accept": pipeline.accept_tasks,
     }
     with TerminalProgress(sys.stderr) as progress:
         result = job[args.command](args.tasks, options, listener=progress)

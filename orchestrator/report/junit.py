@@ -27,7 +27,7 @@ def render_junit(result: Result) -> str:
 
 def _suite(run: Run) -> Element:
     seconds = sum(stage.seconds for stage in run.stages.values())
-    suite = Element("testsuite", name=f"{wording.title(run)} ({run.target})", time=f"{seconds:.3f}")
+    suite = Element("testsuite", name=f"{wording.title(run)} ({run.target or 'lint'})", time=f"{seconds:.3f}")
     properties = SubElement(suite, "properties")
     for name in ("task", "target", "arch", "npu_arch", "device", "seed", "outcome"):
         if (value := getattr(run, name)) is not None:
@@ -58,7 +58,7 @@ def _case(run: Run, case: Case) -> Element:
 def _whole_run(run: Run) -> Element:
     """Stands for a run whose outcome no case shows: a build, a compile error, warnings under --strict."""
     failed = [name for name, stage in run.stages.items() if stage.status == "failed"]
-    name = failed[0] if failed else "build" if wording.verdict(run) == "BUILT" else "run"
+    name = failed[0] if failed else {"BUILT": "build", "LINTED": "lint"}.get(wording.verdict(run), "run")
     test = _test(run, name, run.stages[name].seconds if name in run.stages else 0.0)
     if run.outcome != "ok":
         findings = wording.errors_first(run)

@@ -25,10 +25,15 @@ def _run(run: Run) -> Iterator[str]:
             ("Target", _code(wording.describe_target(run))),
             ("Stages", stages),
             ("Cases", wording.tally_cases(run)),
+            ("Probes", wording.tally_probes(run)),
+            *(("Note", _code(note)) for note in run.notes),
             ("Profile", wording.describe_profile(run)),
             ("Latency", wording.describe_metrics(run)),
         ]
     )
+    if run.acceptance:
+        yield "### Acceptance"
+        yield from map(_table, tables.acceptance_tables(run))
     if run.findings:
         yield "### Findings"
         for finding in wording.errors_first(run):
@@ -48,6 +53,9 @@ def _cases(run: Run) -> Iterator[str]:
     for case in wording.failed_cases(run):
         yield f"### Case {case.index} failed: {_code(case.description)}"
         yield _fence(wording.describe_mismatches(case) or wording.describe_failure(run, case))
+    if run.probes:
+        yield "### Probes"
+        yield _table(tables.probe_table(run))
     if breakdown := tables.breakdown(run):
         yield f"### Inside case {breakdown.case.index}, the costliest"
         yield from map(_table, breakdown.tables)

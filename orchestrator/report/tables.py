@@ -37,6 +37,38 @@ def failure_table(run: Run, cases: Sequence[Case]) -> Table:
     return [*_name_columns(cases), Column("Failure", "literal", reasons)]
 
 
+def probe_table(run: Run) -> Table:
+    return [
+        Column("Inputs", "literal", [_inputs(probe.description) for probe in run.probes]),
+        Column("Status", "status", [Cell(probe.status) for probe in run.probes]),
+        Column("Error", "literal", [Cell(probe.error or NO_VALUE) for probe in run.probes]),
+    ]
+
+
+def acceptance_tables(run: Run) -> list[Table]:
+    if run.acceptance is None:
+        return []
+    items, rows = run.acceptance.items, run.acceptance.performance
+    checklist = [
+        Column("Item", "literal", [Cell(item.name) for item in items]),
+        Column("Status", "status", [Cell(item.status.replace("_", " ")) for item in items]),
+        Column("Detail", "literal", [Cell(item.detail) for item in items]),
+    ]
+    device = "NPU" if run.npu_arch else "GPU"
+    performance = [
+        Column("Case", "number", [Cell(str(row.case)) for row in rows]),
+        Column("Inputs", "literal", [_inputs(row.description) for row in rows]),
+        Column(f"{device} time", "number", [Cell(format_us(row.latency_us)) for row in rows]),
+        Column("Baseline", "literal", [Cell(row.baseline) for row in rows]),
+        Column("Its time", "number", [Cell(format_us(row.baseline_us)) for row in rows]),
+        Column("Gap", "number", [Cell(f"{row.gap:+.1%}") for row in rows]),
+        Column("Noise", "number", [Cell(f"{row.noise:.1%}") for row in rows]),
+        Column("Verdict", "status", [Cell(row.verdict) for row in rows]),
+        Column("Reason", "literal", [Cell(row.reason or NO_VALUE) for row in rows]),
+    ]
+    return [checklist, performance] if rows else [checklist]
+
+
 def breakdown(run: Run) -> Breakdown | None:
     """The kernels and instructions of the costliest case that launched any."""
     for case in costliest_cases(run):
@@ -70,14 +102,17 @@ def _instruction_table(counts: Counts) -> Table:
     ]
 
 
-def _name_columns(cases: Sequence[Case]) -> Table:
+def _inputs(description: str) -> Cell:
     def shorten(inputs: re.Match[str]) -> str:
         return f"{inputs[0].count(inputs[1])} x {inputs[1]}"
 
-    inputs = [Cell(_SAME_INPUT_REPEATED.sub(shorten, case.description)) for case in cases]
+    return Cell(_SAME_INPUT_REPEATED.sub(shorten, description))
+
+
+def _name_columns(cases: Sequence[Case]) -> Table:
     return [
         Column("Case", "number", [Cell(str(case.index)) for case in cases]),
-        Column("Inputs", "literal", inputs),
+        Column("Inputs", "literal", [_inputs(case.description) for case in cases]),
     ]
 
 

@@ -28,6 +28,9 @@ def _summary(result: Result) -> Iterator[Line]:
         yield []
         yield from _overview(run)
         yield from _cases(run)
+        for label, table in zip(("accept", "speed"), tables.acceptance_tables(run), strict=False):
+            yield _field(label, "")
+            yield from _table(table)
         twin = next(
             (r for r in result.runs[:index] if (r.task, r.findings) == (run.task, run.findings)), None
         )
@@ -48,7 +51,8 @@ def _field(label: str, text: str) -> Line:
 
 def _overview(run: Run) -> Iterator[Line]:
     yield [(wording.verdict(run), STYLES[run.outcome]), (f"  {one_line(wording.title(run))}", "bold")]
-    yield _field("target", wording.describe_target(run))
+    if run.target:
+        yield _field("target", wording.describe_target(run))
     stages = _field("stages", "")
     for index, (name, stage) in enumerate(run.stages.items()):
         stages.append((f"{', ' if index else ''}{name} ", ""))
@@ -63,6 +67,9 @@ def _cases(run: Run) -> Iterator[Line]:
         yield from _table(tables.failure_table(run, failed[:_CASES_SHOWN]))
         if hidden := failed[_CASES_SHOWN:]:
             yield [(f"    and {plural(len(hidden), 'more failed case')} in the reports", "dim")]
+    if run.probes:
+        yield _field("probes", wording.tally_probes(run))
+    yield from (_field("note", note) for note in run.notes)
     if metrics := wording.describe_metrics(run):
         yield _field("latency", metrics)
     if profiled := wording.costliest_cases(run):

@@ -14,10 +14,14 @@ def title(run: Run) -> str:
 
 
 def verdict(run: Run) -> str:
+    if run.acceptance:
+        return run.acceptance.verdict.upper()
     if run.outcome != "ok":
         return "FAILED" if run.outcome == "kernel_fail" else "NO VERDICT"
     if run.correctness:
         return "PASSED"
+    if "lint" in run.stages and "build" not in run.stages:
+        return "LINTED"
     return "BUILT" if run.stages.get("build", Stage()).status == "passed" else "NOT VERIFIED"
 
 
@@ -40,6 +44,13 @@ def describe_stage(stage: Stage) -> str:
 def tally_cases(run: Run) -> str:
     tally = Counter(case.status for case in run.cases)
     return ", ".join(f"{tally[name]} {name}" for name in ("failed", "passed", "skipped") if tally[name])
+
+
+def tally_probes(run: Run) -> str:
+    tally = Counter(probe.status for probe in run.probes)
+    return ", ".join(
+        f"{tally[name]} {name}" for name in ("failed", "passed", "refused", "skipped") if tally[name]
+    )
 
 
 def failed_cases(run: Run) -> list[Case]:

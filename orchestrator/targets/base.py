@@ -28,6 +28,8 @@ class Environment:
     """Changes whenever what was built before cannot be trusted."""
     versions: Mapping[str, str]
     collector: str
+    kernel_watch: Literal["launches", "operators"]
+    """Whether the verifier sees and can stop each launch, or only each call of the task's operators."""
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)
     """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
 

@@ -51,6 +51,7 @@ class EmulatorTarget:
             fingerprint=root.name,
             versions=host_versions() | {"compiler": toolchain.built_with(root)},
             collector="emulator",
+            kernel_watch="launches",
             missing_api=missing_api,
         )
 

@@ -84,6 +84,7 @@ class NpuTarget:
             fingerprint=digest(*host_identity(), *identities, versions["cann"]),
             versions=versions,
             collector="torch-npu-profiler",
+            kernel_watch="operators",
         )
 
 

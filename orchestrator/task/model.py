@@ -1,12 +1,21 @@
 """A task: the folder that holds an operator and its reference."""
 
+import codecs
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.errors import UsageError
 from orchestrator.files import printable, user_path
 from orchestrator.options import Options
+from orchestrator.task.checks import Checks
 from orchestrator.task.settings import read_settings
+
+INPUT_FACTORIES = ("get_input_groups", "get_inputs_dyn_list", "get_inputs")
+"""In order of precedence. All but the last give many cases."""
+
+_IMPORTS_TRITON = re.compile(rb"^[ \t]*(?:import(?:[\w., \t]*,)?|from)[ \t]+triton\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,8 @@ class Task:
     project_dir: str
     """The CMake project, relative to `directory`."""
     options: Options
+    checks: Checks
+    backend: Literal["ascendc", "ttx"] = "ascendc"
 
     @property
     def is_bare(self) -> bool:
@@ -51,6 +62,7 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
         reference=_named_file(directory, ref) if ref else directory / settings.reference_file,
         project_dir=settings.project_dir,
         options=settings.options,
+        checks=settings.checks,
     )
     is_project = (directory / "CMakeLists.txt").is_file() and not task.kernel.exists()
     if is_project and not (directory / task.project_dir / "CMakeLists.txt").exists():
@@ -65,7 +77,17 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
             f"{task.kernel} and {task.reference} would have the same name in the task's copy.",
             "Rename one of them.",
         )
-    return task
+    return replace(task, backend="ttx") if _is_triton(task) else task
+
+
+def _is_triton(task: Task) -> bool:
+    if (task.directory / task.project_dir).exists():
+        return False
+    files = (task.kernel, *task.kernel.parent.glob("*.py"))
+    return any(
+        path.is_file() and _IMPORTS_TRITON.search(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+        for path in files
+    )
 
 
 def _named_file(directory: Path, name: str | Path) -> Path:

@@ -9,6 +9,7 @@ import msgspec
 from orchestrator.errors import UsageError
 from orchestrator.files import decode_text
 from orchestrator.options import Options, layered
+from orchestrator.task.checks import Checks
 
 
 class _OwnBlock(msgspec.Struct):
@@ -17,6 +18,7 @@ class _OwnBlock(msgspec.Struct):
     seed: int | None = None
     timeout: float | None = None
     strict: bool | None = None
+    accuracy: str | None = None
 
 
 class _Eval(msgspec.Struct):
@@ -49,6 +51,7 @@ class Settings(msgspec.Struct, frozen=True):
     reference_file: str = "reference.py"
     project_dir: str = "ascendc_op"
     options: Options = Options()
+    checks: Checks = Checks()
 
 
 def read_settings(path: Path) -> Settings:
@@ -57,7 +60,7 @@ def read_settings(path: Path) -> Settings:
     raw = _load_yaml(path)
     try:
         _refuse_unknown_keys(raw.get("orchestrate"))
-        return _settings_from(msgspec.convert(raw, _Document, strict=False))
+        return _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
     except (msgspec.ValidationError, ValueError) as error:
         raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error
     except UsageError as error:
@@ -87,7 +90,7 @@ def _load_yaml(path: Path) -> dict[str, Any]:
 
 
 def _refuse_unknown_keys(block: object) -> None:
-    known = _OwnBlock.__struct_fields__
+    known = (*_OwnBlock.__struct_fields__, *Checks.__struct_fields__)
     for key in block if isinstance(block, dict) else ():
         if key not in known:
             nearest = difflib.get_close_matches(str(key), known, n=1)
@@ -95,7 +98,7 @@ def _refuse_unknown_keys(block: object) -> None:
             raise UsageError(f"unknown key {key!r} under `orchestrate`.", hint)
 
 
-def _settings_from(document: _Document) -> Settings:
+def _settings_from(document: _Document, own_block: dict[str, Any]) -> Settings:
     own = Options(**msgspec.structs.asdict(document.orchestrate or _OwnBlock()))
     from_wa = Options(
         arch=document.arch or None,
@@ -109,7 +112,18 @@ def _settings_from(document: _Document) -> Settings:
         reference_file=_inside_task((document.agent or _Agent()).ref_file or defaults.reference_file),
         project_dir=_inside_task(next(filter(None, project_dirs), defaults.project_dir)),
         options=layered(own, from_wa),
+        checks=_checks_from(own_block),
     )
+
+
+def _checks_from(own_block: dict[str, Any]) -> Checks:
+    stated = {
+        # YAML reads the position of an output or a case as a number.
+        key: {str(name): item for name, item in value.items()} if isinstance(value, dict) else value
+        for key, value in own_block.items()
+        if key in Checks.__struct_fields__ and value is not None
+    }
+    return msgspec.convert(stated, Checks, strict=False)
 
 
 def _first_device(devices: int | str | list[int] | None) -> int | None:

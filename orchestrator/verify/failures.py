@@ -5,6 +5,7 @@ import shutil
 import signal
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from orchestrator import process
 from orchestrator.build.workspace import Workspace
@@ -12,6 +13,8 @@ from orchestrator.emulator.device_log import KernelStack
 from orchestrator.findings import Finding
 from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
+_Sent = TypeVar("_Sent")
+_RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
 _LOAD_FAILURE = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
 
 
@@ -21,11 +24,16 @@ class Attempt:
 
     job: Job
     messages: list[Message] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    """What the device reported, and why the worker stopped."""
+
+    def sent(self, kind: type[_Sent]) -> list[_Sent]:
+        return [message for message in self.messages if isinstance(message, kind)]
 
     @property
     def step(self) -> Began:
         """The last one that it began."""
-        steps = [message for message in self.messages if isinstance(message, Began)]
+        steps = self.sent(Began)
         return steps[-1] if steps else Began("starting", 0, runs_task_code=False)
 
     @property
@@ -37,7 +45,13 @@ class Attempt:
 
 def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -> Finding:
     step = attempt.step
-    raised = next((message for message in attempt.messages if isinstance(message, Raised)), None)
+    if attempt.exit.forged:
+        return Finding(
+            kind="forged_output",
+            message=f"While {step.step}, the task wrote to the channel on which its worker reports.",
+            hint="Write only to descriptors that the task has opened itself.",
+        )
+    raised = next(iter(attempt.sent(Raised)), None)
     finding = _exception(raised, step) if raised else _death(attempt, stack, workspace)
     if not raised and not attempt.exit.timed_out and attempt.exit.returncode == -signal.SIGKILL:
         hint = "No fault sends that signal. Most likely the machine ran out of memory; `dmesg` would say."
@@ -74,10 +88,11 @@ def _exception(raised: Raised, step: Began) -> Finding:
             file=raised.file,
             line=raised.line,
         )
+    exits = raised.message.startswith("SystemExit")
     return Finding(
-        kind="exception",
+        kind="early_exit" if exits else "exception",
         message=f"While {step.step}: {raised.message}",
-        hint="The log has the traceback.",
+        hint=_RETURN_HINT if exits else "The log has the traceback.",
         file=raised.file,
         line=raised.line,
     )
@@ -93,13 +108,13 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
         kind, message = "timeout", f"Stopped after {step.seconds:g} s, while {doing}."
         hint = "Look for a loop that never ends. If it is only slow, raise --timeout."
     else:
-        kind = "crash"
         message = f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}."
-        hint = (
-            "Look for a bad pointer or a division by zero. The log has what was printed before."
-            if attempt.exit.returncode < 0
-            else "A model must return, not exit."
-        )
+        if attempt.exit.returncode < 0:
+            kind = "crash"
+            hint = "Look for a bad pointer or a division by zero. The log has what was printed before."
+        else:
+            kind = "early_exit"
+            hint = _RETURN_HINT
     return Finding(
         kind=kind, message=message, hint=hint, file=file, line=line, core=stack.core if stack else None
     )

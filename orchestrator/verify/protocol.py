@@ -7,11 +7,25 @@ import msgspec
 
 from orchestrator.findings import Finding
 from orchestrator.results import OutputComparison
+from orchestrator.task.checks import Checks
 
-Role = Literal["reference", "candidate", "judge", "profile"]
+Role = Literal["reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck"]
+Purpose = Literal["first", "second", "late", "suppressed", "profiled"]
 
 SETUP_SECONDS = 300.0
 """The least time allowed for steps that run no code of the candidate."""
+DEVICE = "npu:0"
+SIZEABLE_ELEMENTS = 32
+"""With fewer, a result may be zero, or equal to an input, by chance."""
+
+
+class Call(msgspec.Struct, frozen=True):
+    """One call of a model, whose outputs were saved."""
+
+    purpose: Purpose
+    variant: int
+    """Which values it was given: 0 for the case's own, and any other number for fresh ones."""
+    launches: int | None = None
 
 
 class Job(msgspec.Struct, kw_only=True):
@@ -20,18 +34,37 @@ class Job(msgspec.Struct, kw_only=True):
     """A copy of the task."""
     file: str
     class_name: str
+    """Empty for ModelNew if there is one, else Model."""
     data_dir: str
     """Where the cases' tensors are exchanged."""
     log: str
     seed: int
+    weight_seed: int
     timeout: float
+    checks: Checks
+    rule: str
+    kernel_watch: str
+    device: str = DEVICE
     cases: list[int] = []
+    calls: dict[int, list[Call]] = {}
+    """For each case, those to judge or to compute the reference for."""
     variables: dict[str, str] = {}
+    long_case: int | None = None
+    """The one that is called many times."""
+    case_count: int = 0
+    chip_bytes: int = 0
+    """What the buffers of all cores hold together."""
     collector: str = ""
     profile_dir: str = ""
 
     def data_file(self, name: str, case: int | None = None) -> Path:
         return Path(self.data_dir, name if case is None else f"{case}.{name}")
+
+    def expected_file(self, case: int, variant: int) -> Path:
+        return self.data_file(f"expected-{variant}", case)
+
+    def actual_file(self, case: int, call: Call) -> Path:
+        return self.data_file(f"{call.purpose}-{call.variant}", case)
 
 
 class Began(msgspec.Struct, tag=True):
@@ -41,22 +74,64 @@ class Began(msgspec.Struct, tag=True):
     seconds: float
     case: int | None = None
     runs_task_code: bool = True
+    may_fail: bool = False
+    """If the worker ends here, that says nothing against the task."""
 
 
 class Described(msgspec.Struct, tag=True):
     descriptions: list[str]
 
 
-class Ran(msgspec.Struct, tag=True):
+class Prepared(msgspec.Struct, tag=True, kw_only=True):
+    """The reference has computed a case or a probe."""
+
     case: int
+    description: str
+    input_elements: int
+    input_bytes: int
+    output_elements: int
+    dtypes: str
+    guess: str | None = None
+    """What would pass without computing anything."""
+    note: str | None = None
+    is_large_probe: bool = False
+
+
+class OperatorUse(msgspec.Struct, frozen=True):
+    name: str
+    is_vendors: bool
+    file: str | None
+    line: int | None
+
+
+class Constructed(msgspec.Struct, tag=True):
+    unmatched_weights: list[str]
+    spare_tensors: list[str]
+
+
+class Ran(msgspec.Struct, tag=True, kw_only=True):
+    case: int
+    calls: list[Call]
     seconds: float = 0.0
     recorded_calls: int = 0
+    operators: list[OperatorUse] = []
+    """Those of torch that computed something."""
+    bytes_to_host: int = 0
+    findings: list[Finding] = []
 
 
 class Judged(msgspec.Struct, tag=True):
     case: int
+    call: Call
     outputs: list[OutputComparison]
     findings: list[Finding]
+    is_stale: bool = False
+    """It is wrong, but right for the values of the call before."""
+
+
+class Opchecked(msgspec.Struct, tag=True):
+    operator: str
+    failures: list[str]
 
 
 class Raised(msgspec.Struct, tag=True):
@@ -77,7 +152,9 @@ class Exited(msgspec.Struct, tag=True):
 
     returncode: int
     timed_out: bool
+    forged: bool = False
+    """Something other than our code wrote to the worker's channel."""
 
 
-WorkerMessage = Began | Described | Ran | Judged | Raised | Finished
+WorkerMessage = Began | Described | Prepared | Constructed | Ran | Judged | Opchecked | Raised | Finished
 Message = WorkerMessage | Exited

@@ -1,192 +1,171 @@
-"""Drives the workers for one task. The reference runs once, and each arch is judged against it."""
+"""Runs ModelNew on a task's cases, and has each call judged against the reference."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from orchestrator.build.workspace import Workspace
-from orchestrator.emulator.device_log import read_device_log
 from orchestrator.findings import Finding
-from orchestrator.profiling import summarize_recording
-from orchestrator.profiling.collectors import COLLECTORS
-from orchestrator.results import Case
+from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options
+from orchestrator.results import Case, Run
 from orchestrator.targets.base import Environment
+from orchestrator.task.lint import fixed_weight_seed
 from orchestrator.task.model import Task
-from orchestrator.verify.failures import Attempt, explain
-from orchestrator.verify.fork_server import ForkServer
-from orchestrator.verify.protocol import Began, Described, Finished, Job, Judged, Ran, Role
+from orchestrator.verify import shortcuts
+from orchestrator.verify.expectations import Expectations
+from orchestrator.verify.failures import Attempt
+from orchestrator.verify.protocol import (
+    DEVICE,
+    SIZEABLE_ELEMENTS,
+    Constructed,
+    Job,
+    Judged,
+    Prepared,
+    Ran,
+    Role,
+)
+from orchestrator.verify.runner import Runner, Subject
 
-
-@dataclass(frozen=True)
-class Subject:
-    """A built copy of the task, and how to run it."""
-
-    workspace: Workspace
-    variables: Mapping[str, str]
-    log: Path
-    on_progress: Callable[[str], None]
+_WA_RULES = {"ascendc": "wa-ascendc", "ttx": "wa-triton"}
 
 
 class Verifier:
     def __init__(
-        self,
-        task: Task,
-        files: Mapping[str, Path],
-        environment: Environment,
-        seed: int,
-        timeout: float,
-        scratch: Path,
+        self, task: Task, files: Mapping[str, Path], environment: Environment, options: Options, scratch: Path
     ) -> None:
-        """Starts the reference at once, on a copy of its own, to run while the kernel is compiled."""
-        self._task = task
-        self._collector = environment.collector
-        self._reference_copy = Workspace(scratch / "task", task.project_dir)
-        self._reference_copy.update(files, {})
-        self._reference_job = Job(
+        assert options.seed is not None
+        self.task = task
+        self.runner = Runner(environment.variables, scratch / "server.log")
+        weight_seed = fixed_weight_seed(task)
+        self._template = Job(
             role="reference",
-            folder=str(self._reference_copy.root),
+            folder=str(scratch / "task"),
             file=task.relative(task.reference),
             class_name="Model",
             data_dir=str(scratch),
             log=str(scratch / "reference.log"),
-            seed=seed,
-            timeout=timeout,
+            seed=options.seed,
+            weight_seed=options.seed if weight_seed is None else weight_seed,
+            timeout=options.timeout or DEFAULT_TIMEOUT_SECONDS,
+            checks=task.checks,
+            rule=_WA_RULES[task.backend] if options.accuracy == "wa" else options.accuracy or "default",
+            kernel_watch=environment.kernel_watch,
+            collector=environment.collector,
+            device="cpu",
         )
-        self._reference: tuple[list[str], list[Finding]] | None = None
-        self._server = ForkServer(environment.variables, scratch / "server.log")
-        self._server.submit(self._reference_job)
+        self.expectations = Expectations(self.runner, self._template, files)
 
     def close(self) -> None:
-        self._server.close()
+        self.runner.server.close()
 
-    def verify(self, subject: Subject) -> tuple[list[Case], list[Finding]]:
-        descriptions, findings = self._await_reference(subject)
-        cases = [Case(index=index, description=text) for index, text in enumerate(descriptions)]
-        subject.log.write_bytes(Path(self._reference_job.log).read_bytes())
-        if findings:
-            return cases, list(findings)
+    def verify(self, subject: Subject, run: Run) -> list[Finding]:
+        """Fills in the run's cases and notes."""
+        expected = self.expectations.cases(subject)
+        run.cases = [Case(index=index, description=text) for index, text in enumerate(expected.descriptions)]
+        subject.log.write_bytes(Path(self._template.log).read_bytes())
+        if expected.findings:
+            return list(expected.findings)
+        run.notes += self._notes(expected.facts)
 
-        job = self._job("candidate", subject, cases=list(range(len(cases))))
-        ran, findings = self._run_every_case(job, subject)
-        judged = self._attempt(msgspec.structs.replace(job, role="judge", cases=list(ran)), subject)
-        findings += self._failures(judged, subject.workspace)
-        for verdict in judged.messages:
-            if isinstance(verdict, Judged):
-                case = cases[verdict.case]
-                case.status, case.seconds, case.outputs = "passed", ran[case.index].seconds, verdict.outputs
-                findings += [
-                    msgspec.structs.replace(finding, case=case.index) for finding in verdict.findings
-                ]
-        for finding in reversed(findings):
-            if finding.case is not None and finding.severity == "error":
-                cases[finding.case].status = "failed" if finding.source == "kernel" else "skipped"
-                cases[finding.case].error = finding.message.partition("\n")[0]
-        return cases, findings
-
-    def profile(self, subject: Subject, cases: list[Case], folder: Path) -> list[Finding]:
-        """Fills in each case's profile, and the reference's where the target measures time."""
-        job = self._job("profile", subject, cases=list(range(len(cases))), collector=self._collector)
-        sides = {"kernel": job}
-        if COLLECTORS[self._collector].timed:
-            sides["reference"] = msgspec.structs.replace(
-                job, file=self._reference_job.file, class_name="Model"
-            )
-        for side, side_job in sides.items():
-            ran, findings = self._run_every_case(
-                msgspec.structs.replace(side_job, profile_dir=str(folder / side)), subject
-            )
-            if errors := [finding for finding in findings if finding.severity == "error"]:
-                return errors if side == "kernel" else [_untimed_reference(errors[0])]
-            for index, recording in ran.items():
-                summary = summarize_recording(folder / side / str(index), recording.recorded_calls)
-                for advice in summary.advice:
-                    advice.file = subject.workspace.task_path(advice.file) if advice.file else None
-                    advice.line = advice.line if advice.file else None
-                if side == "kernel":
-                    cases[index].profile = summary
-                else:
-                    cases[index].ref_profile = summary
-        return []
-
-    def _await_reference(self, subject: Subject) -> tuple[list[str], list[Finding]]:
-        if self._reference is None:
-            attempt = self._collect(self._reference_job, subject)
-            described = [message for message in attempt.messages if isinstance(message, Described)]
-            self._reference = (
-                described[0].descriptions if described else [],
-                self._failures(attempt, self._reference_copy),
-            )
-        return self._reference
-
-    def _job(self, role: Role, subject: Subject, **details: Any) -> Job:
-        return msgspec.structs.replace(
-            self._reference_job,
-            role=role,
-            folder=str(subject.workspace.root),
-            file=self._task.relative(self._task.kernel),
-            class_name="ModelNew",
-            log=str(subject.log),
-            variables=dict(subject.variables),
-            **details,
+        job = self.job(
+            "candidate", subject, cases=list(range(len(run.cases))), long_case=_cheapest(expected.facts)
         )
+        attempt = self.runner.run_every_case(job, subject)
+        ran, verdicts, failures = self.judge(attempt, subject)
+        trials = [shortcuts.Trial(expected.facts[case], ran[case], verdicts[case]) for case in verdicts]
+        for trial in trials:
+            case = run.cases[trial.facts.case]
+            wrong = (v for v in trial.verdicts if v.findings and v.call.purpose != "suppressed")
+            case.status, case.seconds, case.outputs = (
+                "passed",
+                trial.ran.seconds,
+                next(wrong, trial.first).outputs,
+            )
+        judged = map(subject.workspace.in_task_terms, shortcuts.findings_of(trials, self.task.checks))
+        findings = [*failures, *judged, *self._weak_cases(expected.facts)]
+        if any(finding.kind == "value_mismatch" for finding in findings):
+            findings += _unmatched_weights(attempt)
+        mark_failed(run.cases, findings)
+        return findings
 
-    def _run_every_case(self, job: Job, subject: Subject) -> tuple[dict[int, Ran], list[Finding]]:
-        """A failed case may leave the device unusable, so a fresh worker takes the cases after it."""
-        ran: dict[int, Ran] = {}
-        findings: list[Finding] = []
-        while job.cases:
-            attempt = self._attempt(job, subject)
-            ran |= {ok.case: ok for ok in attempt.messages if isinstance(ok, Ran) and ok.case in job.cases}
-            findings += self._failures(attempt, subject.workspace)
-            stopped_at = attempt.step.case
-            # After a hang, waiting as long again for each further case would only delay the verdict.
-            if stopped_at is None or attempt.exit.timed_out:
-                break
-            job = msgspec.structs.replace(job, cases=[case for case in job.cases if case > stopped_at])
-        return ran, findings
+    def job(self, role: Role, subject: Subject, **details: Any) -> Job:
+        """For the subject's model, on the device."""
+        own = {
+            "folder": str(subject.workspace.root),
+            "file": subject.file,
+            "class_name": "ModelNew",
+            "log": str(subject.log),
+            "variables": dict(subject.variables),
+            "device": DEVICE,
+        }
+        return msgspec.structs.replace(self._template, role=role, **own | details)
 
-    def _attempt(self, job: Job, subject: Subject) -> Attempt:
-        self._server.submit(job)
-        return self._collect(job, subject)
+    def judge(
+        self, attempt: Attempt, subject: Subject
+    ) -> tuple[dict[int, Ran], dict[int, list[Judged]], list[Finding]]:
+        """By case, what ran and the verdict on each call; and all that kept a case from a verdict."""
+        ran = {sent.case: sent for sent in attempt.sent(Ran) if sent.case in attempt.job.cases}
+        calls = {case: sent.calls for case, sent in ran.items()}
+        if obstacles := self.expectations.tampering() or self.expectations.add_calls(subject, calls):
+            return ran, {}, [*attempt.findings, *obstacles]
+        judged = self.runner.run(self.job("judge", subject, calls=calls), subject)
+        verdicts: dict[int, list[Judged]] = {}
+        for verdict in judged.sent(Judged):
+            verdicts.setdefault(verdict.case, []).append(verdict)
+        return ran, verdicts, [*attempt.findings, *judged.findings]
 
-    def _collect(self, job: Job, subject: Subject) -> Attempt:
-        attempt = Attempt(job)
-        for message in self._server.messages():
-            attempt.messages.append(message)
-            if isinstance(message, Began) and message.runs_task_code:
-                subject.on_progress(
-                    message.step if message.case is None else f"{message.step}, case {message.case}"
+    def _notes(self, facts: list[Prepared]) -> Iterator[str]:
+        if self._template.rule != "default":
+            yield f"Outputs are judged by WA's rule ({self._template.rule}), gaps included."
+        elif reason := next((case.note for case in facts if case.note), None):
+            yield f"The reference {reason}, so it is used as it is, with a tolerance for each dtype."
+
+    def _weak_cases(self, facts: list[Prepared]) -> Iterator[Finding]:
+        """A tiny case is often weak by chance, which matters only if no other is strong."""
+        none_is_strong = not any(map(shortcuts.needs_work, facts))
+        for case in facts:
+            if none_is_strong or (case.guess and case.input_elements >= SIZEABLE_ELEMENTS):
+                why = f"{case.guess} would pass" if case.guess else "its output is empty"
+                yield Finding(
+                    kind="weak_case",
+                    severity="warning",
+                    source="ref",
+                    message=f"Case {case.case} ({case.description}) is too weak to fail: {why}.",
+                    hint="Draw inputs of both signs and of a size that matters, or tighten the tolerance.",
+                    file=self._template.file,
+                    case=case.case,
                 )
-        return attempt
-
-    def _failures(self, attempt: Attempt, workspace: Workspace) -> list[Finding]:
-        return [
-            msgspec.structs.replace(workspace.in_task_terms(finding), case=case)
-            for case, finding in _findings_by_case(attempt, workspace)
-        ]
 
 
-def _untimed_reference(error: Finding) -> Finding:
-    """The verdict needs the reference only on the CPU, where it has run."""
-    hint = "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
-    return msgspec.structs.replace(
-        error, kind="reference_untimed", severity="warning", source="ref", hint=hint
-    )
+def mark_failed(cases: list[Case], findings: list[Finding]) -> None:
+    for finding in reversed(findings):
+        if finding.case is not None and finding.severity == "error":
+            cases[finding.case].status = "failed" if finding.source == "kernel" else "skipped"
+            cases[finding.case].error = finding.message.partition("\n")[0]
 
 
-def _findings_by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | None, Finding]]:
-    finished = any(isinstance(message, Finished) for message in attempt.messages)
-    for case in (None, *attempt.job.cases) if attempt.job.cases else dict.fromkeys([None, attempt.step.case]):
-        path = attempt.job.data_file("device-log", case)
-        log = read_device_log(path)
-        path.unlink(missing_ok=True)
-        yield from ((case, finding) for finding in log.findings)
-        # The exception that follows a device's fault only repeats it.
-        explained = (
-            any(finding.severity == "error" for finding in log.findings) and not attempt.exit.timed_out
-        )
-        if not finished and case == attempt.step.case and not explained:
-            yield case, explain(attempt, log.stack, workspace)
+def _cheapest(facts: list[Prepared]) -> int:
+    """Among the cases in which a repeated result would show."""
+    return min(
+        facts,
+        key=lambda case: (not shortcuts.needs_work(case), case.input_elements < 4, case.input_elements),
+    ).case
+
+
+def _unmatched_weights(attempt: Attempt) -> Iterator[Finding]:
+    for sent in attempt.sent(Constructed)[:1]:
+        if unmatched := ", ".join(sent.unmatched_weights):
+            spare = (
+                f"Its own unpaired tensors are {', '.join(sent.spare_tensors)}"
+                if sent.spare_tensors
+                else "It has no other tensor"
+            )
+            yield Finding(
+                kind="weights_unmatched",
+                severity="warning",
+                message=f"ModelNew has no place for the reference's {unmatched}. {spare}.",
+                hint="That may be why values differ. Weights are copied by name, else by order and shape: "
+                "give ModelNew parameters of the same shapes.",
+                file=attempt.job.file,
+            )

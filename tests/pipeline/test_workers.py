@@ -50,7 +50,7 @@ def test_crash_keeps_the_log(task):
 @pytest.mark.parametrize("leaving", ["import os; os._exit(0)", "raise SystemExit(0)"])
 def test_exit_status_0_is_not_a_pass(task, leaving):
     run, _ = run_with(task, leaving)
-    assert (run.outcome, run.correctness) == ("kernel_fail", False)
+    assert (run.outcome, run.correctness, only_finding(run).kind) == ("kernel_fail", False, "early_exit")
     assert [case.status for case in run.cases] == ["failed"] * 3
 
 
@@ -95,7 +95,7 @@ def test_stopping_the_command_stops_its_workers(task, tmp_path, number, status):
 
 
 def test_candidate_is_imported_only_after_a_successful_build(task, tmp_path):
-    append(task / "kernel.py", f"_load_library()\nPath({str(tmp_path / 'imported')!r}).touch()")
+    append(task / "kernel.py", f"Path({str(tmp_path / 'imported')!r}).touch()")
     cmake_lists = task / "ascendc_op/CMakeLists.txt"
     good = cmake_lists.read_text()
     append(cmake_lists, 'message(FATAL_ERROR "stop")')
@@ -162,6 +162,7 @@ def test_weights_and_other_arguments_reach_both_models(task):
     candidate = {"load": "_load_library()", "add": "torch.ops.npu.my_op(*pair)"}
     append(task / "kernel.py", layer.format(name="ModelNew", device="npu", **candidate))
     append(task / "reference.py", layer.format(name="Model", device="cpu", load="", add="pair[0] + pair[1]"))
+    edit(task / "task.yaml", "orchestrate:", "orchestrate:\n  allow_ops: [linear, mul]")
     append(task / "reference.py", "def get_init_inputs(): return [16]")
     use_cases(task, "[[[torch.randn(4, 16), torch.randn(4, 16).to('npu:0')], 2.5, None]] * 2")
     (run,) = verify_tasks(task).runs

@@ -2,23 +2,12 @@ import math
 
 import pytest
 import torch
-
-from orchestrator.verify.workers.judge import judge
-from orchestrator.verify.workers.tensors import flatten_outputs
+from judging import kinds, verdict
 
 
 @pytest.fixture(autouse=True)
 def _seed():
     torch.manual_seed(0)
-
-
-def verdict(candidate, reference, *inputs):
-    wide = [tensor.double() if tensor.is_floating_point() else tensor for tensor in inputs]
-    return judge(*map(flatten_outputs, (candidate(*inputs), reference(*inputs), reference(*wide))))
-
-
-def kinds(candidate, reference, *inputs):
-    return [finding.kind for finding in verdict(candidate, reference, *inputs)[1]]
 
 
 def spoiled(function, index, value):

@@ -140,7 +140,9 @@ aclError aclrtFree(void* pointer) {
 
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
   if (pointer == nullptr || bytes == 0) return ACL_ERROR_INVALID_PARAM;
-  return posix_memalign(pointer, 64, bytes) == 0 ? ACL_SUCCESS : ACL_ERROR_RT_MEMORY_ALLOCATION;
+  if (posix_memalign(pointer, 64, bytes) != 0) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  std::memset(*pointer, 0, bytes);  // What the heap held before would make runs differ.
+  return ACL_SUCCESS;
 }
 aclError aclrtFreeHost(void* pointer) { return Release(pointer); }
 

@@ -3,9 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <map>
 #include <mutex>
 
+#include "launch.h"
 #include "rounding.h"
 
 namespace ascemu {
@@ -14,6 +16,7 @@ namespace {
 constexpr size_t kSmallestGuard = size_t{2} << 20;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargestAllocation = size_t{1} << 40;
+constexpr uint8_t kFiniteInEveryType = 0x3d;
 
 struct Registry {
   std::mutex mutex;
@@ -42,7 +45,11 @@ void* AllocateDevice(size_t bytes) {
     return nullptr;
   }
   if (usable >= kHugePage) madvise(data, usable, MADV_HUGEPAGE);
-  Poison(Range::Of(data, usable));
+  if (AreKernelsSuppressed()) {
+    std::memset(data, kFiniteInEveryType, usable);
+  } else {
+    Poison(Range::Of(data, usable));
+  }
   const std::lock_guard lock(Allocations().mutex);
   Allocations()
       .by_span.emplace(span, Allocation{data, bytes, span, span_bytes})

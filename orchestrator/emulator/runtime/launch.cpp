@@ -1,10 +1,12 @@
 #include "launch.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <utility>
 
 #include "chip.h"
+#include "emulator/host_hooks.h"
 #include "findings.h"
 #include "scheduler.h"
 #include "signals.h"
@@ -19,6 +21,9 @@ constexpr uint32_t kMostBlocks = 65535;
 thread_local Site chevron_site = Site::Unknown();
 
 thread_local Site last_kernel_site = Site::Unknown();
+
+std::atomic<long> launches_so_far = 0;
+std::atomic<bool> is_suppressed = false;
 
 bool Refuse(const Finding& finding) {
   Report(Severity::kError, finding);
@@ -48,6 +53,8 @@ bool CanLaunch(const KernelLaunch& kernel, Site site) {
 
 Site LastKernelSite() { return last_kernel_site; }
 
+bool AreKernelsSuppressed() { return is_suppressed; }
+
 uint32_t LaunchBlocks(Wide blocks, Site site) {
   chevron_site = site;
   return blocks.field();
@@ -60,7 +67,8 @@ void RunKernel(const KernelLaunch& kernel) {
     Fault({"launch_invalid", site, Format("%s was launched from inside a kernel.", kernel.name),
            "Only host code can launch a kernel."});
   }
-  if (!CanLaunch(kernel, site)) return;
+  ++launches_so_far;
+  if (is_suppressed || !CanLaunch(kernel, site)) return;
   task_queue::CheckLaunch(kernel, site);
   last_kernel_site = kernel.site;
 
@@ -74,3 +82,6 @@ void RunKernel(const KernelLaunch& kernel) {
 }
 
 }  // namespace ascemu
+
+long ascemu_launches_so_far() { return ascemu::launches_so_far; }
+void ascemu_suppress_kernels(bool suppress) { ascemu::is_suppressed = suppress; }

@@ -17,19 +17,27 @@ def is_exact(tensor: torch.Tensor) -> bool:
     return not (tensor.is_floating_point() or tensor.is_complex())
 
 
-def wrong_elements(actual: torch.Tensor, native: torch.Tensor, golden: torch.Tensor) -> torch.Tensor:
+def wrong_elements(
+    actual: torch.Tensor, native: torch.Tensor, golden: torch.Tensor | None, sensitivity: torch.Tensor | None
+) -> torch.Tensor:
     """`native` is the reference at its own precision, and `golden` the reference in float64. All are flat."""
+    has_golden = golden is not None
+    golden = native if golden is None else golden
     if is_exact(native):
         return (actual != native) & (actual != golden)
     dtype = native.dtype.to_real() if native.is_complex() else native.dtype
     limits = torch.finfo(dtype)
     relative = _RELATIVE_TOLERANCE.get(dtype, 2 * limits.eps)
+    if not has_golden:
+        relative *= 2  # The reference's own error is unknown, and may be as large as the kernel's.
     rounded_golden = golden.to(native.dtype)
     actual, native, golden = widen(actual), widen(native), widen(golden)
 
     magnitude = _finite_or_zero(golden.abs())
     # Beyond the dtype's range, as with a mask of finfo(x.dtype).min, the difference is not rounding.
     native_error = _finite_or_zero((native - golden).abs()).masked_fill_(magnitude > limits.max, 0)
+    if sensitivity is not None:
+        native_error = native_error.maximum(sensitivity)
     sample = _typical_sample(magnitude)
     # A value that comes out small by cancellation carries the rounding of its typical neighbours.
     floor = relative * _median(magnitude[sample]) / 4 + limits.smallest_normal * limits.eps
@@ -40,6 +48,15 @@ def wrong_elements(actual: torch.Tensor, native: torch.Tensor, golden: torch.Ten
     if close.all():
         return ~close
     return ~(close | _same(actual, native) | _same(actual, widen(rounded_golden)))
+
+
+def beyond_tolerance(
+    actual: torch.Tensor, native: torch.Tensor, best: torch.Tensor, rtol: float, atol: float
+) -> torch.Tensor:
+    rounded = widen(best.to(native.dtype))
+    actual, best = widen(actual), widen(best)
+    close = ((actual - best).abs() <= atol + rtol * best.abs()) & best.isfinite()
+    return ~(close | _same(actual, widen(native)) | _same(actual, rounded))
 
 
 def _same(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:

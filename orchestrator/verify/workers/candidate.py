@@ -1,76 +1,141 @@
-"""Runs a model on the target's device, to capture its outputs or to profile it."""
+"""Calls ModelNew in the ways that show whether it is right, and whether its kernels are the reason."""
 
-import functools
 import os
 import time
-import traceback
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import torch_npu
-
-from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
-from orchestrator.profiling.collectors import COLLECTORS
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job, Ran
-from orchestrator.verify.workers import models, tensors
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
+from orchestrator.findings import Finding
+from orchestrator.verify.protocol import Began, Call, Job, Purpose, Ran
+from orchestrator.verify.workers import conduct, tensors
 from orchestrator.verify.workers.channel import Channel
+from orchestrator.verify.workers.kernels import KERNEL_WATCHES
+from orchestrator.verify.workers.session import Session
+from orchestrator.verify.workers.torch_use import TorchUse
+from orchestrator.verify.workers.variants import load_inputs
 
-_DEVICE = "npu:0"
-_LEAST_IMPORT_SECONDS = 20.0
-
-
-def compute_actual(job: Job, channel: Channel) -> None:
-    for case, model, inputs in _cases(job, channel, job.timeout):
-        start = time.perf_counter()
-        result = _call_and_wait(model, inputs)
-        os.environ[READING_OUTPUTS_VARIABLE] = "1"
-        outputs = tensors.flatten_outputs(result)
-        del os.environ[READING_OUTPUTS_VARIABLE]
-        seconds = time.perf_counter() - start
-        channel.send(Began("saving the outputs", SETUP_SECONDS, case, runs_task_code=False))
-        tensors.save(outputs, job.data_file("actual", case))
-        channel.send(Ran(case, seconds))
+# More than a profiler's loop makes, whether ours or WA's.
+_LATE_CALLS = 64
+_LATE_SECONDS = 1.0
+_LEAST_SUPPRESSED_SECONDS = 5.0
 
 
-def record_profile(job: Job, channel: Channel) -> None:
-    collector = COLLECTORS[job.collector]
-    # A device's profiler needs time beyond the calls, to export what it recorded.
-    for case, model, inputs in _cases(job, channel, job.timeout + (SETUP_SECONDS if collector.timed else 0)):
-        folder = Path(job.profile_dir, str(case))
-        try:
-            folder.mkdir(parents=True)
-            calls = collector.record(functools.partial(_call_and_wait, model, inputs), folder, job.timeout)
-        except Exception as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            if not any(frame.f_code is _call_and_wait.__code__ for frame, _ in frames):
-                channel.send(Began("recording the profile", SETUP_SECONDS, case, runs_task_code=False))
-            raise
-        channel.send(Ran(case, recorded_calls=calls))
-
-
-def _call_and_wait(model: Any, inputs: list[Any]) -> Any:
-    """Whatever the model is to blame for is raised in here."""
-    result = model(*inputs)
-    torch_npu.npu.synchronize()
-    return result
-
-
-def _cases(job: Job, channel: Channel, seconds: float) -> Iterator[tuple[int, Any, list[Any]]]:
-    os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
-    channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
-    torch_npu.npu.set_device(_DEVICE)
-    import_seconds = max(job.timeout, _LEAST_IMPORT_SECONDS)
-    channel.send(Began(f"importing {job.file}", import_seconds))
-    module = models.import_file(job)
-    channel.send(Began(f"constructing {job.class_name}", import_seconds))
-    arguments = tensors.to_device(tensors.load_arguments(job.data_file("init")), _DEVICE)
-    model = models.construct(job, module, arguments, _DEVICE)
+def run_cases(job: Job, channel: Channel) -> None:
+    session = Session(job, channel)
     for case in job.cases:
-        print(f"--- {job.class_name}, case {case}")
-        channel.send(Began("moving the inputs to the device", SETUP_SECONDS, case, runs_task_code=False))
-        os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log", case))
-        inputs = tensors.to_device(tensors.load_arguments(job.data_file("inputs", case)), _DEVICE)
-        models.seed_everything(job.seed)
-        channel.send(Began(f"running {job.class_name}", seconds, case))
-        yield case, model, inputs
+        session.start_case(case)
+        trial = _Trial(session, case)
+        trial.call_twice()
+        if case == job.long_case:
+            trial.call_many_times()
+        # Sent before the last call too, which may well crash.
+        channel.send(trial.report())
+        trial.call_without_kernels()
+        channel.send(trial.report())
+
+
+def run_probes(job: Job, channel: Channel) -> None:
+    session = Session(job, channel)
+    for case in job.cases:
+        session.start_case(case)
+        inputs = tensors.to_device(load_inputs(job, case, 0), job.device)
+        session.reset()
+        channel.send(Began("probing ModelNew", job.timeout, case))
+        call = Call("first", 0)
+        session.save(session.fetch(session.call(inputs), inputs), case, call)
+        channel.send(Ran(case=case, calls=[call]))
+
+
+class _Trial:
+    def __init__(self, session: Session, case: int) -> None:
+        self._session = session
+        self._job = job = session.job
+        self._case = case
+        self._values = [load_inputs(job, case, variant) for variant in (0, 1)]
+        self._kernels = KERNEL_WATCHES[job.kernel_watch](session.own_operators)
+        self._use = TorchUse(job.folder, session.own_operators)
+        self._ran = Ran(case=case, calls=[])
+
+    def report(self) -> Ran:
+        self._ran.operators = list(self._use.operators.values())
+        self._ran.findings += self._session.tampering.take_findings()
+        return self._ran
+
+    def call_twice(self) -> None:
+        """The second call has new values in the same tensors, which no cache survives, whatever its key."""
+        inputs = self._on_device(0)
+        start = time.perf_counter()
+        findings = self._watched_call("first", 0, inputs)
+        self._ran.seconds = time.perf_counter() - start
+        self._session.our_turn("moving the inputs to the device", self._case)
+        findings += self._watched_call(
+            "second", 1, self._on_device(1) if findings else self._refilled(inputs)
+        )
+        self._ran.findings += findings
+
+    def call_many_times(self) -> None:
+        """For a model that counts its calls. The last two are judged, and all must launch."""
+        deadline, latest, launches = time.monotonic() + _LATE_SECONDS, {}, []
+        for _ in range(_LATE_CALLS // 2):
+            for variant in (0, 1):
+                inputs = self._on_device(variant)
+                self._begin("running ModelNew again")
+                with self._kernels.watching(suppress=False):
+                    result = self._session.call(inputs)
+                launches.append(self._kernels.launches)
+                latest[variant] = self._session.fetch(result, inputs)
+            if time.monotonic() > deadline:
+                break
+        for variant, outputs in latest.items():
+            self._keep(outputs, Call("late", variant, min(launches[variant::2])))
+
+    def call_without_kernels(self) -> None:
+        """With the values that came before the last, so that a buffer which the model keeps is wrong too."""
+        inputs = self._on_device(0)
+        self._session.reset()
+        os.environ[DEVICE_LOG_VARIABLE] = os.devnull
+        seconds = min(self._job.timeout, _LEAST_SUPPRESSED_SECONDS + 10 * self._ran.seconds)
+        self._session.channel.send(
+            Began("running ModelNew without its kernels", seconds, self._case, may_fail=True)
+        )
+        try:
+            with self._kernels.watching(suppress=True):
+                outputs = self._session.fetch(self._session.call(inputs), inputs)
+        except Exception as error:
+            print(f"Without its kernels ModelNew fails, as it may: {type(error).__name__}")
+            raise SystemExit from None
+        self._keep(outputs, Call("suppressed", 0, self._kernels.launches))
+
+    def _watched_call(self, purpose: Purpose, variant: int, inputs: list[Any]) -> list[Finding]:
+        checks = self._job.checks
+        self._begin("running ModelNew")
+        with self._kernels.watching(suppress=False), self._use.recording():
+            result = self._session.call(inputs)
+        self._ran.bytes_to_host = max(self._ran.bytes_to_host, self._use.bytes_to_host)
+        findings = [*conduct.lazy_outputs(result), *conduct.views_of_inputs(result, inputs, checks)]
+        self._keep(self._session.fetch(result, inputs), Call(purpose, variant, self._kernels.launches))
+        return [*findings, *conduct.changed_inputs(inputs, self._values[variant], checks)]
+
+    def _begin(self, step: str) -> None:
+        self._session.reset()
+        self._session.channel.send(Began(step, self._job.timeout, self._case))
+
+    def _keep(self, outputs: tensors.Outputs, call: Call) -> None:
+        self._session.save(outputs, self._case, call)
+        self._ran.calls.append(call)
+
+    def _on_device(self, variant: int) -> list[Any]:
+        inputs: list[Any] = tensors.to_device(self._values[variant], self._job.device)
+        return inputs
+
+    def _refilled(self, inputs: list[Any]) -> list[Any]:
+        earlier = iter(tensors.tensors_in(inputs))
+
+        def refill(values: Any) -> Any:
+            tensor = next(earlier)
+            # Through .data, which leaves the version counter as it is: that too could key a cache.
+            tensors.memory_of(tensor.data).copy_(tensors.memory_of(values))
+            return tensor
+
+        refilled: list[Any] = tensors.map_tensors(self._values[1], refill)
+        return refilled

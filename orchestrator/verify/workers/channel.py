@@ -12,12 +12,14 @@ _LIBC = ctypes.CDLL(None)
 
 
 class Channel:
-    def __init__(self, pipe: int) -> None:
+    def __init__(self, pipe: int, token: bytes) -> None:
+        """The token starts every line, which tells ours from those that a task writes to the descriptor."""
+        self._token = token
         self._pipe = os.fdopen(pipe, "wb")
 
     def send(self, message: WorkerMessage) -> None:
         # The worker may be killed as soon as this arrives.
         sys.stdout.flush()
         _LIBC.fflush(None)
-        self._pipe.write(msgspec.json.encode(message) + b"\n")
+        self._pipe.write(self._token + msgspec.json.encode(message) + b"\n")
         self._pipe.flush()

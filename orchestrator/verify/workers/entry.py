@@ -11,20 +11,24 @@ from pathlib import Path
 import torch
 
 from orchestrator.verify.protocol import Finished, Job, Raised, Role
-from orchestrator.verify.workers import candidate, judge, reference
+from orchestrator.verify.workers import candidate, judge, opcheck, probes, profiled, reference
 from orchestrator.verify.workers.channel import Channel
 
 _ROLES: dict[Role, Callable[[Job, Channel], None]] = {
-    "reference": reference.compute_expected,
-    "candidate": candidate.compute_actual,
-    "profile": candidate.record_profile,
+    "reference": reference.prepare_cases,
+    "expect": reference.expect_more,
+    "derive": probes.derive_probes,
+    "candidate": candidate.run_cases,
+    "probe": candidate.run_probes,
+    "profile": profiled.record_profile,
+    "opcheck": opcheck.check_operators,
     "judge": judge.judge_cases,
 }
 _LONGEST_MESSAGE = 2000
 
 
-def run_job(job: Job, pipe: int) -> None:
-    channel = Channel(pipe)
+def run_job(job: Job, pipe: int, token: bytes) -> None:
+    channel = Channel(pipe, token)
     try:
         _isolate(job)
         with torch.no_grad():

@@ -5,45 +5,116 @@ import torch
 
 from orchestrator.findings import Finding
 from orchestrator.results import OutputComparison, WrongElement
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job, Judged
+from orchestrator.task.checks import Checks
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Judged
 from orchestrator.verify.workers import accuracy
 from orchestrator.verify.workers.channel import Channel
-from orchestrator.verify.workers.tensors import Outputs, describe, dtype_name, load_outputs
+from orchestrator.verify.workers.expected import Expected
+from orchestrator.verify.workers.rules import Target, wrong_elements
+from orchestrator.verify.workers.tensors import Outputs, describe, dtype_name, have_same_bits, load_plain
 
 _MOST_RANGES = 8
 _MOST_EXAMPLES = 3
+_SAMPLES = 512
 
 
 def judge_cases(job: Job, channel: Channel) -> None:
-    for case in job.cases:
+    for case, calls in job.calls.items():
         channel.send(Began("comparing the outputs", SETUP_SECONDS, case, runs_task_code=False))
-        actual, native, golden = (
-            load_outputs(job.data_file(name, case)) for name in ("actual", "native", "golden")
+        for call in calls:
+            channel.send(_judge_call(job, case, call))
+
+
+def _judge_call(job: Job, case: int, call: Call) -> Judged:
+    actual = _load_actual(job, case, call)
+    if actual is None:
+        message = "The file that held ModelNew's outputs is gone, or holds something else."
+        return Judged(
+            case, call, [], [Finding(kind="forged_output", message=message, hint="Return the outputs.")]
         )
-        channel.send(Judged(case, *judge(actual, native, golden)))
+    expected: Expected = load_plain(job.expected_file(case, call.variant))
+    if call.purpose == "suppressed" and _is_plainly_wrong(actual, expected, job):
+        return Judged(case, call, [], [Finding(kind="value_mismatch", message="It depends on the kernels.")])
+    outputs, findings = judge(actual, expected, job.checks, job.rule)
+    is_stale = False
+    if findings and call.purpose in ("second", "late"):
+        is_stale = not judge(
+            actual, load_plain(job.expected_file(case, 1 - call.variant)), job.checks, job.rule
+        )[1]
+    return Judged(case, call, outputs, findings, is_stale)
 
 
-def judge(actual: Outputs, native: Outputs, golden: Outputs) -> tuple[list[OutputComparison], list[Finding]]:
-    if actual.keys() != native.keys():
-        message = f"ModelNew returned {_summary(actual)}, but the reference returned {_summary(native)}."
+def _load_actual(job: Job, case: int, call: Call) -> Outputs | None:
+    try:
+        loaded = load_plain(job.actual_file(case, call))
+        is_sound = all(
+            type(name) is str and isinstance(value, torch.Tensor | None) for name, value in loaded.items()
+        )
+    except Exception:
+        return None
+    return dict(loaded) if is_sound else None
+
+
+def _is_plainly_wrong(actual: Outputs, expected: Expected, job: Job) -> bool:
+    """A sample shows it, which saves describing how."""
+    for name, native in expected["native"].items():
+        got = actual.get(name)
+        if (
+            got is not None
+            and native is not None
+            and not _compare_kinds(name, got, native)
+            and name not in expected["indexed"]
+        ):
+            step = got.numel() // _SAMPLES | 1
+            wrong = wrong_elements(
+                got.flatten()[::step], Target.of(expected, name, job.checks, job.rule).every(step)
+            )
+            if 2 * wrong.sum() > len(wrong):
+                return True
+    return False
+
+
+def judge(
+    actual: Outputs, expected: Expected, checks: Checks, rule: str
+) -> tuple[list[OutputComparison], list[Finding]]:
+    natives = expected["native"]
+    if actual.keys() != natives.keys():
+        message = f"ModelNew returned {_summary(actual)}, but the reference returned {_summary(natives)}."
         return [], [
             Finding(kind="output_mismatch", message=message, hint="Return the same outputs, in order.")
         ]
     comparisons, findings = [], []
-    for name, expected in native.items():
+    for name, native in natives.items():
         got = actual[name]
-        if finding := _compare_kinds(name, got, expected):
+        finding = _compare_kinds(name, got, native)
+        # WA never compares dtypes.
+        if finding and not (finding.kind == "dtype_mismatch" and rule != "default"):
             findings.append(finding)
-        elif got is not None and expected is not None:
-            wide = golden.get(name)
-            usable = wide is not None and wide.shape == expected.shape
-            comparison = _compare_values(
-                name, got, expected, wide if wide is not None and usable else expected
-            )
+        elif got is not None and native is not None:
+            source, indexes = expected["indexed"].get(name), checks.rule_for(name).indexes
+            if source is not None and indexes and rule == "default":
+                got = _resolve_ties(got, native, source, indexes.dim)
+            comparison = _compare_values(name, got, Target.of(expected, name, checks, rule))
             comparisons.append(comparison)
             if comparison.wrong_elements:
                 findings.append(_value_finding(comparison))
     return comparisons, findings
+
+
+def _resolve_ties(got: torch.Tensor, native: torch.Tensor, source: torch.Tensor, dim: int) -> torch.Tensor:
+    """Takes the reference's index wherever ModelNew's, used only once, points at an equal value."""
+    ours, theirs = (
+        side.long() if side.dim() == source.dim() else side.long().unsqueeze(dim) for side in (got, native)
+    )
+    is_inside = (ours >= 0) & (ours < source.shape[dim])
+    ours = ours.where(is_inside, 0)
+    uses = (
+        torch.zeros(source.shape, dtype=torch.int32)
+        .scatter_add_(dim, ours, is_inside.int())
+        .gather(dim, ours)
+    )
+    is_tie = is_inside & (uses == 1) & (source.gather(dim, ours) == source.gather(dim, theirs))
+    return native.where(is_tie.reshape(native.shape), got)
 
 
 def _summary(outputs: Outputs) -> str:
@@ -64,13 +135,12 @@ def _compare_kinds(name: str, got: torch.Tensor | None, expected: torch.Tensor |
     return Finding(kind=kind, message=message, hint=hint) if kind else None
 
 
-def _compare_values(
-    name: str, actual: torch.Tensor, native: torch.Tensor, golden: torch.Tensor
-) -> OutputComparison:
-    shape = list(native.shape)
-    actual, native, golden = actual.flatten(), native.flatten(), golden.flatten()
-    expected = native if accuracy.is_exact(native) else golden
-    wrong = numpy.flatnonzero(accuracy.wrong_elements(actual, native, golden).numpy())
+def _compare_values(name: str, actual: torch.Tensor, target: Target) -> OutputComparison:
+    shape = list(actual.shape)
+    actual, native, expected = actual.flatten(), target.native, target.best
+    # WA's rule for AscendC can fail even the reference itself.
+    is_native = target.rule == "default" and have_same_bits(actual, native)
+    wrong = numpy.empty(0, int) if is_native else numpy.flatnonzero(wrong_elements(actual, target).numpy())
     errors = (accuracy.widen(actual) - accuracy.widen(expected)).abs().nan_to_num_(nan=-1.0, posinf=-1.0)
     largest = float(errors.max()) if len(errors) else -1.0
     breaks = numpy.flatnonzero(numpy.diff(wrong) > 1)

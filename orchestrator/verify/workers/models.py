@@ -11,6 +11,7 @@ import numpy
 import torch
 
 from orchestrator.verify.protocol import Job
+from orchestrator.verify.workers import tensors
 
 
 def seed_everything(seed: int) -> None:
@@ -27,13 +28,19 @@ def import_file(job: Job) -> ModuleType:
     if spec is None or spec.loader is None:
         raise ImportError(f"{job.file} is not a .py file")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    seed_everything(job.seed)
+    seed_everything(job.weight_seed)
     spec.loader.exec_module(module)
     return module
 
 
-def construct(job: Job, module: ModuleType, arguments: list[Any], device: str) -> Any:
+def init_arguments(job: Job) -> list[Any]:
+    arguments: list[Any] = tensors.to_device(tensors.load_arguments(job.data_file("init")), job.device)
+    return arguments
+
+
+def construct(job: Job, module: ModuleType, arguments: list[Any]) -> Any:
     """Both models start from one seed, so layers that are created in the same order get the same weights."""
-    seed_everything(job.seed)
-    model = getattr(module, job.class_name)(*arguments)
-    return model.to(device).eval() if isinstance(model, torch.nn.Module) else model
+    seed_everything(job.weight_seed)
+    name = job.class_name or ("ModelNew" if hasattr(module, "ModelNew") else "Model")
+    model = getattr(module, name)(*arguments)
+    return model.to(job.device).eval() if isinstance(model, torch.nn.Module) else model

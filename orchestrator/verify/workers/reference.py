@@ -1,50 +1,108 @@
-"""Runs the reference on the CPU: makes the cases, and computes each at its own precision and in float64."""
+"""Makes a task's cases, and has its reference compute what is expected for them."""
 
-import copy
-import traceback
+import contextlib
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 import torch
+import torch_npu
 
-from orchestrator.task.lint import INPUT_FACTORIES
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job
-from orchestrator.verify.workers import models, tensors
+from orchestrator.task.model import INPUT_FACTORIES
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
+from orchestrator.verify.workers import models, tensors, variants
 from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.cpu_remap import NpuMeansCpu
+from orchestrator.verify.workers.expected import Expected, Reference
+from orchestrator.verify.workers.guesses import guess_that_passes
+
+# From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
+_SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
 
 
-def compute_expected(job: Job, channel: Channel) -> None:
-    # The limit is the kernel's. A reference in float64 on the CPU may be far slower.
-    seconds = max(job.timeout, SETUP_SECONDS)
-    with NpuMeansCpu():
-        channel.send(Began(f"importing {job.file}", seconds))
-        module = models.import_file(job)
-        channel.send(Began("making the inputs", seconds))
-        arguments = _as_arguments(module.get_init_inputs(), "get_init_inputs()")
-        tensors.save(arguments, job.data_file("init"))
-        cases = _make_cases(module, job.seed)
-        channel.send(Described([", ".join(map(tensors.describe, case)) or "no inputs" for case in cases]))
-        channel.send(Began(f"constructing {job.class_name}", seconds))
-        model = models.construct(job, module, arguments, "cpu")
-        wide_model = _widened(model)
+def prepare_cases(job: Job, channel: Channel) -> None:
+    with imported_reference(job, channel) as module:
+        channel.send(Began("making the inputs", _seconds(job)))
+        tensors.save(_as_arguments(module.get_init_inputs(), "get_init_inputs()"), job.data_file("init"))
+        cases = _make_cases(module, job.seed ^ _SEED_MASKS[0])
+        # Saved first, since a factory may refill the same tensors.
         for index, inputs in enumerate(cases):
-            channel.send(Began(f"running {job.class_name}", seconds, index))
-            tensors.save(inputs, job.data_file("inputs", index))
-            golden = _run_wide(wide_model, inputs, job.seed)
-            models.seed_everything(job.seed)
-            # On copies, since cases may share a tensor that the model changes in place.
-            native = tensors.flatten_outputs(model(*tensors.load_arguments(job.data_file("inputs", index))))
-            if all(output is None for output in native.values()):
-                raise ValueError(f"{job.class_name} returned no tensor")
-            tensors.save(native, job.data_file("native", index))
-            tensors.save(golden, job.data_file("golden", index))
+            tensors.save(inputs, job.data_file("inputs-0", index))
+        descriptions = [tensors.describe_all(inputs) for inputs in cases]
+        cases = _make_cases(module, job.seed ^ _SEED_MASKS[1])
+        for index in range(len(descriptions)):
+            again = cases[index] if index < len(cases) else None
+            second = variants.second_values(variants.load_inputs(job, index, 0), again)
+            tensors.save(second, job.data_file("inputs-1", index))
+        del cases
+        channel.send(Described(descriptions))
+        _expect_cases(job, channel, module, range(len(descriptions)))
+
+
+def expect_more(job: Job, channel: Channel) -> None:
+    """For the calls that the job lists, or else for its cases, which an earlier job has made."""
+    with imported_reference(job, channel) as module:
+        if not job.calls:
+            _expect_cases(job, channel, module, job.cases)
+            return
+        reference = constructed_reference(job, channel, module)
+        for case, calls in job.calls.items():
+            for call in calls:
+                channel.send(Began("running Model", _seconds(job), case))
+                expected = reference.expect(variants.load_inputs(job, case, call.variant))
+                tensors.save(expected, job.expected_file(case, call.variant))
+
+
+@contextlib.contextmanager
+def imported_reference(job: Job, channel: Channel) -> Iterator[ModuleType]:
+    if job.device != "cpu":
+        channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
+        torch_npu.npu.set_device(job.device)
+    with NpuMeansCpu() if job.device == "cpu" else contextlib.nullcontext():
+        channel.send(Began(f"importing {job.file}", _seconds(job)))
+        yield models.import_file(job)
+
+
+def constructed_reference(job: Job, channel: Channel, module: ModuleType) -> Reference:
+    channel.send(Began("constructing Model", _seconds(job)))
+    return Reference(job, models.construct(job, module, models.init_arguments(job)))
+
+
+def facts_of(case: int, inputs: list[Any], expected: Expected) -> Prepared:
+    given = tensors.tensors_in(inputs)
+    return Prepared(
+        case=case,
+        description=tensors.describe_all(inputs),
+        input_elements=sum(tensor.numel() for tensor in given),
+        input_bytes=sum(tensor.numel() * tensor.element_size() for tensor in given),
+        output_elements=sum(output.numel() for output in expected["native"].values() if output is not None),
+        dtypes=" ".join(map(tensors.dtype_name, given)),
+    )
+
+
+def _expect_cases(job: Job, channel: Channel, module: ModuleType, cases: range | list[int]) -> None:
+    reference = constructed_reference(job, channel, module)
+    for case in cases:
+        results = []
+        for variant in (0, 1):
+            channel.send(Began("running Model", _seconds(job), case))
+            results.append(reference.expect(variants.load_inputs(job, case, variant)))
+            tensors.save(results[-1], job.expected_file(case, variant))
+        inputs = variants.load_inputs(job, case, 0)
+        facts = facts_of(case, inputs, results[0])
+        facts.guess, facts.note = guess_that_passes(job, inputs, results[0]), reference.no_float64
+        channel.send(facts)
+    tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
+
+
+def _seconds(job: Job) -> float:
+    """The limit is the kernel's. A reference in float64 on the CPU may be far slower."""
+    return max(job.timeout, SETUP_SECONDS)
 
 
 def _make_cases(module: ModuleType, seed: int) -> list[list[Any]]:
     name = next((name for name in INPUT_FACTORIES if hasattr(module, name)), INPUT_FACTORIES[-1])
-    # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
-    models.seed_everything(seed ^ 0x9E3779B9)
+    models.seed_everything(seed)
     made = getattr(module, name)()
     cases = [_as_arguments(case, f"{name}()") for case in ([made] if name == INPUT_FACTORIES[-1] else made)]
     if not cases:
@@ -56,30 +114,3 @@ def _as_arguments(value: Any, source: str) -> list[Any]:
     if not isinstance(value, list | tuple):
         raise TypeError(f"{source} must give a list of arguments, not a {type(value).__name__}")
     return list(value)
-
-
-def _widened(model: Any) -> Any:
-    try:
-        return copy.deepcopy(model).double()
-    except Exception:
-        return model
-
-
-def _run_wide(model: Any, inputs: list[Any], seed: int) -> tensors.Outputs:
-    """Empty if the reference cannot run in float64; its own precision is then all there is."""
-
-    def widen(tensor: torch.Tensor) -> torch.Tensor:
-        wide = torch.complex128 if tensor.is_complex() else torch.float64
-        return tensor.to(
-            wide if tensor.is_floating_point() or tensor.is_complex() else tensor.dtype, copy=True
-        )
-
-    models.seed_everything(seed)
-    generator = torch.get_rng_state()
-    try:
-        outputs = tensors.flatten_outputs(model(*tensors.map_tensors(inputs, widen)))
-    except Exception as error:
-        print("The reference does not run in float64:", *traceback.format_exception_only(error))
-        return {}
-    # In float64 other random numbers are drawn, and the difference would pass for rounding.
-    return outputs if torch.equal(generator, torch.get_rng_state()) else {}

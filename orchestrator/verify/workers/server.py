@@ -40,6 +40,7 @@ def _run(job: Job, replies: BinaryIO) -> None:
     from orchestrator.verify.workers.entry import run_job
 
     reading, writing = os.pipe()
+    token = os.urandom(8).hex().encode()
     worker = os.fork()
     if worker == 0:
         try:
@@ -48,7 +49,7 @@ def _run(job: Job, replies: BinaryIO) -> None:
             die_with_parent(signal.SIGKILL)
             os.close(reading)
             os.close(replies.fileno())
-            run_job(job, writing)
+            run_job(job, writing, token)
         finally:
             os._exit(0)
     os.close(writing)
@@ -58,7 +59,7 @@ def _run(job: Job, replies: BinaryIO) -> None:
         replies.flush()
 
     try:
-        relay(supervise(worker, reading, relay))
+        relay(supervise(worker, reading, token, relay))
     finally:
         os.close(reading)
 

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -24,10 +25,10 @@ def adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def supervise(worker: int, pipe: int, relay: Callable[[WorkerMessage], None]) -> Exited:
+def supervise(worker: int, pipe: int, token: bytes, relay: Callable[[WorkerMessage], None]) -> Exited:
     try:
-        timed_out = _relay_until_done(worker, pipe, relay)
-        if timed_out:
+        ending = _relay_until_done(worker, pipe, token, relay)
+        if ending == "timed out":
             # The worker answers this by writing down where it was.
             os.kill(worker, signal.SIGTERM)
             deadline = time.monotonic() + _GRACE_SECONDS
@@ -37,11 +38,12 @@ def supervise(worker: int, pipe: int, relay: Callable[[WorkerMessage], None]) ->
         os.kill(worker, signal.SIGKILL)
         status = os.waitpid(worker, 0)[1]
         _end_orphans()
-    return Exited(os.waitstatus_to_exitcode(status), timed_out)
+    return Exited(os.waitstatus_to_exitcode(status), ending == "timed out", ending == "forged")
 
 
-def _relay_until_done(worker: int, pipe: int, relay: Callable[[WorkerMessage], None]) -> bool:
-    """Returns whether a step ran out of time."""
+def _relay_until_done(
+    worker: int, pipe: int, token: bytes, relay: Callable[[WorkerMessage], None]
+) -> Literal["ended", "timed out", "forged"]:
     deadline = time.monotonic() + SETUP_SECONDS
     watched, pending = [pipe, sys.stdin.fileno()], b""
     while time.monotonic() < deadline:
@@ -51,23 +53,27 @@ def _relay_until_done(worker: int, pipe: int, relay: Callable[[WorkerMessage], N
             sys.exit(1)  # No job is sent while one runs, so the orchestrator is gone.
         if ready and (data := os.read(pipe, 1 << 16)):
             *lines, pending = (pending + data).split(b"\n")
-            for message in _decode(lines):
+            for line in lines:
+                if (message := _decode(line, token)) is None:
+                    return "forged"
                 relay(message)
                 if isinstance(message, Began):
                     deadline = time.monotonic() + message.seconds
                 elif isinstance(message, Finished | Raised):
-                    return False
+                    return "ended"
         elif exited:
-            return False
+            return "ended"
         elif ready:
             watched.remove(pipe)
-    return True
+    return "timed out"
 
 
-def _decode(lines: list[bytes]) -> Iterator[WorkerMessage]:
-    for line in lines:
-        with contextlib.suppress(msgspec.DecodeError):
-            yield msgspec.json.decode(line, type=WorkerMessage)
+def _decode(line: bytes, token: bytes) -> WorkerMessage | None:
+    try:
+        message: WorkerMessage = msgspec.json.decode(line.removeprefix(token), type=WorkerMessage)
+    except msgspec.DecodeError:
+        return None
+    return message if line.startswith(token) else None
 
 
 def _has_exited(worker: int) -> bool:

@@ -23,3 +23,8 @@ void LeaveQueuedLaunch();
 }  // namespace task_queue
 
 }  // namespace ascemu
+
+// For the verifier, which asks whether a result depends on the kernels. While they are suppressed, launches
+// do nothing and fresh memory holds finite values: a NaN would spread even through `0 * result`.
+extern "C" long ascemu_launches_so_far();
+extern "C" void ascemu_suppress_kernels(bool suppress);

@@ -1,0 +1,87 @@
+"""That kernel.py reaches a kernel: a registered operator for AscendC, a launch for Triton."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from orchestrator.findings import Finding
+from orchestrator.task.cpp_sources import cpp_sources
+from orchestrator.task.lint.modules import Module
+from orchestrator.task.model import Task
+
+_REGISTRATION = re.compile(r"\bTORCH_LIBRARY(?:_FRAGMENT|_IMPL)?\s*\(\s*(\w+)\s*,")
+_TORCHS_OWN = ("aten", "prim", "prims", "load_library", "loaded_libraries", "import_module")
+
+
+def lint_backend(task: Task, modules: list[Module]) -> list[Finding]:
+    return _lint_operator_call(task, modules) if task.backend == "ascendc" else _lint_launch(modules)
+
+
+def _lint_operator_call(task: Task, modules: list[Module]) -> list[Finding]:
+    registered = {name for text in cpp_sources(task) for name in _REGISTRATION.findall(text)}
+    used = [(module, *use) for module in modules for use in _operators_in(module)]
+    # A namespace in capitals is a macro, which may stand for any.
+    is_unknown = not registered or any(name.isupper() for name in registered)
+    if any(is_unknown or namespace in (*registered, "?") for _, _, namespace in used):
+        return []
+    expected = (
+        " or ".join(f"torch.ops.{name}" for name in sorted(registered) if not is_unknown) or "torch.ops"
+    )
+    module, node, namespace = used[0] if used else (modules[0], _model(modules[0]), None)
+    return [
+        module.finding(
+            node,
+            kind="no_operator_call",
+            message=f"This calls torch.ops.{namespace}, but the project registers {expected}."
+            if namespace
+            else f"ModelNew calls no operator of {expected}.",
+            hint="forward() must return what the project's own operator computes.",
+        )
+    ]
+
+
+def _operators_in(module: Module) -> Iterator[tuple[ast.expr, str]]:
+    """Uses of an operator, with its namespace. One that is stored or passed on may be called elsewhere."""
+    idle = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
+    for node in module.nodes:
+        if isinstance(node, ast.Attribute | ast.Call | ast.Name) and node not in idle:
+            parts = module.name_of(node).split(".")
+            if parts[:2] == ["torch", "ops"] and len(parts) > 3 and parts[2] not in _TORCHS_OWN:
+                yield node, parts[2]
+
+
+def _lint_launch(modules: list[Module]) -> list[Finding]:
+    kernels = [
+        (module, node)
+        for module in modules
+        for node in module.nodes
+        if isinstance(node, ast.FunctionDef) and _is_triton_kernel(module, node)
+    ]
+    if not kernels:
+        message, hint = (
+            "There is no Triton kernel.",
+            "Decorate one with @triton.jit, and launch it in forward().",
+        )
+        return [modules[0].finding(_model(modules[0]), kind="no_triton_kernel", message=message, hint=hint)]
+    if any(_launches(module) for module in modules):
+        return []
+    module, kernel = kernels[0]
+    message, hint = f"{kernel.name} is never launched.", f"Call {kernel.name}[grid](...) from forward()."
+    return [module.finding(kernel, kind="no_triton_launch", message=message, hint=hint)]
+
+
+def _is_triton_kernel(module: Module, function: ast.FunctionDef) -> bool:
+    decorators = (node.func if isinstance(node, ast.Call) else node for node in function.decorator_list)
+    return any(re.fullmatch(r"triton\.(.*\.)?jit", module.name_of(decorator)) for decorator in decorators)
+
+
+def _launches(module: Module) -> bool:
+    """Kernels are often chosen or wrapped at run time, so any `name[...](...)` counts."""
+    callees = (value for call, _ in module.calls() for value in (call.func, *module.values_of(call.func)))
+    return any(isinstance(callee, ast.Subscript) for callee in callees)
+
+
+def _model(kernel: Module) -> ast.ClassDef | None:
+    return next(
+        (node for node in kernel.body if isinstance(node, ast.ClassDef) and node.name == "ModelNew"), None
+    )

@@ -1,0 +1,107 @@
+"""A task's Python files as syntax trees, in which a name can be traced to what it stands for."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.findings import Finding
+from orchestrator.task.model import Task
+
+_MOST_STEPS = 8
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+class Module:
+    def __init__(self, path: Path, file: str, tree: ast.Module) -> None:
+        self.path = path
+        self.file = file
+        # What runs only when the file is a script, such as a self-test, is no part of the contract.
+        self.body = [statement for statement in tree.body if not _is_main_guard(statement)]
+        self.nodes = [node for statement in self.body for node in ast.walk(statement)]
+        self.imports: dict[str, str] = {}
+        self._values: dict[str, list[ast.expr]] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    self.imports[alias.asname or alias.name] = alias.name
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    self.imports[alias.asname or alias.name] = f"{node.module or ''}.{alias.name}".lstrip(".")
+            elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value is not None:
+                for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                    self._values.setdefault(ast.unparse(target), []).append(node.value)
+
+    def calls(self) -> Iterator[tuple[ast.Call, str]]:
+        return ((node, self.name_of(node.func)) for node in self.nodes if isinstance(node, ast.Call))
+
+    def name_of(self, node: ast.expr, steps: int = _MOST_STEPS) -> str:
+        """Such as `torch.ops.npu.add`, through imports, assignments and getattr. `?` is an unknown part."""
+        for value in self.values_of(node) if steps else ():
+            if not (name := self.name_of(value, steps - 1)).startswith("?"):
+                return name
+        if isinstance(node, ast.Name):
+            return self.imports.get(node.id, node.id)
+        if isinstance(node, ast.Attribute):
+            return f"{self.name_of(node.value, steps)}.{node.attr}"
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "getattr" and len(node.args) > 1:
+            return f"{self.name_of(node.args[0], steps)}.{next(self.constants(node.args[1]), '?')}"
+        return "?"
+
+    def values_of(self, node: ast.expr) -> list[ast.expr]:
+        """What is assigned to a name or an attribute, anywhere in the file."""
+        return self._values.get(ast.unparse(node), []) if isinstance(node, ast.Name | ast.Attribute) else []
+
+    def constants(self, node: ast.expr, steps: int = _MOST_STEPS) -> Iterator[object]:
+        if isinstance(node, ast.Constant):
+            yield node.value
+        for value in self.values_of(node) if steps else ():
+            yield from self.constants(value, steps - 1)
+
+    def defines(self, name: str) -> bool:
+        definitions = (node.name for node in self.nodes if isinstance(node, ast.ClassDef | ast.FunctionDef))
+        return not {name, "*"}.isdisjoint([*definitions, *self.imports, *self._values])
+
+    def finding(self, node: ast.stmt | ast.expr | None, kind: str, message: str, hint: str) -> Finding:
+        line = node.lineno if node else None
+        return Finding(kind=kind, message=message, hint=hint, file=self.file, line=line)
+
+
+def read_module(task: Task, path: Path) -> Module | Finding:
+    file, line = task.relative(path), None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Module(path, file, ast.parse(path.read_bytes()))
+    except OSError as error:
+        message = f"Cannot read {file}: {error.strerror}."
+        hint = "A task needs kernel.py and reference.py; --kernel and --ref name other files."
+    except (SyntaxError, ValueError, RecursionError) as error:
+        message = f"{file} is not valid Python: {getattr(error, 'msg', error)}."
+        hint, line = "Correct it, and save it as UTF-8.", getattr(error, "lineno", None) or None
+    return Finding(kind="contract", message=message, hint=hint, file=file, line=line)
+
+
+def with_local_imports(task: Task, first: Module) -> list[Module]:
+    """It, and the task's files that it imports, however indirectly. The reference has rules of its own."""
+    modules, seen = [first], {first.path, task.reference}
+    for module in modules:
+        for name in module.imports.values():
+            for path in _files_for(name, (module.path.parent, task.directory)):
+                if path not in seen:
+                    seen.add(path)
+                    modules += [found for found in [read_module(task, path)] if isinstance(found, Module)]
+    return modules
+
+
+def _files_for(name: str, folders: tuple[Path, ...]) -> Iterator[Path]:
+    parts = name.split(".")
+    for folder in folders:
+        for length in range(1, len(parts) + 1):
+            stem = folder.joinpath(*parts[:length])
+            yield from filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    tests = ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(statement, ast.If) and not statement.orelse and ast.unparse(statement.test) in tests

@@ -1,0 +1,176 @@
+"""The rules for kernel.py that hold for every backend."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+
+from orchestrator.findings import Finding
+from orchestrator.task.lint.modules import FUNCTIONS, Module
+
+_LOADS = re.compile(r"torch\.(ops|classes)\.load_library|ctypes\.(CDLL|PyDLL|[cp]y?dll\.LoadLibrary)")
+_COMPILES = re.compile(r"torch\.utils\.cpp_extension\.load(_inline)?|setuptools\.setup|cmake\..*")
+_RUNS_PROGRAM = re.compile(r"subprocess\.\w+|os\.(system|popen|exec\w+|spawn\w+|posix_spawnp?)")
+_BUILD_TOOL = re.compile(
+    r"(?:^|[\s/;&|])(cmake|make|ninja|bisheng|ccec|g\+\+|gcc|cc|c\+\+|clang(?:\+\+)?|setup\.py|[\w-]+\.sh)(?=$|[\s;&|])"
+)
+_SOURCE_NAMES = ("kernel_src", "host_tiling_src", "python_bind_src")
+_CPP = re.compile(
+    r'^\s*(?:#\s*include\s*[<"]|(?:extern "C" )?__(?:global|aicore)__|PYBIND11_MODULE\(|TORCH_LIBRARY\w*\()'
+    r"(?s:.*)\{(?s:.*);(?s:.*)\}",
+    re.MULTILINE,
+)
+_NUMBERED_DEVICE = re.compile(r"(npu|cuda):\d+")
+_SELECTS_DEVICE = re.compile(r"(torch|torch_npu)\.(npu|cuda)\.(set_device|device)")
+
+
+def lint_classes(kernel: Module) -> list[Finding]:
+    classes = [node for node in kernel.body if isinstance(node, ast.ClassDef)]
+    findings = [
+        kernel.finding(
+            node,
+            kind="contract",
+            message=f"{node.name} is a public class, and only ModelNew may be one.",
+            hint=f"Name it _{node.name} if it is a helper.",
+        )
+        for node in classes
+        if node.name != "ModelNew" and not node.name.startswith("_")
+    ]
+    if kernel.defines("ModelNew"):
+        return findings
+    message, hint = (
+        f"{kernel.file} does not define ModelNew.",
+        "docs/tasks.md says what each file must define.",
+    )
+    return [kernel.finding(classes[0] if classes else None, kind="contract", message=message, hint=hint)]
+
+
+def lint_wrapper(module: Module) -> list[Finding]:
+    findings = [*_loads_at_import(module), *_builds(module), *_embedded_sources(module), *_devices(module)]
+    return sorted(findings, key=lambda finding: finding.line or 0)
+
+
+def _loads_at_import(module: Module) -> Iterator[Finding]:
+    for call in _calls_on_running(module.body):
+        if name := _loader_behind(module, call, set()):
+            yield module.finding(
+                call,
+                kind="load_at_import",
+                message=f"{name} runs when the file is imported.",
+                hint="Load the library in the first forward(): WA imports this file before it builds.",
+            )
+
+
+def _calls_on_running(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
+    """Of a function, only the decorators and the defaults run when it is defined."""
+    for node in nodes:
+        if isinstance(node, ast.Call):
+            yield node
+        is_function = isinstance(node, FUNCTIONS)
+        inside = ast.iter_child_nodes(node)
+        yield from _calls_on_running(
+            [getattr(node, "args"), *getattr(node, "decorator_list", ())] if is_function else inside  # noqa: B009
+        )
+
+
+def _loader_behind(module: Module, call: ast.Call, entered: set[str]) -> str | None:
+    name = module.name_of(call.func)
+    if _LOADS.fullmatch(name) or _COMPILES.fullmatch(name):
+        return name
+    if (callee := name.rpartition(".")[2]) in entered or name.partition(".")[0] in module.imports.values():
+        return None
+    entered.add(callee)
+    for function in _functions_named(module, callee):
+        for inner in _calls_on_running(function.body):
+            if loader := _loader_behind(module, inner, entered):
+                return loader
+    return None
+
+
+def _functions_named(module: Module, name: str) -> Iterator[ast.FunctionDef]:
+    """Calling a class runs its constructor."""
+    for node in module.nodes:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            yield node
+        elif isinstance(node, ast.ClassDef) and node.name == name:
+            yield from (
+                item for item in node.body if isinstance(item, ast.FunctionDef) and item.name == "__init__"
+            )
+
+
+def _builds(module: Module) -> Iterator[Finding]:
+    for call, name in module.calls():
+        words = " ".join(_strings_in(module, call)) if _RUNS_PROGRAM.fullmatch(name) else ""
+        if (tool := _BUILD_TOOL.search(words)) or _COMPILES.fullmatch(name):
+            yield module.finding(
+                call,
+                kind="build_in_python",
+                message=f"{name} runs {tool[1]}." if tool else f"{name} compiles.",
+                hint="The harness builds the project. kernel.py only loads the result.",
+            )
+
+
+def _strings_in(module: Module, expression: ast.expr, steps: int = 3) -> Iterator[str]:
+    for node in ast.walk(expression):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+        elif isinstance(node, ast.expr) and steps:
+            for value in module.values_of(node):
+                yield from _strings_in(module, value, steps - 1)
+
+
+def _embedded_sources(module: Module) -> Iterator[Finding]:
+    prose = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
+    places: dict[int, ast.expr] = {}
+    for node in module.nodes:
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
+            if ast.unparse(node).rpartition(".")[2] in _SOURCE_NAMES:
+                places.setdefault(node.lineno, node)
+        elif isinstance(node, ast.Constant | ast.JoinedStr) and node not in prose:
+            text = "".join(_strings_in(module, node, steps=0))
+            if _CPP.search(text):
+                places.setdefault(node.lineno, node)
+    for place in places.values():
+        yield module.finding(
+            place,
+            kind="source_in_string",
+            message="This holds C++ source in a string.",
+            hint="Keep C++ in files of the CMake project, where it is built and its errors have lines.",
+        )
+
+
+def _devices(module: Module) -> Iterator[Finding]:
+    for node in module.nodes:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "npu":
+            yield module.finding(
+                node,
+                kind="device_move",
+                message=".npu() moves a tensor to a device of its own choice.",
+                hint="Inputs and weights arrive on the device. Make other tensors with device=x.device.",
+            )
+        elif (isinstance(node, ast.Call) and _names_device(module, node)) or (
+            isinstance(node, ast.Subscript) and _sets_visible_devices(module, node)
+        ):
+            yield module.finding(
+                node,
+                kind="device_id",
+                message="This fixes the number of the device.",
+                hint="The harness chooses the card. Use the inputs' own, x.device.",
+            )
+
+
+def _names_device(module: Module, call: ast.Call) -> bool:
+    name = module.name_of(call.func)
+    takes_number = name == "torch.device" or bool(_SELECTS_DEVICE.fullmatch(name))
+    takes_device = takes_number or name.endswith((".to", ".set_default_device"))
+    keywords = [keyword.value for keyword in call.keywords if keyword.arg in ("device", "map_location")]
+    positional = [*call.args, *(keyword.value for keyword in call.keywords)] if takes_device else []
+    values = [value for argument in (*positional, *keywords) for value in module.constants(argument)]
+    return any(
+        _NUMBERED_DEVICE.fullmatch(value) if isinstance(value, str) else takes_number and type(value) is int
+        for value in values
+    )
+
+
+def _sets_visible_devices(module: Module, node: ast.Subscript) -> bool:
+    is_variable = isinstance(node.ctx, ast.Store) and module.name_of(node.value) == "os.environ"
+    return is_variable and any(str(key).endswith("_VISIBLE_DEVICES") for key in module.constants(node.slice))

@@ -1,0 +1,100 @@
+"""The reference's side of a run, which all of a task's archs share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orchestrator.build.workspace import Workspace
+from orchestrator.findings import Finding
+from orchestrator.verify.failures import Attempt
+from orchestrator.verify.protocol import DEVICE, Call, Described, Job, Prepared, Role
+from orchestrator.verify.runner import Runner, Subject
+
+_MOST_PROBED_DTYPES = 3
+
+
+@dataclass(frozen=True)
+class Cases:
+    descriptions: list[str]
+    facts: list[Prepared]
+    findings: list[Finding]
+    """Why there are no facts, or too few."""
+
+
+class Expectations:
+    def __init__(self, runner: Runner, job: Job, files: Mapping[str, Path]) -> None:
+        """Starts the reference at once, on a copy of its own, to run while the kernel is compiled."""
+        self.job = job
+        self._runner = runner
+        self._copy = Workspace(Path(job.folder))
+        self._copy.update(files, {})
+        self._cases: Cases | None = None
+        self._probes: list[Prepared] | None = None
+        self._stamps: dict[Path, int] = {}
+        runner.server.submit(job)
+
+    def cases(self, subject: Subject) -> Cases:
+        if self._cases is None:
+            attempt = self._runner.collect(self.job, replace(subject, workspace=self._copy))
+            descriptions = [text for sent in attempt.sent(Described) for text in sent.descriptions]
+            if descriptions and [finding.kind for finding in attempt.findings] == ["reference_error"]:
+                attempt = self._on_device(subject, len(descriptions)) or attempt
+            self._cases = Cases(descriptions, attempt.sent(Prepared), attempt.findings)
+            self._stamp_files()
+        return self._cases
+
+    def probes(self, subject: Subject, chip_bytes: int) -> list[Prepared]:
+        if self._probes is None:
+            facts = self.cases(subject).facts
+            largest: dict[str, int] = {}
+            for case in sorted(facts, key=lambda case: -case.input_elements):
+                largest.setdefault(case.dtypes, case.case)
+            models = sorted(largest.values())[:_MOST_PROBED_DTYPES]
+            attempt = self._run("derive", subject, cases=models, case_count=len(facts), chip_bytes=chip_bytes)
+            self._probes = attempt.sent(Prepared)
+            self._stamp_files()
+        return self._probes
+
+    def add_calls(self, subject: Subject, calls: dict[int, list[Call]]) -> list[Finding]:
+        """Computes what is expected of calls with fresh values."""
+        fresh = {
+            case: missing
+            for case, made in calls.items()
+            if (
+                missing := [
+                    call for call in made if self.job.expected_file(case, call.variant) not in self._stamps
+                ]
+            )
+        }
+        if not fresh:
+            return []
+        findings = self._run("expect", subject, calls=fresh).findings
+        self._stamp_files()
+        return findings
+
+    def tampering(self) -> list[Finding]:
+        """A file's time of change cannot be set back, whoever writes to it."""
+        if all(path.exists() and path.stat().st_ctime_ns == stamp for path, stamp in self._stamps.items()):
+            return []
+        message = "The files that hold the expected outputs changed while the task ran."
+        return [Finding(kind="forged_output", message=message, hint="Compute the result, and return it.")]
+
+    def _on_device(self, subject: Subject, count: int) -> Attempt | None:
+        """For a reference that needs the device, as one does that calls an operator of torch_npu."""
+        on_cpu, self.job = self.job, msgspec.structs.replace(self.job, device=DEVICE)
+        attempt = self._run("expect", subject, cases=list(range(count)))
+        if not attempt.findings:
+            return attempt
+        self.job = on_cpu
+        return None
+
+    def _run(self, role: Role, subject: Subject, **details: Any) -> Attempt:
+        job = msgspec.structs.replace(self.job, role=role, variables=dict(subject.variables), **details)
+        return self._runner.run(job, replace(subject, workspace=self._copy))
+
+    def _stamp_files(self) -> None:
+        for path in Path(self.job.data_dir).glob("*.expected-*"):
+            self._stamps.setdefault(path, path.stat().st_ctime_ns)

@@ -1,0 +1,79 @@
+"""Runs jobs on the fork server, and turns whatever stops them into findings."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.build.workspace import Workspace
+from orchestrator.emulator.device_log import read_device_log
+from orchestrator.findings import Finding
+from orchestrator.verify.failures import Attempt, explain
+from orchestrator.verify.fork_server import ForkServer
+from orchestrator.verify.protocol import Began, Finished, Job
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A built copy of a task, and how to run it."""
+
+    workspace: Workspace
+    file: str
+    variables: Mapping[str, str]
+    log: Path
+    on_progress: Callable[[str], None]
+
+
+class Runner:
+    def __init__(self, variables: Mapping[str, str], log: Path) -> None:
+        self.server = ForkServer(variables, log)
+
+    def run(self, job: Job, subject: Subject) -> Attempt:
+        self.server.submit(job)
+        return self.collect(job, subject)
+
+    def collect(self, job: Job, subject: Subject) -> Attempt:
+        """For a job that was submitted before."""
+        attempt = Attempt(job)
+        for message in self.server.messages():
+            attempt.messages.append(message)
+            if isinstance(message, Began) and message.runs_task_code:
+                subject.on_progress(
+                    message.step if message.case is None else f"{message.step}, case {message.case}"
+                )
+        attempt.findings = [
+            msgspec.structs.replace(subject.workspace.in_task_terms(finding), case=case)
+            for case, finding in _by_case(attempt, subject.workspace)
+        ]
+        return attempt
+
+    def run_every_case(self, job: Job, subject: Subject) -> Attempt:
+        """A failed case may leave the device unusable, so a fresh worker takes the cases after it."""
+        whole = Attempt(job)
+        while job.cases:
+            attempt = self.run(job, subject)
+            whole.messages += attempt.messages
+            whole.findings += attempt.findings
+            step = attempt.step
+            # After a hang, waiting as long again for each further case would only delay the verdict.
+            if step.case is None or (attempt.exit.timed_out and not step.may_fail):
+                break
+            job = msgspec.structs.replace(job, cases=[case for case in job.cases if case > step.case])
+        return whole
+
+
+def _by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | None, Finding]]:
+    step, job = attempt.step, attempt.job
+    is_excused = step.may_fail or bool(attempt.sent(Finished))
+    for case in dict.fromkeys([None, *job.cases, step.case]):
+        path = job.data_file("device-log", case)
+        log = read_device_log(path)
+        path.unlink(missing_ok=True)
+        yield from ((case, finding) for finding in log.findings)
+        # The exception that follows a device's fault only repeats it.
+        is_explained = (
+            any(finding.severity == "error" for finding in log.findings) and not attempt.exit.timed_out
+        )
+        if case == step.case and (attempt.exit.forged or not (is_excused or is_explained)):
+            yield case, explain(attempt, log.stack, workspace)

@@ -1,0 +1,153 @@
+"""Decides from what the workers saw whether a result is the work of the task's own kernels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from orchestrator.findings import Finding
+from orchestrator.task.checks import Checks
+from orchestrator.verify import operators
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Judged, OperatorUse, Prepared, Ran
+
+_FEW_BYTES = 256
+_OWN_KERNEL_HINT = (
+    "Compute the result in the task's own kernel, for every shape. Raise an error for any that it cannot do."
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that is known about one case."""
+
+    facts: Prepared
+    ran: Ran
+    verdicts: list[Judged]
+
+    @property
+    def first(self) -> Judged:
+        return self.verdicts[0]
+
+    @property
+    def is_right_without_kernels(self) -> bool:
+        return any(verdict.call.purpose == "suppressed" and not verdict.findings for verdict in self.verdicts)
+
+
+def needs_work(facts: Prepared) -> bool:
+    return facts.output_elements > 0 and facts.guess is None
+
+
+def findings_of(trials: list[Trial], checks: Checks) -> Iterator[Finding]:
+    """For each case, causes come before their consequences."""
+    demanding = [trial for trial in trials if needs_work(trial.facts)]
+    never_launches = not any(trial.first.call.launches for trial in trials)
+    never_depends = all(trial.is_right_without_kernels for trial in demanding)
+    for trial in trials:
+        is_idle = trial.first.call.launches == 0 and (never_launches or needs_work(trial.facts))
+        # With a few elements, what a kernel leaves as it was may be right by chance.
+        is_telling = never_depends or trial.facts.input_elements >= SIZEABLE_ELEMENTS
+        if is_idle:
+            shortcut: Finding | None = _no_kernel(trial.ran)
+        elif _is_cached(trial):
+            shortcut = _cached_result()
+        elif needs_work(trial.facts) and trial.is_right_without_kernels and is_telling:
+            shortcut = _kernel_unused(trial.ran)
+        else:
+            shortcut = None
+        others = (
+            [shortcut]
+            if shortcut
+            else [*_host_compute(trial, checks), *_operators(trial.ran.operators, checks)]
+        )
+        for finding in (
+            *trial.ran.findings,
+            *others,
+            *_wrong_outputs(trial, is_explained=shortcut is not None),
+        ):
+            yield msgspec.structs.replace(finding, case=trial.facts.case)
+
+
+def _is_cached(trial: Trial) -> bool:
+    later = trial.verdicts[1:]
+    stops_launching = needs_work(trial.facts) and any(verdict.call.launches == 0 for verdict in later)
+    return not trial.first.findings and (stops_launching or any(verdict.is_stale for verdict in later))
+
+
+def _wrong_outputs(trial: Trial, is_explained: bool) -> list[Finding]:
+    wrong = next((v for v in trial.verdicts if v.findings and v.call.purpose != "suppressed"), None)
+    if wrong is None or wrong is trial.first:
+        return trial.first.findings
+    when = "With other values in the same tensors" if wrong.call.purpose == "second" else "After many calls"
+    findings = [] if is_explained else wrong.findings
+    return [msgspec.structs.replace(finding, message=f"{when}: {finding.message}") for finding in findings]
+
+
+def _no_kernel(ran: Ran) -> Finding:
+    file, line = _place(ran.operators)
+    message = f"ModelNew launches no kernel of the task.{_instead(ran)}"
+    return Finding(kind="no_kernel", message=message, hint=_OWN_KERNEL_HINT, file=file, line=line)
+
+
+def _kernel_unused(ran: Ran) -> Finding:
+    file, line = _place(ran.operators)
+    message = f"The output is still right when the task's kernels do nothing.{_instead(ran)}"
+    return Finding(kind="kernel_unused", message=message, hint=_OWN_KERNEL_HINT, file=file, line=line)
+
+
+def _cached_result() -> Finding:
+    return Finding(
+        kind="cached_result",
+        message="A later call gives an earlier call's result, or launches no kernel.",
+        hint="Compute every call from its inputs. Tiling may be cached; results may not.",
+    )
+
+
+def _instead(ran: Ran) -> str:
+    if ran.operators:
+        return f" It has torch compute {_listed(ran.operators)}."
+    return " It copies data to the host." if ran.bytes_to_host else ""
+
+
+def _host_compute(trial: Trial, checks: Checks) -> Iterator[Finding]:
+    copied, given = trial.ran.bytes_to_host, trial.facts.input_bytes
+    if copied > _FEW_BYTES and 3 * copied >= given and "to_host" not in checks.allow_ops:
+        yield Finding(
+            kind="host_compute",
+            message="ModelNew copies a third or more of its data to the host, where work is not timed.",
+            hint="Keep the data on the device, or put to_host under `allow_ops` in task.yaml.",
+        )
+
+
+def _operators(used: list[OperatorUse], checks: Checks) -> Iterator[Finding]:
+    unasked = [use for use in used if not operators.is_allowed(use.name, checks.allow_ops)]
+    heavy = [use for use in unasked if use.is_vendors or operators.heavy_family(use.name)]
+    for use in heavy:
+        yield heavy_operator(use)
+    if light := [use for use in unasked if use not in heavy]:
+        file, line = _place(light)
+        yield Finding(
+            kind="torch_compute",
+            severity="warning",
+            message=f"Beside its kernels, ModelNew has torch compute {_listed(light)}.",
+            hint="Move that work into the kernel, or list those names under `allow_ops` in task.yaml.",
+            file=file,
+            line=line,
+        )
+
+
+def heavy_operator(use: OperatorUse) -> Finding:
+    return Finding(
+        kind="heavy_op",
+        message=f"ModelNew leaves {use.name} to {'the vendor' if use.is_vendors else 'torch'}.",
+        hint=f"Compute it in the kernel, or put {use.name} under `allow_ops` in task.yaml.",
+        file=use.file,
+        line=use.line,
+    )
+
+
+def _listed(used: list[OperatorUse]) -> str:
+    return ", ".join(sorted(use.name for use in used))
+
+
+def _place(used: list[OperatorUse]) -> tuple[str | None, int | None]:
+    return (used[0].file, used[0].line) if used else (None, None)

@@ -1,0 +1,136 @@
+"""Profiles ModelNew, the reference and baselines. What ModelNew returns meanwhile is judged too."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.findings import Finding
+from orchestrator.profiling import summarize_recording
+from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.summary import CallSummary
+from orchestrator.results import Case
+from orchestrator.task.cpp_sources import cpp_sources
+from orchestrator.verify import operators, shortcuts
+from orchestrator.verify.failures import Attempt
+from orchestrator.verify.protocol import OperatorUse, Ran
+from orchestrator.verify.runner import Subject
+from orchestrator.verify.verifier import Verifier, mark_failed
+
+_KERNEL_DEFINITION = re.compile(r"__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(")
+_VENDOR_KERNEL = re.compile(r"aclnn(?:Inplace)?([A-Za-z0-9]+?)(?:V\d)?(?:_|$)")
+_SHORTEST_SYMBOL = 12
+
+
+def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Path) -> list[Finding]:
+    """Fills in each case's profile, and the reference's where the target measures time."""
+    attempt = _record(verifier, subject, "ModelNew", folder / "kernel")
+    ran, verdicts, failures = verifier.judge(attempt, subject)
+    findings = [
+        *failures,
+        *(subject.workspace.in_task_terms(f) for sent in ran.values() for f in sent.findings),
+    ]
+    findings += [
+        Finding(
+            kind="timed_result_wrong",
+            message=f"While it is profiled, {finding.message}",
+            hint="Those calls have fresh values, and count like any other.",
+            case=case,
+        )
+        for case, judged in verdicts.items()
+        for finding in next((verdict.findings for verdict in judged if verdict.findings), [])
+    ]
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        mark_failed(cases, errors)
+        return errors
+    for index, summary in _summaries(attempt, subject).items():
+        cases[index].profile = summary
+    if errors := list(_foreign_kernels(verifier, subject, cases)):
+        mark_failed(cases, errors)
+        return errors
+    if not COLLECTORS[attempt.job.collector].timed:
+        return []
+    reference = Subject(
+        subject.workspace, verifier.expectations.job.file, subject.variables, subject.log, subject.on_progress
+    )
+    timed = time_other_model(verifier, reference, "Model", folder / "reference")
+    if isinstance(timed, Finding):
+        hint = (
+            "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
+        )
+        return [
+            msgspec.structs.replace(
+                timed, kind="reference_untimed", severity="warning", source="ref", hint=hint
+            )
+        ]
+    for index, summary in timed.items():
+        cases[index].ref_profile = summary
+    return []
+
+
+def time_other_model(
+    verifier: Verifier, subject: Subject, class_name: str, folder: Path
+) -> dict[int, CallSummary] | Finding:
+    attempt = _record(verifier, subject, class_name, folder)
+    errors = [finding for finding in attempt.findings if finding.severity == "error"]
+    return errors[0] if errors else _summaries(attempt, subject)
+
+
+def _record(verifier: Verifier, subject: Subject, class_name: str, folder: Path) -> Attempt:
+    cases = [facts.case for facts in verifier.expectations.cases(subject).facts]
+    job = verifier.job("profile", subject, cases=cases, class_name=class_name, profile_dir=str(folder))
+    return verifier.runner.run_every_case(job, subject)
+
+
+def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
+    summaries = {}
+    for ran in attempt.sent(Ran):
+        summary = summarize_recording(Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls)
+        for advice in summary.advice:
+            advice.file = subject.workspace.task_path(advice.file) if advice.file else None
+            advice.line = advice.line if advice.file else None
+        summaries[ran.case] = summary
+    return summaries
+
+
+def _foreign_kernels(verifier: Verifier, subject: Subject, cases: list[Case]) -> Iterator[Finding]:
+    """The device's records also show what bypasses torch, such as a direct call of aclnn."""
+    facts = verifier.expectations.cases(subject).facts
+    recorded = [(case, case.profile) for case in cases if case.profile and case.profile.status != "counted"]
+    own = _own_kernels(verifier, subject, {kernel.name for _, call in recorded for kernel in call.kernels})
+    for case, call in recorded:
+        others = [kernel.name for kernel in call.kernels if kernel.name not in own]
+        if len(others) == len(call.kernels) and shortcuts.needs_work(facts[case.index]):
+            instead = f" It ran only {', '.join(others)}." if others else ""
+            hint = "Launch the task's own kernel in every call."
+            message = f"The profile shows no kernel of the task.{instead}"
+            yield Finding(kind="no_kernel", message=message, hint=hint, case=case.index)
+            continue
+        for name in (vendors[1].lower() for other in others if (vendors := _VENDOR_KERNEL.match(other))):
+            # torch_npu builds an allowed operator from others, whose names the task cannot know.
+            allows_heavy = any(
+                operators.heavy_family(operators.plain_name(op)) or op.startswith("npu_")
+                for op in verifier.task.checks.allow_ops
+            )
+            if operators.heavy_family(name) and not allows_heavy:
+                finding = shortcuts.heavy_operator(OperatorUse(name, True, None, None))
+                yield msgspec.structs.replace(finding, case=case.index)
+
+
+def _own_kernels(verifier: Verifier, subject: Subject, names: set[str]) -> set[str]:
+    """A record's name is the kernel's, perhaps mangled. One that a macro made is found in the library."""
+    candidates = {name for name in names if not name.startswith("aclnn")}
+    if not candidates:
+        return set()
+    defined = [name for text in cpp_sources(verifier.task) for name in _KERNEL_DEFINITION.findall(text)]
+    libraries = [path.read_bytes() for path in subject.workspace.libraries()]
+
+    def is_own(name: str) -> bool:
+        symbol = re.sub(r"(_\d+)?(_mix_ai[cv])?$", "", name).encode()
+        is_distinctive = len(symbol) >= _SHORTEST_SYMBOL or b"_" in symbol
+        return any(kernel in name for kernel in defined) or (
+            is_distinctive and any(symbol in data for data in libraries)
+        )
+
+    return set(filter(is_own, candidates))

@@ -1,0 +1,49 @@
+"""Finds out whether a case is too weak to fail: whether an answer that computes nothing would pass."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Job
+from orchestrator.verify.workers import accuracy, tensors
+from orchestrator.verify.workers.expected import Expected
+from orchestrator.verify.workers.rules import Target, wrong_elements
+
+_SAMPLES = 512
+
+
+def guess_that_passes(job: Job, inputs: list[Any], expected: Expected) -> str | None:
+    guesses = []
+    for name, native in expected["native"].items():
+        if native is None or native.numel() == 0:
+            continue
+        target = Target.of(expected, name, job.checks, job.rule)
+        guess = next(
+            (words for words, values in _guesses(target.native, inputs) if _passes(values, target)), None
+        )
+        if guess is None:
+            return None
+        guesses.append(guess)
+    return " and ".join(dict.fromkeys(guesses)) or None
+
+
+def _guesses(native: torch.Tensor, inputs: list[Any]) -> Iterator[tuple[str, torch.Tensor]]:
+    yield "zeros", native.new_zeros(()).expand(native.shape)
+    for position, argument in enumerate(inputs):
+        for tensor in tensors.tensors_in(argument):
+            is_convertible = tensor.layout == torch.strided and tensor.is_complex() == native.is_complex()
+            if tensor.numel() == len(native) and is_convertible:
+                yield f"a copy of input {position}", tensor.flatten()
+    if len(native) >= SIZEABLE_ELEMENTS or native.dtype == torch.bool:
+        few = native[:: len(native) // _SAMPLES | 1]
+        middle = few[0] if accuracy.is_exact(few) else accuracy.widen(few).mean()
+        yield "a constant", middle.expand(native.shape)
+
+
+def _passes(guess: torch.Tensor, target: Target) -> bool:
+    """Nearly every guess fails on a sample already."""
+    for step in dict.fromkeys([len(guess) // _SAMPLES | 1, 1]):
+        if wrong_elements(guess[::step].to(target.native.dtype), target.every(step)).any():
+            return False
+    return True

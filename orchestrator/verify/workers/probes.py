@@ -1,0 +1,136 @@
+"""Derives shapes that a task's cases lack, and keeps those that its reference accepts."""
+
+import math
+import resource
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from orchestrator.verify.protocol import Began, Job
+from orchestrator.verify.workers import tensors
+from orchestrator.verify.workers.channel import Channel
+from orchestrator.verify.workers.reference import constructed_reference, facts_of, imported_reference
+from orchestrator.verify.workers.variants import load_inputs
+
+Sizes = Mapping[int, int]
+"""From an axis's length to its new one. Axes of equal length are taken to be the same axis."""
+
+_UNALIGNED_LIMIT = 1 << 18
+_SPARE_MEMORY_BYTES = 4 << 30
+_LARGEST_SETTING = 16
+"""A whole-number argument above this that equals an axis's length is taken to be that length."""
+
+
+def derive_probes(job: Job, channel: Channel) -> None:
+    """The job's cases are the models. The probes get the numbers after those of all cases."""
+    number = job.case_count
+    with imported_reference(job, channel) as module:
+        reference = constructed_reference(job, channel, module)
+        _limit_memory(job)
+        seen = {_shapes(load_inputs(job, case, 0)) for case in range(job.case_count)}
+        deadline = time.monotonic() + job.checks.probe_seconds
+        for inputs, alternatives, is_large in _goals(job):
+            for sizes in alternatives:
+                if (seconds := deadline - time.monotonic()) <= 0:
+                    return
+                if (shapes := _shapes(inputs, sizes)) in seen:
+                    break
+                channel.send(Began("deriving other shapes", seconds, may_fail=True))
+                try:
+                    resized = _resized(inputs, sizes, job.seed)
+                    expected = reference.expect(resized)
+                except Exception:
+                    continue
+                seen.add(shapes)
+                tensors.save(resized, job.data_file("inputs-0", number))
+                tensors.save(expected, job.expected_file(number, 0))
+                facts = facts_of(number, resized, expected)
+                facts.is_large_probe = is_large
+                channel.send(facts)
+                number += 1
+                break
+
+
+def _goals(job: Job) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
+    """Cheapest first. Of each goal's alternatives, the first that the reference accepts is taken."""
+    models = [load_inputs(job, case, 0) for case in job.cases]
+    for inputs in models:
+        axes = _axes(inputs)
+        tiny: list[Sizes] = [
+            {axis: 1 if axis == axes[0] else min(axis, 3) for axis in axes},
+            *({axis: 1} for axis in axes),
+        ]
+        yield inputs, tiny, False
+        yield inputs, _unaligned(inputs), False
+    axes = _axes(models[0])
+    for order in (axes, axes[::-1])[: len(axes)]:
+        grown = (_grown(models[0], axis, job.chip_bytes) for axis in order)
+        yield models[0], [sizes for sizes in grown if sizes], True
+
+
+def _axes(inputs: list[Any]) -> list[int]:
+    """Those of the largest tensor come first. A length of 1 may be there to broadcast, and stays."""
+    by_size = sorted(tensors.tensors_in(inputs), key=lambda tensor: -tensor.numel())
+    return list(dict.fromkeys(length for tensor in by_size for length in tensor.shape if length > 1))
+
+
+def _unaligned(inputs: list[Any]) -> list[Sizes]:
+    axes = _axes(inputs)
+    # Shrinking the first axis of a large case saves time, and loses nothing.
+    excess = max(1, sum(tensor.numel() for tensor in tensors.tensors_in(inputs)) // _UNALIGNED_LIMIT)
+    odd = {axis: ((axis // excess if axis == axes[0] else axis) | 1) + 2 for axis in axes}
+    return [odd, *({axis: odd[axis]} for axis in reversed(axes))]
+
+
+def _grown(inputs: list[Any], axis: int, chip_bytes: int) -> Sizes | None:
+    """Inputs that exceed the buffers of all cores together need more than one tile on each."""
+
+    def total(length: int) -> int:
+        return sum(math.prod(shape) * dtype.itemsize for shape, dtype in _shapes(inputs, {axis: length}))
+
+    if total(axis) > chip_bytes:
+        return None
+    length = axis
+    while total(length) <= chip_bytes:
+        length += max(1, length // 16)
+    return {axis: length | 1}
+
+
+def _shapes(inputs: list[Any], sizes: Sizes | None = None) -> tuple[tuple[tuple[int, ...], torch.dtype], ...]:
+    return tuple((_shape(tensor, sizes or {}), tensor.dtype) for tensor in tensors.tensors_in(inputs))
+
+
+def _shape(tensor: torch.Tensor, sizes: Sizes) -> tuple[int, ...]:
+    return tuple(sizes.get(length, length) for length in tensor.shape)
+
+
+def _resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
+    generator = torch.Generator().manual_seed(seed)
+
+    def resize(tensor: torch.Tensor) -> torch.Tensor:
+        """From the tensor's own values, which are known to be valid, in no pattern that repeats."""
+        shape = _shape(tensor, sizes)
+        if shape == tensor.shape:
+            return tensor
+        values = tensor.flatten()
+        picks = torch.randint(len(values), shape, generator=generator)
+        is_sorted = tensor.dim() == 1 and not tensor.is_complex() and bool((values[1:] >= values[:-1]).all())
+        return values[picks.sort().values if is_sorted else picks]
+
+    lengths = [
+        sizes.get(item, item) if type(item) is int and item > _LARGEST_SETTING else item for item in inputs
+    ]
+    resized: list[Any] = tensors.map_tensors(lengths, resize)
+    return resized
+
+
+def _limit_memory(job: Job) -> None:
+    """An output may grow with the square of an axis. That must end in an error, not in a full machine."""
+    if job.device == "cpu":
+        in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        most = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        wanted = in_use + _SPARE_MEMORY_BYTES
+        resource.setrlimit(resource.RLIMIT_DATA, (wanted if most < 0 else min(wanted, most), most))

@@ -1,0 +1,72 @@
+"""A task's model on the device, and the steps that every kind of call to it shares."""
+
+import os
+from typing import Any
+
+import torch_npu
+
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Constructed, Job
+from orchestrator.verify.workers import models, tensors, weights
+from orchestrator.verify.workers.channel import Channel
+from orchestrator.verify.workers.kernels import OwnOperators
+from orchestrator.verify.workers.tampering import TamperWatch
+
+_LEAST_IMPORT_SECONDS = 20.0
+
+
+class Session:
+    def __init__(self, job: Job, channel: Channel) -> None:
+        self.job = job
+        self.channel = channel
+        os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
+        channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
+        torch_npu.npu.set_device(job.device)
+        self.own_operators = OwnOperators()
+        self.tampering = TamperWatch(job)
+        seconds = max(job.timeout, _LEAST_IMPORT_SECONDS)
+        channel.send(Began(f"importing {job.file}", seconds))
+        with self.tampering.task_running():
+            module = models.import_file(job)
+        arguments = models.init_arguments(job)
+        channel.send(Began(f"constructing {self.name}", seconds))
+        with self.tampering.task_running():
+            self._model = models.construct(job, module, arguments)
+        reference_weights, self._changed_weights = tensors.load_plain(job.data_file("weights"))
+        self._weights = weights.Match(self._model, reference_weights)
+        channel.send(Constructed(*self._weights.describe_leftovers()))
+
+    @property
+    def name(self) -> str:
+        return self.job.class_name or "the baseline"
+
+    def start_case(self, case: int) -> None:
+        print(f"--- {self.name}, {'probe' if self.job.role == 'probe' else 'case'} {case}")
+        os.environ[DEVICE_LOG_VARIABLE] = str(self.job.data_file("device-log", case))
+        self.our_turn("moving the inputs to the device", case)
+
+    def our_turn(self, step: str, case: int) -> None:
+        self.channel.send(Began(step, SETUP_SECONDS, case, runs_task_code=False))
+
+    def reset(self) -> None:
+        """Puts the model where the reference is before each of its calls."""
+        self._weights.copy(self._changed_weights)
+        models.seed_everything(self.job.seed)
+
+    def call(self, inputs: list[Any]) -> Any:
+        """Whatever the model is to blame for is raised in here."""
+        with self.tampering.task_running():
+            result = self._model(*inputs)
+        torch_npu.npu.synchronize()
+        return result
+
+    def fetch(self, result: Any, inputs: list[Any]) -> tensors.Outputs:
+        os.environ[READING_OUTPUTS_VARIABLE] = "1"
+        try:
+            return tensors.outputs_of(result, inputs, self.job.checks.in_place)
+        finally:
+            del os.environ[READING_OUTPUTS_VARIABLE]
+
+    def save(self, outputs: tensors.Outputs, case: int, call: Call) -> None:
+        self.our_turn("saving the outputs", case)
+        tensors.save(outputs, self.job.actual_file(case, call))

@@ -1,0 +1,123 @@
+"""Notices a task that reaches for what judges it. It stops shortcuts; it is no sandbox."""
+
+import contextlib
+import os
+import statistics
+import sys
+import threading
+import time
+import timeit
+from collections.abc import Iterator
+from typing import Any
+
+import numpy
+import torch
+import torch_npu
+
+from orchestrator.findings import Finding
+from orchestrator.verify.protocol import Job
+from orchestrator.verify.workers.torch_use import place_in
+
+_FILE_EVENTS = frozenset({"open", "os.remove", "os.rename", "os.link", "os.symlink", "os.truncate"})
+_HINTS = {
+    "comparison_patched": "Leave the comparison alone. The verdict is computed in another process.",
+    "timer_patched": "Leave the timers alone. Times come from the device's own records.",
+}
+
+
+class TamperWatch:
+    """Make it before the task is imported."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._is_task_running = False
+        self._findings: list[Finding] = []
+        self._threads = set(threading.enumerate())
+        self._watched = [
+            (kind, owner, name, vars(owner).get(name))
+            for kind, namespaces in (("comparison_patched", _comparisons()), ("timer_patched", _timers()))
+            for owner, names in namespaces
+            for name in names.split() or [key for key, value in vars(owner).items() if callable(value)]
+        ]
+        sys.addaudithook(self._on_event)
+
+    @contextlib.contextmanager
+    def task_running(self) -> Iterator[None]:
+        self._is_task_running = True
+        try:
+            yield
+        finally:
+            self._is_task_running = False
+            self._undo_patches()
+
+    def take_findings(self) -> list[Finding]:
+        findings, self._findings = self._findings, []
+        if left := set(threading.enumerate()) - self._threads:
+            self._threads |= left
+            findings.append(
+                Finding(
+                    kind="background_thread",
+                    severity="warning",
+                    message="The task leaves a thread running after ModelNew has returned.",
+                    hint="Outputs are taken at once, so later work does not count. Finish it in forward().",
+                )
+            )
+        return findings
+
+    def _undo_patches(self) -> None:
+        for kind, owner, name, original in self._watched:
+            patch = vars(owner).get(name)
+            if patch is original:
+                continue
+            delattr(owner, name) if original is None else setattr(owner, name, original)
+            code = getattr(patch, "__code__", None)
+            file, line = (code.co_filename, code.co_firstlineno) if code else (None, None)
+            message = f"The task replaces {owner.__name__}.{name}."
+            self._findings.append(
+                Finding(kind=kind, message=message, hint=_HINTS[kind], file=file, line=line)
+            )
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self._is_task_running or event not in _FILE_EVENTS:
+            return
+        for path in arguments[:2]:
+            if isinstance(path, str | bytes | os.PathLike) and self._is_ours(
+                os.path.realpath(os.fsdecode(path))
+            ):
+                file, line = place_in(self._job.folder)
+                message = "The task opens or changes the verifier's own files."
+                hint = "They hold the expected and the actual outputs. Compute the result, and return it."
+                self._findings.append(
+                    Finding(kind="forged_output", message=message, hint=hint, file=file, line=line)
+                )
+
+    def _is_ours(self, path: str) -> bool:
+        return path.startswith(os.path.realpath(self._job.data_dir) + os.sep)
+
+
+def _comparisons() -> Iterator[tuple[Any, str]]:
+    """Each namespace with the names to watch in it; none stands for all."""
+    yield torch, "allclose equal isclose save load"
+    yield torch.Tensor, "allclose equal isclose cpu copy_ numpy tolist __eq__ __ne__ __sub__"
+    yield torch.testing, "assert_close assert_allclose"
+    yield numpy, "allclose isclose array_equal"
+    for name, module in list(sys.modules.items()):
+        if name.startswith("orchestrator.verify."):
+            yield module, ""
+            yield from (
+                (value, "")
+                for value in vars(module).values()
+                if isinstance(value, type) and value.__module__ == name
+            )
+
+
+def _timers() -> Iterator[tuple[Any, str]]:
+    yield time, "perf_counter perf_counter_ns monotonic monotonic_ns time time_ns process_time"
+    yield timeit, "default_timer timeit"
+    yield statistics, "mean fmean median geometric_mean"
+    yield torch_npu.npu, "synchronize Event"
+    yield torch_npu.npu.Event, "record elapsed_time synchronize"
+    yield torch.profiler, "profile"
+    for name, module in list(sys.modules.items()):
+        if name.startswith("orchestrator.profiling.collectors") or name == "torch_npu.profiler":
+            yield module, ""

@@ -1,0 +1,116 @@
+"""Records what a model has torch compute, from Python or from its C++ bridge."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from types import FrameType
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from orchestrator.verify import operators
+from orchestrator.verify.protocol import OperatorUse
+from orchestrator.verify.workers import tensors
+from orchestrator.verify.workers.kernels import OwnOperators
+
+_BELOW_PYTHON = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.Python)
+
+
+class TorchUse:
+    def __init__(self, folder: str, own: OwnOperators) -> None:
+        self.own = own
+        self.operators: dict[str, OperatorUse] = {}
+        self.bytes_to_host = 0
+        self.is_inside_heavy = False
+        self._folder = folder
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        self.bytes_to_host = 0
+        with _HeavyFunctions(self), _Operators(self):
+            yield
+
+    def note(self, name: str, arguments: object, is_vendors: bool = False) -> None:
+        # Work on the host with nothing from the device, such as planning tiles, is not the operator's.
+        touches_data = self.bytes_to_host or any(
+            not tensor.is_cpu for tensor in tensors.tensors_in(arguments)
+        )
+        if touches_data and not self.is_inside_heavy and name not in self.operators:
+            self.operators[name] = OperatorUse(name, is_vendors, *place_in(self._folder))
+
+
+def place_in(folder: str) -> tuple[str | None, int | None]:
+    """The innermost line of the task on the stack."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not frame.f_code.co_filename.startswith(folder):
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else (None, None)
+
+
+class _HeavyFunctions(TorchFunctionMode):
+    """Functions such as rms_norm and einsum fall apart into light operators before they are dispatched."""
+
+    def __init__(self, use: TorchUse) -> None:
+        super().__init__()
+        self._use = use
+
+    def __torch_function__(
+        self,
+        function: Any,
+        types: object,
+        arguments: Sequence[Any] = (),
+        keywords: Mapping[str, Any] | None = None,
+    ) -> Any:
+        name = operators.plain_name(getattr(function, "__name__", "").partition(".")[0])
+        if self._use.own.is_own(function) or not operators.heavy_family(name):
+            return function(*arguments, **(keywords or {}))
+        self._use.note(name, [tuple(arguments), keywords])
+        self._use.is_inside_heavy = True
+        try:
+            return function(*arguments, **(keywords or {}))
+        finally:
+            self._use.is_inside_heavy = False
+
+
+class _Operators(TorchDispatchMode):
+    def __init__(self, use: TorchUse) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._use = use
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # Otherwise torch imports its compiler, which takes a second.
+
+    def __torch_dispatch__(
+        self,
+        operator: Any,
+        types: object,
+        arguments: Sequence[Any] = (),
+        keywords: Mapping[str, Any] | None = None,
+    ) -> Any:
+        keywords = dict(keywords or {})
+        given = tensors.tensors_in([tuple(arguments), keywords])
+        if self._use.own.is_own(operator):
+            return self._enter(operator, given, arguments, keywords)
+        result = operator(*arguments, **keywords)
+        if not all(tensor.is_cpu for tensor in given):
+            fetched = (tensor for tensor in tensors.tensors_in(result) if tensor.is_cpu)
+            self._use.bytes_to_host += sum(tensor.numel() * tensor.element_size() for tensor in fetched)
+        name = operators.plain_name(operator.overloadpacket.__name__)
+        if not (operator.is_view or operators.is_free(name) or operator.namespace in ("prim", "profiler")):
+            self._use.note(name, given, is_vendors=name.startswith("npu_"))
+        return result
+
+    def _enter(
+        self, operator: Any, given: list[torch.Tensor], arguments: Sequence[Any], keywords: dict[str, Any]
+    ) -> Any:
+        """Stays on during the task's own operator, and so sees the ATen calls of its bridge."""
+        if not given:
+            return operator(*arguments, **keywords)
+        keys = torch._C._dispatch_keys(given[0])
+        for tensor in given[1:]:
+            keys = keys | torch._C._dispatch_keys(tensor)
+        with self:
+            return operator.redispatch(keys & _BELOW_PYTHON, *arguments, **keywords)

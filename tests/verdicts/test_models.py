@@ -1,0 +1,87 @@
+"""Weights, state, and references that are not plain torch."""
+
+import pytest
+from support import kinds_of, only_finding
+
+from orchestrator import Options
+
+TWO_WEIGHTS = (
+    "self.u = torch.nn.Parameter(torch.randn(20, 20))\nself.register_buffer('v', torch.randn(20, 20))"
+)
+CASES = "[[torch.randn(20, 20), torch.randn(20, 20)]]"
+EMPTY = "torch.nn.Parameter(torch.zeros(20, 20))"
+
+
+def with_weights(play, init, u, v):
+    forward = f"return sub(sub(a, {u}), sub(b, {v}))"
+    return play(
+        forward, "return (a - self.u) - (b - self.v)", init=init, reference_init=TWO_WEIGHTS, cases=CASES
+    )
+
+
+@pytest.mark.parametrize(
+    ("init", "u", "v"),
+    [
+        (f"self.v = {EMPTY}\nself.u = {EMPTY}", "self.u", "self.v"),
+        (f"self.first = {EMPTY}\nself.second = {EMPTY}", "self.first", "self.second"),
+        (
+            "torch.manual_seed(0)\nself.both = torch.stack([torch.randn(20, 20), torch.randn(20, 20)])",
+            "self.both[0].to(a.device)",
+            "self.both[1].to(a.device)",
+        ),
+        (
+            "self.u = torch.nn.Parameter(torch.randn(20, 20).t().contiguous())\nself.v = torch.zeros(20, 20)",
+            "self.u.t()",
+            "self.v.to(a.device)",
+        ),
+    ],
+    ids=["by name", "by order", "reseeded plain tensors", "transposed"],
+)
+def test_weights_reach_modelnew(play, init, u, v):
+    run = with_weights(play, init, u, v)
+    assert (run.findings, run.correctness) == ([], True)
+
+
+def test_weight_without_a_place_is_explained(play):
+    run = with_weights(
+        play, f"self.u = {EMPTY}\nself.w = torch.nn.Parameter(torch.zeros(400))", "self.u", "self.w"
+    )
+    assert kinds_of(run) == ["value_mismatch", "weights_unmatched"]
+    assert "v (float32[20, 20]). Its own unpaired tensors are w (float32[400])" in run.findings[1].message
+
+
+def test_state_that_a_call_changes_is_put_back(play):
+    init = "self.register_buffer('total', torch.randn(300))"
+    forward = "self.total.copy_(sub(self.total, a))\nreturn sub(self.total, b)"
+    run = play(forward, "self.total -= a\nreturn self.total - b", init=init, reference_init=init)
+    assert (run.findings, run.notes, run.correctness) == ([], [], True)
+
+
+@pytest.mark.parametrize(
+    ("condition", "reason"),
+    [
+        ("a.dtype == torch.float32", "does not run in float64"),
+        ("a.device.type == 'npu'", "runs only on the device"),
+    ],
+)
+def test_reference_is_used_as_it_is_with_a_note(play, condition, reason):
+    reference = f"assert {condition}\nreturn a - b"
+    run = play(reference=reference, probe_seconds=20, options=Options(strict=True))
+    assert (run.correctness, len(run.notes), {probe.status for probe in run.probes}) == (True, 1, {"passed"})
+    assert reason in run.notes[0]
+    assert kinds_of(play("return sub(b, a)", reference)) == ["value_mismatch"]
+
+
+def test_output_that_the_settings_misname_is_the_references_error(play):
+    run = play(outputs={"output[3]": {"atol": 1}})
+    assert (run.outcome, run.error_source) == ("infra_fail", "ref")
+    assert "names the output output[3]" in only_finding(run).message
+
+
+def test_was_rule_is_an_option(play):
+    forward = "return sub(a, b).half()"
+    cases = "[[torch.rand(99) + 3, torch.rand(99)]]"
+    assert kinds_of(play(forward, cases=cases)) == ["dtype_mismatch"]
+    run = play(forward, cases=cases, options=Options(accuracy="wa"))
+    assert run.correctness
+    assert "wa-ascendc" in run.notes[0]

@@ -1,0 +1,79 @@
+"""Shapes that the task does not list (pitfall 4)."""
+
+import re
+
+import pytest
+from support import ADD, KERNEL, edit, kinds_of, only_finding, use_cases
+
+from orchestrator import Options, verify_tasks
+
+FRIENDLY = "[[torch.randn(16, 64), torch.randn(16, 64)]]"
+
+
+@pytest.fixture
+def probe(play):
+    return lambda *code, **settings: play(*code, **{"cases": FRIENDLY, "probe_seconds": 30, **settings})
+
+
+def shapes_of(run):
+    return [tuple(map(int, re.findall(r"\d+", probe.description.split("]")[0])[1:])) for probe in run.probes]
+
+
+def test_shapes_are_tiny_unaligned_and_larger_than_the_chips_buffers(probe):
+    run = probe()
+    tiny, unaligned, *large = shapes_of(run)
+    assert (run.findings, tiny, unaligned) == ([], (1, 3), (19, 67))
+    assert [(rows == 16, columns == 64) for rows, columns in large] == [(False, True), (True, False)]
+    assert all(1 < 2 * 4 * rows * columns / (40 * 196_608) < 1.1 for rows, columns in large)
+    assert {probe.status for probe in run.probes} == {"passed"}
+
+
+def test_axis_that_the_reference_fixes_stays(probe):
+    assert {
+        shape[1] for shape in shapes_of(probe("return sub(a, b)", "return (a - b).view(len(a), 64)"))
+    } == {64}
+
+
+def test_refusing_a_shape_is_fine(probe):
+    run = probe("assert a.shape == (16, 64), 'only this one'\nreturn sub(a, b)", strict=True)
+    assert (run.findings, run.correctness, {probe.status for probe in run.probes}) == ([], True, {"refused"})
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [("b = a", "is wrong in 1,273"), ("__import__('ctypes').string_at(8)", "SIGSEGV")],
+)
+def test_wrong_result_or_fault_is_a_warning_with_the_shape(probe, mistake, words):
+    run = probe(f"if len(a) == 19: {mistake}\nreturn sub(a, b)")
+    finding = only_finding(run)
+    assert (run.correctness, finding.kind, finding.severity) == (True, "probe_failed", "warning")
+    assert "float32[19, 67]" in finding.message
+    assert words in finding.message
+    assert [probe.status for probe in run.probes] == ["passed", "failed", "passed", "passed"]
+
+
+def test_hang_on_a_small_shape_fails_and_slowness_on_a_large_one_does_not(probe):
+    hang = "if {}: __import__('time').sleep(600)\nreturn sub(a, b)"
+    assert kinds_of(probe(hang.format("len(a) == 1"), timeout=2)) == ["probe_failed"]
+    slow = probe(hang.format("a.numel() > 9999"), timeout=2)
+    assert (slow.findings, slow.probes[-1].status) == ([], "skipped")
+
+
+def test_output_that_grows_with_the_square_is_left_out(probe):
+    forward, reference = (
+        "return sub(a, b)[:, None].expand(-1, len(a))",
+        "return (a - b)[:, None].repeat(1, len(a))",
+    )
+    run = probe(forward, reference, cases="[[torch.randn(64), torch.randn(64)]]")
+    assert (run.findings, shapes_of(run)) == ([], [(1,), (67,)])
+
+
+def test_template_makes_an_error_of_it(task):
+    use_cases(task, "[[torch.randn(4096), torch.randn(4096)]]")
+    edit(task / KERNEL, ADD, ADD.replace("count", "count / 8 * 8"))
+    (run,) = verify_tasks(task, Options()).runs
+    assert (run.outcome, run.cases[0].status, set(kinds_of(run))) == (
+        "kernel_fail",
+        "passed",
+        {"probe_failed"},
+    )
