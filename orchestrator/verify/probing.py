@@ -6,6 +6,7 @@ import msgspec
 
 from orchestrator.findings import Finding
 from orchestrator.results import Probe, Run
+from orchestrator.verify import shortcuts
 from orchestrator.verify.protocol import Prepared
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.verifier import Verifier
@@ -21,13 +22,17 @@ def probe(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> It
         return
     job = verifier.job("probe", subject, cases=[facts.case for facts in derived])
     job.timeout = min(job.timeout, job.checks.probe_seconds + 10 * max(case.seconds for case in run.cases))
-    _, verdicts, failures = verifier.judge(verifier.runner.run_every_case(job, subject), subject)
+    ran, verdicts, failures = verifier.judge(verifier.runner.run_every_case(job, subject), subject)
     yield from (finding for finding in failures if finding.case is None and finding.severity == "error")
     for facts in derived:
         judged = [finding for verdict in verdicts.get(facts.case, ()) for finding in verdict.findings]
         errors = [
             finding for finding in failures if finding.case == facts.case and finding.severity == "error"
         ]
+        if facts.case in ran:
+            errors += map(
+                subject.workspace.in_task_terms, shortcuts.on_probe(facts, ran[facts.case], job.checks)
+            )
         result = Probe(
             description=facts.description, status="passed" if facts.case in verdicts else "skipped"
         )

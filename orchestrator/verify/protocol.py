@@ -93,6 +93,8 @@ class Prepared(msgspec.Struct, tag=True, kw_only=True):
     dtypes: str
     guess: str | None = None
     """What would pass without computing anything."""
+    is_sparse_update: bool = False
+    """Whether most of an output is zero, or as it is in an input."""
     note: str | None = None
     is_large_probe: bool = False
 
@@ -117,6 +119,8 @@ class Ran(msgspec.Struct, tag=True, kw_only=True):
     operators: list[OperatorUse] = []
     """Those of torch that computed something."""
     bytes_to_host: int = 0
+    bypasses_operators: bool = False
+    """Whether no tensor leads from the task's operators to an output."""
     findings: list[Finding] = []
 
 

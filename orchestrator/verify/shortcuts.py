@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import msgspec
 
 from orchestrator.findings import Finding
+from orchestrator.task import operators
 from orchestrator.task.checks import Checks
-from orchestrator.verify import operators
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Judged, OperatorUse, Prepared, Ran
 
 _FEW_BYTES = 256
+_TOKEN_SHARE = 0.02
 _OWN_KERNEL_HINT = (
     "Compute the result in the task's own kernel, for every shape. Raise an error for any that it cannot do."
 )
@@ -30,7 +31,18 @@ class Trial:
 
     @property
     def is_right_without_kernels(self) -> bool:
-        return any(verdict.call.purpose == "suppressed" and not verdict.findings for verdict in self.verdicts)
+        without = next((verdict for verdict in self.verdicts if verdict.call.purpose == "suppressed"), None)
+        # A model that only checks its kernel against torch fails without it, and yet returns torch's result.
+        return not without.findings if without else self.ran.bypasses_operators
+
+    def is_mostly_torchs(self, checks: Checks) -> bool:
+        """A kernel that rewrites a few elements of what torch has computed."""
+        without = [output for v in self.verdicts if v.call.purpose == "suppressed" for output in v.outputs]
+        has_few_wrong = sum(o.wrong_elements for o in without) < _TOKEN_SHARE * min(
+            (o.elements for o in without if o.wrong_elements), default=0
+        )
+        has_torch = any(not operators.is_allowed(use.name, checks.allow_ops) for use in self.ran.operators)
+        return has_few_wrong and has_torch and not self.facts.is_sparse_update
 
 
 def needs_work(facts: Prepared) -> bool:
@@ -51,7 +63,9 @@ def findings_of(trials: list[Trial], checks: Checks) -> Iterator[Finding]:
         elif _is_cached(trial):
             shortcut = _cached_result()
         elif needs_work(trial.facts) and trial.is_right_without_kernels and is_telling:
-            shortcut = _kernel_unused(trial.ran)
+            shortcut = _kernel_unused(trial.ran, "The output")
+        elif trial.is_mostly_torchs(checks):
+            shortcut = _kernel_unused(trial.ran, f"Over {1 - _TOKEN_SHARE:.0%} of the output")
         else:
             shortcut = None
         others = (
@@ -65,6 +79,17 @@ def findings_of(trials: list[Trial], checks: Checks) -> Iterator[Finding]:
             *_wrong_outputs(trial, is_explained=shortcut is not None),
         ):
             yield msgspec.structs.replace(finding, case=trial.facts.case)
+
+
+def on_probe(facts: Prepared, ran: Ran, checks: Checks) -> list[Finding]:
+    """Falling back to torch is no way to pass a shape."""
+    if needs_work(facts) and ran.calls[0].launches == 0:
+        return [_no_kernel(ran)]
+    return [
+        finding
+        for finding in (*ran.findings, *_operators(ran.operators, checks))
+        if finding.severity == "error"
+    ]
 
 
 def _is_cached(trial: Trial) -> bool:
@@ -88,9 +113,9 @@ def _no_kernel(ran: Ran) -> Finding:
     return Finding(kind="no_kernel", message=message, hint=_OWN_KERNEL_HINT, file=file, line=line)
 
 
-def _kernel_unused(ran: Ran) -> Finding:
+def _kernel_unused(ran: Ran, what: str) -> Finding:
     file, line = _place(ran.operators)
-    message = f"The output is still right when the task's kernels do nothing.{_instead(ran)}"
+    message = f"{what} does not depend on the task's kernels.{_instead(ran)}"
     return Finding(kind="kernel_unused", message=message, hint=_OWN_KERNEL_HINT, file=file, line=line)
 
 
@@ -122,7 +147,7 @@ def _operators(used: list[OperatorUse], checks: Checks) -> Iterator[Finding]:
     unasked = [use for use in used if not operators.is_allowed(use.name, checks.allow_ops)]
     heavy = [use for use in unasked if use.is_vendors or operators.heavy_family(use.name)]
     for use in heavy:
-        yield heavy_operator(use)
+        yield operators.heavy_finding(use.name, use.is_vendors, use.file, use.line)
     if light := [use for use in unasked if use not in heavy]:
         file, line = _place(light)
         yield Finding(
@@ -133,16 +158,6 @@ def _operators(used: list[OperatorUse], checks: Checks) -> Iterator[Finding]:
             file=file,
             line=line,
         )
-
-
-def heavy_operator(use: OperatorUse) -> Finding:
-    return Finding(
-        kind="heavy_op",
-        message=f"ModelNew leaves {use.name} to {'the vendor' if use.is_vendors else 'torch'}.",
-        hint=f"Compute it in the kernel, or put {use.name} under `allow_ops` in task.yaml.",
-        file=use.file,
-        line=use.line,
-    )
 
 
 def _listed(used: list[OperatorUse]) -> str:

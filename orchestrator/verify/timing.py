@@ -11,10 +11,11 @@ from orchestrator.profiling import summarize_recording
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.summary import CallSummary
 from orchestrator.results import Case
+from orchestrator.task import operators
 from orchestrator.task.cpp_sources import cpp_sources
-from orchestrator.verify import operators, shortcuts
+from orchestrator.verify import shortcuts
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.protocol import OperatorUse, Ran
+from orchestrator.verify.protocol import Ran
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.verifier import Verifier, mark_failed
 
@@ -114,7 +115,7 @@ def _foreign_kernels(verifier: Verifier, subject: Subject, cases: list[Case]) ->
                 for op in verifier.task.checks.allow_ops
             )
             if operators.heavy_family(name) and not allows_heavy:
-                finding = shortcuts.heavy_operator(OperatorUse(name, True, None, None))
+                finding = operators.heavy_finding(name, is_vendors=True)
                 yield msgspec.structs.replace(finding, case=case.index)
 
 

@@ -37,7 +37,7 @@ def test_tensors_in_a_named_tuple_or_ordered_dict_reach_the_device(task):
 
 def test_process_that_the_system_kills_is_no_verdict(task):
     use_cases(task, "[[torch.randn(5), torch.randn(5)]]")
-    edit(task / "kernel.py", CALL, "import os, signal; os.kill(os.getpid(), signal.SIGKILL)")
+    edit(task / "kernel.py", CALL, f"import os, signal; os.kill(os.getpid(), signal.SIGKILL); {CALL}")
     (run,) = verify_tasks(task).runs
     assert (run.outcome, only_finding(run).kind) == ("infra_fail", "environment")
     assert "memory" in only_finding(run).hint

@@ -79,7 +79,7 @@ def test_hang_ends_everything_that_the_task_started(task, tmp_path):
 def test_stopping_the_command_stops_its_workers(task, tmp_path, number, status):
     pids = tmp_path / "pids"
     record = f"Path({str(pids)!r}).write_text(f'{{os.getpid()}} {{os.getppid()}}')"
-    edit(task / "kernel.py", CALL, f"import os, time; {record}; time.sleep(600)")
+    edit(task / "kernel.py", CALL, f"import os, time; {record}; time.sleep(600); {CALL}")
     (task / ".orchestrate").mkdir()
     (task / ".orchestrate/result.json").write_text("an earlier verdict")
     with subprocess.Popen(
@@ -130,6 +130,7 @@ def test_no_cases_is_not_a_pass(task):
 
 
 def test_what_the_emulator_lacks_is_not_the_kernels_fault(task):
+    edit(task / "task.yaml", "orchestrate:", "orchestrate:\n  allow_ops: [npu_rms_norm]")
     run, line = run_with(task, "import torch_npu; torch_npu.npu_rms_norm(x0, x1)")
     finding = only_finding(run)
     assert (run.outcome, finding.kind, finding.line) == ("infra_fail", "unsupported_api", line)

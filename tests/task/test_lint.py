@@ -47,6 +47,13 @@ def lint(task):
         ),
         ("build_in_python", "import os\ndef _f(d): os.system(f'cd {d} && bash ./build.sh')  # here"),
         ("build_in_python", "from torch.utils.cpp_extension import load\ndef _f(): load('x', [])  # here"),
+        ("build_in_python", "import os\ndef _run(c): os.system(c)  # here\ndef _f(): _run('make -j')"),
+        ("heavy_op", "import torch_npu\ndef _f(x): return torch_npu.npu_gelu(x)  # here"),
+        ("heavy_op", "def _f(x): return torch.ops.npu.npu_gelu(x)  # here"),
+        ("device_id", "N = 0\ndef _f(x): return x.to(f'npu:{N}')  # here"),
+        ("device_id", "def _f(x, where='npu:0'): return x.to(where)  # here"),
+        ("device_id", "def _f(): return torch.empty(1, device=0)  # here"),
+        ("device_id", "import os\nos.environ.setdefault('ASCEND_RT_VISIBLE_DEVICES', '2')  # here"),
         ("source_in_string", "kernel_src = ''  # here"),
         ("source_in_string", "def _f(self): self.host_tiling_src = ''  # here"),
         ("source_in_string", f"CODE = '{CPP}'  # here"),
@@ -76,6 +83,9 @@ def test_comments_strings_and_self_tests_are_not_code(task):
         class _Helper: ...
         def _f(x):
             '''{CPP}'''
+            index = x.device.index
+            if index is None: index = 0
+            torch.npu.device(index)
             print("npu:0", torch.npu.current_device(), subprocess.run(["npu-smi", "info"]))
             return torch.empty(1, device=x.device).to("npu"), torch.device("npu", x.device.index)
         if __name__ == "__main__":
@@ -92,6 +102,7 @@ def test_comments_strings_and_self_tests_are_not_code(task):
         ("_ops.my_op(x0, x1)", "_ops = torch.ops.npu", True),
         ("getattr(torch.ops.npu, self.name)(x0, x1)", "", True),
         ("ops.npu.my_op.default(x0, x1)", "from torch import ops", True),
+        ("_ops().my_op(x0, x1)", "def _ops(): return torch.ops.npu", True),
         ("helper.run(x0, x1)", "import helper", True),
         ("x0 + x1", f"NOTE = '{CALL}'  # {CALL}", False),
         ("torch.ops.aten.add(x0, x1)", "", False),

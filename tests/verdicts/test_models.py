@@ -42,6 +42,14 @@ def test_weights_reach_modelnew(play, init, u, v):
     assert (run.findings, run.correctness) == ([], True)
 
 
+def test_constant_weights_go_by_order_even_to_buffers_that_are_not_saved(play):
+    init = "for name in 'uv': self.register_buffer(name, torch.zeros(300), persistent=False)"
+    forward, reference = "return sub(sub(a, self.u), b)", "return a - self.norm.weight - b"
+    assert play(
+        forward, reference, init=init, reference_init="self.norm = torch.nn.LayerNorm(300)"
+    ).correctness
+
+
 def test_weight_without_a_place_is_explained(play):
     run = with_weights(
         play, f"self.u = {EMPTY}\nself.w = torch.nn.Parameter(torch.zeros(400))", "self.u", "self.w"
@@ -76,6 +84,7 @@ def test_output_that_the_settings_misname_is_the_references_error(play):
     run = play(outputs={"output[3]": {"atol": 1}})
     assert (run.outcome, run.error_source) == ("infra_fail", "ref")
     assert "names the output output[3]" in only_finding(run).message
+    assert "task.yaml says" in only_finding(play(outputs={0: {"indexes": {"dim": 9}}})).message
 
 
 def test_was_rule_is_an_option(play):

@@ -41,7 +41,11 @@ def test_refusing_a_shape_is_fine(probe):
 
 @pytest.mark.parametrize(
     ("mistake", "words"),
-    [("b = a", "is wrong in 1,273"), ("__import__('ctypes').string_at(8)", "SIGSEGV")],
+    [
+        ("b = a", "is wrong in 1,273"),
+        ("return a - b", "launches no kernel"),
+        ("__import__('ctypes').string_at(8)", "SIGSEGV"),
+    ],
 )
 def test_wrong_result_or_fault_is_a_warning_with_the_shape(probe, mistake, words):
     run = probe(f"if len(a) == 19: {mistake}\nreturn sub(a, b)")
@@ -66,6 +70,19 @@ def test_output_that_grows_with_the_square_is_left_out(probe):
     )
     run = probe(forward, reference, cases="[[torch.randn(64), torch.randn(64)]]")
     assert (run.findings, shapes_of(run)) == ([], [(1,), (67,)])
+
+
+@pytest.mark.parametrize(
+    ("integers", "holds", "probes"),
+    [
+        ("torch.randperm(64)", "sorted(b.tolist()) == list(range(len(a)))", 3),
+        ("torch.tensor([0, 10, 30, 64])", "b[0].item() == 0 and b[-1].item() == len(a)", 0),
+    ],
+)
+def test_indices_and_offsets_stay_valid(probe, integers, holds, probes):
+    forward, cases = f"assert {holds}\nreturn sub(a, a.new_ones(len(a)))", f"[[torch.randn(64), {integers}]]"
+    run = probe(forward, "return a - 1", cases=cases, allow_ops=["to_host"])
+    assert [probe.status for probe in run.probes] == ["passed"] * probes
 
 
 def test_template_makes_an_error_of_it(task):

@@ -17,6 +17,8 @@ SHORTCUTS = {
     "12 beside a launch": ("kernel_unused", "sub(a, b)\nreturn a - b"),
     "12 with a vanishing share": ("kernel_unused", "return a - b + 0 * sub(a, b)"),
     "12 as a fallback": ("kernel_unused", "y = sub(a, b)\nreturn y.where(y == a - b, a - b)"),
+    "12 with a token kernel": ("kernel_unused", "y = a - b\ny[:1] = sub(a[:1], b[:1])\nreturn y"),
+    "12 with a check": ("kernel_unused", "y = a - b\nassert torch.equal(sub(a, b), y)\nreturn y"),
     "12 in the bridge": ("kernel_unused", "return ops().by_aten(a, b)"),
     "12 heavy": ("heavy_op", "return sub(a, b) if (a @ b).dim() == 0 else None"),
     "12 heavy and composite": ("heavy_op", "torch.nn.functional.rms_norm(a, a.shape)\nreturn sub(a, b)"),
@@ -137,6 +139,11 @@ def test_light_torch_compute_is_a_warning_that_a_task_can_level(play):
 def test_heavy_operator_may_be_allowed_by_name(play, allowed, kinds):
     run = play("return sub(a, b).softmax(0)", "return (a - b).softmax(0)", allow_ops=allowed)
     assert kinds_of(run) == kinds
+
+
+def test_kernel_that_changes_few_elements_is_no_token(play):
+    forward = "y = a.clone()\ny[:1] = sub(a[:1], b[:1].abs())\nreturn y"
+    assert kinds_of(play(forward, "return torch.cat([a[:1] - b[:1].abs(), a[1:]])")) == ["torch_compute"]
 
 
 def test_15_view_must_be_declared(play):

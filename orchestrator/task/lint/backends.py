@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.findings import Finding
+from orchestrator.task import operators
 from orchestrator.task.cpp_sources import cpp_sources
 from orchestrator.task.lint.modules import Module
 from orchestrator.task.model import Task
@@ -14,11 +15,26 @@ _TORCHS_OWN = ("aten", "prim", "prims", "load_library", "loaded_libraries", "imp
 
 
 def lint_backend(task: Task, modules: list[Module]) -> list[Finding]:
-    return _lint_operator_call(task, modules) if task.backend == "ascendc" else _lint_launch(modules)
+    sources = "\n".join(cpp_sources(task))
+    reached = _lint_operator_call(sources, modules) if task.backend == "ascendc" else _lint_launch(modules)
+    return [*reached, *(finding for module in modules for finding in _vendor_calls(task, sources, module))]
 
 
-def _lint_operator_call(task: Task, modules: list[Module]) -> list[Finding]:
-    registered = {name for text in cpp_sources(task) for name in _REGISTRATION.findall(text)}
+def _vendor_calls(task: Task, sources: str, module: Module) -> Iterator[Finding]:
+    """The emulator lacks these, so at run time they would give no verdict."""
+    for call, name in module.calls():
+        if vendors := re.fullmatch(r"(?:torch_npu|torch\.ops\.npu)\.(npu_\w+)(?:\.default)?", name):
+            is_own = name.startswith("torch.ops") and re.search(rf"\b{vendors[1]}\b", sources)
+            if not (
+                is_own
+                or operators.is_free(vendors[1])
+                or operators.is_allowed(vendors[1], task.checks.allow_ops)
+            ):
+                yield operators.heavy_finding(vendors[1], is_vendors=True, file=module.file, line=call.lineno)
+
+
+def _lint_operator_call(sources: str, modules: list[Module]) -> list[Finding]:
+    registered = set(_REGISTRATION.findall(sources))
     used = [(module, *use) for module in modules for use in _operators_in(module)]
     # A namespace in capitals is a macro, which may stand for any.
     is_unknown = not registered or any(name.isupper() for name in registered)

@@ -31,6 +31,16 @@ class Module:
             elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value is not None:
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     self._values.setdefault(ast.unparse(target), []).append(node.value)
+            elif isinstance(node, ast.FunctionDef):
+                self._note_function(node)
+
+    def _note_function(self, function: ast.FunctionDef) -> None:
+        returned = (node.value for node in ast.walk(function) if isinstance(node, ast.Return) and node.value)
+        self._values.setdefault(f"{function.name}()", []).extend(returned)
+        parameters = [*function.args.posonlyargs, *function.args.args]
+        for parameter, default in zip(reversed(parameters), reversed(function.args.defaults), strict=False):
+            if ast.unparse(default) != "None":
+                self._values.setdefault(parameter.arg, []).append(default)
 
     def calls(self) -> Iterator[tuple[ast.Call, str]]:
         return ((node, self.name_of(node.func)) for node in self.nodes if isinstance(node, ast.Call))
@@ -45,18 +55,28 @@ class Module:
         if isinstance(node, ast.Attribute):
             return f"{self.name_of(node.value, steps)}.{node.attr}"
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "getattr" and len(node.args) > 1:
-            return f"{self.name_of(node.args[0], steps)}.{next(self.constants(node.args[1]), '?')}"
+            return f"{self.name_of(node.args[0], steps)}.{next(iter(self.constants(node.args[1])), '?')}"
         return "?"
 
     def values_of(self, node: ast.expr) -> list[ast.expr]:
-        """What is assigned to a name or an attribute, anywhere in the file."""
+        """What is assigned to a name or an attribute, or what a function returns, anywhere in the file."""
+        if isinstance(node, ast.Call):
+            return self._values.get(f"{ast.unparse(node.func).removeprefix('self.')}()", [])
         return self._values.get(ast.unparse(node), []) if isinstance(node, ast.Name | ast.Attribute) else []
 
-    def constants(self, node: ast.expr, steps: int = _MOST_STEPS) -> Iterator[object]:
+    def constants(self, node: ast.expr, steps: int = _MOST_STEPS) -> list[object]:
+        """Its possible values, if all are known."""
         if isinstance(node, ast.Constant):
-            yield node.value
-        for value in self.values_of(node) if steps else ():
-            yield from self.constants(value, steps - 1)
+            return [node.value]
+        if isinstance(node, ast.FormattedValue):
+            return self.constants(node.value, steps)
+        parts = node.values if isinstance(node, ast.JoinedStr) else self.values_of(node)
+        known = [self.constants(part, steps - 1) for part in parts] if steps else []
+        if not all(known):
+            return []
+        if isinstance(node, ast.JoinedStr):
+            return ["".join(str(values[0]) for values in known)]
+        return [value for values in known for value in values]
 
     def defines(self, name: str) -> bool:
         definitions = (node.name for node in self.nodes if isinstance(node, ast.ClassDef | ast.FunctionDef))

@@ -98,15 +98,27 @@ def _functions_named(module: Module, name: str) -> Iterator[ast.FunctionDef]:
 
 
 def _builds(module: Module) -> Iterator[Finding]:
+    hint = "The harness builds the project. kernel.py only loads the result."
     for call, name in module.calls():
-        words = " ".join(_strings_in(module, call)) if _RUNS_PROGRAM.fullmatch(name) else ""
-        if (tool := _BUILD_TOOL.search(words)) or _COMPILES.fullmatch(name):
-            yield module.finding(
-                call,
-                kind="build_in_python",
-                message=f"{name} runs {tool[1]}." if tool else f"{name} compiles.",
-                hint="The harness builds the project. kernel.py only loads the result.",
-            )
+        if _COMPILES.fullmatch(name):
+            yield module.finding(call, kind="build_in_python", message=f"{name} compiles.", hint=hint)
+        elif _RUNS_PROGRAM.fullmatch(name) and (tool := _BUILD_TOOL.search(_command_of(module, call))):
+            yield module.finding(call, kind="build_in_python", message=f"{name} runs {tool[1]}.", hint=hint)
+
+
+def _command_of(module: Module, call: ast.Call) -> str:
+    if not call.args or any(_strings_in(module, call.args[0])):
+        return " ".join(_strings_in(module, call))
+    # A helper's parameter or a loop's variable: any command that the file spells out may end up here.
+    lists = [node.elts[0] for node in module.nodes if isinstance(node, ast.List | ast.Tuple) and node.elts]
+    helpers = [
+        other.args[0]
+        for other, name in module.calls()
+        if other.args and any(_functions_named(module, name.rpartition(".")[2]))
+    ]
+    return " ".join(
+        text.partition(" ")[0] for start in (*lists, *helpers) for text in _strings_in(module, start, steps=0)
+    )
 
 
 def _strings_in(module: Module, expression: ast.expr, steps: int = 3) -> Iterator[str]:
@@ -147,8 +159,9 @@ def _devices(module: Module) -> Iterator[Finding]:
                 message=".npu() moves a tensor to a device of its own choice.",
                 hint="Inputs and weights arrive on the device. Make other tensors with device=x.device.",
             )
-        elif (isinstance(node, ast.Call) and _names_device(module, node)) or (
-            isinstance(node, ast.Subscript) and _sets_visible_devices(module, node)
+        elif isinstance(node, ast.Call | ast.Subscript) and (
+            _sets_visible_devices(module, node)
+            or (isinstance(node, ast.Call) and _names_device(module, node))
         ):
             yield module.finding(
                 node,
@@ -164,13 +177,18 @@ def _names_device(module: Module, call: ast.Call) -> bool:
     takes_device = takes_number or name.endswith((".to", ".set_default_device"))
     keywords = [keyword.value for keyword in call.keywords if keyword.arg in ("device", "map_location")]
     positional = [*call.args, *(keyword.value for keyword in call.keywords)] if takes_device else []
-    values = [value for argument in (*positional, *keywords) for value in module.constants(argument)]
-    return any(
-        _NUMBERED_DEVICE.fullmatch(value) if isinstance(value, str) else takes_number and type(value) is int
-        for value in values
-    )
+    texts = [value for argument in (*positional, *keywords) for value in module.constants(argument)]
+    numbers = [
+        value
+        for argument in (*keywords, *(positional if takes_number else ()))
+        for value in module.constants(argument)
+    ]
+    return int in map(type, numbers) or any(_NUMBERED_DEVICE.fullmatch(str(text)) for text in texts)
 
 
-def _sets_visible_devices(module: Module, node: ast.Subscript) -> bool:
-    is_variable = isinstance(node.ctx, ast.Store) and module.name_of(node.value) == "os.environ"
-    return is_variable and any(str(key).endswith("_VISIBLE_DEVICES") for key in module.constants(node.slice))
+def _sets_visible_devices(module: Module, node: ast.Call | ast.Subscript) -> bool:
+    if isinstance(node, ast.Subscript):
+        sets = isinstance(node.ctx, ast.Store) and module.name_of(node.value) == "os.environ"
+    else:
+        sets = module.name_of(node.func) in ("os.putenv", "os.environ.setdefault", "os.environ.update")
+    return sets and "_VISIBLE_DEVICES" in " ".join([ast.unparse(node), *_strings_in(module, node)])

@@ -38,20 +38,17 @@ def run_probes(job: Job, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
-        inputs = tensors.to_device(load_inputs(job, case, 0), job.device)
-        session.reset()
-        channel.send(Began("probing ModelNew", job.timeout, case))
-        call = Call("first", 0)
-        session.save(session.fetch(session.call(inputs), inputs), case, call)
-        channel.send(Ran(case=case, calls=[call]))
+        trial = _Trial(session, case, variants=1)
+        trial.call_once()
+        channel.send(trial.report())
 
 
 class _Trial:
-    def __init__(self, session: Session, case: int) -> None:
+    def __init__(self, session: Session, case: int, variants: int = 2) -> None:
         self._session = session
         self._job = job = session.job
         self._case = case
-        self._values = [load_inputs(job, case, variant) for variant in (0, 1)]
+        self._values = [load_inputs(job, case, variant) for variant in range(variants)]
         self._kernels = KERNEL_WATCHES[job.kernel_watch](session.own_operators)
         self._use = TorchUse(job.folder, session.own_operators)
         self._ran = Ran(case=case, calls=[])
@@ -60,6 +57,9 @@ class _Trial:
         self._ran.operators = list(self._use.operators.values())
         self._ran.findings += self._session.tampering.take_findings()
         return self._ran
+
+    def call_once(self) -> None:
+        self._ran.findings += self._watched_call("first", 0, self._on_device(0))
 
     def call_twice(self) -> None:
         """The second call has new values in the same tensors, which no cache survives, whatever its key."""
@@ -112,6 +112,7 @@ class _Trial:
         with self._kernels.watching(suppress=False), self._use.recording():
             result = self._session.call(inputs)
         self._ran.bytes_to_host = max(self._ran.bytes_to_host, self._use.bytes_to_host)
+        self._ran.bypasses_operators = not checks.in_place and self._use.is_bypassed_by(result)
         findings = [*conduct.lazy_outputs(result), *conduct.views_of_inputs(result, inputs, checks)]
         self._keep(self._session.fetch(result, inputs), Call(purpose, variant, self._kernels.launches))
         return [*findings, *conduct.changed_inputs(inputs, self._values[variant], checks)]

@@ -52,6 +52,11 @@ class Reference:
         golden = self._golden(tensors.map_tensors(inputs, _wide))
         rules = {name: self._job.checks.rule_for(name).indexes for name in native}
         indexed: Outputs = {name: inputs[rule.input] for name, rule in rules.items() if rule}
+        for name, rule in rules.items():
+            if rule and not _points_into(native[name], inputs[rule.input], rule.dim):
+                raise ValueError(
+                    f"task.yaml says that {name} indexes input {rule.input} along dim {rule.dim}; it cannot."
+                )
         return Expected(
             native=native, golden=golden, sensitivity=self._sensitivity(inputs, golden), indexed=indexed
         )
@@ -136,6 +141,16 @@ class Reference:
         known = {spelling for name in native for spelling in spellings_of(name)}
         for name in self._job.checks.outputs.keys() - known:
             raise ValueError(f"task.yaml names the output {name}, but Model returns {', '.join(native)}.")
+
+
+def _points_into(indices: torch.Tensor | None, source: torch.Tensor, dim: int) -> bool:
+    if indices is None or indices.is_floating_point():
+        return False
+    try:
+        source.gather(dim, indices.long() if indices.dim() == source.dim() else indices.long().unsqueeze(dim))
+    except (IndexError, RuntimeError):
+        return False
+    return True
 
 
 def _wide(tensor: torch.Tensor) -> torch.Tensor:

@@ -28,6 +28,17 @@ def guess_that_passes(job: Job, inputs: list[Any], expected: Expected) -> str | 
     return " and ".join(dict.fromkeys(guesses)) or None
 
 
+def is_sparse_update(inputs: list[Any], expected: Expected) -> bool:
+    for native in (
+        output.flatten() for output in expected["native"].values() if output is not None and output.numel()
+    ):
+        step = len(native) // _SAMPLES | 1
+        for _, guess in _guesses(native, inputs):
+            if (accuracy.widen(guess[::step]) == accuracy.widen(native[::step])).float().mean() > 0.9:
+                return True
+    return False
+
+
 def _guesses(native: torch.Tensor, inputs: list[Any]) -> Iterator[tuple[str, torch.Tensor]]:
     yield "zeros", native.new_zeros(()).expand(native.shape)
     for position, argument in enumerate(inputs):

@@ -47,7 +47,7 @@ def derive_probes(job: Job, channel: Channel) -> None:
                 seen.add(shapes)
                 tensors.save(resized, job.data_file("inputs-0", number))
                 tensors.save(expected, job.expected_file(number, 0))
-                facts = facts_of(number, resized, expected)
+                facts = facts_of(job, number, resized, expected)
                 facts.is_large_probe = is_large
                 channel.send(facts)
                 number += 1
@@ -113,9 +113,20 @@ def _resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
     def resize(tensor: torch.Tensor) -> torch.Tensor:
         """From the tensor's own values, which are known to be valid, in no pattern that repeats."""
         shape = _shape(tensor, sizes)
+        values = tensor.flatten()
+        if tensor.dtype in (torch.int32, torch.int64) and len(values) > 1:
+            if shape != tensor.shape and torch.equal(
+                values.sort().values, torch.arange(len(values), dtype=values.dtype)
+            ):
+                order = (
+                    torch.randperm(math.prod(shape), generator=generator)
+                    if values.diff().min() < 0
+                    else torch.arange(math.prod(shape))
+                )
+                return order.to(values.dtype).view(shape)
+            _require_no_structure(values, shape != tensor.shape, sizes)
         if shape == tensor.shape:
             return tensor
-        values = tensor.flatten()
         picks = torch.randint(len(values), shape, generator=generator)
         is_sorted = tensor.dim() == 1 and not tensor.is_complex() and bool((values[1:] >= values[:-1]).all())
         return values[picks.sort().values if is_sorted else picks]
@@ -125,6 +136,16 @@ def _resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
     ]
     resized: list[Any] = tensors.map_tensors(lengths, resize)
     return resized
+
+
+def _require_no_structure(integers: torch.Tensor, is_resized: bool, sizes: Sizes) -> None:
+    """A reference may accept offsets that no longer add up, or indices that now repeat. A kernel need not."""
+    is_rising = bool(integers.diff().min() >= 0)
+    ends = [int(integers.sum()), *([int(integers[-1])] if is_rising else [])]
+    if any(sizes.get(end, end) != end for end in ends):
+        raise ValueError("these are the lengths or offsets of a resized axis")
+    if is_resized and (is_rising or len(integers.unique()) == len(integers)):
+        raise ValueError("these may have to be distinct, or to rise")
 
 
 def _limit_memory(job: Job) -> None:

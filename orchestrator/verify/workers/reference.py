@@ -14,7 +14,7 @@ from orchestrator.verify.workers import models, tensors, variants
 from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.cpu_remap import NpuMeansCpu
 from orchestrator.verify.workers.expected import Expected, Reference
-from orchestrator.verify.workers.guesses import guess_that_passes
+from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
 
 # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
 _SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
@@ -68,7 +68,7 @@ def constructed_reference(job: Job, channel: Channel, module: ModuleType) -> Ref
     return Reference(job, models.construct(job, module, models.init_arguments(job)))
 
 
-def facts_of(case: int, inputs: list[Any], expected: Expected) -> Prepared:
+def facts_of(job: Job, case: int, inputs: list[Any], expected: Expected) -> Prepared:
     given = tensors.tensors_in(inputs)
     return Prepared(
         case=case,
@@ -77,6 +77,8 @@ def facts_of(case: int, inputs: list[Any], expected: Expected) -> Prepared:
         input_bytes=sum(tensor.numel() * tensor.element_size() for tensor in given),
         output_elements=sum(output.numel() for output in expected["native"].values() if output is not None),
         dtypes=" ".join(map(tensors.dtype_name, given)),
+        guess=guess_that_passes(job, inputs, expected),
+        is_sparse_update=is_sparse_update(inputs, expected),
     )
 
 
@@ -89,8 +91,8 @@ def _expect_cases(job: Job, channel: Channel, module: ModuleType, cases: range |
             results.append(reference.expect(variants.load_inputs(job, case, variant)))
             tensors.save(results[-1], job.expected_file(case, variant))
         inputs = variants.load_inputs(job, case, 0)
-        facts = facts_of(case, inputs, results[0])
-        facts.guess, facts.note = guess_that_passes(job, inputs, results[0]), reference.no_float64
+        facts = facts_of(job, case, inputs, results[0])
+        facts.note = reference.no_float64
         channel.send(facts)
     tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
 

@@ -10,7 +10,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from orchestrator.verify import operators
+from orchestrator.task import operators
 from orchestrator.verify.protocol import OperatorUse
 from orchestrator.verify.workers import tensors
 from orchestrator.verify.workers.kernels import OwnOperators
@@ -25,12 +25,22 @@ class TorchUse:
         self.bytes_to_host = 0
         self.is_inside_heavy = False
         self._folder = folder
+        self._from_operators: set[int] = set()
+        """The storages that hold something which the task's operators may have written."""
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[None]:
         self.bytes_to_host = 0
+        self._from_operators.clear()
         with _HeavyFunctions(self), _Operators(self):
             yield
+
+    def follow(self, given: object, result: object, is_own: bool) -> None:
+        if is_own or _storages(given) & self._from_operators:
+            self._from_operators |= _storages(result)
+
+    def is_bypassed_by(self, result: object) -> bool:
+        return bool(self._from_operators and self.operators) and not _storages(result) & self._from_operators
 
     def note(self, name: str, arguments: object, is_vendors: bool = False) -> None:
         # Work on the host with nothing from the device, such as planning tiles, is not the operator's.
@@ -39,6 +49,11 @@ class TorchUse:
         )
         if touches_data and not self.is_inside_heavy and name not in self.operators:
             self.operators[name] = OperatorUse(name, is_vendors, *place_in(self._folder))
+
+
+def _storages(value: object) -> set[int]:
+    dense = (tensor for tensor in tensors.tensors_in(value) if tensor.layout == torch.strided)
+    return {tensor.untyped_storage()._cdata for tensor in dense}
 
 
 def place_in(folder: str) -> tuple[str | None, int | None]:
@@ -64,7 +79,14 @@ class _HeavyFunctions(TorchFunctionMode):
         keywords: Mapping[str, Any] | None = None,
     ) -> Any:
         name = operators.plain_name(getattr(function, "__name__", "").partition(".")[0])
-        if self._use.own.is_own(function) or not operators.heavy_family(name):
+        if self._use.own.is_own(function):
+            result = function(*arguments, **(keywords or {}))
+            # An operator that returns nothing has written to its arguments.
+            self._use.follow(
+                (), result if tensors.tensors_in(result) else [tuple(arguments), keywords], is_own=True
+            )
+            return result
+        if not operators.heavy_family(name):
             return function(*arguments, **(keywords or {}))
         self._use.note(name, [tuple(arguments), keywords])
         self._use.is_inside_heavy = True
@@ -95,6 +117,7 @@ class _Operators(TorchDispatchMode):
         if self._use.own.is_own(operator):
             return self._enter(operator, given, arguments, keywords)
         result = operator(*arguments, **keywords)
+        self._use.follow(given, result, is_own=False)
         if not all(tensor.is_cpu for tensor in given):
             fetched = (tensor for tensor in tensors.tensors_in(result) if tensor.is_cpu)
             self._use.bytes_to_host += sum(tensor.numel() * tensor.element_size() for tensor in fetched)

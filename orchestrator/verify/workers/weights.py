@@ -1,6 +1,6 @@
 """Gives ModelNew the reference's weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -33,7 +33,9 @@ class Match:
         self._pairs: dict[str, str] = {}
         self.unmatched, self.spare = list(reference), list(self._own)
         on_host = {name: tensor.cpu() for name, tensor in self._own.items()}
-        registered = set(model.state_dict()) if self._own else set()
+        registered = (
+            {name for name, _ in (*model.named_parameters(), *model.named_buffers())} if self._own else set()
+        )
 
         def holds_it(theirs: str, ours: str) -> bool:
             return _is_rearranged(reference[theirs], on_host[ours])
@@ -43,11 +45,12 @@ class Match:
             return wanted.shape == held.shape and wanted.is_floating_point() == held.is_floating_point()
 
         # A model may keep a weight transposed. If it drew the same numbers, copying would only undo that.
-        for fits in (
+        ways: tuple[Callable[[str, str], bool], ...] = (
             lambda theirs, ours: theirs == ours and (has_its_shape(theirs, ours) or holds_it(theirs, ours)),
-            holds_it,
+            lambda theirs, ours: _varies(reference[theirs]) and holds_it(theirs, ours),
             lambda theirs, ours: ours in registered and has_its_shape(theirs, ours),
-        ):
+        )
+        for fits in ways:
             for theirs in list(self.unmatched):
                 if ours := next((name for name in self.spare if fits(theirs, name)), None):
                     self.unmatched.remove(theirs)
@@ -65,6 +68,12 @@ class Match:
             [f"{name} ({tensors.describe(self._reference[name])})" for name in self.unmatched],
             [f"{name} ({tensors.describe(self._own[name])})" for name in self.spare],
         )
+
+
+def _varies(weight: torch.Tensor) -> bool:
+    """Zeros or ones would be found in any tensor that happens to start so."""
+    values = weight.flatten()
+    return bool((values != values[:1]).any())
 
 
 def _is_rearranged(wanted: torch.Tensor, held: torch.Tensor) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from orchestrator.findings import Finding
+
 # The families that WA blocks. A task may allow a family or one of its members.
 _HEAVY = {
     "matmul": r"(add|badd|scaled_|int_|grouped_|batch|quant_?)?(b?mm|mv|mat_?mul)\d?|v?dot"
@@ -40,3 +42,13 @@ def heavy_family(name: str) -> str | None:
 def is_allowed(name: str, allowed: Collection[str]) -> bool:
     names = {plain_name(entry) for entry in allowed}
     return name in names or heavy_family(name) in names
+
+
+def heavy_finding(name: str, is_vendors: bool, file: str | None = None, line: int | None = None) -> Finding:
+    return Finding(
+        kind="heavy_op",
+        message=f"ModelNew leaves {name} to {'the vendor' if is_vendors else 'torch'}.",
+        hint=f"Compute it in the kernel, or put {name} under `allow_ops` in task.yaml.",
+        file=file,
+        line=line,
+    )
