@@ -63,7 +63,7 @@ def test_every_kind_of_finding_is_documented_and_no_other():
 
 def test_links_in_the_manual_lead_somewhere():
     for page in sources("README.md", "docs/*.md"):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", re.sub("`.*?`", "", page.read_text())):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from support import append, edit, only_finding, orchestrate, use_cases
+from support import append, edit, kinds_of, only_finding, orchestrate, use_cases
 
 from orchestrator import build_and_verify, verify_tasks
 
@@ -23,7 +23,7 @@ def test_taking_an_input_for_a_weight_fails(task):
         """,
     )
     use_cases(task, "[[torch.randn(32), torch.randn(32)]]")
-    assert only_finding(verify_tasks(task).runs[0]).kind == "value_mismatch"
+    assert kinds_of(verify_tasks(task).runs[0]) == ["value_mismatch", "weights_unmatched"]
 
 
 def test_tensors_in_a_named_tuple_or_ordered_dict_reach_the_device(task):

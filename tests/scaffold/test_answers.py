@@ -81,7 +81,7 @@ def test_the_first_chip_is_the_default_and_all_are_listed(tmp_path):
     new_task(tmp_path, arch=["dav-3510", "Ascend910B3", "910b3"])
     settings = yaml.safe_load((tmp_path / "task.yaml").read_text())
     assert settings["arch"] == "ascend950pr_9599"
-    assert settings["orchestrate"] == {"arch": ["ascend950pr_9599", "ascend910b3"]}
+    assert settings["orchestrate"]["arch"] == ["ascend950pr_9599", "ascend910b3"]
     assert 'set(NPU_ARCH "dav-3510"' in (tmp_path / "ascendc_op/CMakeLists.txt").read_text()
 
 
