@@ -5,18 +5,17 @@ It exits 1 if a target is missed. docs/benchmarks.md has the figures.
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
+
+from ratios import median_seconds, report
 
 import orchestrator
 
 ELEMENTS = 16 * 2**20
-ROUNDS = 9
 
 
 def main() -> int:
@@ -60,30 +59,12 @@ def measure(task: Path, library: str) -> int:
     return 0 if all(met) else 1
 
 
-def median_seconds(*calls: Callable[[], object]) -> list[float]:
-    """The calls take turns, so that a busy moment of the machine hits them alike."""
-    samples: list[list[float]] = [[] for _ in calls]
-    for _ in range(ROUNDS):
-        for call, times in zip(calls, samples, strict=True):
-            start = time.perf_counter()
-            call()
-            times.append(time.perf_counter() - start)
-    return [statistics.median(times) for times in samples]
-
-
 def tracked_ranges(call: Callable[[], object], log: Path) -> int:
     """The rules' memory: the most ranges that they held during a launch."""
     os.environ["ASCEND_EMULATOR_LAUNCH_LOG"] = str(log)
     call()
     del os.environ["ASCEND_EMULATOR_LAUNCH_LOG"]
     return int(json.loads(log.read_text().splitlines()[-1])["tracked_ranges"])
-
-
-def report(name: str, ours: float, yardstick: float, unit: str, limit: float) -> bool:
-    met = ours <= limit * yardstick
-    figures = f"{ours:.3g} / {yardstick:.3g} {unit}"
-    print(f"{name:46} {ours / yardstick:5.2f}  {'met' if met else 'MISSED'} (at most {limit:g}; {figures})")
-    return met
 
 
 if __name__ == "__main__":

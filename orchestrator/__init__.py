@@ -4,12 +4,15 @@ The names below are the public API; every other module may change. They are impo
 the command's start-up short.
 """
 
-import importlib
 from typing import TYPE_CHECKING
+
+from orchestrator.lazy import exported_lazily
 
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from orchestrator.bench.result import BenchResult as BenchResult
+    from orchestrator.bench.run import profile_bench as profile_bench
     from orchestrator.doctor import diagnose as diagnose
     from orchestrator.errors import InfraError as InfraError
     from orchestrator.errors import OrchestratorError as OrchestratorError
@@ -23,11 +26,13 @@ if TYPE_CHECKING:
     from orchestrator.pipeline import build_tasks as build_tasks
     from orchestrator.pipeline import lint_tasks as lint_tasks
     from orchestrator.pipeline import verify_tasks as verify_tasks
+    from orchestrator.report.profile import render_profile as render_profile
     from orchestrator.results import Result as Result
     from orchestrator.results import Run as Run
     from orchestrator.scaffold import new_task as new_task
 
 _HOMES = {
+    "BenchResult": "bench.result",
     "Event": "events",
     "Finding": "findings",
     "InfraError": "errors",
@@ -43,12 +48,8 @@ _HOMES = {
     "execute_command": "execute",
     "lint_tasks": "pipeline",
     "new_task": "scaffold",
+    "profile_bench": "bench.run",
+    "render_profile": "report.profile",
     "verify_tasks": "pipeline",
 }
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__, __getattr__ = exported_lazily(__name__, _HOMES)

@@ -19,7 +19,7 @@ from orchestrator.errors import ExitCode, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.findings import Finding
 from orchestrator.options import Options, layered, options_from_environment
-from orchestrator.targets.selection import select_chips, select_target
+from orchestrator.targets.selection import select_place
 
 _KILLED_BY_SIGNAL = 128
 
@@ -52,15 +52,8 @@ def execute_command(
         if listener:
             listener(Event("", "", "note", text))
 
-    target, reason = select_target(options.target, needs_device=True)
-    device = target.device(options.device)
-    chips = select_chips(options.arch, device)
-    if len(chips) > 1 or (device and device.chip != chips[0]):
-        raise UsageError("A command runs on one chip.", "Give one --arch, or on an NPU none.")
-    variables = {**target.chip_variables(chips[0]), **(device.variables if device else {})}
-    environment = target.environment(note)
-    variables = {**environment.variables, **variables}
-    note(f"target {target.name} ({reason}), {chips[0].name}")
+    place = select_place(options, note)
+    environment, variables = place.environment, place.variables
     if shutil.which(command[0], path=variables.get("PATH")) is None:
         raise UsageError(
             f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."

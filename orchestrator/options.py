@@ -11,6 +11,7 @@ from orchestrator.errors import UsageError
 
 TARGETS = ("auto", "npu", "emulator", "cuda")
 ACCURACY_RULES = ("default", "wa", "wa-ascendc", "wa-triton")
+BENCH_MODES = ("torch-npu-profiler", "msprof")
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
 

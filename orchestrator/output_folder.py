@@ -18,19 +18,26 @@ _REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
 _HINT = "Name another folder with --out."
 
 
+def make_output_folder(named: str | Path | None, task: Task) -> Path:
+    path = user_path(named) if named else task.directory / ".orchestrate"
+    try:
+        # The output folder is left out of the task's copy, and its sources would be missed.
+        if task.directory in path.parents and _holds_sources(path):
+            raise UsageError(f"{path} holds sources of the task.", _HINT)
+        path.mkdir(parents=True, exist_ok=True)
+        if not named:
+            (path / ".gitignore").write_text("*\n", encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write to {path}: {error.strerror}.", _HINT) from error
+    return path
+
+
 class OutputFolder:
     def __init__(self, named: str | Path | None, first_task: Task) -> None:
-        self.path = user_path(named) if named else first_task.directory / ".orchestrate"
+        self.path = make_output_folder(named, first_task)
         self._taken: set[Path] = set()
         self._release: Callable[[], object] = lambda: None
         try:
-            # The output folder is left out of the task's copy, and its sources would be missed.
-            is_below_task = first_task.directory in self.path.parents
-            if is_below_task and _holds_sources(self.path):
-                raise UsageError(f"{self.path} holds sources of the task.", _HINT)
-            self.path.mkdir(parents=True, exist_ok=True)
-            if not named:
-                (self.path / ".gitignore").write_text("*\n", encoding="utf-8")
             # An interrupted run must not leave the verdict of an earlier one in its place.
             for report in self.reports():
                 report.unlink(missing_ok=True)

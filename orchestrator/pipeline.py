@@ -29,7 +29,7 @@ from orchestrator.recorder import Recorder
 from orchestrator.report import write_reports
 from orchestrator.results import Result, Run, worst_outcome
 from orchestrator.targets.base import Device, Environment
-from orchestrator.targets.selection import select_chips, select_target
+from orchestrator.targets.selection import require_support, select_chips, select_target
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import Task, load_task
 from orchestrator.verify.probing import probe
@@ -126,6 +126,7 @@ class _TaskRuns(_Plan):
         self._options = layered(self._options, Options(seed=random.SystemRandom().getrandbits(31)))
         self._runs_kernels = "verify" in stages
         self._target, self._reason = select_target(self._options.target, needs_device=self._runs_kernels)
+        require_support(self._target, task)
         self._device: Device | None = None
         self._device_error: InfraError | None = None
         try:
@@ -194,7 +195,7 @@ class _TaskRuns(_Plan):
     def _verify(self, record: Recorder, chip: Chip) -> Iterator[Finding]:
         if self._device_error:
             raise self._device_error
-        if self._device and self._device.chip != chip:
+        if self._device and self._device.chip and self._device.chip != chip:
             raise InfraError(
                 f"It was built for {chip.name} but not run: the card is {self._device.description}.",
                 f"Use such a card, --target emulator or --arch {self._device.chip.name}.",

@@ -6,6 +6,7 @@ import os
 import shlex
 import signal
 import subprocess
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,6 +67,11 @@ def run(
         with log.open("a", encoding="utf-8", errors="replace") as stream:
             stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
     return Completed(child.returncode, text, timed_out)
+
+
+def python_module(module: str) -> list[str]:
+    """The command that runs one of our modules, wherever we were imported from."""
+    return [sys.executable, str(Path(__file__).with_name("run_module.py")), module]
 
 
 def die_with_parent(number: signal.Signals) -> None:

@@ -14,7 +14,7 @@ SCHEMA_VERSION = 1
 Outcome = Literal["ok", "kernel_fail", "infra_fail"]
 Status = Literal["passed", "failed", "skipped"]
 
-_EXIT_CODES: dict[Outcome, ExitCode] = {  # worst first
+EXIT_CODES: dict[Outcome, ExitCode] = {  # worst first
     "kernel_fail": ExitCode.KERNEL_FAIL,
     "infra_fail": ExitCode.INFRA_FAIL,
     "ok": ExitCode.OK,
@@ -45,6 +45,8 @@ class OutputComparison(msgspec.Struct, kw_only=True):
     wrong_ranges: list[tuple[int, int]] = []
     """The first few runs of wrong elements, as inclusive flat indices."""
     examples: list[WrongElement] = []
+    wrong_map: list[str] = []
+    """Where they lie, with the last axis across. Each digit is a block: 0 if all right, 9 if all wrong."""
 
 
 class Case(msgspec.Struct, kw_only=True):
@@ -152,11 +154,11 @@ class Result(msgspec.Struct, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return _EXIT_CODES[self.outcome].value
+        return EXIT_CODES[self.outcome].value
 
     def to_json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
 
 
 def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
-    return min(outcomes, key=list(_EXIT_CODES).index, default="ok")
+    return min(outcomes, key=list(EXIT_CODES).index, default="ok")

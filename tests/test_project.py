@@ -44,7 +44,7 @@ def test_every_kind_of_finding_is_documented_and_no_other():
     python = "\n".join(
         path.read_text()
         for path in sources("orchestrator/**/*.py")
-        if not {"report", "advice.py"} & {*path.parts}
+        if not {"report", "advice.py", "analysis"} & {*path.parts}
     )
     cpp = "\n".join(path.read_text() for path in sources("orchestrator/**/*.cpp"))
     in_code = set(re.findall(r'kind(?:: str)? ?= ?"(\w+)"|_Error\(\s*"(\w+)"', python))

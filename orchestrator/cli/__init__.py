@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from orchestrator import __version__
-from orchestrator.cli import doctor, exec, new, run_tasks
+from orchestrator.cli import doctor, exec, new, profile_bench, profile_report, run_tasks
 from orchestrator.errors import ExitCode, OrchestratorError, UsageError
 from orchestrator.files import write_unless_closed
 
@@ -35,6 +35,8 @@ def build_parser() -> argparse.ArgumentParser:
             for name, summary in run_tasks.HELP.items()
         ),
         ("exec", exec.HELP, exec.add_arguments, exec.run),
+        ("profile-bench", profile_bench.HELP, profile_bench.add_arguments, profile_bench.run),
+        ("profile-report", profile_report.HELP, profile_report.add_arguments, profile_report.run),
         ("doctor", doctor.HELP, doctor.add_arguments, doctor.run),
     ):
         # An abbreviation that works today would break when a later option shares its start.
@@ -46,7 +48,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    as_json = "--json" in words and words[0] != "exec"
+    own = words[: words.index("--")] if "--" in words else words
+    as_json = words[:1] != ["exec"] and (
+        "--json" in own or "--format json" in " ".join(own).replace("=", " ")
+    )
     try:
         with _stopping_on_signals():
             args = build_parser().parse_args(words)
@@ -73,7 +78,9 @@ def _stopping_on_signals() -> Iterator[None]:
 
 
 def _report(message: str, hint: str, exit_code: ExitCode, as_json: bool) -> int:
-    write_unless_closed(sys.stderr, f"orchestrate: error: {message}\n{hint}".rstrip() + "\n")
+    from orchestrator.report.text import printable
+
+    write_unless_closed(sys.stderr, printable(f"orchestrate: error: {message}\n{hint}".rstrip()) + "\n")
     if as_json:
         document = {"error": {"message": message, "hint": hint, "exit_code": exit_code}}
         write_unless_closed(sys.stdout, json.dumps(document) + "\n")

@@ -1,11 +1,10 @@
 """The commands that take tasks, which differ only in how far they go."""
 
 import argparse
-import io
 import sys
 
+from orchestrator.cli.printing import print_document
 from orchestrator.cli.target_options import add_target_options
-from orchestrator.files import write_unless_closed
 from orchestrator.options import ACCURACY_RULES, Options
 
 HELP = {
@@ -52,9 +51,7 @@ def run(args: argparse.Namespace) -> int:
     with TerminalProgress(sys.stderr) as progress:
         result = job[args.command](args.tasks, options, listener=progress)
     if args.json:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        write_unless_closed(sys.stdout, result.to_json())
+        print_document(result.to_json())
     else:
         print_summary(result, sys.stdout)
     return result.exit_code

@@ -1,5 +1,22 @@
-"""The profiler core: collectors record, readers yield one model, and analysis reads only that model."""
+"""The profiler core: collectors record, readers yield one model, and analysis reads only that model.
 
-from orchestrator.profiling.recording import summarize_recording
+The names below are public. They are imported on first use, because reading tables loads polars.
+"""
 
-__all__ = ["summarize_recording"]
+from typing import TYPE_CHECKING
+
+from orchestrator.lazy import exported_lazily
+
+if TYPE_CHECKING:
+    from orchestrator.profiling.report_model import ProfileReport as ProfileReport
+    from orchestrator.profiling.reporting import read_block as read_block
+    from orchestrator.profiling.reporting import report_profile as report_profile
+
+__all__, __getattr__ = exported_lazily(
+    __name__,
+    {
+        "ProfileReport": "report_model",
+        "read_block": "reporting",
+        "report_profile": "reporting",
+    },
+)

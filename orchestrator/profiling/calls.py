@@ -5,10 +5,10 @@ from collections import Counter
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
 from orchestrator.profiling.model import KernelTotal, Launch, Profile, ProfileError
-from orchestrator.profiling.summary import CallSummary, KernelSummary, LatencySpread
+from orchestrator.profiling.summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
 
 
-def summarize_calls(profile: Profile, calls: int) -> CallSummary:
+def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | None = None) -> CallSummary:
     """`profile` must hold exactly `calls` calls, each finished before the next began."""
     if calls < 1:
         raise ValueError(f"calls must be at least 1, not {calls}")
@@ -34,6 +34,7 @@ def summarize_calls(profile: Profile, calls: int) -> CallSummary:
         calls=calls,
         latency_us=median,
         latency_spread=LatencySpread(min_us=low, p25_us=p25, p75_us=p75, max_us=high),
+        cache_policy=cache_policy,
         kernels=kernels,
     )
 

@@ -2,10 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from orchestrator.errors import UsageError
+
+PIPES = (
+    "aic_mac",
+    "aic_scalar",
+    "aic_mte1",
+    "aic_mte2",
+    "aic_mte3",
+    "aic_fixpipe",
+    "aiv_vec",
+    "aiv_scalar",
+    "aiv_mte2",
+    "aiv_mte3",
+)
 
 
 class ProfileError(UsageError):
@@ -18,13 +32,85 @@ class Kernel(msgspec.Struct, frozen=True):
     core_type: str | None = None
     """As the vendor spells it, such as `AI_VECTOR_CORE`."""
 
+    @property
+    def operator(self) -> str:
+        """Where types were not recorded, the name stands for one."""
+        return self.op_type or self.name
+
+    @property
+    def is_communication(self) -> bool:
+        return self.core_type in ("HCCL", "COMMUNICATION") or self.operator.startswith(("hcom_", "nccl"))
+
+
+class Spread(msgspec.Struct, frozen=True):
+    count: int
+    total: float
+    min: float
+    max: float
+
+
+class PipeUse(msgspec.Struct, frozen=True, kw_only=True):
+    """Over the launches whose counters were measured and are possible."""
+
+    duration_ns: int
+    busy_ns: dict[str, float]
+    """For each of PIPES, the sum of its ratio times the launch's duration."""
+    ratios: dict[str, Spread]
+    cube_ns: float = 0
+    """How long the cube cores ran; 0 if that was not measured."""
+    vector_ns: float = 0
+
 
 class KernelTotal(msgspec.Struct, frozen=True, kw_only=True):
-    """All launches of one kernel."""
+    """All launches of one kernel on one device, or a row of the vendor's own statistics."""
 
     kernel: Kernel
     launches: int
     duration_ns: int | None = None
+    min_ns: int | None = None
+    max_ns: int | None = None
+    device: str | None = None
+    gaps_ns: Spread | None = None
+    """The device's idle time before each launch."""
+    blocks: tuple[int, ...] = ()
+    pipes: PipeUse | None = None
+    cube_occupancy: Spread | None = None
+    """In percent."""
+    impossible: int = 0
+    """How many launches have counters that cannot be true."""
+
+
+class HostTotal(msgspec.Struct, frozen=True, kw_only=True):
+    """All calls of one API, or of one operator of the framework."""
+
+    name: str
+    level: str | None = None
+    calls: int
+    host_ns: int
+    device_ns: int | None = None
+
+
+class Step(msgspec.Struct, frozen=True, kw_only=True):
+    computing_ns: int
+    exposed_communication_ns: int
+    """The part that computing does not hide."""
+    idle_ns: int
+
+
+class Detail(msgspec.Struct, frozen=True):
+    """A table that only some tools give."""
+
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    subject: str = ""
+    """The kernel. Unlike the title and the headers, it is the profile's text."""
+
+
+class Activity(msgspec.Struct, frozen=True, kw_only=True):
+    span_ns: int
+    lanes: dict[str, list[float]]
+    """For each kind of core, how busy it is in equal slices of the span."""
 
 
 class CoreWork(msgspec.Struct, frozen=True, kw_only=True):
@@ -75,9 +161,22 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
     work: Work | None = None
 
 
-class Profile(msgspec.Struct, frozen=True, kw_only=True):
+class Profile(msgspec.Struct, kw_only=True):
     source: Path
-    totals: list[KernelTotal]
+    clock: Literal["npu", "gpu", "simulator", "emulator"] = "npu"
+    """What the times are. The emulator has none."""
+    chip: str | None = None
+    totals: list[KernelTotal] = []
     """In order of first launch. Its size follows the number of kernels, not the size of the capture."""
-    read_launches: Callable[[], Iterable[Launch]]
+    read_launches: Callable[[], Iterable[Launch]] = list
     """Every launch, in order of start. Read on demand, because a capture can hold millions."""
+    read_activity: Callable[[], Activity | None] = lambda: None
+    statistics: list[KernelTotal] = []
+    apis: list[HostTotal] = []
+    host_operators: list[HostTotal] = []
+    steps: list[Step] = []
+    streams: int = 0
+    details: list[Detail] = []
+    files: dict[str, list[str]] = {}
+    """Those that were read, by their role."""
+    notes: list[str] = []

@@ -6,13 +6,13 @@ from orchestrator.errors import InfraError
 from orchestrator.profiling.calls import summarize_calls
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.readers import read_recording
-from orchestrator.profiling.summary import CallSummary
+from orchestrator.profiling.summary import CachePolicy, CallSummary
 
 
-def summarize_recording(folder: Path, calls: int) -> CallSummary:
+def summarize_recording(folder: Path, calls: int, cache_policy: CachePolicy | None = None) -> CallSummary:
     """Raises InfraError when the profiler failed or left something unreadable."""
     try:
-        return summarize_calls(read_recording(folder), calls)
+        return summarize_calls(read_recording(folder), calls, cache_policy)
     except ProfileError as error:
         raise InfraError(error.message, error.hint) from error
     except OSError as error:

@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+CachePolicy = Literal["warm", "flushed"]
+
 
 class LatencySpread(msgspec.Struct, kw_only=True):
     min_us: float
@@ -65,6 +67,8 @@ class CallSummary(msgspec.Struct, kw_only=True):
     latency_us: float | None = None
     """The median over the calls of the summed device time of a call's kernels; None unless `timed`."""
     latency_spread: LatencySpread | None = None
+    cache_policy: CachePolicy | None = None
+    """What was done to the L2 cache before each call; None unless `timed`."""
     kernels: list[KernelSummary] = []
     counts: Counts | None = None
     """None unless `counted`."""

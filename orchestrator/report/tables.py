@@ -8,7 +8,7 @@ from orchestrator.profiling.summary import CallSummary, Counts
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.text import format_us
-from orchestrator.report.wording import costliest_cases, describe_failure
+from orchestrator.report.wording import costliest_cases, describe_failure, device_kind
 from orchestrator.results import Case, Run
 
 _SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
@@ -54,11 +54,10 @@ def acceptance_tables(run: Run) -> list[Table]:
         Column("Status", "status", [Cell(item.status.replace("_", " ")) for item in items]),
         Column("Detail", "literal", [Cell(item.detail) for item in items]),
     ]
-    device = "NPU" if run.npu_arch else "GPU"
     performance = [
         Column("Case", "number", [Cell(str(row.case)) for row in rows]),
         Column("Inputs", "literal", [_inputs(row.description) for row in rows]),
-        Column(f"{device} time", "number", [Cell(format_us(row.latency_us)) for row in rows]),
+        Column(f"{device_kind(run)} time", "number", [Cell(format_us(row.latency_us)) for row in rows]),
         Column("Baseline", "literal", [Cell(row.baseline) for row in rows]),
         Column("Its time", "number", [Cell(format_us(row.baseline_us)) for row in rows]),
         Column("Gap", "number", [Cell(f"{row.gap:+.1%}") for row in rows]),

@@ -6,6 +6,10 @@ from orchestrator.findings import Finding
 from orchestrator.report.text import format_seconds, format_us, plural
 from orchestrator.results import Case, OutputComparison, Result, Run, Stage
 
+CACHE_POLICIES: dict[str | None, str] = {
+    "warm": "L2 cache not flushed",
+    "flushed": "L2 cache flushed before each call",
+}
 _FINDINGS_SHOWN_PER_KIND = 3
 
 
@@ -68,11 +72,18 @@ def costliest_cases(run: Run) -> list[Case]:
     return sorted((case for case in run.cases if case.profile), key=cost, reverse=True)
 
 
+def device_kind(run: Run) -> str:
+    return "NPU" if run.npu_arch else "GPU"
+
+
 def describe_profile(run: Run) -> str:
     """What the figures are; empty when there are none."""
     statuses = {case.profile.status for case in run.cases if case.profile}
     if "timed" in statuses:
-        return "median device time per call"
+        policy = next((case.profile.cache_policy for case in run.cases if case.profile), None)
+        return ", ".join(
+            filter(None, [f"median {device_kind(run)} time per call", CACHE_POLICIES.get(policy)])
+        )
     if "counted" in statuses:
         return "emulator counts per call, no times"
     return "no kernel ran" if statuses else ""

@@ -11,7 +11,8 @@ from orchestrator.errors import InfraError
 
 @dataclass(frozen=True)
 class Device:
-    chip: Chip
+    chip: Chip | None
+    """None for a GPU."""
     description: str
     """Such as `Ascend910B3 (device 2)`."""
     variables: Mapping[str, str]
@@ -30,6 +31,8 @@ class Environment:
     collector: str
     kernel_watch: Literal["launches", "operators"]
     """Whether the verifier sees and can stop each launch, or only each call of the task's operators."""
+    device_type: str = "npu"
+    """torch's name for it."""
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)
     """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
 
@@ -46,6 +49,7 @@ class Check:
 
 class Target(Protocol):
     name: str
+    backends: tuple[str, ...]
 
     def checks(self) -> list[Check]:
         """What was found and what is missing, without building anything."""

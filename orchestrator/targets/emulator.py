@@ -16,6 +16,7 @@ _EMULATED_ARCHS = ("dav-2201", "dav-3510")
 
 class EmulatorTarget:
     name = "emulator"
+    backends: tuple[str, ...] = ("ascendc", "ttx")
 
     def checks(self) -> list[Check]:
         checks = [*host_checks(), check("C++ compiler", toolchain.describe_compiler)]

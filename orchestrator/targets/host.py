@@ -7,6 +7,7 @@ import sysconfig
 from pathlib import Path
 
 from orchestrator import __version__, process, tools
+from orchestrator.errors import InfraError
 from orchestrator.targets.base import Check, check
 
 
@@ -61,3 +62,17 @@ def toolchain_variables(base: dict[str, str], root: Path, torch_npu: Path) -> di
         # Children run in other folders, where a relative entry would find nothing.
         variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, search_path.split(os.pathsep)))
     return variables | {"ASCEND_HOME_PATH": os.fspath(root)}
+
+
+def physical_id(variable: str, index: int) -> str:
+    """`index` counts the devices that the variable leaves visible, as it does for torch."""
+    listed = os.environ.get(variable)
+    if listed is None:
+        return str(index)
+    visible = [entry.strip() for entry in listed.split(",") if entry.strip()]
+    if index >= len(visible):
+        raise InfraError(
+            f"There is no device {index}: {variable}={listed} leaves {len(visible)}.",
+            "--device counts the visible devices, from 0.",
+        )
+    return visible[index]

@@ -1,6 +1,5 @@
 """The `npu` target: CANN, torch_npu and, to run, a card."""
 
-import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -14,7 +13,13 @@ from orchestrator.emulator.toolchain import is_emulator_root
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.targets import cann
 from orchestrator.targets.base import Check, Device, Environment, check
-from orchestrator.targets.host import host_checks, host_identity, host_versions, toolchain_variables
+from orchestrator.targets.host import (
+    host_checks,
+    host_identity,
+    host_versions,
+    physical_id,
+    toolchain_variables,
+)
 
 _VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES"
 _PROBE_SECONDS = 120
@@ -22,6 +27,7 @@ _PROBE_SECONDS = 120
 
 class NpuTarget:
     name = "npu"
+    backends: tuple[str, ...] = ("ascendc", "ttx")
 
     def checks(self) -> list[Check]:
         checks = [
@@ -40,7 +46,7 @@ class NpuTarget:
 
     def device(self, index: int | None) -> Device:
         _driver()
-        physical = _physical_id(index or 0)
+        physical = physical_id(_VISIBLE_DEVICES, index or 0)
         variables = {_VISIBLE_DEVICES: physical}
         completed = process.run(
             [sys.executable, "-I", Path(__file__).with_name("acl_probe.py")],
@@ -106,17 +112,3 @@ def _torch_npu_dir() -> Path:
             f"Install the orchestrator where torch_npu is, or install CANN and then torch-npu {release}.",
         )
     return folder
-
-
-def _physical_id(index: int) -> str:
-    """`index` counts the visible devices, as it does for torch_npu."""
-    listed = os.environ.get(_VISIBLE_DEVICES)
-    if listed is None:
-        return str(index)
-    visible = [entry.strip() for entry in listed.split(",") if entry.strip()]
-    if index >= len(visible):
-        raise InfraError(
-            f"There is no device {index}: {_VISIBLE_DEVICES}={listed} leaves {len(visible)}.",
-            "--device counts the visible devices, from 0.",
-        )
-    return visible[index]

@@ -1,25 +1,25 @@
 """Choosing a target, and the chips to use on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from orchestrator.chips import DEFAULT_CHIP, Chip, find_chips, split_archs
 from orchestrator.errors import UsageError
+from orchestrator.options import Options, layered
 from orchestrator.targets import cann
-from orchestrator.targets.base import Device, Target
+from orchestrator.targets.base import Device, Environment, Target
+from orchestrator.targets.cuda import CudaTarget
 from orchestrator.targets.emulator import EmulatorTarget
 from orchestrator.targets.npu import NpuTarget
+from orchestrator.task.model import Task
 
 
 def all_targets() -> list[Target]:
-    return [EmulatorTarget(), NpuTarget()]
+    return [EmulatorTarget(), NpuTarget(), CudaTarget()]
 
 
 def select_target(name: str | None, *, needs_device: bool) -> tuple[Target, str]:
     """The target, and the reason for it."""
-    if name == "cuda":
-        raise UsageError(
-            "The cuda target is for Triton tasks only.", "Use --target npu or --target emulator."
-        )
     if name and name != "auto":
         return next(target for target in all_targets() if target.name == name), "as asked"
     # Whether it works is not asked here: a broken install must fail, not fall back to the emulator.
@@ -27,13 +27,45 @@ def select_target(name: str | None, *, needs_device: bool) -> tuple[Target, str]
     return (NpuTarget(), f"{wanted} found: {found}") if found else (EmulatorTarget(), f"no {wanted} found")
 
 
+def require_support(target: Target, task: Task) -> None:
+    if task.backend not in target.backends:
+        raise UsageError(
+            f"The {target.name} target is for Triton tasks only.", "Use --target npu or --target emulator."
+        )
+
+
 def select_chips(
     asked: str | Sequence[str] | None, device: Device | None, of_task: str | Sequence[str] | None = None
 ) -> tuple[Chip, ...]:
+    card = device.chip if device else None
     if asked is None:
-        return (device.chip,) if device else find_chips(of_task or DEFAULT_CHIP)
+        return (card,) if card else find_chips(of_task or DEFAULT_CHIP)
     # With a card of that arch at hand, `dav-2201` means the card and not the arch's default chip.
-    names = split_archs(asked)
-    return find_chips(
-        [device.chip.soc if device and name == device.chip.npu_arch else name for name in names]
-    )
+    return find_chips([card.soc if card and name == card.npu_arch else name for name in split_archs(asked)])
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where one command runs."""
+
+    environment: Environment
+    chip: Chip
+    device: Device | None
+    variables: dict[str, str]
+    """The whole environment of a process that runs there."""
+
+
+def select_place(options: Options, note: Callable[[str], None], task: Task | None = None) -> Place:
+    asked = options.arch
+    options = layered(options, task.options) if task else options
+    target, reason = select_target(options.target, needs_device=True)
+    if task:
+        require_support(target, task)
+    device = target.device(options.device)
+    chip, *others = select_chips(asked, device, options.arch)
+    if (asked and others) or (device and device.chip not in (chip, None)):
+        raise UsageError("A command runs on one chip.", "Give one --arch, or on an NPU none.")
+    variables = {**target.chip_variables(chip), **(device.variables if device else {})}
+    environment = target.environment(note)
+    note(f"target {target.name} ({reason}), {device.description if device else chip.name}")
+    return Place(environment, chip, device, {**environment.variables, **variables})

@@ -2,7 +2,6 @@
 
 import contextlib
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -20,8 +19,7 @@ class ForkServer:
         self._log = log
         with log.open("wb") as stderr:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "orchestrator.verify.workers.server"],
-                cwd=Path(__file__).parents[2],
+                process.python_module("orchestrator.verify.workers.server"),
                 env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

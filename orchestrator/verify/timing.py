@@ -7,19 +7,18 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.findings import Finding
-from orchestrator.profiling import summarize_recording
 from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.summary import CallSummary
 from orchestrator.results import Case
 from orchestrator.task import operators
-from orchestrator.task.cpp_sources import cpp_sources
+from orchestrator.task.kernels import defined_kernels
 from orchestrator.verify import shortcuts
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import Ran
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.verifier import Verifier, mark_failed
 
-_KERNEL_DEFINITION = re.compile(r"__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(")
 _VENDOR_KERNEL = re.compile(r"aclnn(?:Inplace)?([A-Za-z0-9]+?)(?:V\d)?(?:_|$)")
 _SHORTEST_SYMBOL = 12
 
@@ -50,7 +49,7 @@ def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Pat
     if errors := list(_foreign_kernels(verifier, subject, cases)):
         mark_failed(cases, errors)
         return errors
-    if not COLLECTORS[attempt.job.collector].timed:
+    if COLLECTORS[attempt.job.collector].cache_policy is None:
         return []
     reference = Subject(
         subject.workspace, verifier.expectations.job.file, subject.variables, subject.log, subject.on_progress
@@ -85,9 +84,11 @@ def _record(verifier: Verifier, subject: Subject, class_name: str, folder: Path)
 
 
 def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
-    summaries = {}
+    summaries, policy = {}, COLLECTORS[attempt.job.collector].cache_policy
     for ran in attempt.sent(Ran):
-        summary = summarize_recording(Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls)
+        summary = summarize_recording(
+            Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls, policy
+        )
         for advice in summary.advice:
             advice.file = subject.workspace.task_path(advice.file) if advice.file else None
             advice.line = advice.line if advice.file else None
@@ -124,7 +125,7 @@ def _own_kernels(verifier: Verifier, subject: Subject, names: set[str]) -> set[s
     candidates = {name for name in names if not name.startswith("aclnn")}
     if not candidates:
         return set()
-    defined = [name for text in cpp_sources(verifier.task) for name in _KERNEL_DEFINITION.findall(text)]
+    defined = defined_kernels(verifier.task)
     libraries = [path.read_bytes() for path in subject.workspace.libraries()]
 
     def is_own(name: str) -> bool:

@@ -6,7 +6,7 @@ import pytest
 import torch
 from emulated import run_kernel
 
-from orchestrator.profiling import summarize_recording
+from orchestrator.profiling.recording import summarize_recording
 
 SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;

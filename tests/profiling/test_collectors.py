@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from orchestrator.profiling import summarize_recording
-from orchestrator.profiling.collectors import COLLECTORS, torch_npu_profiler
+from orchestrator.profiling.collectors import COLLECTORS, plan
+from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.summary import CallSummary
 
 from . import stand_in_profiler
@@ -25,11 +26,11 @@ def device(monkeypatch):
             device.now += seconds(device.history.count("call"))
             device.history.append("call")
 
-        return COLLECTORS["torch-npu-profiler"].record(call, folder, budget)
+        return COLLECTORS["torch-npu-profiler"].record(call, folder, Plan(budget_seconds=budget))
 
     npu = SimpleNamespace(synchronize=lambda: device.history.append("wait"))
     monkeypatch.setitem(sys.modules, "torch_npu", SimpleNamespace(npu=npu, profiler=stand_in_profiler))
-    monkeypatch.setattr(torch_npu_profiler, "perf_counter", lambda: device.now)
+    monkeypatch.setattr(plan, "perf_counter", lambda: device.now)
     monkeypatch.delenv("STAND_IN_KERNEL_DETAILS", raising=False)
     device.record = record
     return device
@@ -74,18 +75,18 @@ def test_the_emulator_logs_only_during_the_call(tmp_path, monkeypatch):
             print(json.dumps(record), file=log)
 
     monkeypatch.delenv(LOG_VARIABLE, raising=False)
-    summary = summarize_recording(tmp_path, COLLECTORS["emulator"].record(launch, tmp_path, 1))
+    summary = summarize_recording(tmp_path, COLLECTORS["emulator"].record(launch, tmp_path, Plan(warmup=0)))
     assert [(kernel.name, kernel.launches_per_call) for kernel in summary.kernels] == [("k", 1)]
     assert LOG_VARIABLE not in os.environ
 
 
 def test_the_emulator_tells_when_nothing_was_launched(tmp_path):
-    calls = COLLECTORS["emulator"].record(lambda: None, tmp_path, 1)
+    calls = COLLECTORS["emulator"].record(lambda: None, tmp_path, Plan(warmup=0))
     assert summarize_recording(tmp_path, calls) == CallSummary(status="no_kernel", calls=1)
 
 
 def test_a_failing_call_restores_the_users_own_log(tmp_path, monkeypatch):
     monkeypatch.setenv(LOG_VARIABLE, "mine.jsonl")
     with pytest.raises(ZeroDivisionError):
-        COLLECTORS["emulator"].record(lambda: 1 / 0, tmp_path, 1)
+        COLLECTORS["emulator"].record(lambda: 1 / 0, tmp_path, Plan(warmup=0))
     assert os.environ[LOG_VARIABLE] == "mine.jsonl"

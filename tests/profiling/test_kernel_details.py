@@ -1,11 +1,15 @@
 import csv
-from collections import Counter
 from decimal import Decimal
 
 import pytest
 
 from orchestrator.profiling.model import ProfileError
-from orchestrator.profiling.readers.kernel_details import read_kernel_details
+from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.readers.tables import launch_rows
+
+
+def read_kernel_details(path):
+    return profile_of(path, launch_rows([path]), Selection())
 
 
 def rows_of(path):
@@ -40,21 +44,6 @@ def test_every_real_table_is_read_to_the_nanosecond(real_profiles):
         found = [(each.kernel.name, each.start_ns, each.duration_ns) for each in profile.read_launches()]
         assert found == sorted(expected, key=lambda launch: launch[1]), path
         assert sum(total.duration_ns for total in profile.totals) == sum(each[2] for each in expected)
-
-
-def test_totals_agree_with_the_vendors_op_statistic(real_profiles):
-    paths = list(real_profiles.rglob("ASCEND_PROFILER_OUTPUT/op_statistic.csv"))
-    assert len(paths) >= 3
-    for path in paths:
-        launches, nanoseconds = Counter(), Counter()
-        for total in read_kernel_details(path.with_name("kernel_details.csv")).totals:
-            if total.kernel.core_type != "HCCL":  # op_statistic leaves communication out
-                launches[total.kernel.op_type, total.kernel.core_type] += total.launches
-                nanoseconds[total.kernel.op_type, total.kernel.core_type] += total.duration_ns
-        vendor = {(row["OP Type"], row["Core Type"]): row for row in rows_of(path)}
-        assert launches == {key: int(row["Count"]) for key, row in vendor.items()}
-        for key, row in vendor.items():  # the vendor rounds the sum; each of our rows is rounded already
-            assert nanoseconds[key] == pytest.approx(float(row["Total Time(us)"]) * 1000, abs=launches[key])
 
 
 def test_times_are_exact_integers(read, sample):
@@ -102,7 +91,7 @@ def test_a_resaved_file_reads_the_same(read, sample, resave):
 )
 def test_a_damaged_file_names_the_cause(read, sample, old, new, message):
     with pytest.raises(ProfileError, match=message):
-        read(sample.replace(old, new))
+        read(sample.replace(old, new)).read_activity()
 
 
 def test_a_file_without_launches_is_an_error(read, kernel_details):

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from orchestrator.errors import InfraError
-from orchestrator.profiling import summarize_recording
+from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.summary import CallSummary
 
 
@@ -54,6 +54,7 @@ def test_latency_is_the_median_of_each_calls_sum(summarize):
     summary = summarize(3, (1, "a", 1), (1, "b", 2), (2, "a", 1), (2, "b", 101), (3, "a", 4))
     assert msgspec.to_builtins(summary) == {
         "status": "timed",
+        "cache_policy": None,
         "calls": 3,
         "latency_us": 4.0,
         "latency_spread": {"min_us": 3.0, "p25_us": 3.5, "p75_us": 53.0, "max_us": 102.0},
@@ -157,7 +158,7 @@ def test_the_emulator_path_loads_no_heavy_library(tmp_path):
     log_launches(tmp_path, [core()])
     script = (
         "import pathlib, sys, orchestrator.profiling.collectors\n"
-        "orchestrator.profiling.summarize_recording(pathlib.Path(sys.argv[1]), 1)\n"
+        "import orchestrator.profiling.recording as r; r.summarize_recording(pathlib.Path(sys.argv[1]), 1)\n"
         "print(sorted({'torch', 'polars', 'numpy', 'rich', 'jinja2'} & sys.modules.keys()))"
     )
     done = subprocess.run(

@@ -1,15 +1,10 @@
 """Names, messages and paths stay text, whatever they hold."""
 
 import io
-import os
-import re
-import shutil
-import subprocess
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from markdown_it import MarkdownIt
+from pages import AWKWARD, CONTROL, MARKUP, Page, as_html, in_a_browser
 
 from orchestrator.findings import Finding
 from orchestrator.report import write_reports
@@ -19,10 +14,6 @@ from orchestrator.report.markdown import render_markdown
 from orchestrator.report.terminal import print_summary
 
 from . import samples
-
-MARKUP = '<i>a</i> & [red]b[/] *c* | `d` ``` [e](f) {{ 7 * 7 }} "g" ]]> \\| :smile:'
-AWKWARD = f"{MARKUP}\x00\x07\x1b]0;title\x07\x1b[31m\x9b\r\u202e\uffff\n```\n# 算子"
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e\uffff]")
 
 
 def result_with(text, **fields):
@@ -40,21 +31,8 @@ def result_with(text, **fields):
     return samples.result_of(*runs, **fields)
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, [name for name, _ in attrs]))
-
-    def handle_data(self, data):
-        self.text += data
-
-
 def markdown_as_html(result):
-    return MarkdownIt("commonmark").enable("table").render(render_markdown(result))
+    return as_html(render_markdown(result))
 
 
 @pytest.mark.parametrize("render", [render_html, markdown_as_html])
@@ -80,27 +58,9 @@ def test_it_sends_no_control_character_to_the_terminal():
 
 
 def test_a_browser_shows_it_as_text(tmp_path):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if not browser:
-        pytest.skip("chromium is not on PATH")
     write_reports(result_with(AWKWARD, out_dir=tmp_path))
-    command = [
-        browser,
-        "--headless",
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--no-first-run",
-        "--disable-quic",
-        f"--user-data-dir={tmp_path / 'browser'}",
-        "--dump-dom",
-        (tmp_path / "report.html").as_uri(),
-    ]
-    page = Page(
-        subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
-    )
+    page = in_a_browser(tmp_path / "report.html")
     tags = [tag for tag, _ in page.tags]
     assert MARKUP in page.text
-    assert tags.count("section") == 3
+    assert tags.count("section") == 4
     assert not {"i", "script", "link", "img"} & set(tags)

@@ -26,6 +26,7 @@ def test_exactly_the_documented_files_are_generated(default_task):
         ".gitignore",
         "kernel.py",
         "reference.py",
+        "bench_my_op.py",
         "task.yaml",
         "ascendc_op/CMakeLists.txt",
         "ascendc_op/README.md",

@@ -3,47 +3,12 @@ and the profiler replays a real recording. Everything of ours is the code that m
 
 import json
 import os
-import shutil
+import re
 import sys
 from pathlib import Path
 
 import pytest
-from support import REPOSITORY, edit, orchestrate, shared, use_cases
-
-from orchestrator.cache import cache_dir
-from orchestrator.chips import find_chip
-from orchestrator.targets import cann
-from orchestrator.targets.emulator import EmulatorTarget
-
-pytestmark = pytest.mark.skipif(
-    bool(cann.find_driver() or cann.named_root()), reason="a real Ascend stack is here"
-)
-
-
-@pytest.fixture(scope="module")
-def server():
-    """The variables of a shell on a server with a 910B4, in which set_env.sh has not been sourced."""
-    emulator = EmulatorTarget()
-    built = emulator.environment(print).toolchain_root
-    root = cache_dir() / "stand-in-cann"  # A fixed place, so that compiled objects are reused.
-    shutil.rmtree(root, ignore_errors=True)
-    shutil.copytree(built, root, symlinks=True, ignore=shutil.ignore_patterns("emulator.info"))
-    shutil.copy(REPOSITORY / "tests/profiling/stand_in_profiler.py", root / "python/torch_npu/profiler.py")
-    (root / "python/torch_npu/version.py").write_text("__version__ = '2.13.0'")
-    package = root / "python/torch_npu/__init__.py"
-    package.write_text(package.read_text() + "import torch_npu.profiler\n")
-    (root / "x86_64-linux/ascend_toolkit_install.info").write_text("package_name=toolkit\nversion=8.5.0\n")
-    shutil.copy(root / "x86_64-linux/ascend_toolkit_install.info", root / "aarch64-linux")
-    (card,) = emulator.chip_variables(find_chip("910b4")).items()
-    (root / "set_env.sh").write_text("export {}='{}'\n".format(*card))
-    (root / "driver").mkdir()
-    (root / "driver/npu-smi").symlink_to(shutil.which("true"))
-    return {
-        "ASCEND_HOME_PATH": root,
-        "PYTHONPATH": root / "python",
-        "PATH": f"{root / 'driver'}{os.pathsep}{os.environ['PATH']}",
-        "ORCHESTRATE_TARGET": None,
-    }
+from support import edit, orchestrate, shared, use_cases
 
 
 @pytest.fixture
@@ -52,13 +17,20 @@ def task(task):
     return task
 
 
+@pytest.fixture
+def table(tmp_path):
+    """A real recording, whose kernels take the name of the task's."""
+    (real,) = shared("profiles/torch-2026-both").rglob("kernel_details.csv")
+    (tmp_path / "table.csv").write_text(re.sub(r"aclnn\w+", "my_op_kernel", real.read_text()))
+    return tmp_path / "table.csv"
+
+
 def runs_of(*arguments, **variables):
     done = orchestrate(*arguments, "--json", **variables)
     return done.returncode, json.loads(done.stdout)["runs"]
 
 
-def test_auto_takes_the_card_and_times_both_sides(task, server):
-    (table,) = shared("profiles/torch-2026-both").glob("*/ASCEND_PROFILER_OUTPUT/kernel_details.csv")
+def test_auto_takes_the_card_and_times_both_sides(task, server, table):
     status, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=table, **server)
     assert (status, run["findings"]) == (0, [])
     assert (run["target"], run["arch"], run["device"]) == ("npu", "ascend910b4", "Ascend910B4 (device 0)")
@@ -70,12 +42,17 @@ def test_auto_takes_the_card_and_times_both_sides(task, server):
     assert len(list(Path(run["artifacts"]["profile_dir"]).rglob("kernel_details.csv"))) == 4
 
 
-def test_reference_that_runs_only_on_the_cpu_costs_only_the_speedup(task, server):
-    (table,) = shared("profiles/torch-2026-both").glob("*/ASCEND_PROFILER_OUTPUT/kernel_details.csv")
+def test_reference_that_runs_only_on_the_cpu_costs_only_the_speedup(task, server, table):
     edit(task / "reference.py", "return x0 + x1", "return torch.from_numpy(x0.numpy() + x1.numpy())")
     status, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=table, **server)
     assert (status, [finding["kind"] for finding in run["findings"]]) == (0, ["reference_untimed"])
     assert (run["metrics"]["latency_us"], run["metrics"]["speedup_vs_ref"]) == (pytest.approx(34.4), None)
+
+
+def test_a_profile_of_only_the_vendors_kernels_fails(task, server):
+    (real,) = shared("profiles/torch-2026-both").rglob("kernel_details.csv")
+    status, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=real, **server)
+    assert (status, {finding["kind"] for finding in run["findings"]}) == (1, {"no_kernel"})
 
 
 def test_arch_that_the_card_is_not_is_built_but_not_run(task, server):
@@ -127,6 +104,7 @@ def test_doctor(server):
         missing = {
             t["name"]: [c["name"] for c in t["checks"] if c["status"] == "missing"] for t in report["targets"]
         }
+        del missing["cuda"]
         return done.returncode, report["auto_target"], missing
 
     assert doctor() == (0, "emulator", {"emulator": [], "npu": ["CANN", "torch_npu", "driver"]})
@@ -136,3 +114,29 @@ def test_doctor(server):
         {"emulator": ["C++ compiler"], "npu": ["C++ compiler", "CANN", "torch_npu", "driver"]},
     )
     assert "source its set_env.sh" in orchestrate("doctor").stdout
+
+
+@pytest.mark.parametrize("mode", ["torch-npu-profiler", "msprof"])
+def test_a_bench_case_is_timed_without_its_warm_up(task, server, tmp_path, mode):
+    (details,) = shared("profiles/torch-2026-both").rglob("kernel_details.csv")
+    (summary,) = shared("profiles/torch-2026-both").rglob("op_summary*.csv")
+    msprof = tmp_path / "msprof"
+    msprof.write_text(f"#!{sys.executable}\n{Path(__file__).with_name('stand_in_msprof.py').read_text()}")
+    msprof.chmod(0o755)
+    edit(task / "bench_my_op.py", '"seed": 0', '"repeats": 5')
+    done = orchestrate(
+        *("profile-bench", "--bench-file", "bench_my_op.py", "--operator-file", "kernel.py"),
+        *("--case-id", "float32-small", "--bench-mode", mode),
+        cwd=task,
+        STAND_IN_KERNEL_DETAILS=details,
+        STAND_IN_OP_SUMMARY=summary,
+        **server | {"PATH": f"{tmp_path}{os.pathsep}{server['PATH']}"},
+    )
+    assert done.returncode == 0, done.stderr
+    for expected in (
+        f"Collector: {mode}",
+        "34.40 us, the median of 5 calls",
+        "in 35 launches",
+        "not flushed",
+    ):
+        assert expected in done.stdout

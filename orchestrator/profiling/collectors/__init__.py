@@ -5,18 +5,27 @@ from pathlib import Path
 from typing import Protocol
 
 from orchestrator.profiling.collectors.emulator import EmulatorCollector
+from orchestrator.profiling.collectors.msprof import MsprofCollector
+from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.collectors.torch_npu_profiler import TorchNpuCollector
+from orchestrator.profiling.collectors.torch_profiler import TorchCollector
+from orchestrator.profiling.summary import CachePolicy
 
 
 class Collector(Protocol):
-    timed: bool
-    """Whether it measures device time."""
+    cache_policy: CachePolicy | None
+    """None if it measures no time."""
 
-    def record(self, call: Callable[[], object], folder: Path, budget_seconds: float) -> int:
+    def prepare_cache(self) -> None:
+        """Applies the policy. Call it last before the operator, once the inputs are in place."""
+
+    def record(self, call: Callable[[], object], folder: Path, plan: Plan) -> int:
         """Records into the existing, empty `folder`, and returns the number of calls recorded."""
 
 
 COLLECTORS: Mapping[str, Collector] = {
     "emulator": EmulatorCollector(),
     "torch-npu-profiler": TorchNpuCollector(),
+    "msprof": MsprofCollector(),
+    "torch-profiler": TorchCollector(),
 }

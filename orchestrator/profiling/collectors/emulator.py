@@ -4,16 +4,23 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from orchestrator.profiling.readers.launch_log import LAUNCH_LOG_NAME
+from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.summary import CachePolicy
 
+LAUNCH_LOG_NAME = "launches.jsonl"
 LAUNCH_LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
 
 
 class EmulatorCollector:
-    timed = False
+    cache_policy: CachePolicy | None = None
 
-    def record(self, call: Callable[[], object], folder: Path, budget_seconds: float) -> int:
-        """Counts are exact, so one call is enough."""
+    def prepare_cache(self) -> None:
+        """There is none."""
+
+    def record(self, call: Callable[[], object], folder: Path, plan: Plan) -> int:
+        """Counts are exact, so one call is enough. Another before it takes whatever is done only once."""
+        if plan.warmup:
+            call()
         log = folder.absolute() / LAUNCH_LOG_NAME
         log.touch()  # An empty log says that nothing was launched; no log, that nothing was recorded.
         previous = os.environ.get(LAUNCH_LOG_VARIABLE)

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
-from orchestrator.profiling.model import Profile
-from orchestrator.profiling.readers.launch_log import LAUNCH_LOG_NAME, read_launch_log
+from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
+from orchestrator.profiling.collectors.msprof import WINDOW_NAME
+from orchestrator.profiling.collectors.torch_profiler import TRACE_NAME
+from orchestrator.profiling.model import Profile, ProfileError
+from orchestrator.profiling.readers.launch_log import read_launch_log
 
 
 def read_recording(folder: Path) -> Profile:
@@ -11,7 +14,16 @@ def read_recording(folder: Path) -> Profile:
     if (folder / LAUNCH_LOG_NAME).exists():
         return read_launch_log(folder / LAUNCH_LOG_NAME)
 
-    # Imported late: it loads polars, which a run on the emulator should not wait for.
-    from orchestrator.profiling.readers.torch_npu_capture import read_capture
+    # Imported late: they load polars, which a run on the emulator should not wait for.
+    from orchestrator.profiling.readers import capture, discovery, launches, timeline, torch_npu_capture
 
-    return read_capture(folder)
+    if (folder / TRACE_NAME).exists():
+        return timeline.read_timeline([folder / TRACE_NAME], launches.Selection())
+    if not (folder / WINDOW_NAME).exists():
+        return torch_npu_capture.read_torch_npu_capture(folder)
+    recorded = [found for found in discovery.find_captures(folder) if found.has_kernel_files]
+    if len(recorded) != 1:
+        raise ProfileError(
+            f"msprof left {len(recorded)} recordings with kernels in {folder}.", "See the log."
+        )
+    return capture.read_capture(recorded[0], launches.Selection())

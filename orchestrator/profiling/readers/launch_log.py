@@ -16,8 +16,6 @@ from orchestrator.profiling.model import (
     Work,
 )
 
-LAUNCH_LOG_NAME = "launches.jsonl"
-
 
 class _Line(msgspec.Struct):
     kernel: str
@@ -45,7 +43,7 @@ def read_launch_log(path: Path) -> Profile:
             ) from error
     tally = Counter(launch.kernel for launch in launches)
     totals = [KernelTotal(kernel=kernel, launches=count) for kernel, count in tally.items()]
-    return Profile(source=path, totals=totals, read_launches=lambda: launches)
+    return Profile(source=path, clock="emulator", totals=totals, read_launches=lambda: launches)
 
 
 def _to_launch(line: _Line) -> Launch:

@@ -1,117 +1,263 @@
-"""Scans a profiler's CSV by header name. Every cell is read as text: numbers turn to N/A without warning."""
+"""Reads a profiler's CSV by header name, a piece at a time, as the profiler or a spreadsheet wrote it."""
 
 import codecs
 import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
 from orchestrator.profiling.model import ProfileError
 
-ROW = "row"
-"""The column with each row's number, counted as a spreadsheet does."""
 USE_THE_ORIGINAL = "Use the file as the profiler wrote it, or record again."
 
-_SEPARATORS = ",;\t"
-_MISSING = ["", "N/A", "NA", "NULL"]
+_SEPARATORS = ",;\t|"
+_MISSING = ["", "N/A", "NA", "NULL", "n/a", "na", "null", "#N/A"]
 _HEAD_BYTES = 1 << 16
+_PIECE_BYTES = 24 << 20
 
 
 @dataclass(frozen=True)
-class Table:
-    path: Path
-    rows: pl.LazyFrame
-    """The requested columns as trimmed text, null where missing, and `ROW`."""
-    decimal_comma: bool
+class Column:
+    headers: tuple[str, ...]
+    """Its spellings. Times are microseconds in the file, and integer nanoseconds once read."""
+    kind: Literal["text", "number", "count", "duration", "timestamp"]
+    required: bool = False
 
-    def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
+
+Columns = Mapping[str, Column]
+
+
+class Table:
+    def __init__(self, path: Path, columns: Columns, *, multiline: bool = False) -> None:
+        """`multiline` is for tables whose cells may span lines, which costs a search for quotes."""
+        self.path = path
+        self._multiline = multiline
+        head = read_head(path)
+        self._skipped, self._separator, self._headers = _find_header(path, head, columns)
+        self._places = {
+            name: place for name, column in columns.items() if (place := self._place_of(column)) is not None
+        }
+        self._columns = columns
+        self._require_even_rows(head)
+
+    def has(self, name: str) -> bool:
+        return name in self._places
+
+    def read(self) -> pl.DataFrame:
+        return pl.concat(self.batches())
+
+    def batches(self, without: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        """With the columns that the file has. An absent value is null, and a blank row is left out."""
+        places = {name: place for name, place in self._places.items() if name not in without}
+        rows_before, is_empty = self._skipped + 1, True
+        for piece in _pieces(self.path, self._skipped + 1, self._multiline):
+            batch, rows = self._quickly(piece, places) or self._carefully(piece, places, rows_before)
+            rows_before += rows
+            if len(batch):
+                is_empty = False
+                yield batch
+        if is_empty:
+            raise ProfileError(f"{self.path} has a header but no rows.", USE_THE_ORIGINAL)
+
+    def _quickly(self, piece: bytes, places: Mapping[str, int]) -> tuple[pl.DataFrame, int] | None:
+        """Has polars parse the numbers itself, which works for a file that nobody has touched."""
+        numbers = [name for name in places if self._columns[name].kind not in ("text", "timestamp")]
         try:
-            return query.collect(engine="streaming")
+            cells = self._parse(piece, places, numbers)
+        except pl.exceptions.PolarsError:
+            return None
+        batch = cells.select(self._value(name, is_parsed=name in numbers) for name in places)
+        is_sound = all(
+            batch[name].null_count() == (0 if self._columns[name].required else cells[name].null_count())
+            for name in places
+        )
+        return (batch, len(batch)) if is_sound else None
+
+    def _carefully(
+        self, piece: bytes, places: Mapping[str, int], rows_before: int
+    ) -> tuple[pl.DataFrame, int]:
+        try:
+            # polars takes the table's width from the first row, which may be blank or short.
+            full_row = self._separator.join("x" * len(self._headers)).encode() + b"\n"
+            cells = self._parse(full_row + piece, places, ()).slice(1)
         except pl.exceptions.PolarsError as error:
             reason = str(error).strip().partition("\n")[0]
             raise ProfileError(f"{self.path} is not valid CSV: {reason}.", USE_THE_ORIGINAL) from error
+        rows = len(cells)
+        trimmed = {name: pl.col(name).str.strip_chars() for name in places}
+        cells = (
+            cells.select(
+                **{name: pl.when(~text.is_in(_MISSING)).then(text) for name, text in trimmed.items()}
+            )
+            .with_row_index("row", offset=rows_before + 1)
+            .filter(pl.any_horizontal(pl.col(list(places)).is_not_null()))
+        )
+        batch = cells.select(self._value(name, is_parsed=False) for name in places)
+        for name, place in places.items():
+            is_bad = batch[name].is_null() & (cells[name].is_not_null() | self._columns[name].required)
+            for row, cell in cells.filter(is_bad).select("row", name).head(1).iter_rows():
+                problem = "has no value" if cell is None else f"has the unreadable value {cell!r}"
+                message = f"Row {row} of {self.path} {problem} under {self._headers[place]!r}."
+                raise ProfileError(message, USE_THE_ORIGINAL)
+        return batch, rows
 
-    def duration_ns(self, column: str) -> pl.Expr:
-        return self._nanoseconds(column, pl.Float64())
+    def _parse(self, piece: bytes, places: Mapping[str, int], numbers: Sequence[str]) -> pl.DataFrame:
+        as_numbers = {places[name] for name in numbers}
+        schema = {
+            f"column_{i + 1}": pl.Float64 if i in as_numbers else pl.String for i in range(len(self._headers))
+        }
+        cells = pl.scan_csv(
+            piece,
+            has_header=False,
+            separator=self._separator,
+            schema=schema,
+            null_values="N/A",
+            truncate_ragged_lines=True,
+        )
+        return cells.select(**{name: pl.nth(place) for name, place in places.items()}).collect()
 
-    def timestamp_ns(self, column: str) -> pl.Expr:
-        # Through decimals, because float64 steps by 0.25 us at today's timestamps.
-        return self._nanoseconds(column, pl.Decimal(30, 6))
+    def _value(self, name: str, is_parsed: bool) -> pl.Expr:
+        """Null for a cell that is not of the column's kind."""
+        kind, cell = self._columns[name].kind, pl.col(name)
+        if kind == "text":
+            return cell
+        if not is_parsed:
+            text = cell.str.strip_chars()
+            text = text.str.replace(",", ".", literal=True) if self._separator == ";" else text
+            # Through decimals, because float64 steps by 0.25 us at today's timestamps.
+            cell = text.cast(pl.Decimal(30, 6) if kind == "timestamp" else pl.Float64, strict=False)
+            if kind == "number":
+                hundredths = text.str.strip_suffix("%").cast(pl.Float64, strict=False)
+                cell = cell.fill_null(
+                    hundredths if "%" in self._columns[name].headers[0] else hundredths / 100
+                )
+        if kind == "number":
+            return cell.alias(name)
+        whole = (cell if kind == "count" else cell * 1000).round(0).cast(pl.Int64, strict=False)
+        return (pl.when(whole >= 0).then(whole) if self._columns[name].required else whole).alias(name)
 
-    def _nanoseconds(self, column: str, number: pl.DataType) -> pl.Expr:
-        """From microseconds; null for a cell that is not a time."""
-        text = pl.col(column)
-        if self.decimal_comma:
-            text = text.str.replace(",", ".", literal=True)
-        value = (text.cast(number, strict=False) * 1000).round(0).cast(pl.Int64, strict=False)
-        return pl.when(value >= 0).then(value)
+    def _place_of(self, column: Column) -> int | None:
+        present = [normalize(header) for header in self._headers]
+        for header in column.headers:
+            if present.count(normalize(header)) > 1:
+                raise ProfileError(
+                    f"{self.path} has more than one column named {header!r}.", USE_THE_ORIGINAL
+                )
+            if normalize(header) in present:
+                return present.index(normalize(header))
+        return None
 
-
-def scan_table(path: Path, required: Mapping[str, str], optional: Mapping[str, str] | None = None) -> Table:
-    """Both mappings go from our column name to the vendor's header. An absent optional column is null."""
-    wanted = {**required, **(optional or {})}
-    source, head = _open(path)
-    skipped, separator, headers = _find_header(path, head, list(required.values()))
-    for header in wanted.values():
-        if headers.count(_normalize(header)) > 1:
-            raise ProfileError(f"{path} has more than one column named {header!r}.", USE_THE_ORIGINAL)
-
-    cells = pl.scan_csv(
-        source,
-        has_header=False,
-        separator=separator,
-        skip_lines=skipped,
-        schema={f"column_{index + 1}": pl.String for index in range(len(headers))},
-        encoding="utf8-lossy",
-        glob=False,
-    )
-
-    def text(header: str) -> pl.Expr:
-        if _normalize(header) not in headers:
-            return pl.lit(None, pl.String)
-        cell = pl.nth(headers.index(_normalize(header))).str.strip_chars()
-        return pl.when(~cell.is_in(_MISSING)).then(cell)
-
-    rows = (
-        cells.select(**{name: text(header) for name, header in wanted.items()})
-        .with_row_index(ROW, offset=skipped + 1)
-        .filter(pl.col(ROW) > skipped + 1, pl.any_horizontal(pl.col(list(wanted)).is_not_null()))
-    )
-    return Table(path, rows, decimal_comma=separator == ";")
+    def _require_even_rows(self, head: str) -> None:
+        """More cells than headers, as from a decimal comma among commas, would shift every later column."""
+        lines = head.split("\n")[self._skipped + 1 : -1 if len(head) > _HEAD_BYTES // 4 else None]
+        rows = csv.reader((f"{line}\n" for line in lines), delimiter=self._separator)
+        for number, cells in enumerate(rows, self._skipped + 2):
+            if any(cell.strip() for cell in cells[len(self._headers) :]):
+                message = (
+                    f"Row {number} of {self.path} has {len(cells)} cells under {len(self._headers)} headers."
+                )
+                raise ProfileError(message, USE_THE_ORIGINAL)
 
 
-def _open(path: Path) -> tuple[Path | bytes, str]:
-    """What polars is to scan, and the text at its start."""
+def trimmed(frame: pl.DataFrame) -> pl.DataFrame:
+    """Text is left as it is in batches, which are large, and tidied in what is made of them."""
+    text = pl.col(pl.String).str.strip_chars()
+    return frame.with_columns(pl.when(~text.is_in(_MISSING)).then(text))
+
+
+def read_head(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = path.read_text(encoding="utf-16", errors="replace")
-    elif b"\r" in head and b"\n" not in head:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    else:
-        return path, head.decode("utf-8-sig", errors="replace")
-    return text.encode(), text[:_HEAD_BYTES]
+    text = head.decode("utf-16" if _is_wide(head) else "utf-8-sig", errors="replace")
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _find_header(path: Path, head: str, required: list[str]) -> tuple[int, str, list[str]]:
-    """The number of lines above the header, the separator, and the normalised headers."""
+def has_columns(head: str, columns: Columns) -> bool:
+    return not min((missing for *_, missing in _header_candidates(head, columns)), key=len)
+
+
+def normalize(header: str) -> str:
+    # Old captures leave the unit out of some headers.
+    return "".join(header.lower().replace("_", " ").replace("μ", "u").replace("µ", "u").split()).removesuffix(
+        "(us)"
+    )
+
+
+def _find_header(path: Path, head: str, columns: Columns) -> tuple[int, str, list[str]]:
+    """The number of lines above the header, the separator, and the headers."""
     if not head.strip():
         raise ProfileError(f"{path} is empty.", "The export was interrupted or the disk full. Record again.")
-    fewest_missing = required
-    for number, line in enumerate(head.replace("\0", "").split("\n")):
+    fewest: list[str] = []
+    for number, separator, headers, missing in _header_candidates(head, columns):
+        if not missing:
+            return number, separator, headers
+        fewest = min(fewest or missing, missing, key=len)
+    raise ProfileError(f"{path} has no column {', '.join(map(repr, fewest))}.", USE_THE_ORIGINAL)
+
+
+def _header_candidates(head: str, columns: Columns) -> Iterator[tuple[int, str, list[str], list[str]]]:
+    required = [column.headers for column in columns.values() if column.required]
+    for number, line in enumerate(head.split("\n")[:50]):
         for separator in _SEPARATORS:
-            cells = next(csv.reader(io.StringIO(line, newline=None), delimiter=separator), [])
-            headers = [_normalize(cell) for cell in cells]
-            missing = [header for header in required if _normalize(header) not in headers]
-            if not missing:
-                return number, separator, headers
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise ProfileError(f"{path} has no column {', '.join(map(repr, fewest_missing))}.", USE_THE_ORIGINAL)
+            headers = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+            present = set(map(normalize, headers))
+            missing = [names[0] for names in required if present.isdisjoint(map(normalize, names))]
+            yield number, separator, headers, missing
 
 
-def _normalize(header: str) -> str:
-    # Old captures leave the unit out of some headers.
-    return "".join(header.lower().replace("_", " ").split()).removesuffix("(us)")
+def _pieces(path: Path, skipped_lines: int, multiline: bool) -> Iterator[bytes]:
+    """Whole rows in UTF-8. Giving polars the path would map the file, and so hold all of it in memory."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+        file.seek(0)
+        needs_recoding = _is_wide(head) or (b"\r" in head and b"\n" not in head)
+        source = (
+            io.TextIOWrapper(file, "utf-16" if _is_wide(head) else "latin-1", "replace")
+            if needs_recoding
+            else None
+        )
+
+        def read_line() -> bytes:
+            return (
+                source.readline().encode("utf-8" if _is_wide(head) else "latin-1")
+                if source
+                else file.readline()
+            )
+
+        for _ in range(skipped_lines):
+            read_line()
+        while piece := _recoded(source, read_line()) if source else _whole_lines(file):
+            while multiline and piece.count(b'"') % 2 and (more := b"".join(read_line() for _ in range(7))):
+                piece += more
+            yield piece if piece.isascii() else _as_utf8(piece)
+
+
+def _whole_lines(file: io.BufferedReader) -> bytes:
+    start = file.tell()
+    file.seek(_PIECE_BYTES, io.SEEK_CUR)
+    size = _PIECE_BYTES + len(file.readline())
+    file.seek(start)
+    return file.read(size)
+
+
+def _recoded(source: io.TextIOWrapper, first_line: bytes) -> bytes:
+    lines = "".join(source.readlines(_PIECE_BYTES))
+    return first_line + lines.encode("latin-1" if source.encoding == "latin-1" else "utf-8")
+
+
+def _is_wide(head: bytes) -> bool:
+    return head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def _as_utf8(piece: bytes) -> bytes:
+    """A Chinese spreadsheet saves GBK, and a western one its own code page."""
+    for encoding in ("utf-8", "gb18030"):
+        try:
+            return piece.decode(encoding).encode()
+        except UnicodeDecodeError:
+            continue
+    return piece.decode("cp1252", errors="replace").encode()

@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-import polars as pl
-
 from orchestrator.profiling.model import Profile, ProfileError
-from orchestrator.profiling.readers.kernel_details import read_kernel_details
-from orchestrator.profiling.readers.table import scan_table
+from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.readers.table import Column, Table
+from orchestrator.profiling.readers.tables import launch_rows
 
 
-def read_capture(parent: Path) -> Profile:
+def read_torch_npu_capture(parent: Path) -> Profile:
     """Reads the only capture in `parent`."""
     capture = _find_capture(parent)
     output = capture / "ASCEND_PROFILER_OUTPUT"
-    if (output / "kernel_details.csv").exists():
-        return read_kernel_details(output / "kernel_details.csv")
+    if (launches := output / "kernel_details.csv").exists():
+        return profile_of(launches, launch_rows([launches]), Selection())
 
     # That file is absent both after a failed export and when nothing was launched. CANN's table of
     # host calls tells them apart: a good export always has one, since the device was synchronised.
@@ -30,7 +29,7 @@ def read_capture(parent: Path) -> Profile:
             f"Kernels were launched, but {output} has no kernel_details.csv.",
             f"Check that no other profiler is using the device. {see_logs}",
         )
-    return Profile(source=capture, totals=[], read_launches=list)
+    return Profile(source=capture)
 
 
 def _find_capture(parent: Path) -> Path:
@@ -50,5 +49,5 @@ def _find_capture(parent: Path) -> Path:
 
 
 def _shows_a_launch(host_calls: Path) -> bool:
-    table = scan_table(host_calls, {"name": "API Name"})
-    return not table.collect(table.rows.filter(pl.col("name").str.contains("(?i)launch"))).is_empty()
+    names = Table(host_calls, {"name": Column(("API Name",), "text", required=True)}).read()["name"]
+    return bool(names.str.contains("(?i)launch").any())

@@ -71,7 +71,7 @@ def _lint_launch(modules: list[Module]) -> list[Finding]:
         (module, node)
         for module in modules
         for node in module.nodes
-        if isinstance(node, ast.FunctionDef) and _is_triton_kernel(module, node)
+        if isinstance(node, ast.FunctionDef) and is_triton_kernel(module, node)
     ]
     if not kernels:
         message, hint = (
@@ -86,7 +86,7 @@ def _lint_launch(modules: list[Module]) -> list[Finding]:
     return [module.finding(kernel, kind="no_triton_launch", message=message, hint=hint)]
 
 
-def _is_triton_kernel(module: Module, function: ast.FunctionDef) -> bool:
+def is_triton_kernel(module: Module, function: ast.FunctionDef) -> bool:
     decorators = (node.func if isinstance(node, ast.Call) else node for node in function.decorator_list)
     return any(re.fullmatch(r"triton\.(.*\.)?jit", module.name_of(decorator)) for decorator in decorators)
 

@@ -35,7 +35,7 @@ def run_job(job: Job, pipe: int, token: bytes) -> None:
             _ROLES[job.role](job, channel)
     except BaseException as error:  # SystemExit too: leaving early is not finishing.
         traceback.print_exc()
-        channel.send(_describe(error, Path(job.folder)))
+        channel.send(describe_error(error, Path(job.folder)))
     else:
         channel.send(Finished())
 
@@ -57,7 +57,7 @@ def _isolate(job: Job) -> None:
     sys.path[:0] = dict.fromkeys([str(Path(job.folder, job.file).parent), job.folder])
 
 
-def _describe(error: BaseException, folder: Path) -> Raised:
+def describe_error(error: BaseException, *users_paths: Path) -> Raised:
     message = f"{type(error).__name__}: {error}".strip()
     if error.__cause__ is not None and str(error.__cause__) not in message:
         message += f"\n{error.__cause__}"
@@ -66,6 +66,6 @@ def _describe(error: BaseException, folder: Path) -> Raised:
         message.encode(errors="replace").decode(), missing_api=getattr(error, "missing_api", None)
     )
     for frame in traceback.extract_tb(error.__traceback__):
-        if Path(frame.filename).is_relative_to(folder):
+        if any(map(Path(frame.filename).is_relative_to, users_paths)):
             raised.file, raised.line = frame.filename, frame.lineno
     return raised

@@ -10,6 +10,7 @@ from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Judged
 from orchestrator.verify.workers import accuracy
 from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.expected import Expected
+from orchestrator.verify.workers.mismatch_map import wrong_map
 from orchestrator.verify.workers.rules import Target, wrong_elements
 from orchestrator.verify.workers.tensors import Outputs, describe, dtype_name, have_same_bits, load_plain
 
@@ -166,6 +167,7 @@ def _compare_values(name: str, actual: torch.Tensor, target: Target) -> OutputCo
             )
             for flat in wrong[:_MOST_EXAMPLES]
         ],
+        wrong_map=wrong_map(wrong, shape),
     )
 
 

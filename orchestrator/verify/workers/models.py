@@ -21,14 +21,19 @@ def seed_everything(seed: int) -> None:
 
 
 def import_file(job: Job) -> ModuleType:
-    path = Path(job.folder, job.file)
+    seed_everything(job.weight_seed)
+    return import_path(Path(job.folder, job.file))
+
+
+def import_path(path: Path) -> ModuleType:
+    if getattr(earlier := sys.modules.get(path.stem), "__file__", None) == str(path) and earlier:
+        return earlier
     # Under its own name, so that other files of the task can import it, unless that would replace a module.
     name = path.stem if path.stem not in sys.modules else f"task_{path.stem}"
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
-        raise ImportError(f"{job.file} is not a .py file")
+        raise ImportError(f"{path.name} is not a .py file")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    seed_everything(job.weight_seed)
     spec.loader.exec_module(module)
     return module
 

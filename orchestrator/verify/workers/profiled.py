@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.collectors import COLLECTORS, Collector
+from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Ran
 from orchestrator.verify.workers import tensors
 from orchestrator.verify.workers.channel import Channel
@@ -20,16 +21,18 @@ _FIRST_FRESH_VARIANT = 2
 
 def record_profile(job: Job, channel: Channel) -> None:
     collector = COLLECTORS[job.collector]
+    is_timed = collector.cache_policy is not None
+    plan = Plan(budget_seconds=job.timeout) if is_timed else Plan(warmup=0)
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
-        calls = _Calls(session, case, is_timed=collector.timed)
+        calls = _Calls(session, case, collector)
         # A device's profiler needs time beyond the calls, to export what it recorded.
-        channel.send(Began(f"running {session.name}", job.timeout + collector.timed * SETUP_SECONDS, case))
+        channel.send(Began(f"running {session.name}", job.timeout + is_timed * SETUP_SECONDS, case))
         folder = Path(job.profile_dir, str(case))
         try:
             folder.mkdir(parents=True)
-            recorded = collector.record(calls.make_one, folder, job.timeout)
+            recorded = collector.record(calls.make_one, folder, plan)
         except Exception as error:
             frames = traceback.walk_tb(error.__traceback__)
             if not any(frame.f_code is _Calls.make_one.__code__ for frame, _ in frames):
@@ -45,10 +48,11 @@ def record_profile(job: Job, channel: Channel) -> None:
 class _Calls:
     """Timed calls each get new values. Those and the outputs move by plain copies, which are no kernels."""
 
-    def __init__(self, session: Session, case: int, is_timed: bool) -> None:
+    def __init__(self, session: Session, case: int, collector: Collector) -> None:
         self._session = session
         self._case = case
-        self._first_variant = _FIRST_FRESH_VARIANT if is_timed else 0
+        self._collector = collector
+        self._first_variant = _FIRST_FRESH_VARIANT if collector.cache_policy else 0
         self._made = 0
         self._chance = random.SystemRandom()
         self._sample: dict[int, tuple[Call, tensors.Outputs]] = {}
@@ -59,6 +63,7 @@ class _Calls:
         # The last inputs are still alive here, so these get other addresses.
         self._inputs = tensors.to_device(load_inputs(job, self._case, call.variant), job.device)
         self._session.reset()
+        self._collector.prepare_cache()
         result = self._session.call(self._inputs)
         self._made += 1
         if job.class_name != "ModelNew":

@@ -12,9 +12,9 @@ from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
 from orchestrator.verify.workers import models, tensors, variants
 from orchestrator.verify.workers.channel import Channel
-from orchestrator.verify.workers.cpu_remap import NpuMeansCpu
 from orchestrator.verify.workers.expected import Expected, Reference
 from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
+from orchestrator.verify.workers.npu_remap import NpuMeans
 
 # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
 _SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
@@ -58,7 +58,7 @@ def imported_reference(job: Job, channel: Channel) -> Iterator[ModuleType]:
     if job.device != "cpu":
         channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
         torch_npu.npu.set_device(job.device)
-    with NpuMeansCpu() if job.device == "cpu" else contextlib.nullcontext():
+    with NpuMeans("cpu") if job.device == "cpu" else contextlib.nullcontext():
         channel.send(Began(f"importing {job.file}", _seconds(job)))
         yield models.import_file(job)
 

@@ -18,8 +18,6 @@ from orchestrator.verify.workers.supervision import adopt_orphans, supervise
 
 
 def main() -> None:
-    # The folder that holds this package may hold an installed torch_npu, which must not hide the target's.
-    sys.path.append(sys.path.pop(0))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     adopt_orphans()

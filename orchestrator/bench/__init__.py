@@ -1,0 +1,1 @@
+"""Profiles one case of a bench file, in Helix's format."""

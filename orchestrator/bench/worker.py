@@ -1,0 +1,76 @@
+"""Runs one bench case under a collector, in the target's environment."""
+
+import contextlib
+import importlib
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+
+from orchestrator.bench.cases import CONTRACT_HINT, plan_of, select_case
+from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply
+from orchestrator.errors import UsageError
+from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.verify.workers.entry import describe_error
+from orchestrator.verify.workers.models import import_path, seed_everything
+from orchestrator.verify.workers.npu_remap import NpuMeans
+
+_HOOKS = ("build_operator_api", "build_bench_cases", "build_bench_case_fn")
+
+
+def main() -> None:
+    job = msgspec.json.decode(os.environ.pop(JOB_VARIABLE), type=BenchJob)
+    reply = BenchReply(is_ours=True)
+    try:
+        with _device(job.device_type):
+            _record(job, reply)
+    except UsageError as error:
+        reply.misuse = error.message, error.hint
+    except BaseException as error:
+        traceback.print_exc()
+        reply.raised = describe_error(error, Path(job.operator_file).parent, Path(job.bench_file))
+    Path(job.reply_file).write_bytes(msgspec.json.encode(reply))
+
+
+def _device(kind: str) -> contextlib.AbstractContextManager[object]:
+    if kind != "npu":
+        return NpuMeans(kind)
+    importlib.import_module("torch_npu").npu.set_device(0)
+    return contextlib.nullcontext()
+
+
+def _record(job: BenchJob, reply: BenchReply) -> None:
+    reply.is_ours = False
+    sys.dont_write_bytecode = True
+    sys.path[:0] = dict.fromkeys(str(Path(file).parent) for file in (job.operator_file, job.bench_file))
+    seed_everything(job.seed)
+    bench = import_path(Path(job.bench_file))
+    if missing := [name for name in _HOOKS if not callable(getattr(bench, name, None))]:
+        raise UsageError(f"{Path(job.bench_file).name} does not define {', '.join(missing)}.", CONTRACT_HINT)
+    case = select_case(list(bench.build_bench_cases() or ()), job.case_id)
+    reply.case_id, plan = case["id"], plan_of(case)
+    operator = bench.build_operator_api(import_path(Path(job.operator_file)))
+    seed_everything(case["seed"] % 2**32 if isinstance(case.get("seed"), int) else job.seed)
+    function: Callable[[], Any] = bench.build_bench_case_fn(operator, case)
+    if not callable(function):
+        raise UsageError("build_bench_case_fn() does not return a function.", CONTRACT_HINT)
+    collector = COLLECTORS[job.collector]
+
+    def call() -> None:
+        collector.prepare_cache()
+        reply.is_ours = False
+        function()
+        getattr(torch, job.device_type).synchronize()
+        reply.is_ours = True
+
+    reply.is_ours = True
+    reply.calls = collector.record(call, Path(job.profile_dir), plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Puts the analyses together."""
+
+from pathlib import Path
+
+from orchestrator.profiling import report_model as report
+from orchestrator.profiling.advice import advise
+from orchestrator.profiling.analysis import signals
+from orchestrator.profiling.analysis.bound import classify, guess_type
+from orchestrator.profiling.analysis.demangle import demangle
+from orchestrator.profiling.analysis.operators import (
+    Operators,
+    Target,
+    grouped,
+    microseconds,
+    row_of,
+    rows_of,
+    time_of,
+)
+from orchestrator.profiling.counts import add_up_work
+from orchestrator.profiling.model import Profile
+
+
+def analyse(
+    profile: Profile, runs: list[report.RunEntry], target_op: str | None, top: int
+) -> report.ProfileReport:
+    operators = Operators(profile)
+    target = operators.hottest() if target_op is None else operators.find(target_op)
+    if target is None:
+        raise operators.not_found(target_op or "")
+    rows, bound = rows_of(operators.computing), classify(target, profile.clock)
+    can_check = operators.is_anchored and bool(operators.launched)
+    disagreement = operators.disagreement() if can_check else None
+    devices = sorted({total.device for total in (*profile.totals, *profile.statistics) if total.device})
+    notes = [*profile.notes, *filter(None, [disagreement])]
+    if len(devices) > 1:
+        notes.append(f"Devices {', '.join(devices)} are added together. --device takes one.")
+    kernels = {total.kernel for total in target.totals}
+    launches = profile.read_launches() if profile.clock == "emulator" else ()
+    work = [launch.work for launch in launches if launch.work and launch.kernel in kernels]
+
+    def file(role: str) -> str | None:
+        return Path(profile.files[role][0]).name if role in profile.files else None
+
+    return report.ProfileReport(
+        profile_dir=str(profile.source),
+        clock=profile.clock,
+        chip=profile.chip,
+        runs=runs,
+        devices=devices,
+        op_statistic_file=file("statistics"),
+        op_summary_file=file("launches"),
+        task_time_file=file("tasks"),
+        api_statistic_file=file("apis"),
+        msprof_json_file=file("timeline"),
+        files=profile.files,
+        summary_source="op_statistic" if operators.is_anchored else "launches",
+        cross_check="differs" if disagreement else "agrees" if can_check else "not_possible",
+        total_time_us=None if profile.clock == "emulator" else microseconds(time_of(operators.computing)),
+        launches=sum(total.launches for total in operators.computing),
+        target_operator=target.row.op_type,
+        target_inferred=target_op is None,
+        selection="inferred: the operator with the largest total"
+        if target_op is None
+        else "explicit: given by --target-op",
+        target_row=target.row,
+        target_kernels=_kernels(target)[:top],
+        op_summary=_launch_statistics(target, profile),
+        top_ops=rows[:top],
+        core_type_totals=signals.core_totals(rows),
+        communication=_communication(operators, top),
+        data_movement_hotspots=list(filter(signals.moves_data, rows))[:top],
+        operator_type_guess=guess_type(target, bound),
+        bound_analysis=bound,
+        pipeline_signals=signals.pipeline_signals(target.totals),
+        task_timeline_signals=signals.gaps(target.totals, operators.launched),
+        host_api_signals=signals.host_apis(profile.apis),
+        host_operators=signals.host_operators(profile.host_operators, top),
+        step_times=signals.step_times(profile.steps),
+        msprof_timeline_signals=report.Streams(stream_like_tracks=profile.streams),
+        binary_signals={"tables": profile.details} if profile.details else {},
+        counts=add_up_work(work) if work else None,
+        advice=advise(work),
+        notes=notes,
+    )
+
+
+def _kernels(target: Target) -> list[report.KernelRow]:
+    rows = (
+        row_of(group, 0, group[0].kernel.name) for group in grouped(target.totals, lambda kernel: kernel.name)
+    )
+    return [
+        report.KernelRow(
+            name=row.op_type,
+            readable_name=demangle(row.op_type),
+            count=row.count,
+            total_time_us=row.total_time_us,
+        )
+        for row in rows
+    ]
+
+
+def _launch_statistics(target: Target, profile: Profile) -> report.LaunchStatistics:
+    row = row_of(target.totals, 0) if target.totals else target.row
+    lack = "No launch row is of this operator" if profile.totals else "No launch rows could be read"
+    return report.LaunchStatistics(
+        matched_rows=row.count if target.totals else 0,
+        total_duration_us=row.total_time_us,
+        avg_duration_us=row.avg_time_us,
+        min_duration_us=row.min_time_us,
+        max_duration_us=row.max_time_us,
+        note=None if target.totals else f"{lack}, so its figures are op_statistic's.",
+    )
+
+
+def _communication(operators: Operators, top: int) -> report.Communication | None:
+    totals = operators.communication
+    if not totals:
+        return None
+    count, time = sum(total.launches for total in totals), microseconds(time_of(totals))
+    return report.Communication(count=count, total_time_us=time, top_ops=rows_of(totals)[:top])

@@ -1,0 +1,149 @@
+"""A profile's time by operator, and which of them is the target."""
+
+import difflib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from orchestrator.profiling.analysis.demangle import demangle, spellings
+from orchestrator.profiling.model import Kernel, KernelTotal, Profile, ProfileError
+from orchestrator.profiling.report_model import OperatorRow
+
+UNKNOWN_CORE = "N/A"
+_MOST_LISTED = 40
+_TOLERANCE = 0.001
+
+
+def microseconds(nanoseconds: float) -> float:
+    return round(nanoseconds) / 1000
+
+
+def time_of(totals: Iterable[KernelTotal]) -> int:
+    return sum(total.duration_ns or 0 for total in totals)
+
+
+def grouped(totals: Iterable[KernelTotal], key: Callable[[Kernel], object]) -> list[list[KernelTotal]]:
+    """The costliest first."""
+    groups: dict[object, list[KernelTotal]] = {}
+    for total in totals:
+        groups.setdefault(key(total.kernel), []).append(total)
+    return sorted(groups.values(), key=time_of, reverse=True)
+
+
+def row_of(group: Sequence[KernelTotal], whole_ns: int, name: str | None = None) -> OperatorRow:
+    count, total, is_timed = (
+        sum(each.launches for each in group),
+        time_of(group),
+        group[0].duration_ns is not None,
+    )
+    least = [each.min_ns for each in group if each.min_ns is not None]
+    most = [each.max_ns for each in group if each.max_ns is not None]
+    return OperatorRow(
+        op_type=name or group[0].kernel.operator,
+        core_type="+".join(dict.fromkeys(each.kernel.core_type or UNKNOWN_CORE for each in group)),
+        count=count,
+        total_time_us=microseconds(total) if is_timed else None,
+        min_time_us=microseconds(min(least)) if least else None,
+        avg_time_us=microseconds(total / count) if is_timed and count else None,
+        max_time_us=microseconds(max(most)) if most else None,
+        ratio_percent=round(100 * total / whole_ns, 3) if whole_ns else None,
+    )
+
+
+def rows_of(totals: Sequence[KernelTotal]) -> list[OperatorRow]:
+    """As the vendor groups them: by type and by kind of core."""
+    whole = time_of(totals)
+    return [
+        row_of(group, whole) for group in grouped(totals, lambda kernel: (kernel.operator, kernel.core_type))
+    ]
+
+
+@dataclass(frozen=True)
+class Target:
+    row: OperatorRow
+    totals: list[KernelTotal]
+    """From the launch rows, where there are any."""
+
+
+class Operators:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self.launched = [total for total in profile.totals if not total.kernel.is_communication]
+        stated = [total for total in profile.statistics if not total.kernel.is_communication]
+        self.computing = stated or self.launched
+        self.is_anchored = bool(stated)
+        self.communication = [total for total in profile.totals if total.kernel.is_communication] or [
+            total for total in profile.statistics if total.kernel.is_communication
+        ]
+
+    def disagreement(self) -> str | None:
+        """Between the vendor's statistics and the launch rows."""
+        stated, launched = self.computing, self.launched
+        pairs = {"all operators": (stated, launched)}
+        if all(total.kernel.op_type for total in launched):
+            by_type = [
+                {g[0].kernel.operator: g for g in grouped(side, _operator)} for side in (stated, launched)
+            ]
+            pairs = {
+                name: (by_type[0].get(name, []), by_type[1].get(name, [])) for name in by_type[0] | by_type[1]
+            }
+        for name, sides in pairs.items():
+            counts, times = (
+                [sum(total.launches for total in side) for side in sides],
+                list(map(time_of, sides)),
+            )
+            # Each launch row is rounded to a nanosecond, or in old files to ten.
+            if counts[0] != counts[1] or abs(times[0] - times[1]) > _TOLERANCE * times[0] + 10 * counts[0]:
+                ours, theirs = (
+                    f"{n:,} launches in {microseconds(ns):,.2f} us"
+                    for n, ns in zip(counts, times, strict=True)
+                )
+                return (
+                    f"For {name}, op_statistic has {ours}, but the launch rows have {theirs}. "
+                    "op_statistic is used."
+                )
+        return None
+
+    def hottest(self) -> Target:
+        totals = self.computing or self.communication
+        return self._of_type(grouped(totals, lambda kernel: (kernel.operator, kernel.core_type))[0], totals)
+
+    def find(self, wanted: str) -> Target | None:
+        """A type comes before a kernel's name, and an exact spelling before one in other letter case."""
+        for fold in (str, str.casefold):
+            for totals in (self.computing, self.communication):
+                if group := [t for t in totals if fold(wanted) in map(fold, spellings(t.kernel.operator))]:
+                    return self._of_type(group, totals, wanted)
+            if named := [
+                t for t in self._profile.totals if fold(wanted) in map(fold, spellings(t.kernel.name))
+            ]:
+                whole = self.communication if named[0].kernel.is_communication else self.computing
+                return Target(row_of(named, time_of(whole), wanted), named)
+        return None
+
+    def not_found(self, wanted: str) -> ProfileError:
+        groups = grouped([*self.computing, *self.communication], _operator)
+        types = [demangle(group[0].kernel.operator) for group in groups]
+        names = list(
+            dict.fromkeys([*types, *(demangle(total.kernel.name) for total in self._profile.totals)])
+        )
+        near = [name for name in names if wanted.casefold() in name.casefold()] or difflib.get_close_matches(
+            wanted, names
+        )
+        more = f", and {len(types) - _MOST_LISTED} more" if len(types) > _MOST_LISTED else ""
+        return ProfileError(
+            f"The profile has no operator type or kernel named {wanted!r}.",
+            (f"Did you mean {' or '.join(near[:3])}? " if near else "")
+            + f"It has {', '.join(types[:_MOST_LISTED])}{more}.",
+        )
+
+    def _of_type(self, group: list[KernelTotal], whole: list[KernelTotal], wanted: str = "") -> Target:
+        types = {total.kernel.operator for total in group}
+        of_type = [total for total in self._profile.totals if total.kernel.operator in types]
+        cores = {total.kernel.core_type for total in group}
+        on_those_cores = [total for total in of_type if total.kernel.core_type in cores]
+        name = wanted if len(types) > 1 else None
+        return Target(row_of(group, time_of(whole), name), on_those_cores or of_type)
+
+
+def _operator(kernel: Kernel) -> str:
+    return kernel.operator

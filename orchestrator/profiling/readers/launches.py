@@ -1,0 +1,254 @@
+"""Folds batches of launches, from whatever file, into a profile. Memory follows a batch, not the capture.
+
+A batch has `name` and `duration_ns`, and whichever other columns of `tables.LAUNCHES` its file has.
+"""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from orchestrator.profiling.model import (
+    PIPES,
+    Activity,
+    Kernel,
+    KernelTotal,
+    Launch,
+    PipeUse,
+    Profile,
+    Spread,
+)
+from orchestrator.profiling.readers.table import trimmed
+
+Source = Callable[[bool, bool], Iterable[pl.DataFrame]]
+"""Gives the batches, told whether their times and their counters are wanted."""
+
+_KEYS = ("name", "op_type", "core_type", "device")
+_BOOKKEEPING = (
+    r"(?i)^(KERNEL_)?(PROFIL(ING|ER)_|EVENT_|NOTIFY[_ ]|PLACE_HOLDER|WRITE[_ ]VALUE|[SR]DMA|UBDMA"
+    r"|PCIE_DMA|MEMCPY_|MEM_WRITE|MEM_WAIT|REDUCE_ASYNC|MODEL_|STREAM_|LABEL_|MAINTENANCE|CMO$)"
+)
+_MOST_KERNELS = 4000
+_LARGEST_RATIO = 1.1
+_SLICES = 600
+
+
+@dataclass(frozen=True)
+class Selection:
+    device: str | None = None
+    window_ns: tuple[int, int] | None = None
+    name: str | None = None
+    """Kernels whose names hold this keep them, however many names there are."""
+
+
+def is_kernel() -> pl.Expr:
+    """The device's task lists also hold its waits, copies and markers. Old ones tell them only by name."""
+    name, kind = pl.col("name"), pl.col("core_type").fill_null("")
+    return (
+        name.is_not_null()
+        & ~kind.str.contains(_BOOKKEEPING)
+        & ~((kind == "Other") & name.str.contains(_BOOKKEEPING))
+    )
+
+
+def with_gaps(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Adds how long each device had been idle before each launch."""
+    busy_until: dict[str | None, int] = {}
+    for batch in batches:
+        for (device,), rows in _with_keys(batch).sort("start_ns").group_by("device", maintain_order=True):
+            ends = (rows["start_ns"] + rows["duration_ns"]).cum_max()
+            earlier = busy_until.get(device, rows["start_ns"][0])
+            busy_until[device] = max(earlier, ends[-1])
+            gaps = rows["start_ns"] - ends.shift(1, fill_value=earlier).clip(lower_bound=earlier)
+            yield rows.with_columns(gap_ns=gaps.clip(lower_bound=0))
+
+
+def profile_of(path: Path, source: Source, selection: Selection) -> Profile:
+    def batches(with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
+        for batch in map(_with_keys, source(with_times or bool(selection.window_ns), with_counters)):
+            if selection.device is not None:
+                batch = batch.filter(pl.col("device").str.strip_chars() == selection.device)
+            if selection.window_ns and "start_ns" in batch.columns:
+                batch = batch.filter(pl.col("start_ns").is_between(*selection.window_ns))
+            if len(batch):
+                yield batch
+
+    totals, lost_names = _totals(batches(False, True), selection.name)
+    return Profile(
+        source=path,
+        totals=totals,
+        read_launches=functools.partial(_launches, batches),
+        read_activity=functools.partial(_activity, batches),
+        notes=[f"There are over {_MOST_KERNELS:,} kernel names, so launches are grouped by type."]
+        * lost_names,
+    )
+
+
+def _with_keys(batch: pl.DataFrame) -> pl.DataFrame:
+    return batch.with_columns(pl.lit(None, pl.String).alias(key) for key in _KEYS if key not in batch.columns)
+
+
+def _totals(batches: Iterable[pl.DataFrame], kept_name: str | None) -> tuple[list[KernelTotal], bool]:
+    merged, lost_names = None, False
+    for batch in batches:
+        if not lost_names and len(batch) > _MOST_KERNELS:
+            lost_names = batch["name"].head(4 * _MOST_KERNELS).n_unique() > _MOST_KERNELS
+        part = trimmed(_fold(_without_names(batch, kept_name) if lost_names else batch))
+        merged = _merge([part] if merged is None else [merged, part])
+        if len(merged) > _MOST_KERNELS:
+            merged, lost_names = _merge([_without_names(merged, kept_name)]), True
+    rows = () if merged is None else merged.iter_rows(named=True)
+    return [_total(row) for row in rows], lost_names
+
+
+def _without_names(frame: pl.DataFrame, kept_name: str | None) -> pl.DataFrame:
+    name = pl.col("name")
+    general = (
+        pl.coalesce("op_type", name.str.replace_all(r"_*\d+", ""))
+        if frame["op_type"].has_nulls()
+        else pl.col("op_type")
+    )
+    is_kept = name.str.contains(kept_name, literal=True) if kept_name else pl.lit(False)
+    return frame.with_columns(name=pl.when(is_kept).then(name).otherwise(general))
+
+
+def _fold(batch: pl.DataFrame) -> pl.DataFrame:
+    """Each column of the result is named for how `_merge` combines it."""
+    pipes = [pipe for pipe in PIPES if pipe in batch.columns]
+    cores = [column for column in ("cube_us", "vector_us") if column in batch.columns]
+    duration = pl.col("duration_ns")
+    wrong = [~pl.col(pipe).is_between(0, _LARGEST_RATIO) for pipe in pipes]
+    # Some captures give the sum of both kinds of core.
+    wrong += [~pl.col(core).is_between(0, duration / 450 + 1) for core in cores]
+    is_impossible = pl.any_horizontal(False, *wrong).fill_null(False)
+    is_measured = pl.any_horizontal(False, *(pl.col(pipe) > 0 for pipe in pipes)).fill_null(False)
+    # Grouping by these too is far cheaper than masking every counter.
+    rows = batch.lazy().with_columns(
+        *((pl.col(pipe) * duration).alias(f"busy {pipe}") for pipe in pipes),
+        is_impossible=is_impossible,
+        is_counted=is_measured & ~is_impossible,
+    )
+    spreads = [
+        column for column in ("duration_ns", "gap_ns", "cube_occupancy", *pipes) if column in batch.columns
+    ]
+    groups = (
+        rows.group_by(
+            *_KEYS,
+            "is_impossible",
+            "is_counted",
+            *(["blocks"] * ("blocks" in batch.columns)),
+            maintain_order=True,
+        )
+        .agg(
+            pl.len().cast(pl.Int64).alias("sum launches"),
+            *(
+                pl.col(spreads).pipe(getattr(pl.Expr, way)).name.prefix(f"{way} ")
+                for way in ("sum", "min", "max")
+            ),
+            pl.col(spreads).count().cast(pl.Int64).name.prefix("sum count "),
+            pl.col([*cores, *(f"busy {pipe}" for pipe in pipes)]).sum().name.prefix("sum "),
+        )
+        .collect()
+    )
+    counters = [column for column in groups.columns if column.endswith((*PIPES, *cores, "cube_occupancy"))]
+    return groups.with_columns(
+        pl.when("is_counted").then(pl.col(counters)),
+        pl.when("is_counted").then("sum duration_ns").alias("sum counted_ns"),
+        pl.when("is_impossible").then("sum launches").alias("sum impossible"),
+        blocks=pl.concat_list("blocks") if "blocks" in batch.columns else pl.lit([], pl.List(pl.Int64)),
+    ).drop("is_impossible", "is_counted")
+
+
+def _merge(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    return (
+        pl.concat(parts, how="diagonal")
+        .group_by(_KEYS, maintain_order=True)
+        .agg(
+            pl.col("^sum .*$").sum(),
+            pl.col("^min .*$").min(),
+            pl.col("^max .*$").max(),
+            pl.col("blocks").explode().drop_nulls().unique(),
+        )
+    )
+
+
+def _total(row: dict[str, Any]) -> KernelTotal:
+    def spread(column: str) -> Spread | None:
+        count = row.get(f"sum count {column}")
+        return Spread(count, *(row[f"{way} {column}"] for way in ("sum", "min", "max"))) if count else None
+
+    ratios = {pipe: found for pipe in PIPES if (found := spread(pipe))}
+    pipes = PipeUse(
+        duration_ns=row["sum counted_ns"],
+        busy_ns={pipe: row[f"sum busy {pipe}"] for pipe in ratios},
+        ratios=ratios,
+        cube_ns=row.get("sum cube_us", 0) * 1000,
+        vector_ns=row.get("sum vector_us", 0) * 1000,
+    )
+    return KernelTotal(
+        kernel=Kernel(row["name"] or "(no name)", row["op_type"], row["core_type"]),
+        device=row["device"],
+        launches=row["sum launches"],
+        duration_ns=row["sum duration_ns"],
+        min_ns=row["min duration_ns"],
+        max_ns=row["max duration_ns"],
+        gaps_ns=spread("gap_ns"),
+        blocks=tuple(sorted(filter(None, row["blocks"]))),
+        pipes=pipes if pipes.duration_ns else None,
+        cube_occupancy=spread("cube_occupancy"),
+        impossible=row["sum impossible"],
+    )
+
+
+def _launches(batches: Source) -> Iterator[Launch]:
+    parts = [
+        batch.select(pl.col("^(name|op_type|core_type|step|start_ns|duration_ns)$"))
+        for batch in batches(True, False)
+    ]
+    rows = trimmed(pl.concat(parts, how="diagonal")) if parts else pl.DataFrame()
+    for row in (rows.sort("start_ns", maintain_order=True) if "start_ns" in rows.columns else rows).iter_rows(
+        named=True
+    ):
+        yield Launch(kernel=Kernel(row.pop("name"), row.pop("op_type"), row.pop("core_type")), **row)
+
+
+def _activity(batches: Source) -> Activity | None:
+    """Two passes, since the slices are known only once the span is."""
+    import numpy
+
+    def timed() -> Iterator[pl.DataFrame]:
+        with_starts = (
+            batch.drop_nulls("start_ns") for batch in batches(True, False) if "start_ns" in batch.columns
+        )
+        return (
+            batch.with_columns(end_ns=pl.col("start_ns") + pl.col("duration_ns"))
+            for batch in with_starts
+            if len(batch)
+        )
+
+    extremes = [batch.select(pl.min("start_ns"), pl.max("end_ns")).row(0) for batch in timed()]
+    first, last = (
+        min((start for start, _ in extremes), default=0),
+        max((end for _, end in extremes), default=0),
+    )
+    if last <= first:
+        return None
+    edges = numpy.linspace(0, last - first, _SLICES + 1)
+
+    def time_since(moments: pl.Series) -> Any:
+        """At each edge, summed over the moments that have passed."""
+        ordered = (moments - first).sort().to_numpy().astype(float)
+        passed = numpy.searchsorted(ordered, edges)
+        return passed * edges - numpy.concatenate([[0], ordered.cumsum()])[passed]
+
+    busy: dict[str, Any] = {}
+    for batch in timed():
+        for (lane,), rows in batch.group_by(pl.col("core_type").str.strip_chars().fill_null("kernels")):
+            busy[lane] = busy.get(lane, 0) + numpy.diff(
+                time_since(rows["start_ns"]) - time_since(rows["end_ns"])
+            )
+    lanes = {lane: (ns / edges[1]).clip(0, 1).round(4).tolist() for lane, ns in sorted(busy.items())}
+    return Activity(span_ns=last - first, lanes=lanes)

@@ -1,0 +1,96 @@
+"""The traces of `msprof op simulator`: every instruction of one launch, on its pipe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from orchestrator.profiling.model import PIPES, Profile, ProfileError
+from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.readers.trace_events import Trace, nanoseconds
+
+_UNITS = {
+    "CUBE": "mac",
+    "VECTOR": "vec",
+    "SCALAR": "scalar",
+    "SCALARLDST": "scalar",
+    "MTE1": "mte1",
+    "MTE2": "mte2",
+    "MTE3": "mte3",
+    "FIXP": "fixpipe",
+    "FIXPIPE": "fixpipe",
+}
+_WAITS = ("WAIT_", "SET_FLAG", "BAR")
+
+Intervals = dict[str, list[tuple[int, int]]]
+"""Of one core, by unit."""
+
+
+def is_simulated(trace: Trace) -> bool:
+    return b'"profilingType"' in trace.head[:4096]
+
+
+def read_simulation(paths: Sequence[Path], selection: Selection) -> Profile:
+    """From each core's own trace, or else from the one that holds them all."""
+    own = [path for path in paths if path.parent.name.startswith("core")]
+    cores: dict[str, Intervals] = {}
+    errors = []
+    for path in own or paths:
+        try:
+            _add_cores(Trace(path), cores)
+        except ProfileError as error:
+            errors.append(error)
+    spans = {
+        core: max(end for _, end in units["all"]) - min(start for start, _ in units["all"])
+        for core, units in cores.items()
+    }
+    if not any(spans.values()):
+        raise errors[0] if errors else ProfileError(f"{paths[0]} holds no instruction.", "Simulate it again.")
+
+    launch: dict[str, object] = {"name": "simulated kernel", "duration_ns": max(spans.values())}
+    for side, column in (("aic", "cube_us"), ("aiv", "vector_us")):
+        members = [core for core in cores if ("cube" in core) == (side == "aic") and spans[core]]
+        for pipe in (pipe for pipe in PIPES if pipe.startswith(side) and members):
+            busy = sum(_covered(cores[core].get(pipe[4:], [])) for core in members)
+            launch |= {
+                pipe: busy / sum(spans[core] for core in members),
+                column: max(spans[core] for core in members) / 1000,
+            }
+    profile = profile_of(paths[0], lambda *_: [pl.DataFrame([launch])], selection)
+    profile.clock = "simulator"
+    profile.notes.append(f"The time is that of the slowest of {len(cores)} simulated cores.")
+    if errors:
+        profile.notes.append(
+            f"{len(errors)} cores are left out, and may be slower. The first: {errors[0].message}"
+        )
+    return profile
+
+
+def _add_cores(trace: Trace, cores: dict[str, Intervals]) -> None:
+    lanes = {
+        (str(lane.pid), str(lane.tid) if lane.name == "thread_name" else None): str(lane.args.name)
+        for lane in trace.lane_names()
+        if lane.args
+    }
+    for event in (event for events in trace.batches() for event in events if event.ph == "X"):
+        process = lanes.get((str(event.pid), None), str(event.pid))
+        thread = lanes.get((str(event.pid), str(event.tid)), str(event.tid))
+        core, pipe = (process, thread) if process.startswith("core") else (trace.path.parent.name, process)
+        try:
+            start = nanoseconds(event.ts)
+            interval = start, start + nanoseconds(event.dur)
+        except ValueError as error:
+            raise ProfileError(f"In {trace.path}, {error}.", "Simulate it again.") from error
+        units = cores.setdefault(core, {"all": []})
+        units["all"].append(interval)
+        if pipe in _UNITS and not str(event.name).startswith(_WAITS):
+            units.setdefault(_UNITS[pipe], []).append(interval)
+
+
+def _covered(intervals: list[tuple[int, int]]) -> int:
+    """Instructions of one pipe overlap."""
+    total = reached = 0
+    for start, end in sorted(intervals):
+        total += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return total

@@ -1,0 +1,102 @@
+"""Kernels and host calls from a timeline: msprof's, torch_npu's, or PyTorch's own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from orchestrator.profiling.model import HostTotal, Profile, ProfileError
+from orchestrator.profiling.readers.launches import Selection, is_kernel, profile_of, with_gaps
+from orchestrator.profiling.readers.trace_events import Event, Trace, nanoseconds
+
+_SCHEMA = {
+    "name": pl.String,
+    "core_type": pl.String,
+    "device": pl.String,
+    "start_ns": pl.Int64,
+    "duration_ns": pl.Int64,
+}
+_GPU_APIS = ("cuda_runtime", "cuda_driver")
+_API_LEVELS = {"AscendCL": "acl"}
+
+Row = tuple[str, str | None, str | None, int, int]
+
+
+def read_timeline(paths: Sequence[Path], selection: Selection) -> Profile:
+    reader = _Reader([Trace(path) for path in paths])
+    profile = profile_of(paths[0], reader.batches, selection)
+    profile.streams = count_streams(reader.lanes)
+    profile.apis = [
+        HostTotal(name=name, level=level, calls=calls, host_ns=host_ns)
+        for (level, name), (calls, host_ns) in reader.apis.items()
+    ]
+    if reader.is_gpu:
+        named = re.search(rb'"deviceProperties".*?"name"\s*:\s*"([^"]*)"', reader.traces[0].head, re.DOTALL)
+        profile.clock, profile.chip = "gpu", named[1].decode(errors="replace") if named else None
+    for trace in reader.traces:
+        if trace.is_cut_short:
+            profile.notes.append(
+                f"{trace.path.name} ends before its array does. Later events may be missing."
+            )
+    return profile
+
+
+def count_streams(lanes: list[Event]) -> int:
+    return len(
+        {(lane.pid, lane.tid) for lane in lanes if lane.args and "stream" in str(lane.args.name).lower()}
+    )
+
+
+class _Reader:
+    def __init__(self, traces: list[Trace]) -> None:
+        self.traces = traces
+        self.lanes = [lane for trace in traces for lane in trace.lane_names()]
+        self.apis: dict[tuple[str, str], tuple[int, int]] = {}
+        self.is_gpu = False
+        # Process ids are arbitrary.
+        self._processes = {
+            str(lane.pid): str(lane.args.name)
+            for lane in self.lanes
+            if lane.name == "process_name" and lane.args
+        }
+        # Several devices in one file have a lane each, and nothing else tells them apart.
+        hardware = [pid for pid, name in self._processes.items() if name.startswith("Ascend Hardware")]
+        self._devices = {pid: str(number) for number, pid in enumerate(hardware) if len(hardware) > 1}
+
+    def batches(self, with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
+        self.apis = {}
+        return with_gaps(self._frames())
+
+    def _frames(self) -> Iterator[pl.DataFrame]:
+        for trace in self.traces:
+            for events in trace.batches():
+                try:
+                    rows = [row for event in events if event.ph == "X" and (row := self._row(event))]
+                    frame = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+                except (ValueError, pl.exceptions.PolarsError) as error:
+                    raise ProfileError(f"In {trace.path}, {error}.", "Export the timeline again.") from error
+                yield frame.filter(is_kernel())
+
+    def _row(self, event: Event) -> Row | None:
+        arguments, lane = event.args, self._processes.get(str(event.pid), "")
+        if arguments and arguments.task_type is not None and lane not in ("HCCL", "Communication"):
+            return _row(event, str(arguments.task_type), self._devices.get(str(event.pid)))
+        if event.cat == "kernel":
+            self.is_gpu = True
+            return _row(
+                event, "GPU", None if not arguments or arguments.device is None else str(arguments.device)
+            )
+        # That lane holds each collective, and below it the transfers that it is made of.
+        if lane in ("HCCL", "Communication") and not (arguments and arguments.transfer_type):
+            return _row(event, "HCCL", None)
+        if lane == "CANN" or event.cat in _GPU_APIS:
+            level, _, name = str(event.name).rpartition("@")
+            key = _API_LEVELS.get(level, level.lower() or str(event.cat)), name
+            calls, host_ns = self.apis.get(key, (0, 0))
+            self.apis[key] = calls + 1, host_ns + nanoseconds(event.dur)
+        return None
+
+
+def _row(event: Event, core_type: str, device: str | None) -> Row:
+    return str(event.name), core_type, device, nanoseconds(event.ts), nanoseconds(event.dur)

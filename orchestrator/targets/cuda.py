@@ -1,0 +1,64 @@
+"""The `cuda` target: upstream Triton on an NVIDIA GPU. Its times say nothing about an NPU."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from orchestrator import process, tools
+from orchestrator.cache import digest
+from orchestrator.chips import Chip
+from orchestrator.errors import InfraError
+from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.host import host_versions, physical_id
+
+_VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
+_QUERY_SECONDS = 60
+
+
+class CudaTarget:
+    name = "cuda"
+    backends: tuple[str, ...] = ("ttx",)
+
+    def checks(self) -> list[Check]:
+        return [check("torch", _cuda_torch), check("device", lambda: self.device(None).description)]
+
+    def environment(self, notify: Callable[[str], None]) -> Environment:
+        return Environment(
+            target=self.name,
+            toolchain_root=tools.torch_dir(),
+            # So that an index means the same card to torch as to nvidia-smi.
+            variables={**os.environ, "CUDA_DEVICE_ORDER": "PCI_BUS_ID", "TORCH_DEVICE_BACKEND_AUTOLOAD": "0"},
+            fingerprint=digest(sys.executable, _cuda_torch()),
+            versions=host_versions(),
+            collector="torch-profiler",
+            kernel_watch="operators",
+            device_type="cuda",
+        )
+
+    def device(self, index: int | None) -> Device:
+        program = shutil.which("nvidia-smi")
+        if program is None:
+            raise InfraError(
+                "No NVIDIA driver was found: nvidia-smi is not on PATH.", "Use --target emulator."
+            )
+        physical = physical_id(_VISIBLE_DEVICES, index or 0)
+        query = [program, f"--id={physical}", "--query-gpu=name", "--format=csv,noheader"]
+        completed = process.run(query, timeout=_QUERY_SECONDS)
+        if not completed.ok:
+            reason = completed.output.strip().partition("\n")[0] or "nvidia-smi did not answer"
+            raise InfraError(f"GPU {physical} cannot be used: {reason}", "Check `nvidia-smi` and --device.")
+        return Device(None, f"{completed.output.strip()} (GPU {physical})", {_VISIBLE_DEVICES: physical})
+
+    def chip_variables(self, chip: Chip) -> Mapping[str, str]:
+        return {}
+
+
+def _cuda_torch() -> str:
+    folder: Path = tools.torch_dir()
+    if not (folder / "lib" / "libtorch_cuda.so").exists():
+        raise InfraError(
+            f"The torch in {folder} is not a CUDA build.", "Install one, or use --target emulator."
+        )
+    return f"{tools.package_version(folder)}, {folder}"

@@ -1,0 +1,153 @@
+"""Folders and files as people have them."""
+
+import gzip
+import json
+
+import pytest
+from pages import AWKWARD, CONTROL, MARKUP, Page, as_html, in_a_browser
+from support import orchestrate
+
+from orchestrator import UsageError, render_profile
+from orchestrator.profiling import report_profile
+from orchestrator.profiling.readers import table, trace_events
+
+from .captures import block, launch, op_statistic, op_summary, write
+
+OUTPUT = "PROF_000001_20260101000000000_A/mindstudio_profiler_output"
+
+
+def totals(path, **options):
+    report = report_profile(path, **options)
+    return report.launches, report.total_time_us
+
+
+def test_slices_add_up_and_a_missing_one_is_named(tmp_path):
+    for number in (0, 2):
+        write(
+            tmp_path / OUTPUT / f"op_summary_slice_{number}_2026010100000{number}.csv", op_summary(launch())
+        )
+    assert totals(tmp_path) == (2, 200)
+    assert "slice 1 is missing" in report_profile(tmp_path).notes[0]
+
+
+def test_a_second_export_is_another_run(tmp_path):
+    write(tmp_path / OUTPUT / "op_summary_20260101000000.csv", op_summary(launch(us=1)))
+    write(tmp_path / OUTPUT / "op_summary_20260102000000.csv", op_summary(launch(us=2)))
+    assert [totals(tmp_path, run=run) for run in (None, "2")] == [(1, 2), (1, 1)]
+
+
+def test_the_2023_layout(tmp_path):
+    write(tmp_path / "PROF_1/device_0/summary/op_summary_0_1_1.csv", op_summary(launch()))
+    write(tmp_path / "PROF_1/device_0/summary/op_statistic_0_1_1.csv", op_statistic(("Add", 1, 100)))
+    assert report_profile(tmp_path).cross_check == "agrees"
+
+
+def test_a_renamed_file_is_known_by_its_columns(tmp_path):
+    assert totals(write(tmp_path / "快 的.txt", op_summary(launch()))) == totals(tmp_path) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.encode("gbk"),
+        lambda text: text.encode("utf-8-sig").replace(b"\n", b"\r\n"),
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: "Run 3,,\n\n" + text.partition("\n")[0].upper() + "\n,,,\n" + text.partition("\n")[2],
+    ],
+)
+def test_a_resaved_table_gives_the_same_report(tmp_path, resave):
+    text = op_summary(launch("加法", 1.5, aiv_mte2=0.9), launch("加法", 70.25, aiv_mte2=0.5))
+    expected = report_profile(write(tmp_path / "op_summary.csv", text))
+    assert report_profile(write(tmp_path / "op_summary.csv", resave(text))) == expected
+
+
+def test_pieces_and_a_late_missing_value_change_nothing(tmp_path, monkeypatch):
+    path = write(tmp_path / "op_summary.csv", op_summary(*[launch(aiv_vec=0.9)] * 3000, launch()))
+    whole = report_profile(path, timeline=True)
+    monkeypatch.setattr(table, "_PIECE_BYTES", 10_000)
+    assert report_profile(path, timeline=True) == whole
+    assert (whole.launches, whole.pipeline_signals.ratios["aiv_vec_ratio"].count) == (3001, 3000)
+
+
+def test_pytorchs_own_trace_is_a_gpus(tmp_path, monkeypatch):
+    kernel = {"ph": "X", "cat": "kernel", "name": 'add"},{', "ts": 5.5, "dur": 2.001, "args": {"device": 0}}
+    call = {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": 1, "dur": 3}
+    trace = {"deviceProperties": [{"name": "H100"}], "traceEvents": [kernel, call] * 500, "traceName": [1]}
+    monkeypatch.setattr(trace_events, "_PIECE_BYTES", 1000)
+    report = report_profile(write(tmp_path / "a.pt.trace.json.gz", gzip.compress(json.dumps(trace).encode())))
+    assert (report.clock, report.chip, report.total_time_us, report.notes) == ("gpu", "H100", 1000.5, [])
+    assert report.host_api_signals.top_apis[0].count == 500
+    assert "GPU times" in render_profile(report)
+
+
+def test_msprof_op_ratios_come_from_the_times(tmp_path):
+    for number in (0, 1):
+        folder = tmp_path / f"OPPROF_20260101000000_A/gemv/{number}"
+        write(
+            folder / "OpBasicInfo.csv", "Op Name,Op Type,Task Duration(us),Block Dim,\ngemv,vector,50.5,2,\n"
+        )
+        header = (
+            "block_id,sub_block_id,aic_time(us),"
+            "aiv_time(us),aiv_vec_time(us),aiv_mte2_time(us),aiv_mte2_ratio,"
+        )
+        write(
+            folder / "PipeUtilization.csv",
+            f"{header}\n0,vector0,NA,40,4,36,0.1,\n1,vector0,NA,40,4,28,0.1,\n",
+        )
+    report = report_profile(tmp_path)
+    assert (report.launches, report.total_time_us) == (2, 101)
+    assert report.bound_analysis.scores == {"compute": 0.1, "memory": 0.8, "scalar": 0}
+
+
+def test_a_file_without_blocks_is_unsupported(tmp_path):
+    with pytest.raises(UsageError, match="is unsupported"):
+        report_profile(write(tmp_path / "visualize_data.bin", 'some text ZZ{"name": "add"}'))
+
+
+def test_the_command(tmp_path):
+    base = {"name": "add", "op_type": "vector", "duration": "3.5", "block_dim": "8"}
+    write(tmp_path / "op/visualize_data.bin", block(5, base))
+    write(tmp_path / "host/api_statistic.csv", "Level,API Name,Time(us),Count\nacl,aclInit,5,1\n")
+
+    def run(folder, *words):
+        return orchestrate("profile-report", "--profile-dir", tmp_path / folder, *words)
+
+    assert run("op").stdout.startswith("# `add`: unknown")
+    assert json.loads(run("op", "--format", "json").stdout)["total_time_us"] == 3.5
+    assert json.loads(run("op", "--block", 0).stdout) == base
+    for done, message in (
+        (run("host"), "msprof --output"),
+        (run("absent"), "does not exist"),
+        (run("op", "--target-op", "mul"), "It has add"),
+    ):
+        assert (done.returncode, done.stdout) == (2, "")
+        assert message in done.stderr
+
+
+def named(tmp_path, text):
+    quoted = '"' + text.replace('"', '""') + '"'
+    launches = [launch(quoted, name=quoted, core=quoted, aiv_mte2=0.9), launch("Add", 5)]
+    return report_profile(write(tmp_path / "op_summary.csv", op_summary(*launches)), timeline=True)
+
+
+@pytest.mark.parametrize("form", ["html", "markdown"])
+def test_names_stay_text(tmp_path, form):
+    texts = (render_profile(named(tmp_path, name), form) for name in (AWKWARD, "PLAIN"))
+    page, plain = (Page(text if form == "html" else as_html(text)) for text in texts)
+    assert page.tags == plain.tags
+    assert page.text.count(MARKUP) == plain.text.count("PLAIN") > 0
+    assert not CONTROL.search(page.text)
+
+
+def test_names_stay_text_in_an_error(tmp_path):
+    named(tmp_path, AWKWARD)
+    done = orchestrate("profile-report", "--profile-dir", tmp_path, "--target-op", "other")
+    assert MARKUP in done.stderr
+    assert not CONTROL.search(done.stderr)
+
+
+def test_a_browser_shows_the_charts(tmp_path):
+    page = in_a_browser(write(tmp_path / "page.html", render_profile(named(tmp_path, MARKUP), "html")))
+    assert sum("role" in attributes for _, attributes in page.tags) == 3
+    assert not {"i", "script", "link", "img"} & {tag for tag, _ in page.tags}
+    assert MARKUP in page.text
