@@ -1,5 +1,6 @@
 """Measuring two things side by side, and saying whether their ratio meets a target."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -9,6 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ORCHESTRATE = [sys.executable, "-m", "orchestrator"]
+
+# As pip does when it installs a package, and did for what we are compared with.
+compileall.compile_dir(Path(__file__).parents[1] / "orchestrator", quiet=1)
 
 
 def median_seconds(*calls: Callable[[], object], rounds: int = 9) -> list[float]:

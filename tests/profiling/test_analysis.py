@@ -45,7 +45,9 @@ def test_a_long_launch_outweighs_many_short_ones(report):
     assert (bound.classification, bound.scores["memory"]) == ("memory-bound", pytest.approx(0.828))
 
 
-@pytest.mark.parametrize("wrong", [{"aiv_vec": 62.0}, {"aiv_vec": 0.9, "aiv_time": 115350428}])
+@pytest.mark.parametrize(
+    "wrong", [{"aiv_vec": 62.0}, {"aiv_vec": "nan"}, {"aiv_vec": 0.9, "aiv_time": 115350428}]
+)
 def test_impossible_counters_are_flagged_and_left_out(report, wrong):
     bound = report(launch(us=1000, **wrong), launch(aiv_vec=0.1, aiv_mte2=0.9)).bound_analysis
     assert (bound.classification, bound.impossible_rows) == ("memory-bound", 1)

@@ -120,11 +120,11 @@ def _fold(batch: pl.DataFrame) -> pl.DataFrame:
     pipes = [pipe for pipe in PIPES if pipe in batch.columns]
     cores = [column for column in ("cube_us", "vector_us") if column in batch.columns]
     duration = pl.col("duration_ns")
-    wrong = [~pl.col(pipe).is_between(0, _LARGEST_RATIO) for pipe in pipes]
+    most, least = pl.max_horizontal(0.0, *pipes), pl.min_horizontal(0.0, *pipes, *cores)
     # Some captures give the sum of both kinds of core.
-    wrong += [~pl.col(core).is_between(0, duration / 450 + 1) for core in cores]
-    is_impossible = pl.any_horizontal(False, *wrong).fill_null(False)
-    is_measured = pl.any_horizontal(False, *(pl.col(pipe) > 0 for pipe in pipes)).fill_null(False)
+    outlasts = pl.max_horizontal(0.0, *cores) > duration / 450 + 1
+    has_nan = pl.sum_horizontal(0.0, *pipes, *cores).is_nan()
+    is_impossible, is_measured = (most > _LARGEST_RATIO) | (least < 0) | outlasts | has_nan, most > 0
     # Grouping by these too is far cheaper than masking every counter.
     rows = batch.lazy().with_columns(
         *((pl.col(pipe) * duration).alias(f"busy {pipe}") for pipe in pipes),

@@ -4,9 +4,10 @@ import codecs
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import polars as pl
 
@@ -18,6 +19,7 @@ _SEPARATORS = ",;\t|"
 _MISSING = ["", "N/A", "NA", "NULL", "n/a", "na", "null", "#N/A"]
 _HEAD_BYTES = 1 << 16
 _PIECE_BYTES = 24 << 20
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ class Table:
         """With the columns that the file has. An absent value is null, and a blank row is left out."""
         places = {name: place for name, place in self._places.items() if name not in without}
         rows_before, is_empty = self._skipped + 1, True
-        for piece in _pieces(self.path, self._skipped + 1, self._multiline):
-            batch, rows = self._quickly(piece, places) or self._carefully(piece, places, rows_before)
+        pieces = _pieces(self.path, self._skipped + 1, self._multiline)
+        for piece, parsed in _ahead((piece, self._quickly(piece, places)) for piece in _ahead(pieces)):
+            batch, rows = parsed or self._carefully(piece, places, rows_before)
             rows_before += rows
             if len(batch):
                 is_empty = False
@@ -70,7 +73,8 @@ class Table:
             cells = self._parse(piece, places, numbers)
         except pl.exceptions.PolarsError:
             return None
-        batch = cells.select(self._value(name, is_parsed=name in numbers) for name in places)
+        converted = (name for name in places if self._columns[name].kind not in ("text", "number"))
+        batch = cells.with_columns(self._value(name, is_parsed=name in numbers) for name in converted)
         is_sound = all(
             batch[name].null_count() == (0 if self._columns[name].required else cells[name].null_count())
             for name in places
@@ -83,7 +87,7 @@ class Table:
         try:
             # polars takes the table's width from the first row, which may be blank or short.
             full_row = self._separator.join("x" * len(self._headers)).encode() + b"\n"
-            cells = self._parse(full_row + piece, places, ()).slice(1)
+            cells = self._parse(full_row + _as_utf8(piece), places, ()).slice(1)
         except pl.exceptions.PolarsError as error:
             reason = str(error).strip().partition("\n")[0]
             raise ProfileError(f"{self.path} is not valid CSV: {reason}.", USE_THE_ORIGINAL) from error
@@ -209,8 +213,17 @@ def _header_candidates(head: str, columns: Columns) -> Iterator[tuple[int, str, 
             yield number, separator, headers, missing
 
 
+def _ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """Makes the next item while this one is used, so that reading, parsing and adding up overlap."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
 def _pieces(path: Path, skipped_lines: int, multiline: bool) -> Iterator[bytes]:
-    """Whole rows in UTF-8. Giving polars the path would map the file, and so hold all of it in memory."""
+    """Whole rows. Giving polars the path would map the file, and so hold all of it in memory."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         file.seek(0)
@@ -233,7 +246,7 @@ def _pieces(path: Path, skipped_lines: int, multiline: bool) -> Iterator[bytes]:
         while piece := _recoded(source, read_line()) if source else _whole_lines(file):
             while multiline and piece.count(b'"') % 2 and (more := b"".join(read_line() for _ in range(7))):
                 piece += more
-            yield piece if piece.isascii() else _as_utf8(piece)
+            yield piece
 
 
 def _whole_lines(file: io.BufferedReader) -> bytes:
