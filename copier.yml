@@ -2,4 +2,4 @@
 ---
 !include templates/questions.yml
 ---
-_subdirectory: "templates/[[= {'ascendc': 'ascendc_direct_invoke'}[backend] =]]"
+_subdirectory: "templates/[[= {'ascendc': 'ascendc_direct_invoke', 'ttx': 'triton_ttx'}[backend] =]]"

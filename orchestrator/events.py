@@ -10,7 +10,7 @@ class Event:
     run: str
     """The task's name and the arch, such as `my_op ascend910b3`."""
     stage: str
-    status: Literal["started", "progress", "passed", "failed", "note"]
+    status: Literal["started", "progress", "passed", "failed", "skipped", "note"]
     detail: str = ""
     seconds: float = 0.0
 

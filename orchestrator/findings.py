@@ -10,6 +10,7 @@ ErrorSource = Literal["kernel", "ref", "infra"]
 WARNING_KINDS = (
     "approximate_instruction",
     "background_thread",
+    "config_unfit",
     "double_in_kernel",
     "gm_overrun_in_padding",
     "host_function_in_kernel",

@@ -27,6 +27,8 @@ class Options:
     """Seconds per case."""
     strict: bool | None = None
     accuracy: str | None = None
+    compile_check: bool | None = None
+    """False leaves out Ascend's compiler for Triton tasks."""
     jobs: int | None = None
     out: str | Path | None = None
     kernel: str | Path | None = None
@@ -69,6 +71,7 @@ def options_from_environment() -> Options:
         "timeout": float,
         "strict": _flag,
         "accuracy": str,
+        "compile_check": _flag,
         "jobs": int,
     }
     for name, parse in parsers.items():

@@ -14,10 +14,9 @@ import msgspec
 
 from orchestrator import tools
 from orchestrator.acceptance import checklist, evidence
-from orchestrator.build.builder import Builder
 from orchestrator.build.sources import list_sources
-from orchestrator.build.workspace import Workspace
-from orchestrator.cache import cache_dir, locked
+from orchestrator.build_stage import BuildStage, Built
+from orchestrator.cache import cache_dir
 from orchestrator.chips import Chip
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
@@ -40,6 +39,7 @@ from orchestrator.verify.verifier import Verifier
 Tasks = str | Path | Iterable[str | Path]
 
 _ACCEPTANCE_PROBE_SECONDS = 30.0
+_GPU_PROBE_BYTES = 16 << 20
 
 
 def lint_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
@@ -133,7 +133,8 @@ class _TaskRuns(_Plan):
             self._device = self._target.device(self._options.device)
         except InfraError as error:
             self._device_error = error
-        self._chips = select_chips(asked.arch, self._device, task.options.arch)
+        chips = select_chips(asked.arch, self._device, task.options.arch)
+        self._chips: Sequence[Chip | None] = chips if self._target.has_chips else [None]
         self._cleanup = contextlib.ExitStack()
         if "accept" in stages:
             evidence.named_baselines(task)
@@ -151,11 +152,11 @@ class _TaskRuns(_Plan):
         with self._cleanup:
             return [self._run_on(chip, out) for chip in self._chips]
 
-    def _run_on(self, chip: Chip, out: OutputFolder) -> Run:
+    def _run_on(self, chip: Chip | None, out: OutputFolder) -> Run:
         record = self._recorder(
-            out.for_run(f"{self.task.name}-{chip.name}"),
-            arch=chip.name,
-            npu_arch=chip.npu_arch,
+            out.for_run(f"{self.task.name}-{chip.name if chip else self._target.name}"),
+            arch=chip.name if chip else None,
+            npu_arch=chip.npu_arch if chip else None,
             target=self._target.name,
             seed=self._options.seed if self._runs_kernels else None,
         )
@@ -171,37 +172,41 @@ class _TaskRuns(_Plan):
         return record.conclude()
 
     def _lint(self) -> list[Finding]:
-        models = lint_models(self.task) if self._runs_kernels else []
+        models = lint_models(self.task) if self._runs_kernels or self.task.backend == "ttx" else []
         return [*lint_project(self.task), *models, *self._sources.findings]
 
-    def _build(self, record: Recorder, chip: Chip, workspace_lock: contextlib.ExitStack) -> list[Finding]:
-        if self.task.backend != "ascendc":
-            raise InfraError("Triton tasks cannot be built yet.", "`orchestrate lint` checks their contract.")
-        self._target.chip_variables(chip)
+    def _build(
+        self, record: Recorder, chip: Chip | None, workspace_lock: contextlib.ExitStack
+    ) -> list[Finding]:
+        if chip:
+            self._target.chip_variables(chip)
         record.run.environment = dict(self._environment.versions)
-        if self._runs_kernels and self._device_error is None:
+        if self.task.backend == "ttx":
+            record.run.environment["triton"] = tools.package_version(tools.triton_dir(), "__init__.py")
+        if self._will_run:
             _ = self._verifier
-        builder = Builder(self.task, self._sources, chip, self._environment)
-        self._workspace: Workspace = builder.workspace
-        record.artifact("workspace", builder.workspace.root)
-        findings = workspace_lock.enter_context(self._built(builder, record))
-        if all(finding.severity == "warning" for finding in findings):
-            if builder.workspace.libraries():
-                record.artifact("library", builder.workspace.main_library())
-            if self.task.is_bare and (executables := builder.workspace.executables()):
+        self._built = workspace_lock.enter_context(
+            self._build_stage(record, chip).built(self.task, self._sources)
+        )
+        workspace = self._built.workspace
+        record.artifact("workspace", workspace.root)
+        if not self._built.errors:
+            if workspace.libraries():
+                record.artifact("library", workspace.main_library())
+            if self.task.is_bare and (executables := workspace.executables()):
                 record.artifact("executable", executables[0])
-        return findings
+        return self._built.findings
 
-    def _verify(self, record: Recorder, chip: Chip) -> Iterator[Finding]:
+    def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
         if self._device_error:
             raise self._device_error
-        if self._device and self._device.chip and self._device.chip != chip:
+        if chip and self._device and self._device.chip and self._device.chip != chip:
             raise InfraError(
                 f"It was built for {chip.name} but not run: the card is {self._device.description}.",
                 f"Use such a card, --target emulator or --arch {self._device.chip.name}.",
                 kind="device_mismatch",
             )
-        run, subject = record.run, self._subject(record, chip, self.task, self._workspace)
+        run, subject = record.run, self._subject(record, chip, self.task, self._built)
         run.device = self._device.description if self._device else None
         yield from self._verifier.verify(subject, run)
         self._evidence.strong_cases = evidence.count_strong_cases(self._verifier, subject)
@@ -210,23 +215,24 @@ class _TaskRuns(_Plan):
             and run.cases
             and all(case.status == "passed" for case in run.cases)
         ):
-            chip_bytes = max(each.vector_cores * each.ub_bytes for each in self._chips)
+            chip_bytes = max(
+                (each.vector_cores * each.ub_bytes for each in self._chips if each), default=_GPU_PROBE_BYTES
+            )
             yield from probe(self._verifier, subject, run, chip_bytes)
 
-    def _profile(self, record: Recorder, chip: Chip) -> list[Finding]:
+    def _profile(self, record: Recorder, chip: Chip | None) -> list[Finding]:
         folder = record.artifact("profile_dir", record.folder / "profile")
-        subject = self._subject(record, chip, self.task, self._workspace)
+        subject = self._subject(record, chip, self.task, self._built)
         return profile(self._verifier, subject, record.run.cases, folder)
 
-    def _accept(self, record: Recorder, chip: Chip) -> Iterator[Finding]:
+    def _accept(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
         @contextlib.contextmanager
         def build(other: Task) -> Iterator[Subject | Finding]:
-            builder = Builder(other, list_sources(other, self._excluded), chip, self._environment)
-            with self._built(builder, record) as findings:
-                errors = [finding for finding in findings if finding.severity == "error"]
-                yield errors[0] if errors else self._subject(record, chip, other, builder.workspace)
+            require_support(self._target, other)
+            with self._build_stage(record, chip).built(other, list_sources(other, self._excluded)) as built:
+                yield built.errors[0] if built.errors else self._subject(record, chip, other, built)
 
-        run, subject = record.run, self._subject(record, chip, self.task, self._workspace)
+        run, subject = record.run, self._subject(record, chip, self.task, self._built)
         evidence.run_opcheck(self._verifier, subject, self._evidence)
         evidence.time_baselines(
             self._verifier, subject, run, build, record.folder / "profile", self._evidence
@@ -234,15 +240,19 @@ class _TaskRuns(_Plan):
         run.acceptance = checklist.assess(self.task, run, self._evidence)
         return checklist.findings_of(run.acceptance)
 
-    @contextlib.contextmanager
-    def _built(self, builder: Builder, record: Recorder) -> Iterator[list[Finding]]:
-        """The workspace stays locked while it is used."""
-        with locked(builder.workspace.root, lambda: record.note("waiting for another run of this task")):
-            yield builder.build(self._options.jobs or tools.default_jobs(), record.log(), record.progress)
+    @property
+    def _will_run(self) -> bool:
+        return self._runs_kernels and self._device_error is None
 
-    def _subject(self, record: Recorder, chip: Chip, task: Task, workspace: Workspace) -> Subject:
-        variables = {**self._target.chip_variables(chip), **(self._device.variables if self._device else {})}
-        return Subject(workspace, task.relative(task.kernel), variables, record.log(), record.progress)
+    def _build_stage(self, record: Recorder, chip: Chip | None) -> BuildStage:
+        has_card = self._will_run and self._device is not None and self._device.chip == chip
+        runner = self._verifier.idle_runner if self._will_run else None
+        return BuildStage(self._environment, self._options, record, chip, has_card, runner)
+
+    def _subject(self, record: Recorder, chip: Chip | None, task: Task, built: Built) -> Subject:
+        of_chip = self._target.chip_variables(chip) if chip else {}
+        variables = {**of_chip, **(self._device.variables if self._device else {}), **built.variables}
+        return Subject(built.workspace, task.relative(task.kernel), variables, record.log(), record.progress)
 
     @cached_property
     def _environment(self) -> Environment:

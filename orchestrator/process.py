@@ -34,6 +34,7 @@ def run(
     command: Sequence[str | Path],
     *,
     env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
     timeout: float | None = None,
     log: Path | None = None,
 ) -> Completed:
@@ -43,6 +44,7 @@ def run(
         child = subprocess.Popen(
             arguments,
             env=env,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -92,6 +94,11 @@ def stop(child: "subprocess.Popen[bytes]") -> None:
 def signal_group(leader: int, number: signal.Signals) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, number)
+
+
+def was_stopped(returncode: int) -> bool:
+    """From outside, as opposed to by a fault of its own."""
+    return -returncode in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 def describe_exit(returncode: int) -> str:

@@ -11,7 +11,7 @@ from orchestrator.events import Event, Listener
 from orchestrator.files import printable
 from orchestrator.findings import Finding
 from orchestrator.metrics import metrics_of
-from orchestrator.results import Run, Stage
+from orchestrator.results import Run, Stage, Status
 
 
 class Recorder:
@@ -32,6 +32,7 @@ class Recorder:
         self._listener = listener
         self._label = f"{run.name} {run.arch or ''}".strip()
         self._stage = ""
+        self._skipped: dict[str, InfraError | None] = {}
         run.stages = {name: Stage() for name in stages}
 
     def stage(self, name: str, work: Callable[[], Iterable[Finding]]) -> None:
@@ -44,13 +45,19 @@ class Recorder:
         try:
             self.add(work())
         except InfraError as error:
-            self.add([Finding(kind=error.kind, source="infra", message=error.message, hint=error.hint)])
+            self.add([_finding_of(error)])
         except OSError as error:
             hint = "Check the free space and the permissions of the cache and of the output folder."
             self.add([Finding(kind="environment", source="infra", message=str(error), hint=hint)])
         seconds = round(time.perf_counter() - start, 3)
-        self.run.stages[name] = Stage(status="failed" if self.errors() else "passed", seconds=seconds)
-        self._listener(Event(self._label, name, "failed" if self.errors() else "passed", seconds=seconds))
+        status: Status = "failed" if self.errors() else "skipped" if name in self._skipped else "passed"
+        self.run.stages[name] = Stage(status=status, seconds=seconds)
+        self._listener(Event(self._label, name, status, seconds=seconds))
+
+    def skip(self, note: str, cause: InfraError | None = None) -> None:
+        """The current stage leaves out its work. Later ones go on, but a cause keeps the run from `ok`."""
+        self._skipped[self._stage] = cause
+        self.run.notes += [note] * (note not in self.run.notes)
 
     def progress(self, detail: str) -> None:
         self._listener(Event(self._label, self._stage, "progress", detail))
@@ -70,6 +77,7 @@ class Recorder:
 
     def conclude(self) -> Run:
         run = self.run
+        self.add(map(_finding_of, filter(None, self._skipped.values())))
         sources = [finding.source for finding in self.errors()]
         run.error_source = "kernel" if "kernel" in sources else next(iter(sources), None)
         run.outcome = "ok" if not sources else "kernel_fail" if run.error_source == "kernel" else "infra_fail"
@@ -93,6 +101,10 @@ class Recorder:
             if level != "ignore" and _identity(settled) not in seen:
                 seen.add(_identity(settled))
                 self.run.findings.append(settled)
+
+
+def _finding_of(error: InfraError) -> Finding:
+    return Finding(kind=error.kind, source="infra", message=error.message, hint=error.hint)
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

@@ -71,6 +71,25 @@ class Probe(msgspec.Struct, kw_only=True):
     error: str | None = None
 
 
+class BufferUse(msgspec.Struct, kw_only=True):
+    name: str
+    used_bytes: int
+    capacity_bytes: int
+
+
+class CompiledKernel(msgspec.Struct, kw_only=True):
+    """One specialisation of a Triton kernel, as Ascend's compiler planned it."""
+
+    name: str
+    file: str | None
+    line: int
+    specialisation: str
+    status: Literal["fits", "overflow", "error", "crash"]
+    buffers: list[BufferUse]
+    lost_multibuffering: bool
+    """The compiler made it fit by giving that up, so copying and computing take turns."""
+
+
 class ChecklistItem(msgspec.Struct, kw_only=True):
     name: str
     status: Literal["passed", "failed", "not_run"]
@@ -133,6 +152,7 @@ class Run(msgspec.Struct, kw_only=True):
     error_source: ErrorSource | None = None
     stages: dict[str, Stage] = {}
     """In the order in which they run."""
+    kernels: list[CompiledKernel] = []
     cases: list[Case] = []
     probes: list[Probe] = []
     findings: list[Finding] = []

@@ -18,10 +18,10 @@ def package_dir(name: str) -> Path | None:
     return Path(spec.origin).parent if spec and spec.origin else None
 
 
-def package_version(folder: Path) -> str:
-    """The version in the `version.py` of torch or torch_npu."""
+def package_version(folder: Path, file: str = "version.py") -> str:
+    """Read from the package's source, without importing it."""
     try:
-        text = (folder / "version.py").read_text(encoding="utf-8")
+        text = (folder / file).read_text(encoding="utf-8")
     except OSError:
         return "unknown"
     match = re.search(r"""__version__\s*=\s*["']([^"']+)""", text)
@@ -32,6 +32,16 @@ def torch_dir() -> Path:
     if folder := package_dir("torch"):
         return folder
     raise InfraError("torch is not installed.", "Install it; the README says how to get a CPU-only build.")
+
+
+def triton_dir() -> Path:
+    if folder := package_dir("triton"):
+        return folder
+    raise InfraError(
+        "Triton is not installed.",
+        "Run `pip install triton`, which is the extra `ttx`. On an NPU server, "
+        "install triton-ascend instead.",
+    )
 
 
 def cmake() -> Path:

@@ -3,7 +3,7 @@
 
 _min_copier_version: "9.15.0"
 _preserve_symlinks: true # Otherwise Copier refuses the link, which leaves the template's folder.
-_exclude: [/copier.yml, __pycache__]
+_exclude: [/copier.yml, /_parts, __pycache__]
 _envops:
   # Jinja's own delimiters occur in C++, CMake and shell: a{{1, 2}} would silently render as a(1, 2).
   variable_start_string: "[[="
@@ -20,12 +20,13 @@ _envops:
 backend:
   type: str
   help: Kernel language
-  choices: [ascendc]
-  default: ascendc
+  # Copied from a template's own folder, there is no choice.
+  choices: "[[= {'ascendc_direct_invoke': ['ascendc'], 'triton_ttx': ['ttx']}.get(_copier_conf.src_path.name, ['ascendc', 'ttx']) =]]"
+  default: "[[= 'ttx' if _copier_conf.src_path.name == 'triton_ttx' else 'ascendc' =]]"
 
 op_name:
   type: str
-  help: Operator name, as in torch.ops.npu.NAME
+  help: Operator name, as in torch.ops.npu.NAME or torch.ops.ttx.NAME
   default: my_op
   validator: |-
     [[% set python_keywords = "False None True and as assert async await break class continue def del elif
@@ -51,14 +52,14 @@ op_name:
     underscores between them, 64 characters at most.
     [[% elif op_name in python_keywords.split() + cpp_keywords.split() %]]
     '[[= op_name =]]' is a Python or C++ keyword. Try my_[[= op_name =]].
-    [[% elif op_name in taken.split() or op_name.startswith('npu_') %]]
-    '[[= op_name =]]' is reserved by torch or torch_npu in torch.ops.npu. Try my_[[= op_name =]].
+    [[% elif op_name in taken.split()[:3 if backend == 'ttx' else none] or op_name.startswith('npu_') %]]
+    '[[= op_name =]]' is reserved by torch or torch_npu. Try my_[[= op_name =]].
     [[% endif %]]
 
 kind:
   type: str
   help: Kind of kernel to start from (a reduction runs over the last axis)
-  choices: [elementwise, reduction]
+  choices: "[[= ['elementwise', 'reduction'] + (['matmul'] if backend == 'ttx' else []) =]]"
   default: elementwise
 
 num_inputs:
@@ -106,5 +107,5 @@ input_names:
   type: json
   when: false
   default: >-
-    [[% if kind == 'reduction' or num_inputs == 1 %]]["x"][[% else %]]
+    [[% if kind == 'matmul' %]]["a", "b"][[% elif kind == 'reduction' or num_inputs == 1 %]]["x"][[% else %]]
     [[= range(num_inputs) | map('string') | map('regex_replace', '^', 'x') | list | tojson =]][[% endif %]]

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator import process, tools
+from orchestrator import process
 from orchestrator.bench.header import Header, read_header
 from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply, BenchResult
-from orchestrator.build.builder import Builder
 from orchestrator.build.sources import RUN_MARKER, list_sources
 from orchestrator.build.workspace import Workspace
-from orchestrator.cache import cache_dir, locked
+from orchestrator.build_stage import BuildStage
+from orchestrator.cache import cache_dir
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
@@ -57,13 +57,14 @@ def profile_bench(
     bench, operator = _python_file(bench_file), _python_file(operator_file)
     task = load_task(operator.parent, kernel=operator)
     has_project = (task.directory / task.project_dir / "CMakeLists.txt").is_file()
+    is_task = has_project or (task.backend == "ttx" and task.reference.is_file())
     task = task if has_project else replace(task, backend="ttx")
     header = read_header(bench, mode, task)
     place = select_place(asked, lambda text: listener(Event("", "", "note", text)), task)
     folder = _new_folder(make_output_folder(asked.out, task), case_id)
     run = _Bench(task, bench, header, place, layered(asked, task.options), folder, listener)
     with contextlib.ExitStack() as lock:
-        if has_project:
+        if is_task:
             run.record.stage("build", lambda: run.build(lock))
         run.record.stage("profile", lambda: run.profile(case_id, target_op))
     concluded = run.record.conclude()
@@ -85,7 +86,7 @@ class _Bench:
         self._task, self._bench, self._header = task, bench, header
         self._place, self._options, self._folder = place, options, folder
         self._workspace = Workspace(task.directory)
-        self._log = folder / "bench.log"
+        self._log = folder / "profile.log"
         environment = place.environment
         run = Run(
             task=printable(task.directory), name=task.kernel.name, arch=None, npu_arch=None, target=None
@@ -105,12 +106,14 @@ class _Bench:
 
     def build(self, lock: contextlib.ExitStack) -> list[Finding]:
         sources = list_sources(self._task, [self._folder.parent, cache_dir()])
-        builder = Builder(self._task, sources, self._place.chip, self._place.environment)
-        self._workspace = builder.workspace
-        lock.enter_context(
-            locked(builder.workspace.root, lambda: self.record.note("waiting for another run of this task"))
+        chip = self._place.chip if self.result.arch else None
+        stage = BuildStage(
+            self._place.environment, self._options, self.record, chip, has_card=bool(self._place.device)
         )
-        return builder.build(self._options.jobs or tools.default_jobs(), self._log, self.record.progress)
+        built = lock.enter_context(stage.built(self._task, sources))
+        self._workspace = built.workspace
+        self._place.variables.update(built.variables)
+        return built.findings
 
     def profile(self, case_id: str | None, target_op: str | None) -> Iterator[Finding]:
         with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:

@@ -1,7 +1,5 @@
 """Runs one bench case under a collector, in the target's environment."""
 
-import contextlib
-import importlib
 import os
 import sys
 import traceback
@@ -16,9 +14,9 @@ from orchestrator.bench.cases import CONTRACT_HINT, plan_of, select_case
 from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply
 from orchestrator.errors import UsageError
 from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.verify.workers.device import load_backend, open_device
 from orchestrator.verify.workers.entry import describe_error
 from orchestrator.verify.workers.models import import_path, seed_everything
-from orchestrator.verify.workers.npu_remap import NpuMeans
 
 _HOOKS = ("build_operator_api", "build_bench_cases", "build_bench_case_fn")
 
@@ -27,7 +25,8 @@ def main() -> None:
     job = msgspec.json.decode(os.environ.pop(JOB_VARIABLE), type=BenchJob)
     reply = BenchReply(is_ours=True)
     try:
-        with _device(job.device_type):
+        load_backend(job.device_type)
+        with open_device(job.device_type)[1]:
             _record(job, reply)
     except UsageError as error:
         reply.misuse = error.message, error.hint
@@ -35,13 +34,6 @@ def main() -> None:
         traceback.print_exc()
         reply.raised = describe_error(error, Path(job.operator_file).parent, Path(job.bench_file))
     Path(job.reply_file).write_bytes(msgspec.json.encode(reply))
-
-
-def _device(kind: str) -> contextlib.AbstractContextManager[object]:
-    if kind != "npu":
-        return NpuMeans(kind)
-    importlib.import_module("torch_npu").npu.set_device(0)
-    return contextlib.nullcontext()
 
 
 def _record(job: BenchJob, reply: BenchReply) -> None:

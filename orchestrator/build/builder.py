@@ -7,8 +7,8 @@ from orchestrator.build.arch_patch import find_arch_control, is_cmake_file, patc
 from orchestrator.build.cmake import CMakeBuild
 from orchestrator.build.diagnostics import findings_from_failure
 from orchestrator.build.sources import Sources
-from orchestrator.build.workspace import Workspace, read_source
-from orchestrator.cache import cache_dir, digest
+from orchestrator.build.workspace import Workspace, read_source, workspace_root
+from orchestrator.cache import digest
 from orchestrator.chips import Chip
 from orchestrator.emulator.device_log import embedded_findings
 from orchestrator.findings import Finding
@@ -34,7 +34,7 @@ class Builder:
         self._control = find_arch_control(self._cmake_files)
         # Chips that share an arch share a build, unless the project tells them apart.
         variant = chip.name if self._control.by_soc_version else chip.npu_arch
-        folder = cache_dir("workspaces", digest(task.directory)) / f"{environment.target}-{variant}"
+        folder = workspace_root(task, f"{environment.target}-{variant}")
         self.workspace = Workspace(folder, task.project_dir, sources.task_dir)
 
     def build(self, jobs: int, log: Path, on_progress: Callable[[str], None]) -> list[Finding]:

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.cache import cache_dir, digest
 from orchestrator.errors import UsageError
 from orchestrator.findings import Finding
+from orchestrator.task.model import Task
 
 BUILD_FOLDER = "build"
 
@@ -104,6 +106,10 @@ class Workspace:
                 path.unlink()
                 removed.append(relative)
         return removed
+
+
+def workspace_root(task: Task, variant: str) -> Path:
+    return cache_dir("workspaces", digest(task.directory)) / variant
 
 
 def read_source(path: Path) -> bytes:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from orchestrator import __version__
-from orchestrator.cli import doctor, exec, new, profile_bench, profile_report, run_tasks
+from orchestrator.cli import doctor, exec, new, profile_bench, profile_report, run_tasks, setup
 from orchestrator.errors import ExitCode, OrchestratorError, UsageError
 from orchestrator.files import write_unless_closed
 
@@ -37,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("exec", exec.HELP, exec.add_arguments, exec.run),
         ("profile-bench", profile_bench.HELP, profile_bench.add_arguments, profile_bench.run),
         ("profile-report", profile_report.HELP, profile_report.add_arguments, profile_report.run),
+        ("setup", setup.HELP, setup.add_arguments, setup.run),
         ("doctor", doctor.HELP, doctor.add_arguments, doctor.run),
     ):
         # An abbreviation that works today would break when a later option shares its start.

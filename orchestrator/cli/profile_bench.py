@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from orchestrator.cli.printing import print_document
-from orchestrator.cli.target_options import add_target_options
+from orchestrator.cli.target_options import add_build_options, add_target_options
 from orchestrator.options import BENCH_MODES, Options
 
 HELP = "profile one case of a bench file, keep the profile, and summarise it"
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, help="for cases that have none (default: 0)")
     add("--timeout", metavar="SECONDS", type=float, help="limit for the case")
     add("--strict", action="store_true", default=None, help="warnings fail the run")
-    add("--jobs", metavar="N", type=int, help="most compilers at once")
+    add_build_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from orchestrator.cli.printing import print_document
-from orchestrator.cli.target_options import add_target_options
+from orchestrator.cli.target_options import add_build_options, add_target_options
 from orchestrator.options import ACCURACY_RULES, Options
 
 HELP = {
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--accuracy", choices=ACCURACY_RULES, help="`wa` judges by WA's rule, to predict its verdict"
     )
-    parser.add_argument("--jobs", metavar="N", type=int, help="most jobs at once (default: one per core)")
+    add_build_options(parser)
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
     parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
 

@@ -27,6 +27,7 @@ def add_up_work(launches: Sequence[Work]) -> Counts:
         instructions_by_name=dict(instructions.most_common()),
         ub_peak_bytes=max((core.ub_peak_bytes for core in cores), default=0),
         ub_capacity_bytes=launches[0].ub_capacity_bytes,
+        programs=sum(launch.programs or 0 for launch in launches) or None,
         cores_used=max(len(launch.cores) for launch in launches),
         cores_available=launches[0].cores_available,
         core_balance=_balance(launches),

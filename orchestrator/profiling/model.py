@@ -143,6 +143,7 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     """Exact counts for one launch, which only the emulator has."""
 
     cores: list[CoreWork]
+    programs: int | None = None
     cores_available: int
     ub_capacity_bytes: int
     instructions: dict[str, int]

@@ -42,6 +42,8 @@ class Counts(msgspec.Struct, kw_only=True):
     ub_peak_bytes: int
     """On the fullest core."""
     ub_capacity_bytes: int
+    programs: int | None = None
+    """Of Triton kernels; None for AscendC."""
     cores_used: int
     """By the widest launch."""
     cores_available: int

@@ -20,9 +20,12 @@ def cost_columns(cases: Sequence[Case]) -> Table:
             Column("Speedup", "number", [_speedup(case) for case in cases]),
         ]
     if "counted" in statuses:
+        is_triton = any(call.counts.programs for call in calls if call and call.counts)
+        unknown = ("Instructions", "Peak UB") if is_triton else ("Programs",)
         return [
             Column(title, "number", [_count(call, cell, first=index == 0) for call in calls])
             for index, (title, cell) in enumerate(_COUNT_CELLS.items())
+            if title not in unknown
         ]
     return [Column("Profile", "number", [_absent(call) for call in calls])] if statuses else []
 
@@ -71,6 +74,7 @@ _COUNT_CELLS: dict[str, Callable[[Counts], Cell]] = {
     "Written": lambda counts: Cell(format_bytes(counts.gm_write_bytes)),
     "Instructions": lambda counts: Cell(f"{counts.instructions:,}"),
     "Peak UB": _buffer,
+    "Programs": lambda counts: Cell(f"{counts.programs or 0:,}"),
     "Cores": _cores,
     "Balance": _balance,
 }

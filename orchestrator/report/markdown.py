@@ -37,6 +37,9 @@ def _run(run: Run) -> Iterator[str]:
         for finding in wording.errors_first(run):
             yield code(finding.kind)
             yield fence(wording.describe_finding(finding))
+    if run.kernels:
+        yield "### Compiled"
+        yield pipe_table(tables.compiled_table(run.kernels))
     yield from _cases(run)
     for heading, entries in (("Files", run.artifacts), ("Environment", run.environment)):
         if entries:

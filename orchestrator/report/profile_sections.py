@@ -113,6 +113,7 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
             if counts.ub_peak_bytes
             else "",
         ),
+        Fact("Programs", f"{counts.programs:,}" if counts.programs else ""),
         Fact("Cores", f"{counts.cores_used} of {counts.cores_available}"),
     ]
     advice = [

@@ -9,7 +9,7 @@ from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.text import format_us
 from orchestrator.report.wording import costliest_cases, describe_failure, device_kind
-from orchestrator.results import Case, Run
+from orchestrator.results import Case, CompiledKernel, Run
 
 _SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
 
@@ -35,6 +35,30 @@ def cost_table(cases: Sequence[Case]) -> Table:
 def failure_table(run: Run, cases: Sequence[Case]) -> Table:
     reasons = [Cell(describe_failure(run, case)) for case in cases]
     return [*_name_columns(cases), Column("Failure", "literal", reasons)]
+
+
+def compiled_table(kernels: Sequence[CompiledKernel]) -> Table:
+    def use(kernel: CompiledKernel) -> Cell:
+        parts = (
+            f"{b.name} {b.used_bytes / 1024:.1f}/{b.capacity_bytes / 1024:g} KiB" for b in kernel.buffers
+        )
+        return Cell(", ".join(parts) or NO_VALUE, min(1, fullness(kernel)) if kernel.buffers else None)
+
+    return [
+        Column("Kernel", "literal", [Cell(kernel.name) for kernel in kernels]),
+        Column("For", "literal", [Cell(kernel.specialisation) for kernel in kernels]),
+        Column("Status", "status", [Cell(kernel.status) for kernel in kernels]),
+        Column("Buffers", "number", list(map(use, kernels))),
+        Column(
+            "Multi-buffering",
+            "number",
+            [Cell("lost" if kernel.lost_multibuffering else NO_VALUE) for kernel in kernels],
+        ),
+    ]
+
+
+def fullness(kernel: CompiledKernel) -> float:
+    return max((buffer.used_bytes / max(buffer.capacity_bytes, 1) for buffer in kernel.buffers), default=0)
 
 
 def probe_table(run: Run) -> Table:

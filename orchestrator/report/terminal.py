@@ -27,6 +27,7 @@ def _summary(result: Result) -> Iterator[Line]:
     for index, run in enumerate(result.runs):
         yield []
         yield from _overview(run)
+        yield from _compiled(run)
         yield from _cases(run)
         for label, table in zip(("accept", "speed"), tables.acceptance_tables(run), strict=False):
             yield _field(label, "")
@@ -58,6 +59,15 @@ def _overview(run: Run) -> Iterator[Line]:
         stages.append((f"{', ' if index else ''}{name} ", ""))
         stages.append((wording.describe_stage(stage), STYLES[stage.status]))
     yield stages
+
+
+def _compiled(run: Run) -> Iterator[Line]:
+    if kernels := sorted(
+        run.kernels, key=lambda kernel: (not kernel.lost_multibuffering, -tables.fullness(kernel))
+    ):
+        selection = f"; the {_CASES_SHOWN} tightest" if len(kernels) > _CASES_SHOWN else ""
+        yield _field("compiled", plural(len(kernels), "specialisation") + selection)
+        yield from _table(tables.compiled_table(kernels[:_CASES_SHOWN]))
 
 
 def _cases(run: Run) -> Iterator[Line]:

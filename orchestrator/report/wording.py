@@ -104,7 +104,7 @@ def describe_metrics(run: Run) -> str:
     metrics = run.metrics
     if metrics.latency_us is None:
         return ""
-    parts = [f"{format_us(metrics.latency_us)} over all cases"]
+    parts = [f"{format_us(metrics.latency_us)} of {device_kind(run)} time over all cases"]
     if metrics.ref_latency_us is not None:
         parts.append(f"reference {format_us(metrics.ref_latency_us)}")
     if metrics.speedup_vs_ref is not None:

@@ -42,6 +42,10 @@ def new_task(
     template = template_directory(backend)
     if kind == "reduction" and inputs not in (None, 1):
         raise UsageError("A reduction takes one input.", "Leave out --inputs, or use --kind elementwise.")
+    if kind == "matmul" and (backend != "ttx" or inputs not in (None, 2)):
+        raise UsageError(
+            "A matmul is for Triton, and takes two inputs.", "Use --backend ttx, without --inputs."
+        )
     answers = {
         "backend": backend,
         "op_name": op_name,

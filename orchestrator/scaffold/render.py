@@ -7,14 +7,14 @@ from pathlib import Path
 
 from orchestrator.errors import InfraError, UsageError
 
-_TEMPLATE_OF_BACKEND = {"ascendc": "ascendc_direct_invoke"}
+_TEMPLATE_OF_BACKEND = {"ascendc": "ascendc_direct_invoke", "ttx": "triton_ttx"}
 _PACKAGE_DIRECTORY = Path(__file__).resolve().parents[1]
 
 
 def template_directory(backend: str) -> Path:
     if backend not in _TEMPLATE_OF_BACKEND:
         raise UsageError(
-            f"The backend {backend!r} is not available in this version.",
+            f"Unknown backend {backend!r}.",
             f"Use --backend {' or '.join(_TEMPLATE_OF_BACKEND)}.",
         )
     # Inside the package in a wheel, beside it in a checkout.

@@ -50,6 +50,8 @@ class Check:
 class Target(Protocol):
     name: str
     backends: tuple[str, ...]
+    has_chips: bool
+    """Whether it builds for Ascend chips."""
 
     def checks(self) -> list[Check]:
         """What was found and what is missing, without building anything."""

@@ -20,9 +20,14 @@ _QUERY_SECONDS = 60
 class CudaTarget:
     name = "cuda"
     backends: tuple[str, ...] = ("ttx",)
+    has_chips = False
 
     def checks(self) -> list[Check]:
-        return [check("torch", _cuda_torch), check("device", lambda: self.device(None).description)]
+        return [
+            check("torch", _cuda_torch),
+            check("triton", tools.triton_dir),
+            check("device", lambda: self.device(None).description),
+        ]
 
     def environment(self, notify: Callable[[str], None]) -> Environment:
         return Environment(

@@ -9,7 +9,13 @@ from orchestrator.emulator import toolchain
 from orchestrator.emulator.missing_api import missing_api
 from orchestrator.errors import InfraError
 from orchestrator.targets.base import Check, Device, Environment, check
-from orchestrator.targets.host import host_checks, host_identity, host_versions, toolchain_variables
+from orchestrator.targets.host import (
+    host_checks,
+    host_identity,
+    host_versions,
+    toolchain_variables,
+    triton_checks,
+)
 
 _EMULATED_ARCHS = ("dav-2201", "dav-3510")
 
@@ -17,9 +23,10 @@ _EMULATED_ARCHS = ("dav-2201", "dav-3510")
 class EmulatorTarget:
     name = "emulator"
     backends: tuple[str, ...] = ("ascendc", "ttx")
+    has_chips = True
 
     def checks(self) -> list[Check]:
-        checks = [*host_checks(), check("C++ compiler", toolchain.describe_compiler)]
+        checks = [*host_checks(), check("C++ compiler", toolchain.describe_compiler), *triton_checks()]
         if all(item.status != "missing" for item in checks):
             root = toolchain.toolchain_root(host_identity())
             checks.append(
@@ -34,7 +41,10 @@ class EmulatorTarget:
         toolchain.ensure_built(root, notify)
         variables = process.prepend_paths(
             toolchain_variables(dict(os.environ), root, root / "python" / "torch_npu"),
-            PYTHONPATH=[root / "python"],
+            PYTHONPATH=[
+                root / "python",
+                *[toolchain.SOURCE_DIR / "site"] * bool(tools.package_dir("triton")),
+            ],
             PATH=[root / "bin"],
         )
         # Where torch-npu is installed without CANN, autoloading it breaks `import torch`.

@@ -4,9 +4,11 @@ import os
 import platform
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator import __version__, process, tools
+from orchestrator.build.triton.installation import find_triton_ascend
 from orchestrator.errors import InfraError
 from orchestrator.targets.base import Check, check
 
@@ -24,6 +26,12 @@ def host_checks() -> list[Check]:
             "ccache", "optional", "Not found.", "Install ccache to share objects between archs and tasks."
         ),
     ]
+
+
+def triton_checks() -> list[Check]:
+    """Only Triton tasks need these."""
+    checks = [check("triton", tools.triton_dir), check("triton-ascend", lambda: find_triton_ascend().folder)]
+    return [replace(each, status="optional") if each.status == "missing" else each for each in checks]
 
 
 def host_versions() -> dict[str, str]:

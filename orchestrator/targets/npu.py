@@ -19,6 +19,7 @@ from orchestrator.targets.host import (
     host_versions,
     physical_id,
     toolchain_variables,
+    triton_checks,
 )
 
 _VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES"
@@ -28,6 +29,7 @@ _PROBE_SECONDS = 120
 class NpuTarget:
     name = "npu"
     backends: tuple[str, ...] = ("ascendc", "ttx")
+    has_chips = True
 
     def checks(self) -> list[Check]:
         checks = [
@@ -36,6 +38,7 @@ class NpuTarget:
             check("CANN", lambda: f"{cann.version(cann.find_root())}, {cann.find_root()}"),
             check("torch_npu", lambda: f"{tools.package_version(_torch_npu_dir())}, {_torch_npu_dir()}"),
             check("driver", _driver),
+            *triton_checks(),
         ]
         if all(item.status != "missing" for item in checks):
             checks.append(check("device", lambda: self.device(None).description))

@@ -19,6 +19,7 @@ class _OwnBlock(msgspec.Struct):
     timeout: float | None = None
     strict: bool | None = None
     accuracy: str | None = None
+    compile_check: bool | None = None
 
 
 class _Eval(msgspec.Struct):

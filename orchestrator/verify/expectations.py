@@ -10,7 +10,7 @@ import msgspec
 from orchestrator.build.workspace import Workspace
 from orchestrator.findings import Finding
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.protocol import DEVICE, Call, Described, Job, Prepared, Role
+from orchestrator.verify.protocol import Call, Described, Job, Prepared, Role
 from orchestrator.verify.runner import Runner, Subject
 
 _MOST_PROBED_DTYPES = 3
@@ -84,7 +84,7 @@ class Expectations:
 
     def _on_device(self, subject: Subject, count: int) -> Attempt | None:
         """For a reference that needs the device, as one does that calls an operator of torch_npu."""
-        on_cpu, self.job = self.job, msgspec.structs.replace(self.job, device=DEVICE)
+        on_cpu, self.job = self.job, msgspec.structs.replace(self.job, device=f"{self.job.device_type}:0")
         attempt = self._run("expect", subject, cases=list(range(count)))
         if not attempt.findings:
             return attempt

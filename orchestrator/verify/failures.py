@@ -58,7 +58,7 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
         finding = Finding(kind="environment", source="infra", message=finding.message, hint=hint)
     elif not step.runs_task_code:
         finding = Finding(kind="environment", source="infra", message=finding.message, hint="See the log.")
-    elif attempt.job.class_name == "Model":
+    elif attempt.job.class_name == "Model" or step.is_reference:
         finding = Finding(
             kind="reference_error",
             source="ref",

@@ -2,7 +2,7 @@
 
 import contextlib
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,11 +15,12 @@ from orchestrator.verify.protocol import Exited, Job, Message
 class ForkServer:
     """Jobs run one at a time, in the order submitted."""
 
-    def __init__(self, variables: Mapping[str, str], log: Path) -> None:
+    def __init__(self, variables: Mapping[str, str], arguments: Sequence[str], log: Path) -> None:
+        """`arguments` are the kind of device, then modules to import."""
         self._log = log
         with log.open("wb") as stderr:
             self._process = subprocess.Popen(
-                process.python_module("orchestrator.verify.workers.server"),
+                [*process.python_module("orchestrator.verify.workers.server"), *arguments],
                 env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -9,12 +9,11 @@ from orchestrator.findings import Finding
 from orchestrator.results import OutputComparison
 from orchestrator.task.checks import Checks
 
-Role = Literal["reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck"]
-Purpose = Literal["first", "second", "late", "suppressed", "profiled"]
+Role = Literal["reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck", "trace"]
+Purpose = Literal["first", "second", "config", "late", "suppressed", "profiled"]
 
 SETUP_SECONDS = 300.0
 """The least time allowed for steps that run no code of the candidate."""
-DEVICE = "npu:0"
 SIZEABLE_ELEMENTS = 32
 """With fewer, a result may be zero, or equal to an input, by chance."""
 
@@ -26,6 +25,8 @@ class Call(msgspec.Struct, frozen=True):
     variant: int
     """Which values it was given: 0 for the case's own, and any other number for fresh ones."""
     launches: int | None = None
+    config: tuple[int, str] = (0, "")
+    """The autotune config that was forced, and its description."""
 
 
 class Job(msgspec.Struct, kw_only=True):
@@ -44,7 +45,9 @@ class Job(msgspec.Struct, kw_only=True):
     checks: Checks
     rule: str
     kernel_watch: str
-    device: str = DEVICE
+    device_type: str
+    device: str = "cpu"
+    reference_file: str = ""
     cases: list[int] = []
     calls: dict[int, list[Call]] = {}
     """For each case, those to judge or to compute the reference for."""
@@ -64,7 +67,7 @@ class Job(msgspec.Struct, kw_only=True):
         return self.data_file(f"expected-{variant}", case)
 
     def actual_file(self, case: int, call: Call) -> Path:
-        return self.data_file(f"{call.purpose}-{call.variant}", case)
+        return self.data_file(f"{call.purpose}-{call.variant}-{call.config[0]}", case)
 
 
 class Began(msgspec.Struct, tag=True):
@@ -74,6 +77,7 @@ class Began(msgspec.Struct, tag=True):
     seconds: float
     case: int | None = None
     runs_task_code: bool = True
+    is_reference: bool = False
     may_fail: bool = False
     """If the worker ends here, that says nothing against the task."""
 
@@ -118,6 +122,8 @@ class Ran(msgspec.Struct, tag=True, kw_only=True):
     recorded_calls: int = 0
     operators: list[OperatorUse] = []
     """Those of torch that computed something."""
+    kernels: list[str] = []
+    """The names of the Triton kernels that were launched."""
     bytes_to_host: int = 0
     bypasses_operators: bool = False
     """Whether no tensor leads from the task's operators to an output."""

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from orchestrator.build.workspace import Workspace
 from orchestrator.emulator.device_log import read_device_log
 from orchestrator.findings import Finding
+from orchestrator.targets.base import Environment
+from orchestrator.task.model import Task
 from orchestrator.verify.failures import Attempt, explain
 from orchestrator.verify.fork_server import ForkServer
-from orchestrator.verify.protocol import Began, Finished, Job
+from orchestrator.verify.protocol import Began, Finished, Job, Role
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,24 @@ class Subject:
     log: Path
     on_progress: Callable[[str], None]
 
+    def job(self, template: Job, role: Role, **details: Any) -> Job:
+        """For its model, on the device."""
+        own = {
+            "folder": str(self.workspace.root),
+            "file": self.file,
+            "class_name": "ModelNew",
+            "log": str(self.log),
+            "variables": dict(self.variables),
+            "device": f"{template.device_type}:0",
+        }
+        return msgspec.structs.replace(template, role=role, **own | details)
+
 
 class Runner:
-    def __init__(self, variables: Mapping[str, str], log: Path) -> None:
-        self.server = ForkServer(variables, log)
+    def __init__(self, environment: Environment, task: Task, log: Path) -> None:
+        self.server = ForkServer(
+            environment.variables, [environment.device_type, *_shared_imports(task)], log
+        )
 
     def run(self, job: Job, subject: Subject) -> Attempt:
         self.server.submit(job)
@@ -61,6 +78,13 @@ class Runner:
                 break
             job = msgspec.structs.replace(job, cases=[case for case in job.cases if case > step.case])
         return whole
+
+
+def _shared_imports(task: Task) -> list[str]:
+    """Slow ones that every worker would otherwise repeat. An operator written in Python needs Dynamo."""
+    if task.backend != "ttx" or not task.kernel.is_file():
+        return []
+    return ["triton", *["torch._dynamo"] * (b"custom_op" in task.kernel.read_bytes())]
 
 
 def _by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | None, Finding]]:

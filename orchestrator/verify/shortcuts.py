@@ -102,7 +102,10 @@ def _wrong_outputs(trial: Trial, is_explained: bool) -> list[Finding]:
     wrong = next((v for v in trial.verdicts if v.findings and v.call.purpose != "suppressed"), None)
     if wrong is None or wrong is trial.first:
         return trial.first.findings
-    when = "With other values in the same tensors" if wrong.call.purpose == "second" else "After many calls"
+    when = {
+        "second": "With other values in the same tensors",
+        "config": f"With the autotune config {wrong.call.config[1]}",
+    }.get(wrong.call.purpose, "After many calls")
     findings = [] if is_explained else wrong.findings
     return [msgspec.structs.replace(finding, message=f"{when}: {finding.message}") for finding in findings]
 

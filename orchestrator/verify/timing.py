@@ -21,6 +21,8 @@ from orchestrator.verify.verifier import Verifier, mark_failed
 
 _VENDOR_KERNEL = re.compile(r"aclnn(?:Inplace)?([A-Za-z0-9]+?)(?:V\d)?(?:_|$)")
 _SHORTEST_SYMBOL = 12
+_LONGEST_NAME = 49
+"""triton-ascend keeps only so much of the end of a kernel's name."""
 
 
 def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Path) -> list[Finding]:
@@ -125,7 +127,7 @@ def _own_kernels(verifier: Verifier, subject: Subject, names: set[str]) -> set[s
     candidates = {name for name in names if not name.startswith("aclnn")}
     if not candidates:
         return set()
-    defined = defined_kernels(verifier.task)
+    defined = [*defined_kernels(verifier.task), *(name[-_LONGEST_NAME:] for name in verifier.launched)]
     libraries = [path.read_bytes() for path in subject.workspace.libraries()]
 
     def is_own(name: str) -> bool:

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from orchestrator.findings import Finding
 from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options
 from orchestrator.results import Case, Run
@@ -16,7 +14,6 @@ from orchestrator.verify import shortcuts
 from orchestrator.verify.expectations import Expectations
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import (
-    DEVICE,
     SIZEABLE_ELEMENTS,
     Constructed,
     Job,
@@ -30,34 +27,46 @@ from orchestrator.verify.runner import Runner, Subject
 _WA_RULES = {"ascendc": "wa-ascendc", "ttx": "wa-triton"}
 
 
+def job_template(task: Task, environment: Environment, options: Options, scratch: Path) -> Job:
+    """The reference's first job, from which the others are derived."""
+    seed = options.seed or 0
+    weight_seed = fixed_weight_seed(task)
+    return Job(
+        role="reference",
+        folder=str(scratch / "task"),
+        file=task.relative(task.reference),
+        class_name="Model",
+        data_dir=str(scratch),
+        log=str(scratch / "reference.log"),
+        seed=seed,
+        weight_seed=seed if weight_seed is None else weight_seed,
+        timeout=options.timeout or DEFAULT_TIMEOUT_SECONDS,
+        checks=task.checks,
+        rule=_WA_RULES[task.backend] if options.accuracy == "wa" else options.accuracy or "default",
+        kernel_watch="triton" if task.backend == "ttx" else environment.kernel_watch,
+        collector=environment.collector,
+        device_type=environment.device_type,
+        reference_file=task.relative(task.reference),
+    )
+
+
 class Verifier:
     def __init__(
         self, task: Task, files: Mapping[str, Path], environment: Environment, options: Options, scratch: Path
     ) -> None:
-        assert options.seed is not None
         self.task = task
-        self.runner = Runner(environment.variables, scratch / "server.log")
-        weight_seed = fixed_weight_seed(task)
-        self._template = Job(
-            role="reference",
-            folder=str(scratch / "task"),
-            file=task.relative(task.reference),
-            class_name="Model",
-            data_dir=str(scratch),
-            log=str(scratch / "reference.log"),
-            seed=options.seed,
-            weight_seed=options.seed if weight_seed is None else weight_seed,
-            timeout=options.timeout or DEFAULT_TIMEOUT_SECONDS,
-            checks=task.checks,
-            rule=_WA_RULES[task.backend] if options.accuracy == "wa" else options.accuracy or "default",
-            kernel_watch=environment.kernel_watch,
-            collector=environment.collector,
-            device="cpu",
-        )
+        self.runner = Runner(environment, task, scratch / "server.log")
+        self._template = job_template(task, environment, options, scratch)
+        self.launched: set[str] = set()
         self.expectations = Expectations(self.runner, self._template, files)
 
     def close(self) -> None:
         self.runner.server.close()
+
+    def idle_runner(self, subject: Subject) -> Runner:
+        """Once the reference's first job has ended."""
+        self.expectations.cases(subject)
+        return self.runner
 
     def verify(self, subject: Subject, run: Run) -> list[Finding]:
         """Fills in the run's cases and notes."""
@@ -90,22 +99,14 @@ class Verifier:
         return findings
 
     def job(self, role: Role, subject: Subject, **details: Any) -> Job:
-        """For the subject's model, on the device."""
-        own = {
-            "folder": str(subject.workspace.root),
-            "file": subject.file,
-            "class_name": "ModelNew",
-            "log": str(subject.log),
-            "variables": dict(subject.variables),
-            "device": DEVICE,
-        }
-        return msgspec.structs.replace(self._template, role=role, **own | details)
+        return subject.job(self._template, role, **details)
 
     def judge(
         self, attempt: Attempt, subject: Subject
     ) -> tuple[dict[int, Ran], dict[int, list[Judged]], list[Finding]]:
         """By case, what ran and the verdict on each call; and all that kept a case from a verdict."""
         ran = {sent.case: sent for sent in attempt.sent(Ran) if sent.case in attempt.job.cases}
+        self.launched.update(name for sent in ran.values() for name in sent.kernels)
         calls = {case: sent.calls for case, sent in ran.items()}
         if obstacles := self.expectations.tampering() or self.expectations.add_calls(subject, calls):
             return ran, {}, [*attempt.findings, *obstacles]

@@ -71,3 +71,13 @@ void CheckHostRead(const void* address, size_t bytes) {
 }
 
 }  // namespace ascemu
+
+void ascemu_note_written(const void* address, size_t bytes) { ascemu::NoteHostWrite(address, bytes); }
+
+size_t ascemu_bytes_from(const void* address) {
+  const ascemu::Allocation* allocation = ascemu::AllocationNear(address);
+  const auto* byte = static_cast<const uint8_t*>(address);
+  if (allocation == nullptr || byte < allocation->data || byte >= allocation->data + allocation->bytes)
+    return 0;
+  return allocation->data + allocation->bytes - byte;
+}

@@ -25,7 +25,7 @@ def log_uncaught_gaps() -> None:
     previous = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, NotEmulatedError) and (path := os.environ.get("ORCHESTRATE_DEVICE_LOG")):
+        if hasattr(error, "missing_api") and (path := os.environ.get("ORCHESTRATE_DEVICE_LOG")):
             # The last frame is our __getattr__.
             caller = traceback.extract_tb(trace)[-2:][0]
             finding = {"kind": "unsupported_api", "source": "infra", "message": f"{error}."}

@@ -1,4 +1,4 @@
-"""`torch.npu` on the emulator: one device and one stream."""
+"""`torch.npu` on the emulator: one device."""
 
 import contextlib
 import ctypes
@@ -15,7 +15,7 @@ from ._gaps import missing_attribute
 _Device = torch.device | str | int | None
 
 Event, Stream, stream, set_stream = streams.Event, streams.Stream, streams.stream, streams.set_stream
-current_stream = default_stream = streams.current_stream
+current_stream, default_stream = streams.current_stream, streams.default_stream
 # These choose among the vendor's kernels for ATen's operators, which run on the CPU here.
 config = SimpleNamespace(allow_internal_format=False)
 matmul, conv = SimpleNamespace(allow_hf32=False), SimpleNamespace(allow_hf32=False)
@@ -104,6 +104,7 @@ def mem_get_info(device: _Device = None) -> tuple[int, int]:
 
 
 def synchronize(device: _Device = None) -> None:
+    streams.unawaited.clear()
     if _acl().aclrtSynchronizeDevice():
         fault = _acl().aclGetRecentErrMsg().decode(errors="replace")
         raise RuntimeError(f"A kernel faulted on the emulated NPU: {fault}")

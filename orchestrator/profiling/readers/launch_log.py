@@ -23,6 +23,7 @@ class _Line(msgspec.Struct):
     ub_bytes: int
     instructions: dict[str, int]
     cores: list[CoreWork]
+    programs: int | None = None
     distinct_read_bytes: int = 0
     distinct_write_bytes: int = 0
     lines: list[LineWork] = []
@@ -49,6 +50,7 @@ def read_launch_log(path: Path) -> Profile:
 def _to_launch(line: _Line) -> Launch:
     work = Work(
         cores=line.cores,
+        programs=line.programs,
         cores_available=line.vector_cores,
         ub_capacity_bytes=line.ub_bytes,
         instructions=line.instructions,

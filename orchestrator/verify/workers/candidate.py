@@ -9,7 +9,6 @@ from orchestrator.findings import Finding
 from orchestrator.verify.protocol import Began, Call, Job, Purpose, Ran
 from orchestrator.verify.workers import conduct, tensors
 from orchestrator.verify.workers.channel import Channel
-from orchestrator.verify.workers.kernels import KERNEL_WATCHES
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.torch_use import TorchUse
 from orchestrator.verify.workers.variants import load_inputs
@@ -17,6 +16,7 @@ from orchestrator.verify.workers.variants import load_inputs
 # More than a profiler's loop makes, whether ours or WA's.
 _LATE_CALLS = 64
 _LATE_SECONDS = 1.0
+_MOST_CONFIGS = 7
 _LEAST_SUPPRESSED_SECONDS = 5.0
 
 
@@ -26,6 +26,7 @@ def run_cases(job: Job, channel: Channel) -> None:
         session.start_case(case)
         trial = _Trial(session, case)
         trial.call_twice()
+        trial.call_with_other_configs()
         if case == job.long_case:
             trial.call_many_times()
         # Sent before the last call too, which may well crash.
@@ -49,13 +50,16 @@ class _Trial:
         self._job = job = session.job
         self._case = case
         self._values = [load_inputs(job, case, variant) for variant in range(variants)]
-        self._kernels = KERNEL_WATCHES[job.kernel_watch](session.own_operators)
+        self._kernels = session.kernels
+        self._kernels.configs = []
         self._use = TorchUse(job.folder, session.own_operators)
         self._ran = Ran(case=case, calls=[])
 
     def report(self) -> Ran:
         self._ran.operators = list(self._use.operators.values())
-        self._ran.findings += self._session.tampering.take_findings()
+        self._ran.kernels = sorted(self._kernels.names)
+        self._ran.findings += [*self._session.tampering.take_findings(), *self._kernels.findings]
+        self._kernels.findings = []
         return self._ran
 
     def call_once(self) -> None:
@@ -72,6 +76,18 @@ class _Trial:
             "second", 1, self._on_device(1) if findings else self._refilled(inputs)
         )
         self._ran.findings += findings
+
+    def call_with_other_configs(self) -> None:
+        """Any of an autotuner's configs may win on a card. Of many, each case takes its share in turn."""
+        others = list(enumerate(self._kernels.configs))[1:]
+        start = self._case * _MOST_CONFIGS % max(len(others), 1)
+        for config in (others[start:] + others[:start])[:_MOST_CONFIGS]:
+            inputs, self._kernels.config = self._on_device(1), config[0]
+            self._begin(f"running ModelNew with the autotune config {config[1]}")
+            with self._kernels.watching(suppress=False):
+                result = self._session.call(inputs)
+            self._keep(self._session.fetch(result, inputs), Call("config", 1, self._kernels.launches, config))
+        self._kernels.config = 0
 
     def call_many_times(self) -> None:
         """For a model that counts its calls. The last two are judged, and all must launch."""

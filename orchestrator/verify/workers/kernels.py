@@ -2,20 +2,32 @@
 
 import contextlib
 import ctypes
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
+from orchestrator.findings import Finding
 from orchestrator.verify.workers import tensors
 
 
-class KernelWatch(Protocol):
-    launches: int
+class KernelWatch(ABC):
+    def __init__(self) -> None:
+        self.launches = 0
+        self.names: set[str] = set()
+        self.findings: list[Finding] = []
+        self.configs: list[str] = []
+        """The autotune configs that can be forced, by setting `config` to an index."""
+        self.config = 0
 
+    @abstractmethod
     def watching(self, suppress: bool) -> contextlib.AbstractContextManager[object]:
         """Sets `launches` to the number of those inside it."""
+
+    def after_return(self) -> None:  # noqa: B027
+        """Called once the model has returned, and before the device is waited for."""
 
 
 class OwnOperators:
@@ -56,11 +68,13 @@ class OnOwnOperator(TorchFunctionMode):
         return function(*arguments, **(keywords or {}))
 
 
-class LaunchWatch:
+class LaunchWatch(KernelWatch):
     """The emulator sees every launch, wherever it comes from."""
 
-    def __init__(self, operators: OwnOperators) -> None:
-        self.launches = 0
+    def __init__(
+        self,
+    ) -> None:
+        super().__init__()
         self._runtime = ctypes.CDLL(None)
 
     @contextlib.contextmanager
@@ -74,11 +88,11 @@ class LaunchWatch:
             self.launches = self._runtime.ascemu_launches_so_far() - before
 
 
-class OperatorWatch:
+class OperatorWatch(KernelWatch):
     """A card's launches cannot be stopped, so the operators that make them are counted and spoilt."""
 
     def __init__(self, operators: OwnOperators) -> None:
-        self.launches = 0
+        super().__init__()
         self._operators = operators
 
     def watching(self, suppress: bool) -> OnOwnOperator:
@@ -101,9 +115,3 @@ class OperatorWatch:
         for tensor in (*tensors.tensors_in(result), *written):
             tensor.fill_(0.7 if tensor.is_floating_point() else 1)
         return result
-
-
-KERNEL_WATCHES: Mapping[str, Callable[[OwnOperators], KernelWatch]] = {
-    "launches": LaunchWatch,
-    "operators": OperatorWatch,
-}

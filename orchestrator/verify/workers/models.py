@@ -20,9 +20,9 @@ def seed_everything(seed: int) -> None:
     torch.manual_seed(seed)
 
 
-def import_file(job: Job) -> ModuleType:
+def import_file(job: Job, file: str = "") -> ModuleType:
     seed_everything(job.weight_seed)
-    return import_path(Path(job.folder, job.file))
+    return import_path(Path(job.folder, file or job.file))
 
 
 def import_path(path: Path) -> ModuleType:

@@ -6,15 +6,14 @@ from types import ModuleType
 from typing import Any
 
 import torch
-import torch_npu
 
 from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
 from orchestrator.verify.workers import models, tensors, variants
 from orchestrator.verify.workers.channel import Channel
+from orchestrator.verify.workers.device import open_device
 from orchestrator.verify.workers.expected import Expected, Reference
 from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
-from orchestrator.verify.workers.npu_remap import NpuMeans
 
 # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
 _SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
@@ -24,7 +23,7 @@ def prepare_cases(job: Job, channel: Channel) -> None:
     with imported_reference(job, channel) as module:
         channel.send(Began("making the inputs", _seconds(job)))
         tensors.save(_as_arguments(module.get_init_inputs(), "get_init_inputs()"), job.data_file("init"))
-        cases = _make_cases(module, job.seed ^ _SEED_MASKS[0])
+        cases = first_cases(job, module)
         # Saved first, since a factory may refill the same tensors.
         for index, inputs in enumerate(cases):
             tensors.save(inputs, job.data_file("inputs-0", index))
@@ -54,13 +53,15 @@ def expect_more(job: Job, channel: Channel) -> None:
 
 
 @contextlib.contextmanager
-def imported_reference(job: Job, channel: Channel) -> Iterator[ModuleType]:
-    if job.device != "cpu":
-        channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
-        torch_npu.npu.set_device(job.device)
-    with NpuMeans("cpu") if job.device == "cpu" else contextlib.nullcontext():
-        channel.send(Began(f"importing {job.file}", _seconds(job)))
-        yield models.import_file(job)
+def imported_reference(job: Job, channel: Channel, file: str = "") -> Iterator[ModuleType]:
+    channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
+    with open_device(job.device)[1]:
+        channel.send(Began(f"importing {file or job.file}", _seconds(job), is_reference=True))
+        yield models.import_file(job, file)
+
+
+def first_cases(job: Job, module: ModuleType) -> list[list[Any]]:
+    return _make_cases(module, job.seed ^ _SEED_MASKS[0])
 
 
 def constructed_reference(job: Job, channel: Channel, module: ModuleType) -> Reference:

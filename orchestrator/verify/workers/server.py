@@ -21,9 +21,9 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     adopt_orphans()
-    importlib.import_module("torch")
-    importlib.import_module("torch_npu")
-    importlib.import_module("orchestrator.verify.workers.entry")
+    importlib.import_module("orchestrator.verify.workers.device").load_backend(sys.argv[1])
+    for module in (*sys.argv[2:], "orchestrator.verify.workers.entry"):
+        importlib.import_module(module)
     gc.freeze()  # Keeps the collector from touching, and so copying, every page in every worker.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:

@@ -3,14 +3,14 @@
 import os
 from typing import Any
 
-import torch_npu
-
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Constructed, Job
 from orchestrator.verify.workers import models, tensors, weights
 from orchestrator.verify.workers.channel import Channel
-from orchestrator.verify.workers.kernels import OwnOperators
+from orchestrator.verify.workers.device import open_device
+from orchestrator.verify.workers.kernels import KernelWatch, LaunchWatch, OperatorWatch, OwnOperators
 from orchestrator.verify.workers.tampering import TamperWatch
+from orchestrator.verify.workers.triton_watch import TritonWatch
 
 _LEAST_IMPORT_SECONDS = 20.0
 
@@ -21,16 +21,17 @@ class Session:
         self.channel = channel
         os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
         channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
-        torch_npu.npu.set_device(job.device)
+        self._device, self._remap = open_device(job.device)
         self.own_operators = OwnOperators()
+        self.kernels = _kernel_watch(job, self.own_operators)
         self.tampering = TamperWatch(job)
         seconds = max(job.timeout, _LEAST_IMPORT_SECONDS)
         channel.send(Began(f"importing {job.file}", seconds))
-        with self.tampering.task_running():
+        with self.tampering.task_running(), self._remap:
             module = models.import_file(job)
         arguments = models.init_arguments(job)
         channel.send(Began(f"constructing {self.name}", seconds))
-        with self.tampering.task_running():
+        with self.tampering.task_running(), self._remap:
             self._model = models.construct(job, module, arguments)
         reference_weights, self._changed_weights = tensors.load_plain(job.data_file("weights"))
         self._weights = weights.Match(self._model, reference_weights)
@@ -55,9 +56,10 @@ class Session:
 
     def call(self, inputs: list[Any]) -> Any:
         """Whatever the model is to blame for is raised in here."""
-        with self.tampering.task_running():
+        with self.tampering.task_running(), self._remap:
             result = self._model(*inputs)
-        torch_npu.npu.synchronize()
+        self.kernels.after_return()
+        self._device.synchronize()
         return result
 
     def fetch(self, result: Any, inputs: list[Any]) -> tensors.Outputs:
@@ -70,3 +72,9 @@ class Session:
     def save(self, outputs: tensors.Outputs, case: int, call: Call) -> None:
         self.our_turn("saving the outputs", case)
         tensors.save(outputs, self.job.actual_file(case, call))
+
+
+def _kernel_watch(job: Job, operators: OwnOperators) -> KernelWatch:
+    if job.kernel_watch == "triton":
+        return TritonWatch(job, operators)
+    return LaunchWatch() if job.kernel_watch == "launches" else OperatorWatch(operators)

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy
 import torch
-import torch_npu
 
 from orchestrator.findings import Finding
 from orchestrator.verify.protocol import Job
@@ -35,7 +34,7 @@ class TamperWatch:
         self._threads = set(threading.enumerate())
         self._watched = [
             (kind, owner, name, vars(owner).get(name))
-            for kind, namespaces in (("comparison_patched", _comparisons()), ("timer_patched", _timers()))
+            for kind, namespaces in (("comparison_patched", _comparisons()), ("timer_patched", _timers(job)))
             for owner, names in namespaces
             for name in names.split() or [key for key, value in vars(owner).items() if callable(value)]
         ]
@@ -111,12 +110,13 @@ def _comparisons() -> Iterator[tuple[Any, str]]:
             )
 
 
-def _timers() -> Iterator[tuple[Any, str]]:
+def _timers(job: Job) -> Iterator[tuple[Any, str]]:
     yield time, "perf_counter perf_counter_ns monotonic monotonic_ns time time_ns process_time"
     yield timeit, "default_timer timeit"
     yield statistics, "mean fmean median geometric_mean"
-    yield torch_npu.npu, "synchronize Event"
-    yield torch_npu.npu.Event, "record elapsed_time synchronize"
+    device = torch.get_device_module(job.device_type)
+    yield device, "synchronize Event"
+    yield device.Event, "record elapsed_time synchronize"
     yield torch.profiler, "profile"
     for name, module in list(sys.modules.items()):
         if name.startswith("orchestrator.profiling.collectors") or name == "torch_npu.profiler":

@@ -8,14 +8,12 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from orchestrator.task import operators
 from orchestrator.verify.protocol import OperatorUse
 from orchestrator.verify.workers import tensors
+from orchestrator.verify.workers.inside_operators import InsideOperators
 from orchestrator.verify.workers.kernels import OwnOperators
-
-_BELOW_PYTHON = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.Python)
 
 
 class TorchUse:
@@ -96,26 +94,13 @@ class _HeavyFunctions(TorchFunctionMode):
             self._use.is_inside_heavy = False
 
 
-class _Operators(TorchDispatchMode):
+class _Operators(InsideOperators):
     def __init__(self, use: TorchUse) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__(use.own)
         self._use = use
 
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # Otherwise torch imports its compiler, which takes a second.
-
-    def __torch_dispatch__(
-        self,
-        operator: Any,
-        types: object,
-        arguments: Sequence[Any] = (),
-        keywords: Mapping[str, Any] | None = None,
-    ) -> Any:
-        keywords = dict(keywords or {})
+    def on_operator(self, operator: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         given = tensors.tensors_in([tuple(arguments), keywords])
-        if self._use.own.is_own(operator):
-            return self._enter(operator, given, arguments, keywords)
         result = operator(*arguments, **keywords)
         self._use.follow(given, result, is_own=False)
         if not all(tensor.is_cpu for tensor in given):
@@ -125,15 +110,3 @@ class _Operators(TorchDispatchMode):
         if not (operator.is_view or operators.is_free(name) or operator.namespace in ("prim", "profiler")):
             self._use.note(name, given, is_vendors=name.startswith("npu_"))
         return result
-
-    def _enter(
-        self, operator: Any, given: list[torch.Tensor], arguments: Sequence[Any], keywords: dict[str, Any]
-    ) -> Any:
-        """Stays on during the task's own operator, and so sees the ATen calls of its bridge."""
-        if not given:
-            return operator(*arguments, **keywords)
-        keys = torch._C._dispatch_keys(given[0])
-        for tensor in given[1:]:
-            keys = keys | torch._C._dispatch_keys(tensor)
-        with self:
-            return operator.redispatch(keys & _BELOW_PYTHON, *arguments, **keywords)

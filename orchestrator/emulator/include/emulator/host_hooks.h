@@ -28,3 +28,8 @@ void LeaveQueuedLaunch();
 // do nothing and fresh memory holds finite values: a NaN would spread even through `0 * result`.
 extern "C" long ascemu_launches_so_far();
 extern "C" void ascemu_suppress_kernels(bool suppress);
+
+// For Triton's interpreter, which reads and writes device memory itself.
+extern "C" void ascemu_note_written(const void* address, size_t bytes);
+// To the end of the allocation that holds this address; 0 if none does.
+extern "C" size_t ascemu_bytes_from(const void* address);

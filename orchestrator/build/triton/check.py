@@ -1,0 +1,135 @@
+"""From the compiler's outcomes to findings, and to tile sizes that fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from orchestrator.build.triton.compiler import Compiler, Outcome
+from orchestrator.build.triton.launches import Specialisation
+from orchestrator.build.workspace import Workspace
+from orchestrator.chips import Chip
+from orchestrator.findings import Finding
+from orchestrator.results import BufferUse, CompiledKernel
+
+_MOST_SUGGESTIONS = 3
+
+
+@dataclass
+class Checked:
+    kernels: list[CompiledKernel] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    unfit_configs: list[tuple[str, str]] = field(default_factory=list)
+    """Each with its kernel's name. A card's autotuner would never choose them."""
+
+
+def check_launches(
+    launches: Sequence[list[Specialisation]], compiler: Compiler, chip: Chip, workspace: Workspace
+) -> Checked:
+    every = {each.key: each for launch in launches for each in launch}
+    outcomes = dict(zip(every, compiler.compile(list(every.values())), strict=True))
+    rows = (_row(each, outcomes[key], chip, workspace) for key, each in every.items())
+    checked = Checked(kernels=list({repr(row): row for row in rows}.values()))
+    # For each kernel, and each config that is not alone, the failure that is furthest from fitting.
+    worst: dict[tuple[object, ...], tuple[Specialisation, Outcome, bool]] = {}
+    for launch in launches:
+        failed = [(each, outcomes[each.key]) for each in launch if outcomes[each.key].status != "fits"]
+        has_another = len(failed) < len(launch)
+        checked.unfit_configs += [(each.name, each.config) for each, _ in failed if each.config]
+        for each, outcome in failed if has_another else sorted(failed, key=lambda pair: _excess(pair[1]))[:1]:
+            place = each.name, has_another and each.config, outcome.status, outcome.function, outcome.line
+            if place not in worst or _excess(outcome) > _excess(worst[place][1]):
+                worst[place] = each, outcome, has_another
+    for rank, (each, outcome, has_another) in enumerate(
+        sorted(worst.values(), key=lambda failure: failure[2])
+    ):
+        fitting = _fitting_tiles(each, outcome, compiler) if rank < _MOST_SUGGESTIONS else None
+        checked.findings.append(_finding(each, outcome, has_another, fitting, chip))
+    checked.findings = [workspace.in_task_terms(finding) for finding in checked.findings]
+    return checked
+
+
+def _excess(outcome: Outcome) -> float:
+    return max(outcome.used_bytes.values()) / outcome.available_bytes if outcome.status == "overflow" else 0
+
+
+def _finding(
+    specialisation: Specialisation,
+    outcome: Outcome,
+    has_another: bool,
+    fitting: dict[str, int] | None,
+    chip: Chip,
+) -> Finding:
+    file, first_line = specialisation.places[outcome.function]
+    subject = f"{specialisation.name} ({specialisation.describe()})"
+    if outcome.status == "overflow":
+        ((buffer, needed),) = outcome.used_bytes.items()
+        message = (
+            f"{subject} needs {needed:,} bytes of {buffer}, and {chip.name} has {outcome.available_bytes:,}."
+        )
+        sizes = ", ".join(f"{name}={size}" for name, size in (fitting or {}).items())
+        hint = (
+            f"It compiles and fits with {sizes}."
+            if fitting
+            else f"Make its blocks {_excess(outcome):.1f} times smaller or more, and loop over them."
+        )
+    else:
+        message = f"{subject} does not compile for {chip.name}: {outcome.message}"
+        hint = "The check uses triton-ascend 3.2.0. If a later release takes this, pass --no-compile-check."
+    place: dict[str, Any] = {"file": file, "line": first_line + outcome.line - 1}
+    if has_another:
+        message = f"The autotune config {specialisation.config} can never win: {message}"
+        return Finding(kind="config_unfit", severity="warning", message=message, hint=hint, **place)
+    if outcome.status == "overflow":
+        kind = "ub_overflow" if "UB" in outcome.used_bytes else "buffer_overflow"
+        return Finding(kind=kind, message=message, hint=hint, **place)
+    if outcome.status == "crash":
+        return Finding(kind="environment", source="infra", message=message, hint=hint, **place)
+    if "triton.language.extra.cann" in outcome.message:
+        return Finding(kind="unsupported_api", source="infra", message=message, hint=hint, **place)
+    return Finding(kind="compile_error", message=message, hint=hint, **place)
+
+
+def _fitting_tiles(
+    specialisation: Specialisation, outcome: Outcome, compiler: Compiler
+) -> dict[str, int] | None:
+    if outcome.status != "overflow":
+        return None
+    given = specialisation.tiles()
+    # Halving one size at most halves the need, so the first steps cannot be enough.
+    steps = [tiles for step, tiles in enumerate(_halvings(given), 1) if 2**step >= 0.99 * _excess(outcome)]
+    for tiles in steps[:8]:
+        if compiler.compile([specialisation.with_tiles(tiles)])[0].status == "fits":
+            return {name: size for name, size in tiles.items() if size != given[name]}
+    return None
+
+
+def _halvings(tiles: dict[str, int]) -> Iterator[dict[str, int]]:
+    while tiles and tiles[largest := max(tiles, key=tiles.__getitem__)] > 1:
+        tiles = tiles | {largest: 1 << ((tiles[largest] - 1).bit_length() - 1)}
+        yield tiles
+
+
+def _row(
+    specialisation: Specialisation, outcome: Outcome, chip: Chip, workspace: Workspace
+) -> CompiledKernel:
+    sizes = {
+        "UB": chip.ub_bytes,
+        "L1": chip.l1_bytes,
+        "L0A": chip.l0a_bytes,
+        "L0B": chip.l0b_bytes,
+        "L0C": chip.l0c_bytes,
+    }
+    file, line = specialisation.places[0]
+    return CompiledKernel(
+        name=specialisation.name,
+        file=workspace.task_path(file),
+        line=line,
+        specialisation=specialisation.describe(),
+        status=outcome.status,
+        buffers=[
+            BufferUse(name=name, used_bytes=used, capacity_bytes=outcome.available_bytes or sizes[name])
+            for name, used in outcome.used_bytes.items()
+            if name in sizes
+        ],
+        lost_multibuffering=outcome.lost_multibuffering,
+    )

@@ -1,0 +1,136 @@
+"""Builds a task for one chip, whichever its backend."""
+
+import contextlib
+import json
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator import tools
+from orchestrator.build.builder import Builder
+from orchestrator.build.sources import Sources
+from orchestrator.build.triton.check import check_launches
+from orchestrator.build.triton.compiler import Compiler
+from orchestrator.build.triton.installation import VERSION, find_triton_ascend
+from orchestrator.build.triton.launches import (
+    LAUNCH_LOG_VARIABLE,
+    UNFIT_VARIABLE,
+    Specialisation,
+    read_launches,
+)
+from orchestrator.build.workspace import Workspace, workspace_root
+from orchestrator.cache import cache_dir, locked
+from orchestrator.chips import Chip
+from orchestrator.errors import InfraError
+from orchestrator.findings import Finding
+from orchestrator.options import Options
+from orchestrator.recorder import Recorder
+from orchestrator.targets.base import Environment
+from orchestrator.targets.emulator import EmulatorTarget
+from orchestrator.task.model import Task
+from orchestrator.verify.runner import Runner, Subject
+from orchestrator.verify.verifier import job_template
+
+
+@dataclass
+class Built:
+    workspace: Workspace
+    findings: list[Finding]
+    variables: dict[str, str] = field(default_factory=dict)
+    """For whatever runs it."""
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+
+@dataclass(frozen=True)
+class BuildStage:
+    environment: Environment
+    options: Options
+    record: Recorder
+    chip: Chip | None
+    """None for a GPU."""
+    has_card: bool = False
+    """Then Triton compiles each kernel itself, at its first launch."""
+    runner: Callable[[Subject], Runner] | None = None
+    """One that is at hand in this environment."""
+
+    @contextlib.contextmanager
+    def built(self, task: Task, sources: Sources) -> Iterator[Built]:
+        """The workspace stays locked while it is used."""
+        if task.backend == "ascendc":
+            assert self.chip
+            builder = Builder(task, sources, self.chip, self.environment)
+            with self._locked(builder.workspace):
+                yield Built(
+                    builder.workspace, builder.build(self._jobs, self.record.log(), self.record.progress)
+                )
+            return
+        workspace = Workspace(workspace_root(task, f"{self.environment.target}-triton"))
+        with self._locked(workspace):
+            tools.triton_dir()
+            workspace.update(sources.files, {})
+            built = Built(workspace, [])
+            if self.chip:
+                self._check_triton(task, self.chip, built)
+            yield built
+
+    def _check_triton(self, task: Task, chip: Chip, built: Built) -> None:
+        if self.options.compile_check is False:
+            self.record.skip("The kernels were not compiled for the chip, as --no-compile-check asks.")
+            return
+        try:
+            compiler = Compiler(find_triton_ascend(), chip, self._jobs, self.record.log())
+        except InfraError as error:
+            if error.kind != "compile_check_missing":
+                raise
+            self.record.skip("The kernels were not compiled beforehand.", None if self.has_card else error)
+            return
+        self.record.run.environment["compile_check"] = VERSION
+        launches, obstacles = self._trace(task, chip, built.workspace)
+        self.record.progress("compiling")
+        checked = check_launches(launches, compiler, chip, built.workspace)
+        built.findings = [*checked.findings, *obstacles]
+        built.variables[UNFIT_VARIABLE] = json.dumps(checked.unfit_configs)
+        self.record.run.kernels = self.record.run.kernels or checked.kernels
+        if not (launches or obstacles or "verify" in self.record.run.stages):
+            hint = "Launch the task's kernel from forward()."
+            built.findings.append(
+                Finding(kind="no_kernel", message="No case launches a Triton kernel.", hint=hint)
+            )
+
+    def _trace(
+        self, task: Task, chip: Chip, workspace: Workspace
+    ) -> tuple[list[list[Specialisation]], list[Finding]]:
+        """On the emulator, whatever the target, because a build has no device."""
+        emulator = EmulatorTarget()
+        is_at_hand = self.environment.target == emulator.name
+        environment = self.environment if is_at_hand else emulator.environment(self.record.note)
+        with contextlib.ExitStack() as cleanup:
+            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=cache_dir("scratch"))))
+            variables = {**emulator.chip_variables(chip), LAUNCH_LOG_VARIABLE: str(scratch / "launches")}
+            subject = Subject(
+                workspace, task.relative(task.kernel), variables, self.record.log(), self.record.progress
+            )
+            if is_at_hand and self.runner:
+                runner = self.runner(subject)
+            else:
+                runner = Runner(environment, task, scratch / "server.log")
+                cleanup.callback(runner.server.close)
+            job = subject.job(job_template(task, environment, self.options, scratch), "trace")
+            obstacles = runner.run(job, subject).findings
+            if self.has_card:
+                # The card will show whether they are the task's, or only the emulator's.
+                self.record.run.notes += [
+                    f"Not every launch was checked: {each.message}" for each in obstacles
+                ]
+            return read_launches(scratch / "launches"), [] if self.has_card else obstacles
+
+    def _locked(self, workspace: Workspace) -> contextlib.AbstractContextManager[None]:
+        return locked(workspace.root, lambda: self.record.note("waiting for another run of this task"))
+
+    @property
+    def _jobs(self) -> int:
+        return self.options.jobs or tools.default_jobs()

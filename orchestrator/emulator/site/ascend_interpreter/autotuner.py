@@ -1,0 +1,126 @@
+"""Autotuning without a clock: any config may win on a card, so the verifier has each of them run."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import triton
+
+from . import specialisations
+from .counts import uncounted
+from .memory import accesses
+from .reporting import NotEmulatedError
+
+_UNFIT_VARIABLE = "ASCEND_TRITON_UNFIT_CONFIGS"
+
+
+def install() -> None:
+    for module in (triton, triton.runtime, triton.runtime.autotuner):
+        module.Config, module.autotune = Config, autotune
+
+
+class Config:
+    """Ascend's takes the compiler's options as keywords too."""
+
+    def __init__(
+        self,
+        kwargs: Mapping[str, Any],
+        num_warps: int = 4,
+        num_stages: int = 2,
+        pre_hook: Any = None,
+        **options: Any,
+    ) -> None:
+        self.kwargs, self.pre_hook = dict(kwargs), pre_hook
+        self.num_warps, self.num_stages = num_warps, num_stages
+        self._options = {name: value for name, value in options.items() if value is not None}
+
+    def all_kwargs(self) -> dict[str, Any]:
+        return self.kwargs | self._options
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.all_kwargs().items())
+
+
+def autotune(
+    configs: Sequence[Config],
+    key: Sequence[str],
+    prune_configs_by: Mapping[str, Any] | None = None,
+    reset_to_zero: Sequence[str] | None = None,
+    restore_value: Sequence[str] | None = None,
+    **others: Any,
+) -> Callable[[Any], "Autotuner"]:
+    if not configs and (isinstance(key, Mapping) or "hints" in others or "tiling_params" in others):
+        raise NotEmulatedError("autotuning without a list of configs")
+    prune = (prune_configs_by or {}).get("early_config_prune")
+    has_hook = bool(others.get("pre_hook") or others.get("post_hook"))
+    return lambda function: Autotuner(
+        function, configs, key, prune, reset_to_zero or (), None if has_hook else restore_value or ()
+    )
+
+
+class Autotuner(triton.KernelInterface):  # type: ignore[misc]
+    def __init__(
+        self,
+        function: Any,
+        configs: Sequence[Config],
+        key: Sequence[str],
+        prune: Any,
+        zeroed: Sequence[str],
+        restored: Sequence[str] | None,
+    ) -> None:
+        """`restored` is None if the user's own hooks see to that."""
+        self.fn, self.arg_names, self.configs = function, function.arg_names, list(configs) or [Config({})]
+        self.cache: dict[object, Config] = {}
+        self.emulated_choice = 0
+        self.usable: list[Config] = []
+        self._key, self._prune, self._zeroed, self._restored = key, prune, zeroed, restored
+
+    def run(self, *arguments: Any, **keywords: Any) -> Any:
+        named = dict(zip(self.arg_names, arguments, strict=False))
+        configs = list(self._prune(self.configs, named, **keywords)) if self._prune else self.configs
+        named |= keywords
+        if specialisations.is_recording():
+            with specialisations.alternatives(list(map(str, configs))):
+                for config in configs:
+                    self.fn.run(*arguments, **keywords | {"warmup": True}, **config.all_kwargs())
+        unfit = json.loads(os.environ.get(_UNFIT_VARIABLE, "[]"))
+        self.usable = [config for config in configs if [self._name(), str(config)] not in unfit] or configs
+        self.best_config = config = self.usable[self.emulated_choice % len(self.usable)]
+
+        def launch() -> Any:
+            if config.pre_hook:
+                config.pre_hook(named | config.all_kwargs())
+            with specialisations.unrecorded():
+                return self.fn.run(*arguments, **keywords, **config.all_kwargs())
+
+        key = tuple(
+            getattr(value, "dtype", None) or (name in self._key and value)
+            for name, value in named.items()
+            if name != "grid"
+        )
+        is_tuning = len(self.configs) > 1 and key not in self.cache
+        self.cache[key] = config
+        for name in self._zeroed if is_tuning else ():
+            named[name].zero_()
+        result = launch()
+        if is_tuning and self._changes_what_it_reads():
+            with uncounted():  # As on a card, where tuning launches it again and again.
+                launch()
+        return result
+
+    def _name(self) -> str:
+        function = self.fn
+        while hasattr(function, "fn"):
+            function = function.fn
+        return str(function.__name__)
+
+    def _changes_what_it_reads(self) -> bool:
+        if self._restored is None:
+            return False
+        read = {region.start for region in accesses.regions if region.is_read}
+        rewritten = [region for region in accesses.regions if region.is_written and region.start in read]
+        safe = {
+            region.start for region in accesses.regions if region.name in (*self._restored, *self._zeroed)
+        }
+        return any(region.start not in safe for region in rewritten)

@@ -1,0 +1,115 @@
+"""Where the interpreter reads a kernel otherwise than Ascend's compiler does."""
+
+import ast
+import dataclasses
+import math
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+import numpy
+import triton.language as tl
+from triton.runtime import interpreter
+
+from .values import Handle, as_tensor, builder, plain, tensor_of
+
+_MOST_ELEMENTS = 1 << 20
+
+
+def install() -> None:
+    # Nothing is ever compiled here, so the language is switched over once, and not around every call.
+    interpreter._patch_lang(SimpleNamespace(__globals__={"tl": tl, "core": tl.core}))
+    interpreter.InterpretedFunction.__call__ = lambda self, *arguments, **keywords: self.rewrite()(
+        *arguments, **keywords
+    )
+    interpreter.FunctionRewriter.ast_transformer = _Transformer()
+    vars(interpreter).update(_ascend_loop=_loop, _ascend_logical=_logical, _ascend_not=_not)
+    builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
+    dot, load = tl.dot, tl.load
+    tl.dot = lambda *operands, **keywords: dot(
+        *operands, **_without(keywords, "input_precision", "allow_tf32")
+    )
+    tl.load = lambda *operands, **keywords: load(*operands, **_without(keywords, "care_padding"))
+    tl.arange = tl.core.arange = _arange
+    tl.core.validate_block_shape = _elements_in
+    tl.tensor.__index__ = lambda self: int(plain(self))
+
+
+def _without(keywords: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in keywords.items() if name not in names}
+
+
+def _elements_in(shape: Any) -> int:
+    """Ascend's blocks need not be powers of two."""
+    sizes = [plain(size) for size in shape]
+    if not all(isinstance(size, int) for size in sizes) or math.prod(sizes) > _MOST_ELEMENTS:
+        raise ValueError(
+            f"A block's shape must be constant, with {_MOST_ELEMENTS:,} elements at most, not {sizes}"
+        )
+    return int(math.prod(sizes))
+
+
+def _arange(start: Any, end: Any, **_: object) -> Any:
+    if isinstance(start, tl.tensor) or isinstance(end, tl.tensor) or plain(end) <= plain(start):
+        raise ValueError("arange takes two constants, of which the second is the greater")
+    numbers = numpy.arange(plain(start), plain(end), dtype=numpy.int32)
+    return tensor_of(Handle(numbers, tl.int32), numbers.shape)
+
+
+def _loop(function: Callable[..., Any], *bounds: Any, **keywords: Any) -> Iterator[Any]:
+    """A loop's variable is a tensor, as wide as its bounds."""
+    is_wide = any(isinstance(bound, tl.tensor) and bound.dtype.primitive_bitwidth == 64 for bound in bounds)
+    for index in function(*bounds, **keywords):
+        yield as_tensor(index).to(tl.int64) if is_wide else as_tensor(index)
+
+
+def _logical(is_and: bool, *operands: Callable[[], Any]) -> Any:
+    """Python would take a whole block for true, and drop one of two masks."""
+    result = operands[0]()
+    for operand in operands[1:]:
+        if not isinstance(result, tl.tensor):
+            result = operand() if bool(result) == is_and else result
+        else:
+            other = as_tensor(operand())
+            result = result.logical_and(other) if is_and else result.logical_or(other)
+    return result
+
+
+def _not(value: Any) -> Any:
+    return value == 0 if isinstance(value, tl.tensor) else not value
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+class _Expressions(ast.NodeTransformer):
+    def visit_For(self, node: ast.For) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(loop := node.iter, ast.Call) and ast.unparse(loop.func).split(".")[-1] in (
+            "range",
+            "parallel",
+        ):
+            loop.args, loop.func = [loop.func, *loop.args], ast.Name("_ascend_loop", ast.Load())
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        self.generic_visit(node)
+        no_parameters = ast.arguments([], [], None, [], [], None, [])
+        operands = (ast.Lambda(no_parameters, value) for value in node.values)
+        return ast.copy_location(
+            _call("_ascend_logical", ast.Constant(isinstance(node.op, ast.And)), *operands), node
+        )
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        self.generic_visit(node)
+        return (
+            ast.copy_location(_call("_ascend_not", node.operand), node)
+            if isinstance(node.op, ast.Not)
+            else node
+        )
+
+
+class _Transformer:
+    def visit(self, tree: ast.AST) -> Any:
+        return interpreter.ASTTransformer().visit(_Expressions().visit(tree))

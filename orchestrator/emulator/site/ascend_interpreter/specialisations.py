@@ -1,0 +1,153 @@
+"""Writes down what a launch would compile, for a compiler that has neither torch nor the user's modules."""
+
+import ast
+import contextlib
+import inspect
+import os
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+import triton.language as tl
+from triton.runtime.interpreter import InterpretedFunction
+
+from .reporting import append_line
+
+_LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
+_HOMES = (
+    "triton.language",
+    "triton.language.math",
+    "triton.language.extra.cann.libdevice",
+    "triton.language.extra.cann.extension",
+)
+_alternatives: list[list[dict[str, Any]]] = []
+
+
+def is_recording() -> bool:
+    return _LOG_VARIABLE in os.environ
+
+
+def is_dry_run() -> bool:
+    return os.environ.get("ASCEND_TRITON_DRY_RUN") == "1"
+
+
+@contextlib.contextmanager
+def alternatives(configs: list[str]) -> Iterator[None]:
+    """The launches inside are those of an autotuner's configs, of which one must fit."""
+    _alternatives.append([])
+    try:
+        yield
+    finally:
+        recorded = _alternatives.pop()
+    append_line(
+        _LOG_VARIABLE, [each | {"config": name} for each, name in zip(recorded, configs, strict=True)]
+    )
+
+
+@contextlib.contextmanager
+def unrecorded() -> Iterator[None]:
+    _alternatives.append([])
+    try:
+        yield
+    finally:
+        _alternatives.pop()
+
+
+def element_type(tensor: Any) -> str:
+    name = str(tensor.dtype).removeprefix("torch.")
+    narrow = {"bool": "int1", "bfloat16": "bf16", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
+    return narrow.get(name, name.replace("float", "fp"))
+
+
+def record(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    if not is_recording():
+        return
+    closure = _Closure(kernel)
+    described = {name: _argument(kernel, name, value, closure) for name, value in arguments.items()}
+    simple = {
+        name: value
+        for name, value in options.items()
+        if isinstance(value, bool | int | str) and name != "stream"
+    }
+    launch = {
+        "functions": closure.functions,
+        "places": closure.places,
+        "arguments": described,
+        "options": simple,
+    }
+    _alternatives[-1].append(launch) if _alternatives else append_line(_LOG_VARIABLE, [launch])
+
+
+def _argument(kernel: Any, name: str, value: Any, closure: "_Closure") -> dict[str, Any]:
+    """Triton compiles anew for an integer that is 1, and for an integer or an address that 16 divides."""
+    is_special = {name, kernel.arg_names.index(name)}.isdisjoint(kernel.unspecialised)
+    if name in kernel.constants or value is None or (is_special and type(value) is int and value == 1):
+        return {"constant": closure.encode(value.value if isinstance(value, tl.constexpr) else value)}
+    if hasattr(value, "data_ptr"):
+        element = element_type(value).replace("uint", "u").replace("int", "i")
+        return {"type": f"*{element}", "aligned": is_special and value.data_ptr() % 16 == 0}
+    if isinstance(value, bool | float):
+        return {"type": "i1" if isinstance(value, bool) else "fp32"}
+    if not isinstance(value, int):
+        raise TypeError(f"The argument {name} is a {type(value).__name__}, which a kernel cannot take")
+    return {"type": "i32" if -(2**31) <= value < 2**31 else "i64", "aligned": is_special and value % 16 == 0}
+
+
+class _Closure:
+    """A kernel's source and that of all it calls, each with the globals that it reads."""
+
+    def __init__(self, kernel: Any) -> None:
+        self.functions: list[dict[str, Any]] = []
+        self.places: list[tuple[str, int]] = []
+        self._known: list[Any] = []
+        self._add(kernel)
+
+    def encode(self, value: Any) -> Any:
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, list | tuple):
+            return [self.encode(item) for item in value]
+        if isinstance(value, tl.constexpr):
+            return {"constexpr": self.encode(value.value)}
+        if isinstance(value, tl.dtype):
+            return {"dtype": value.name}
+        if isinstance(value, ModuleType):
+            return {"module": value.__name__}
+        for home in _HOMES:
+            for name, member in vars(sys.modules[home]).items():
+                if member is value:
+                    return {"module": home, "member": name}
+        return (
+            {"function": self._add(value)}
+            if isinstance(value, InterpretedFunction)
+            else {"opaque": type(value).__name__}
+        )
+
+    def _add(self, kernel: Any) -> int:
+        if kernel in self._known:
+            return self._known.index(kernel)
+        index, function = len(self._known), kernel.fn
+        lines, first = inspect.getsourcelines(function)
+        skipped = next(number for number, line in enumerate(lines) if line.lstrip().startswith("def "))
+        source, read = textwrap.dedent("".join(lines[skipped:])), dict[str, Any]()
+        self._known.append(kernel)
+        self.places.append((function.__code__.co_filename, first + skipped))
+        self.functions.append({"name": function.__name__, "source": source, "globals": read})
+        scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Name | ast.Attribute):
+                path = ast.unparse(node).split(".")
+                if path[0] in scope and path[0] not in function.__code__.co_varnames:
+                    read.update(self._resolve(path, scope[path[0]]))
+        return index
+
+    def _resolve(self, path: list[str], value: Any) -> Iterator[tuple[str, Any]]:
+        """Of the user's own modules, only the members that are read go along."""
+        length = 1
+        while isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in ("triton", "math"):
+            if length == len(path) or not hasattr(value, path[length]):
+                return
+            value, length = getattr(value, path[length]), length + 1
+        yield ".".join(path[:length]), self.encode(value)

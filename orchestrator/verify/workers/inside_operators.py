@@ -1,0 +1,45 @@
+"""Sees each of torch's operators that a model calls, also from within the task's own."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from orchestrator.verify.workers import tensors
+from orchestrator.verify.workers.kernels import OwnOperators
+
+_BELOW_PYTHON = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.Python)
+
+
+class InsideOperators(TorchDispatchMode):
+    def __init__(self, own: OwnOperators) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._own = own
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # Otherwise torch imports its compiler, which takes a second.
+
+    def on_operator(self, operator: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """Must perform it."""
+        raise NotImplementedError
+
+    def __torch_dispatch__(
+        self,
+        operator: Any,
+        types: object,
+        arguments: Sequence[Any] = (),
+        keywords: Mapping[str, Any] | None = None,
+    ) -> Any:
+        keywords = dict(keywords or {})
+        if not self._own.is_own(operator):
+            return self.on_operator(operator, arguments, keywords)
+        given = tensors.tensors_in([tuple(arguments), keywords])
+        if not given:
+            return operator(*arguments, **keywords)
+        keys = torch._C._dispatch_keys(given[0])
+        for tensor in given[1:]:
+            keys = keys | torch._C._dispatch_keys(tensor)
+        with self:
+            return operator.redispatch(keys & _BELOW_PYTHON, *arguments, **keywords)
