@@ -1,6 +1,6 @@
 """The cases of a bench file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from orchestrator.errors import UsageError
@@ -9,7 +9,9 @@ from orchestrator.profiling.collectors.plan import Plan
 CONTRACT_HINT = "docs/profile-bench.md describes the bench file."
 
 
-def select_case(cases: list[Any], wanted: str | None) -> Mapping[str, Any]:
+def select_case(cases: object, wanted: str | None) -> Mapping[str, Any]:
+    if not isinstance(cases, Iterable):
+        raise UsageError("build_bench_cases() does not return a list of cases.", CONTRACT_HINT)
     by_id: dict[str, Mapping[str, Any]] = {}
     for position, case in enumerate(cases):
         name = case.get("id") if isinstance(case, Mapping) else None

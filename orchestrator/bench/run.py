@@ -178,11 +178,16 @@ class _Bench:
                     report.selection = "explicit: named by the bench file's header"
                     return report
         try:
-            return report_profile(self._folder, target_op=target_op)
+            report = report_profile(self._folder, target_op=target_op)
         except ProfileError as error:
             raise ProfileError(
                 error.message, f"{error.hint} The profile is kept in {self._folder}."
             ) from error
+        if self._header.kernels and target_op is None:
+            report.notes.append(
+                f"The header names {', '.join(self._header.kernels)}, but the profile has no such launch."
+            )
+        return report
 
 
 def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:

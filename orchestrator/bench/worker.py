@@ -44,7 +44,7 @@ def _record(job: BenchJob, reply: BenchReply) -> None:
     bench = import_path(Path(job.bench_file))
     if missing := [name for name in _HOOKS if not callable(getattr(bench, name, None))]:
         raise UsageError(f"{Path(job.bench_file).name} does not define {', '.join(missing)}.", CONTRACT_HINT)
-    case = select_case(list(bench.build_bench_cases() or ()), job.case_id)
+    case = select_case(bench.build_bench_cases(), job.case_id)
     reply.case_id, plan = case["id"], plan_of(case)
     operator = bench.build_operator_api(import_path(Path(job.operator_file)))
     seed_everything(case["seed"] % 2**32 if isinstance(case.get("seed"), int) else job.seed)

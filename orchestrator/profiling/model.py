@@ -39,7 +39,9 @@ class Kernel(msgspec.Struct, frozen=True):
 
     @property
     def is_communication(self) -> bool:
-        return self.core_type in ("HCCL", "COMMUNICATION") or self.operator.startswith(("hcom_", "nccl"))
+        return str(self.core_type).upper() in ("HCCL", "COMMUNICATION") or self.operator.startswith(
+            ("hcom_", "nccl")
+        )
 
 
 class Spread(msgspec.Struct, frozen=True):
@@ -71,7 +73,7 @@ class KernelTotal(msgspec.Struct, frozen=True, kw_only=True):
     max_ns: int | None = None
     device: str | None = None
     gaps_ns: Spread | None = None
-    """The device's idle time before each launch."""
+    """The wait before each launch."""
     blocks: tuple[int, ...] = ()
     pipes: PipeUse | None = None
     cube_occupancy: Spread | None = None

@@ -86,7 +86,7 @@ class PipelineSignals(msgspec.Struct, kw_only=True, omit_defaults=True):
 
 
 class Gaps(msgspec.Struct, kw_only=True):
-    """The device's idle time before each launch."""
+    """The waits before launches. A launch table's include the time spent only communicating."""
 
     matched_rows: int
     max_gap_us: float

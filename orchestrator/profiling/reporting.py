@@ -37,7 +37,12 @@ def report_profile(
         report = analyse(profile, runs, target_op, top)
         report.timeline = profile.read_activity() if timeline else None
         if baseline is not None:
-            earlier, its_runs = read_runs(_absolute(baseline), baseline_run, selection)
+            earlier, its_runs = read_runs(_absolute(baseline), baseline_run, Selection(name=target_op))
+            if (
+                selection.device
+                and len({total.device for total in (*earlier.totals, *earlier.statistics)}) > 1
+            ):
+                earlier, its_runs = read_runs(_absolute(baseline), baseline_run, selection)
             report.notes += [f"Baseline: {note.replace('--run', '--baseline-run')}" for note in earlier.notes]
             compare(report, profile, earlier, ", ".join(each.name for each in its_runs if each.selected), top)
     return report

@@ -152,8 +152,11 @@ def _baseline(baseline: Baseline) -> Section:
     facts = [
         Fact("Folder", baseline.profile_dir, is_literal=True),
         Fact("Its total", format_us(baseline.total_time_us)),
+        Fact("Its operator", demangle(baseline.target_operator), is_literal=True),
         Fact("Its bound", baseline.classification),
-        Fact("Target", means),
+        Fact(
+            "Target" if target.op_type == baseline.target_operator else "Against that other operator", means
+        ),
     ]
     return Section("Against the baseline", facts, tables=[tables.change_table(baseline.changes)])
 
@@ -164,11 +167,13 @@ def _host(report: ProfileReport) -> Section:
     if gaps.matched_rows:
         facts.append(
             Fact(
-                "Idle before the target's launches",
+                "Gaps before the target's launches",
                 f"{format_us(gaps.total_gap_us)}, at most {format_us(gaps.max_gap_us)} at once",
             )
         )
-        facts.append(Fact("Idle before all launches", format_us(gaps.all_kernels_gap_us)))
+        facts.append(
+            Fact("Gaps before all kernels, communication included", format_us(gaps.all_kernels_gap_us))
+        )
     if steps:
         parts = (
             f"computing {format_us(steps.computing_us)}, only communicating "

@@ -85,7 +85,7 @@ def test_a_resaved_file_reads_the_same(read, sample, resave):
         ("0.078", "-1", "Row 3 .* unreadable value '-1'"),
         ("1234.5", '"1,234"', "Row 4 .* unreadable value '1,234'"),
         ("2,add", "two,add", "Row 4 .* 'two' under 'Step Id'"),
-        (",1234.5,0\n", "", "Row 4 .* no value"),
+        (",1234.5,0\n", "", "cut short"),
         (",cast,", ',"cast,', "not valid CSV"),
     ],
 )

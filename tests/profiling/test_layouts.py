@@ -36,6 +36,44 @@ def test_a_second_export_is_another_run(tmp_path):
     assert [totals(tmp_path, run=run) for run in (None, "2")] == [(1, 2), (1, 1)]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("kernel_details_1024_1024.csv", "kernel_details_4096_4096.csv"),
+        ("after_op_summary.csv", "op_summary.csv"),
+        ("old/fast.csv", "op_summary.csv"),
+        ("simulator/a/op_summary.csv", "simulator/b/op_summary.csv"),
+    ],
+)
+def test_runs_are_neither_merged_nor_dropped(tmp_path, names):
+    for us, name in enumerate(names, 1):
+        write(tmp_path / name, op_summary(launch(us=us)))
+    assert {totals(tmp_path, run=run) for run in ("1", "2", "all")} == {(1, 1), (1, 2), (2, 3)}
+
+
+def test_an_export_takes_the_statistics_of_its_own_stamp(tmp_path):
+    write(tmp_path / "op_summary_20260101120000.csv", op_summary(launch()))
+    write(tmp_path / "op_statistic_20260101120000.csv", op_statistic(("Add", 1, 100)))
+    write(tmp_path / "op_statistic_20260101120300.csv", op_statistic(("Add", 1, 20)))
+    assert (report_profile(tmp_path).cross_check, totals(tmp_path, run="all")) == ("agrees", (2, 120))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("op_summary.csv", op_summary(launch(us=12345, aiv_vec=0.5))[:-8], "cut short"),
+        ("op_summary.csv", op_summary(*[launch()] * 2000, launch(us="12,5")), "Row 2002 .* more cells"),
+        ("op_statistic.csv", op_statistic(("Add", 1, 5)) + ",Total,,1,5,,,,\n", "count everything twice"),
+        ("op_statistic.csv", "OP Type;Count;Total Time(us)\nAdd;2;14.070\nMul;1;7,5\n", "'14.070'"),
+        ("a.trace.json.gz", gzip.compress(b"[]" * 999)[:12] + b"\xff" * 40, "cannot be unpacked"),
+    ],
+    ids=["cut", "decimal comma", "total", "thousands", "gzip"],
+)
+def test_damage_is_named(tmp_path, name, text, message):
+    with pytest.raises(UsageError, match=message):
+        report_profile(write(tmp_path / name, text))
+
+
 def test_the_2023_layout(tmp_path):
     write(tmp_path / "PROF_1/device_0/summary/op_summary_0_1_1.csv", op_summary(launch()))
     write(tmp_path / "PROF_1/device_0/summary/op_statistic_0_1_1.csv", op_statistic(("Add", 1, 100)))
@@ -65,6 +103,7 @@ def test_pieces_and_a_late_missing_value_change_nothing(tmp_path, monkeypatch):
     path = write(tmp_path / "op_summary.csv", op_summary(*[launch(aiv_vec=0.9)] * 3000, launch()))
     whole = report_profile(path, timeline=True)
     monkeypatch.setattr(table, "_PIECE_BYTES", 10_000)
+    monkeypatch.setattr(table, "_WORTH_HURRYING_BYTES", 0)
     assert report_profile(path, timeline=True) == whole
     assert (whole.launches, whole.pipeline_signals.ratios["aiv_vec_ratio"].count) == (3001, 3000)
 

@@ -16,7 +16,7 @@ EXPECTED = {
     "msprof-2023-timeline": ("FusedMulApplyMomentum", 139, 6950.73, "unknown"),
     "msprof-2026-matmul": ("mmad_custom", 1, 7.84, "memory-bound"),
     "msprof-db-only": ("ZerosLike", 11, 663.87, "unknown"),
-    "opprof-bin-fragments": ("FlashAttentionScore", 1, 301.04, "scalar-overhead"),
+    "opprof-bin-fragments": ("sin_custom", 1, 13.06, "unknown"),
     "opprof-bin-mix": ("MatmulLeakyrelu", 1, 300.07, "scalar-overhead"),
     "torch-2023-small": ("FlashAttentionScore", 17, 27132.43, "unknown"),
     "torch-2026-both": ("MatMulV2", 35, 174.32, "scalar-overhead"),

@@ -134,6 +134,7 @@ def test_emulator_counts_add_up_over_launches_and_cores(tmp_path):
         "instructions_by_name": {"Add": 6},
         "ub_peak_bytes": 96,
         "ub_capacity_bytes": 196608,
+        "programs": None,
         "cores_used": 2,
         "cores_available": 40,
         "core_balance": 0.5,

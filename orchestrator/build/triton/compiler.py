@@ -129,7 +129,14 @@ class Compiler:
         options = {"multibuffer": True} | specialisation.request["options"]
         command: list[str | Path] = [
             self._installed.folder / "ascendnpuir" / "bin" / f"bishengir-compile{'-a5' * is_later}",
-            *("kernel.mlir", f"--target={self._chip.soc}", "--save-temps=.", "-o", "kernel"),
+            *(
+                "kernel.mlir",
+                f"--target={self._chip.soc}",
+                "--save-temps=.",
+                "--mlir-disable-threading",
+                "-o",
+                "kernel",
+            ),
             *(f"--enable-{name}=true" for name in _ALWAYS),
             *(f"--{_FLAGS[name]}={str(value).lower()}" for name, value in options.items() if name in _FLAGS),
             *["--enable-print-memory-allocated-size"] * is_later,

@@ -1,5 +1,6 @@
 """Puts the analyses together."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.profiling import report_model as report
@@ -34,6 +35,7 @@ def analyse(
     notes = [*profile.notes, *filter(None, [disagreement])]
     if len(devices) > 1:
         notes.append(f"Devices {', '.join(devices)} are added together. --device takes one.")
+    notes += _doubts(profile, target, target_op)
     kernels = {total.kernel for total in target.totals}
     launches = profile.read_launches() if profile.clock == "emulator" else ()
     work = [launch.work for launch in launches if launch.work and launch.kernel in kernels]
@@ -82,6 +84,26 @@ def analyse(
         advice=advise(work),
         notes=notes,
     )
+
+
+def _doubts(profile: Profile, target: Target, target_op: str | None) -> Iterator[str]:
+    kernels = [total.kernel for total in target.totals]
+    if (
+        profile.clock == "npu"
+        and any(each.op_type is None and each.name != target_op for each in kernels)
+        and target_op
+    ):
+        yield f"No types were recorded, so {target_op} is matched by kernel names, and some may be missed."
+    namesakes = {
+        total.kernel.core_type
+        for total in profile.totals
+        if total.kernel.name in {each.name for each in kernels}
+    }
+    if "AI_CPU" in namesakes and len(namesakes) > 1:
+        yield (
+            "The target has rows on the AI CPU and on an AI core. If they overlap, as PyPTO's do, "
+            "their sum overstates it."
+        )
 
 
 def _kernels(target: Target) -> list[report.KernelRow]:

@@ -23,6 +23,8 @@ def spellings(name: str) -> set[str]:
     """`void ns::add<half>(int)` is also `ns::add<half>`, `ns::add` and `add`."""
     if name.startswith("aclnn"):
         return {name, name.partition("_")[0], name.rpartition("_")[2]}  # The API, and the operator's type.
+    if name.startswith("trans_"):
+        return {name, name.split("_")[1]}
     readable = demangle(name)
     function = readable.replace("(anonymous namespace)::", "").removeprefix("void ").partition("(")[0]
     plain = function.partition("<")[0]

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.errors import InfraError, UsageError
 from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.summary import CachePolicy
 
@@ -26,7 +26,11 @@ def under_msprof(
             f"msprof is neither on PATH nor in {toolkit}.",
             "Source CANN's set_env.sh, or use --bench-mode torch-npu-profiler.",
         )
-    folder.chmod(0o750)  # msprof refuses a folder that others can write to.
+    if refused := sorted(set(str(folder)) & set("'\"\\%><|&$;`")):
+        raise UsageError(
+            f"msprof refuses the folder {folder}, for its {' '.join(refused)}.", "Name another with --out."
+        )
+    folder.chmod(0o750)  # As msprof's manual advises.
     options = ["--ai-core=on", "--task-time=on", "--aic-metrics=PipeUtilization"]
     return [program, f"--output={folder}", *options, *command]
 

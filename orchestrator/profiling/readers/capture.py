@@ -88,9 +88,7 @@ def _launch_readers(
 
 
 def _timeline(paths: Sequence[Path], selection: Selection) -> Profile:
-    is_simulated = any("simulator" in path.parts[-3:] for path in paths) or simulator.is_simulated(
-        Trace(paths[0])
-    )
+    is_simulated = any(map(simulator.is_of_a_core, paths)) or simulator.is_simulated(Trace(paths[0]))
     return (
         simulator.read_simulation(paths, selection)
         if is_simulated
@@ -122,7 +120,11 @@ def _restore_core_types(profile: Profile, paths: list[Path], selection: Selectio
 
 def _window(root: Path) -> tuple[int, int] | None:
     """`profile-bench` leaves it beside what msprof recorded of the whole program."""
-    for path in (folder / WINDOW_NAME for folder in (root, root.parent) if (folder / WINDOW_NAME).is_file()):
+    for path in (
+        folder / WINDOW_NAME
+        for folder in (root, root.parent, root.parent.parent)
+        if (folder / WINDOW_NAME).is_file()
+    ):
         with contextlib.suppress(msgspec.DecodeError):
             return msgspec.json.decode(path.read_bytes(), type=tuple[int, int])
     return None
@@ -149,7 +151,6 @@ def _no_kernels(capture: Capture, selection: Selection) -> ProfileError:
         )
     return ProfileError(
         f"{capture.name} has no kernel data. It holds {names}, but no op_statistic, op_summary, "
-        "kernel_details, "
-        "database or timeline with a launch in it.",
+        "kernel_details, database or timeline with a launch in it.",
         HOW_TO_CAPTURE,
     )

@@ -19,6 +19,7 @@ from orchestrator.profiling.model import (
     Launch,
     PipeUse,
     Profile,
+    ProfileError,
     Spread,
 )
 from orchestrator.profiling.readers.table import trimmed
@@ -70,13 +71,16 @@ def profile_of(path: Path, source: Source, selection: Selection) -> Profile:
     def batches(with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
         for batch in map(_with_keys, source(with_times or bool(selection.window_ns), with_counters)):
             if selection.device is not None:
-                batch = batch.filter(pl.col("device").str.strip_chars() == selection.device)
+                batch = batch.filter(
+                    pl.col("device").str.strip_chars().str.strip_suffix(".0") == selection.device
+                )
             if selection.window_ns and "start_ns" in batch.columns:
                 batch = batch.filter(pl.col("start_ns").is_between(*selection.window_ns))
             if len(batch):
                 yield batch
 
     totals, lost_names = _totals(batches(False, True), selection.name)
+    refuse_a_total_row(path, totals)
     return Profile(
         source=path,
         totals=totals,
@@ -85,6 +89,18 @@ def profile_of(path: Path, source: Source, selection: Selection) -> Profile:
         notes=[f"There are over {_MOST_KERNELS:,} kernel names, so launches are grouped by type."]
         * lost_names,
     )
+
+
+def device_name(cell: str | None) -> str | None:
+    return cell and cell.removesuffix(".0")
+
+
+def refuse_a_total_row(path: Path, totals: list[KernelTotal]) -> None:
+    for kernel in (total.kernel for total in totals if total.kernel.core_type is None):
+        if kernel.name.lower() in ("total", "totals", "grand total", "合计", "总计"):
+            raise ProfileError(
+                f"{path} has a row {kernel.name!r}, which would count everything twice.", "Delete that row."
+            )
 
 
 def _with_keys(batch: pl.DataFrame) -> pl.DataFrame:
@@ -190,7 +206,7 @@ def _total(row: dict[str, Any]) -> KernelTotal:
     )
     return KernelTotal(
         kernel=Kernel(row["name"] or "(no name)", row["op_type"], row["core_type"]),
-        device=row["device"],
+        device=device_name(row["device"]),
         launches=row["sum launches"],
         duration_ns=row["sum duration_ns"],
         min_ns=row["min duration_ns"],

@@ -43,21 +43,19 @@ def read_msprof_op(basic_infos: Sequence[Path], binaries: Sequence[Path], select
     details: list[list[Detail]] = []
     notes, chip = [], None
     for path in basic_infos:
-        launch = trimmed(Table(path, BASIC_INFO).read()).row(0, named=True)
-        launch |= {
-            "op_type": launch["name"],
-            "core_type": CORE_TYPES.get(launch["core_type"], launch["core_type"]),
-        }
-        pipe_table = _beside(path, "PipeUtilization")
-        cores = Table(pipe_table, _PIPE_TIMES).read() if pipe_table else None
-        launches.append(launch | ({} if cores is None else _counters(cores)))
-        details.append(
-            [
-                Detail(
-                    "Over the cores", ["Figure", "Value"], [*_balance(cores), *_figures(path)], launch["name"]
-                )
-            ]
-        )
+        rows = trimmed(Table(path, BASIC_INFO).read()).to_dicts()
+        for row in rows:
+            row |= {"op_type": row["name"], "core_type": CORE_TYPES.get(row["core_type"], row["core_type"])}
+        launches += rows
+        try:
+            # With several launches in one table, nothing says whose the counters are.
+            pipe_table = _beside(path, "PipeUtilization") if len(rows) == 1 else None
+            cores = Table(pipe_table, _PIPE_TIMES).read() if pipe_table else None
+            rows[0] |= {} if cores is None else _counters(cores)
+            figures = [*_balance(cores), *_figures(path)]
+            details.append([Detail("Over the cores", ["Figure", "Value"], figures, rows[0]["name"])])
+        except ProfileError as error:
+            notes.append(error.message)
     for path in binaries:
         has_tables = any(info.parent == path.parent for info in basic_infos)
         try:

@@ -26,13 +26,17 @@ Intervals = dict[str, list[tuple[int, int]]]
 """Of one core, by unit."""
 
 
+def is_of_a_core(path: Path) -> bool:
+    return path.parent.match("core*.*core*")
+
+
 def is_simulated(trace: Trace) -> bool:
     return b'"profilingType"' in trace.head[:4096]
 
 
 def read_simulation(paths: Sequence[Path], selection: Selection) -> Profile:
     """From each core's own trace, or else from the one that holds them all."""
-    own = [path for path in paths if path.parent.name.startswith("core")]
+    own = [path for path in paths if is_of_a_core(path)]
     cores: dict[str, Intervals] = {}
     errors = []
     for path in own or paths:
@@ -70,7 +74,7 @@ def _add_cores(trace: Trace, cores: dict[str, Intervals]) -> None:
     lanes = {
         (str(lane.pid), str(lane.tid) if lane.name == "thread_name" else None): str(lane.args.name)
         for lane in trace.lane_names()
-        if lane.args
+        if lane.args and lane.name != "process_labels"
     }
     for event in (event for events in trace.batches() for event in events if event.ph == "X"):
         process = lanes.get((str(event.pid), None), str(event.pid))

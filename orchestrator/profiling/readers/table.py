@@ -19,6 +19,7 @@ _SEPARATORS = ",;\t|"
 _MISSING = ["", "N/A", "NA", "NULL", "n/a", "na", "null", "#N/A"]
 _HEAD_BYTES = 1 << 16
 _PIECE_BYTES = 24 << 20
+_WORTH_HURRYING_BYTES = 2 << 20
 _Item = TypeVar("_Item")
 
 
@@ -45,6 +46,8 @@ class Table:
         }
         self._columns = columns
         self._require_even_rows(head)
+        if not multiline:
+            self._require_whole_last_row()
 
     def has(self, name: str) -> bool:
         return name in self._places
@@ -52,7 +55,7 @@ class Table:
     def read(self) -> pl.DataFrame:
         return pl.concat(self.batches())
 
-    def batches(self, without: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    def batches(self, without: Sequence[str] = (), may_be_empty: bool = False) -> Iterator[pl.DataFrame]:
         """With the columns that the file has. An absent value is null, and a blank row is left out."""
         places = {name: place for name, place in self._places.items() if name not in without}
         rows_before, is_empty = self._skipped + 1, True
@@ -63,11 +66,13 @@ class Table:
             if len(batch):
                 is_empty = False
                 yield batch
-        if is_empty:
+        if is_empty and not may_be_empty:
             raise ProfileError(f"{self.path} has a header but no rows.", USE_THE_ORIGINAL)
 
     def _quickly(self, piece: bytes, places: Mapping[str, int]) -> tuple[pl.DataFrame, int] | None:
         """Has polars parse the numbers itself, which works for a file that nobody has touched."""
+        if len(piece) < _WORTH_HURRYING_BYTES:
+            return None
         numbers = [name for name in places if self._columns[name].kind not in ("text", "timestamp")]
         try:
             cells = self._parse(piece, places, numbers)
@@ -86,12 +91,14 @@ class Table:
     ) -> tuple[pl.DataFrame, int]:
         try:
             # polars takes the table's width from the first row, which may be blank or short.
-            full_row = self._separator.join("x" * len(self._headers)).encode() + b"\n"
-            cells = self._parse(full_row + _as_utf8(piece), places, ()).slice(1)
+            full_row = self._separator.join("x" * (width := len(self._headers) + 1)).encode() + b"\n"
+            cells = self._parse(full_row + _as_utf8(piece), {**places, "surplus": width - 1}, ()).slice(1)
         except pl.exceptions.PolarsError as error:
             reason = str(error).strip().partition("\n")[0]
             raise ProfileError(f"{self.path} is not valid CSV: {reason}.", USE_THE_ORIGINAL) from error
         rows = len(cells)
+        if len(too_long := (cells["surplus"].str.strip_chars() != "").arg_true()):
+            raise self._uneven(rows_before + 1 + too_long[0])
         trimmed = {name: pl.col(name).str.strip_chars() for name in places}
         cells = (
             cells.select(
@@ -103,6 +110,12 @@ class Table:
         batch = cells.select(self._value(name, is_parsed=False) for name in places)
         for name, place in places.items():
             is_bad = batch[name].is_null() & (cells[name].is_not_null() | self._columns[name].required)
+            if (
+                self._separator == ";"
+                and self._columns[name].kind != "text"
+                and cells[name].str.contains(",").any()
+            ):
+                is_bad |= cells[name].str.contains(".", literal=True)  # It would group thousands.
             for row, cell in cells.filter(is_bad).select("row", name).head(1).iter_rows():
                 problem = "has no value" if cell is None else f"has the unreadable value {cell!r}"
                 message = f"Row {row} of {self.path} {problem} under {self._headers[place]!r}."
@@ -111,9 +124,8 @@ class Table:
 
     def _parse(self, piece: bytes, places: Mapping[str, int], numbers: Sequence[str]) -> pl.DataFrame:
         as_numbers = {places[name] for name in numbers}
-        schema = {
-            f"column_{i + 1}": pl.Float64 if i in as_numbers else pl.String for i in range(len(self._headers))
-        }
+        width = max(len(self._headers), max(places.values()) + 1)
+        schema = {f"column_{i + 1}": pl.Float64 if i in as_numbers else pl.String for i in range(width)}
         cells = pl.scan_csv(
             piece,
             has_header=False,
@@ -141,7 +153,11 @@ class Table:
                 )
         if kind == "number":
             return cell.alias(name)
-        whole = (cell if kind == "count" else cell * 1000).round(0).cast(pl.Int64, strict=False)
+        whole = (
+            (pl.when(cell % 1 == 0).then(cell) if kind == "count" else cell * 1000)
+            .round(0)
+            .cast(pl.Int64, strict=False)
+        )
         return (pl.when(whole >= 0).then(whole) if self._columns[name].required else whole).alias(name)
 
     def _place_of(self, column: Column) -> int | None:
@@ -161,10 +177,23 @@ class Table:
         rows = csv.reader((f"{line}\n" for line in lines), delimiter=self._separator)
         for number, cells in enumerate(rows, self._skipped + 2):
             if any(cell.strip() for cell in cells[len(self._headers) :]):
-                message = (
-                    f"Row {number} of {self.path} has {len(cells)} cells under {len(self._headers)} headers."
-                )
-                raise ProfileError(message, USE_THE_ORIGINAL)
+                raise self._uneven(number)
+
+    def _uneven(self, row: int) -> ProfileError:
+        message = f"Row {row} of {self.path} has more cells than its {len(self._headers)} headers."
+        return ProfileError(message, USE_THE_ORIGINAL)
+
+    def _require_whole_last_row(self) -> None:
+        """A copy that was interrupted may end in the middle of a number."""
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.path.stat().st_size - _HEAD_BYTES))
+            last = (
+                file.read().replace(b"\0", b"").replace(b"\r", b"\n").rpartition(b"\n")[2].decode("latin-1")
+            )
+        missing = len(self._headers) - len(next(csv.reader([last], delimiter=self._separator), []))
+        # Wide tables are known to lack a last counter now and then.
+        if last.strip("\x1a \t") and missing > (len(self._headers) > 20):
+            raise ProfileError(f"{self.path} is cut short in its last row.", "Copy or export it again.")
 
 
 def trimmed(frame: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,13 @@ from typing import Any
 import polars as pl
 
 from orchestrator.profiling.model import PIPES, HostTotal, Kernel, KernelTotal, Step
-from orchestrator.profiling.readers.launches import Source, is_kernel, with_gaps
+from orchestrator.profiling.readers.launches import (
+    Source,
+    device_name,
+    is_kernel,
+    refuse_a_total_row,
+    with_gaps,
+)
 from orchestrator.profiling.readers.table import Column, Columns, Table, trimmed
 
 
@@ -76,7 +82,7 @@ def launch_rows(paths: Sequence[Path]) -> Source:
 
     def batches(with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
         without = (*(() if with_times else _TIMES), *(() if with_counters else _COUNTERS))
-        return (batch for table in tables for batch in table.batches(without))
+        return (batch for table in tables for batch in table.batches(without, may_be_empty=len(tables) > 1))
 
     return batches
 
@@ -98,7 +104,9 @@ def read_statistics(paths: Sequence[Path]) -> list[KernelTotal]:
     totals = []
     for row in _rows(paths, STATISTICS):
         op_type, core_type = row.pop("op_type"), row.pop("core_type", None)
-        totals.append(KernelTotal(kernel=Kernel(op_type, op_type, core_type), **row))
+        device = device_name(row.pop("device", None))
+        totals.append(KernelTotal(kernel=Kernel(op_type, op_type, core_type), device=device, **row))
+    refuse_a_total_row(paths[0], totals)
     return totals
 
 

@@ -60,9 +60,16 @@ class _Reader:
             for lane in self.lanes
             if lane.name == "process_name" and lane.args
         }
-        # Several devices in one file have a lane each, and nothing else tells them apart.
+        # Several devices in one file have a lane each, which newer files label with its number.
         hardware = [pid for pid, name in self._processes.items() if name.startswith("Ascend Hardware")]
         self._devices = {pid: str(number) for number, pid in enumerate(hardware) if len(hardware) > 1}
+        for lane in self.lanes:
+            if (
+                lane.args
+                and str(lane.pid) in hardware
+                and (label := re.fullmatch(r"NPU (\d+)", str(lane.args.labels)))
+            ):
+                self._devices[str(lane.pid)] = label[1]
 
     def batches(self, with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
         self.apis = {}
@@ -89,7 +96,9 @@ class _Reader:
             )
         # That lane holds each collective, and below it the transfers that it is made of.
         if lane in ("HCCL", "Communication") and not (arguments and arguments.transfer_type):
-            return _row(event, "HCCL", None)
+            return _row(
+                event, "HCCL", next(iter(self._devices.values())) if len(self._devices) == 1 else None
+            )
         if lane == "CANN" or event.cat in _GPU_APIS:
             level, _, name = str(event.name).rpartition("@")
             key = _API_LEVELS.get(level, level.lower() or str(event.cat)), name

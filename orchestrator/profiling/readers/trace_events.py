@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import gzip
 import re
+import zlib
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -17,7 +18,9 @@ _PIECE_BYTES = 4 << 20
 _MOST_CUTS = 40
 _START = re.compile(rb'\A\s*\[|"traceEvents"\s*:\s*\[')
 _BETWEEN_EVENTS = re.compile(rb"\}\s*,\s*\{")
-_METADATA = re.compile(rb'\{(?:[^{}]|\{[^{}]*\})*?"(?:process|thread)_name"(?:[^{}]|\{[^{}]*\})*\}')
+_METADATA = re.compile(
+    rb'\{(?:[^{}]|\{[^{}]*\})*?"(?:process_name|thread_name|process_labels)"(?:[^{}]|\{[^{}]*\})*\}'
+)
 _NOT_A_NUMBER = re.compile(rb"(?<=:)\s*(?:NaN|-?Infinity)(?=\s*[,}])")
 _HINT = "Use the file as the profiler wrote it, or export it again."
 
@@ -27,6 +30,7 @@ class Arguments(msgspec.Struct, gc=False):
     task_type: Any = msgspec.field(default=None, name="Task Type")
     transfer_type: Any = msgspec.field(default=None, name="task type")
     device: Any = None
+    labels: Any = None
 
 
 class Event(msgspec.Struct, gc=False):
@@ -69,7 +73,7 @@ class Trace:
             tail = b""
             while piece := file.read(_PIECE_BYTES):
                 text = tail + piece
-                for word in (b'"process_name"', b'"thread_name"'):
+                for word in (b'"process_name"', b'"thread_name"', b'"process_labels"'):
                     at = -1
                     while (at := text.find(word, at + 1)) >= 0:
                         for match in _METADATA.finditer(text, max(0, at - 400), at + 400):
@@ -127,7 +131,7 @@ class Trace:
         try:
             with gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb") as file:
                 yield file
-        except (gzip.BadGzipFile, EOFError) as error:
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ProfileError(f"{self.path} cannot be unpacked: {error}.", _HINT) from error
 
 
