@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from orchestrator.bench.result import BenchResult as BenchResult
     from orchestrator.bench.run import profile_bench as profile_bench
+    from orchestrator.build.triton.installation import setup_triton_ascend as setup_triton_ascend
     from orchestrator.doctor import diagnose as diagnose
     from orchestrator.errors import InfraError as InfraError
     from orchestrator.errors import OrchestratorError as OrchestratorError
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from orchestrator.results import Result as Result
     from orchestrator.results import Run as Run
     from orchestrator.scaffold import new_task as new_task
+    from orchestrator.scaffold.mojo.workflow import add_to_mojo_opset as add_to_mojo_opset
 
 _HOMES = {
     "BenchResult": "bench.result",
@@ -41,6 +43,8 @@ _HOMES = {
     "Result": "results",
     "Run": "results",
     "UsageError": "errors",
+    "add_to_mojo_opset": "scaffold.mojo.workflow",
+    "setup_triton_ascend": "build.triton.installation",
     "accept_tasks": "pipeline",
     "build_and_verify": "pipeline",
     "build_tasks": "pipeline",

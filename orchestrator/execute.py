@@ -1,5 +1,6 @@
 """Runs any command in a target's environment."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -22,6 +23,7 @@ from orchestrator.options import Options, layered, options_from_environment
 from orchestrator.targets.selection import select_place
 
 _KILLED_BY_SIGNAL = 128
+_AUTOLOAD = "TORCH_DEVICE_BACKEND_AUTOLOAD"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ def execute_command(
 
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
+    if environment.device_type == "npu":
+        variables[_AUTOLOAD] = os.environ.get(_AUTOLOAD, "1")
     if shutil.which(command[0], path=variables.get("PATH")) is None:
         raise UsageError(
             f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."

@@ -1,7 +1,10 @@
 """Small file helpers."""
 
 import codecs
+import contextlib
 import os
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -11,14 +14,26 @@ def user_path(name: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then replaces `path`. A reader sees the old or the new, never a part."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        yield path  # Such as /dev/null, which must stay what it is.
+        return
+    path = user_path(path)
+    partial = path.with_name(f".{path.name[:100]}.{os.getpid()}.{threading.get_ident()}.partial")
     try:
-        partial.write_text(text, encoding="utf-8", errors="replace")
+        yield partial
+        with contextlib.suppress(FileNotFoundError):
+            partial.chmod(path.stat().st_mode)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace")
 
 
 def write_unless_closed(stream: TextIO, text: str) -> None:

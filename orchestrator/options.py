@@ -11,7 +11,7 @@ from orchestrator.errors import UsageError
 
 TARGETS = ("auto", "npu", "emulator", "cuda")
 ACCURACY_RULES = ("default", "wa", "wa-ascendc", "wa-triton")
-BENCH_MODES = ("torch-npu-profiler", "msprof")
+BENCH_MODES = ("torch-npu-profiler", "msprof", "ncu")
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
 

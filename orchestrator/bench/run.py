@@ -27,7 +27,9 @@ from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options, layered, opti
 from orchestrator.output_folder import make_output_folder
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.collectors.msprof import under_msprof
+from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME, under_ncu
 from orchestrator.profiling.model import ProfileError
+from orchestrator.profiling.ncu import program as ncu
 from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.recorder import Recorder
@@ -98,8 +100,7 @@ class _Bench:
             target=environment.target,
             arch=place.chip.name if environment.device_type == "npu" else None,
             device=place.device.description if place.device else None,
-            # Only an NPU has a choice of profilers.
-            collector=header.mode if environment.collector == "torch-npu-profiler" else environment.collector,
+            collector=_collector(header.mode, environment.collector),
             profile_dir=printable(folder),
             log=printable(self._log),
         )
@@ -122,6 +123,8 @@ class _Bench:
         if reply and reply.misuse:
             shutil.rmtree(self._folder, ignore_errors=True)
             raise UsageError(*reply.misuse)
+        if self.result.collector == "ncu" and (log := self._folder / NCU_LOG_NAME).exists():
+            ncu.require_counters(log.read_text(encoding="utf-8", errors="replace"))
         self.result.case_id = reply.case_id if reply else case_id
         yield from map(self._workspace.in_task_terms, logged)
         if any(finding.severity == "error" for finding in logged):
@@ -158,6 +161,8 @@ class _Bench:
         command = process.python_module("orchestrator.bench.worker")
         if job.collector == "msprof":
             command = under_msprof(command, self._folder, self._place.environment.toolchain_root, variables)
+        if job.collector == "ncu":
+            command, variables = under_ncu(command, self._folder), variables | ncu.C_LOCALE
         timeout = self._options.timeout or DEFAULT_TIMEOUT_SECONDS
         spare = _EXPORT_SECONDS if COLLECTORS[job.collector].cache_policy else _IMPORT_SECONDS
         completed = process.run(command, env=variables, timeout=timeout + spare, log=self._log)
@@ -188,6 +193,13 @@ class _Bench:
                 f"The header names {', '.join(self._header.kernels)}, but the profile has no such launch."
             )
         return report
+
+
+def _collector(mode: str, of_target: str) -> str:
+    """The two modes of an NPU stand for the usual collector elsewhere, so that a bench file runs anywhere."""
+    if mode == "ncu" and of_target != "torch-profiler":
+        raise UsageError("ncu profiles NVIDIA GPUs only.", "Add --target cuda.")
+    return mode if mode == "ncu" or of_target == "torch-npu-profiler" else of_target
 
 
 def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:

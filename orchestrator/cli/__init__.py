@@ -9,9 +9,29 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from orchestrator import __version__
-from orchestrator.cli import doctor, exec, new, profile_bench, profile_report, run_tasks, setup
+from orchestrator.cli import (
+    doctor,
+    exec,
+    merge_trace,
+    ncu_capture,
+    new,
+    profile_bench,
+    profile_report,
+    run_tasks,
+    setup,
+)
 from orchestrator.errors import ExitCode, OrchestratorError, UsageError
 from orchestrator.files import write_unless_closed
+
+_OTHER_COMMANDS = {
+    "exec": exec,
+    "profile-bench": profile_bench,
+    "profile-report": profile_report,
+    "merge-trace": merge_trace,
+    "ncu-capture": ncu_capture,
+    "setup": setup,
+    "doctor": doctor,
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,22 +48,15 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
-    for name, summary, add_arguments, run in (
-        ("new", new.HELP, new.add_arguments, new.run),
-        *(
-            (name, summary, run_tasks.add_arguments, run_tasks.run)
-            for name, summary in run_tasks.HELP.items()
-        ),
-        ("exec", exec.HELP, exec.add_arguments, exec.run),
-        ("profile-bench", profile_bench.HELP, profile_bench.add_arguments, profile_bench.run),
-        ("profile-report", profile_report.HELP, profile_report.add_arguments, profile_report.run),
-        ("setup", setup.HELP, setup.add_arguments, setup.run),
-        ("doctor", doctor.HELP, doctor.add_arguments, doctor.run),
+    for name, summary, module in (
+        ("new", new.HELP, new),
+        *((name, summary, run_tasks) for name, summary in run_tasks.HELP.items()),
+        *((name, module.HELP, module) for name, module in _OTHER_COMMANDS.items()),
     ):
         # An abbreviation that works today would break when a later option shares its start.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        add_arguments(command)
-        command.set_defaults(run=run)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
     return parser
 
 

@@ -15,3 +15,9 @@ def print_document(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     write_unless_closed(sys.stdout, text)
+
+
+def warn(text: str) -> None:
+    from orchestrator.report.text import printable
+
+    write_unless_closed(sys.stderr, f"orchestrate: warning: {printable(text)}\n")

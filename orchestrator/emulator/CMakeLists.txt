@@ -94,3 +94,9 @@ install(FILES cmake/set_env.sh DESTINATION bin RENAME setenv.bash)
 install(DIRECTORY cmake DESTINATION lib64)
 install(DIRECTORY include "${layout}/" DESTINATION .)
 install(TARGETS ascend_emulator DESTINATION lib64)
+
+# Under `orchestrate exec`, `import torch` brings the device in, as it does with the real package.
+file(WRITE "${CMAKE_BINARY_DIR}/METADATA" "Metadata-Version: 2.1\nName: ascend-emulator\nVersion: 0\n")
+file(WRITE "${CMAKE_BINARY_DIR}/entry_points.txt" "[torch.backends]\ntorch_npu = torch_npu:_autoload\n")
+install(FILES "${CMAKE_BINARY_DIR}/METADATA" "${CMAKE_BINARY_DIR}/entry_points.txt"
+        DESTINATION python/ascend_emulator-0.dist-info)

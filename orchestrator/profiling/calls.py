@@ -4,7 +4,7 @@ from collections import Counter
 
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
-from orchestrator.profiling.model import KernelTotal, Launch, Profile, ProfileError
+from orchestrator.profiling.model import Kernel, KernelTotal, Launch, Profile, ProfileError
 from orchestrator.profiling.summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
 
 
@@ -15,7 +15,10 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
     if not profile.totals:
         return CallSummary(status="no_kernel", calls=calls)
 
-    kernels = [_per_call(total, calls) for total in profile.totals]
+    by_kernel: dict[Kernel, list[KernelTotal]] = {}
+    for total in profile.totals:
+        by_kernel.setdefault(total.kernel, []).append(total)
+    kernels = [_per_call(totals, calls) for totals in by_kernel.values()]
     launches_by_call = _divide(profile, calls)
     if work := [launch.work for launch in launches_by_call[0] if launch.work]:
         return CallSummary(
@@ -63,13 +66,14 @@ def _divide(profile: Profile, calls: int) -> list[list[Launch]]:
     )
 
 
-def _per_call(total: KernelTotal, calls: int) -> KernelSummary:
+def _per_call(totals: list[KernelTotal], calls: int) -> KernelSummary:
+    total, time_ns = totals[0], sum(each.duration_ns or 0 for each in totals)
     return KernelSummary(
         name=total.kernel.name,
         op_type=total.kernel.op_type,
         core_type=total.kernel.core_type,
-        launches_per_call=total.launches / calls,
-        mean_us_per_call=None if total.duration_ns is None else _to_us(total.duration_ns / calls),
+        launches_per_call=sum(each.launches for each in totals) / calls,
+        mean_us_per_call=None if total.duration_ns is None else _to_us(time_ns / calls),
     )
 
 

@@ -47,7 +47,7 @@ class EmulatorTarget:
             ],
             PATH=[root / "bin"],
         )
-        # Where torch-npu is installed without CANN, autoloading it breaks `import torch`.
+        # A build's own `import torch` needs no device, and our workers import torch_npu themselves.
         variables["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
         variables |= dict.fromkeys(
             ("ASCEND_INSTALL_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_HOME_DIR"), str(root)

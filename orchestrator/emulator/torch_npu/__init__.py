@@ -6,11 +6,16 @@ It is on the path only in processes that the orchestrator starts for the emulato
 import ctypes
 from pathlib import Path
 
-import torch
-from torch.utils import backend_registration
 
-from . import npu
-from ._gaps import log_uncaught_gaps, missing_attribute
+def _autoload() -> None:
+    """An entry point that torch calls as it is imported, even from here. Being imported is all it takes."""
+
+
+import torch  # noqa: E402
+from torch.utils import backend_registration  # noqa: E402
+
+from . import npu  # noqa: E402
+from ._gaps import log_uncaught_gaps, missing_attribute  # noqa: E402
 
 __version__ = f"{torch.__version__.partition('+')[0]}+emulator"
 
@@ -25,10 +30,6 @@ backend_registration.rename_privateuse1_backend("npu")
 torch._register_device_module("npu", npu)
 backend_registration.generate_methods_for_privateuse1_backend()
 log_uncaught_gaps()
-
-
-def _autoload() -> None:
-    """The entry point that an installed torch-npu gives to torch; importing this module has done the work."""
 
 
 def __getattr__(name: str) -> object:

@@ -57,7 +57,9 @@ def analyse(
         files=profile.files,
         summary_source="op_statistic" if operators.is_anchored else "launches",
         cross_check="differs" if disagreement else "agrees" if can_check else "not_possible",
-        total_time_us=None if profile.clock == "emulator" else microseconds(time_of(operators.computing)),
+        total_time_us=None
+        if target.row.total_time_us is None
+        else microseconds(time_of(operators.computing)),
         launches=sum(total.launches for total in operators.computing),
         target_operator=target.row.op_type,
         target_inferred=target_op is None,

@@ -1,5 +1,6 @@
 """What limits an operator, from how busy its pipes were. docs/profile-report.md gives the rule."""
 
+import math
 from collections.abc import Sequence
 
 from orchestrator.profiling.analysis.operators import UNKNOWN_CORE, Target, time_of
@@ -17,7 +18,7 @@ PIPE_NAMES = {
     "aiv_scalar": "the vector core's scalar unit",
     "aiv_mte2": "the vector core's load (MTE2)",
     "aiv_mte3": "the vector core's store (MTE3)",
-    "gpu_sm": "the GPU's multiprocessors",
+    "gpu_sm": "the GPU's arithmetic",
     "gpu_memory": "the GPU's memory system",
 }
 _FAMILIES: dict[str, Classification] = {
@@ -85,9 +86,9 @@ def classify(target: Target, clock: str) -> Bound:
     ]
     # The counters cover the time on the cores, and the task also takes time to start and end.
     on_cores = min(1.0, sum(max(use.cube_ns, use.vector_ns) or use.duration_ns for use in uses) / counted_ns)
-    mean_ns = time_of(target.totals) / sum(total.launches for total in target.totals)
+    mean_ns = time_of(target.totals) / sum(total.launches for total in target.totals) or math.inf
     classification, reason = _decide(scores, on_cores, mean_ns)
-    if (covered := counted_ns / time_of(target.totals)) < 0.95:
+    if (covered := counted_ns / (time_of(target.totals) or counted_ns)) < 0.95:
         flags.append(f"Counters cover only {covered:.0%} of its time.")
     return Bound(
         classification=classification,
@@ -168,7 +169,10 @@ def _without_counters(target: Target, clock: str) -> tuple[str, str]:
     if clock == "emulator":
         return "The emulator gives counts, not times.", "Profile it on an NPU."
     if clock == "gpu":
-        return "A GPU timeline has no counters.", "Record it with Nsight Compute."
+        return (
+            "The profile lacks the throughput of the multiprocessors or of memory.",
+            "Record it with ncu's section SpeedOfLight.",
+        )
     if any(total.kernel.is_communication or total.kernel.core_type == "AI_CPU" for total in target.totals):
         return (
             "It does not run on the AI cores, which have the counters.",

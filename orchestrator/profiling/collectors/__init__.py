@@ -6,6 +6,7 @@ from typing import Protocol
 
 from orchestrator.profiling.collectors.emulator import EmulatorCollector
 from orchestrator.profiling.collectors.msprof import MsprofCollector
+from orchestrator.profiling.collectors.ncu import NcuCollector
 from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.collectors.torch_npu_profiler import TorchNpuCollector
 from orchestrator.profiling.collectors.torch_profiler import TorchCollector
@@ -27,5 +28,6 @@ COLLECTORS: Mapping[str, Collector] = {
     "emulator": EmulatorCollector(),
     "torch-npu-profiler": TorchNpuCollector(),
     "msprof": MsprofCollector(),
+    "ncu": NcuCollector(),
     "torch-profiler": TorchCollector(),
 }

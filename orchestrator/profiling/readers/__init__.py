@@ -4,15 +4,19 @@ from pathlib import Path
 
 from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
 from orchestrator.profiling.collectors.msprof import WINDOW_NAME
+from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME
 from orchestrator.profiling.collectors.torch_profiler import TRACE_NAME
 from orchestrator.profiling.model import Profile, ProfileError
 from orchestrator.profiling.readers.launch_log import read_launch_log
+from orchestrator.profiling.readers.ncu import read_ncu
 
 
 def read_recording(folder: Path) -> Profile:
     """Reads the folder that a collector filled."""
     if (folder / LAUNCH_LOG_NAME).exists():
         return read_launch_log(folder / LAUNCH_LOG_NAME)
+    if (folder / NCU_LOG_NAME).exists():
+        return read_ncu([folder / NCU_LOG_NAME])
 
     # Imported late: they load polars, which a run on the emulator should not wait for.
     from orchestrator.profiling.readers import capture, discovery, launches, timeline, torch_npu_capture

@@ -16,6 +16,7 @@ from orchestrator.profiling.readers.discovery import Capture
 from orchestrator.profiling.readers.launch_log import read_launch_log
 from orchestrator.profiling.readers.launches import Selection, profile_of
 from orchestrator.profiling.readers.msprof_op import read_msprof_op
+from orchestrator.profiling.readers.ncu import read_ncu
 from orchestrator.profiling.readers.trace_events import Trace
 
 HOW_TO_CAPTURE = (
@@ -79,6 +80,7 @@ def _launch_readers(
 ) -> Iterator[tuple[str, Callable[[list[Path]], Profile]]]:
     """The richest first."""
     yield "launch_log", lambda paths: read_launch_log(paths[0])
+    yield "ncu", lambda paths: read_ncu(paths, selection.device)
     yield "launches", lambda paths: profile_of(paths[0], tables.launch_rows(paths), selection)
     yield "basic_info", lambda paths: read_msprof_op(paths, files.get("binary", []), selection)
     yield "database", lambda paths: database.read_database(paths[0], selection)

@@ -12,7 +12,7 @@ from orchestrator.profiling.readers.roles import KERNEL_ROLES, may_be_blocks, ro
 
 _OUTPUT_FOLDERS = ("mindstudio_profiler_output", "ascend_profiler_output", "timeline", "summary")
 _RAW_FOLDERS = ("data", "sqlite", "dump", "log", "logs", "FRAMEWORK")
-_RENAMED = (".csv", ".json", ".gz", ".db", ".txt", ".tsv")
+_RENAMED = (".csv", ".json", ".gz", ".db", ".txt", ".tsv", ".log")
 
 
 @dataclass

@@ -57,7 +57,7 @@ def exports_of(files: list[tuple[str, Path]], is_one: bool) -> list[Export]:
             vacant = (each for each in exports if part not in each.parts.get(role, {}))
             export = min(vacant, key=lambda each: _distance(each.version, version), default=None)
             distance = _distance(export.version, version) if export else math.inf
-            is_alone = len(named) == len(exports) == 1
+            is_alone = len(named) == len(exports) == 1 and role != "ncu"
             is_next_slice = export and role in export.parts and _SLICE.fullmatch(part) and distance < math.inf
             if export is None or not (distance <= _SAME_EXPORT_SECONDS or is_alone or is_next_slice):
                 exports.append(export := Export(version))
@@ -69,6 +69,8 @@ def _part_and_version(path: Path, role: str, is_one: bool) -> tuple[str, str]:
     if is_one:
         return str(path), ""
     suffix = suffix_of(path, role)
+    if role == "ncu":
+        return path.name, f"process {suffix}"
     pattern = (
         _ITERATION if path.parent.name in ("summary", "timeline") and not _SLICE.search(suffix) else _SLICE
     )

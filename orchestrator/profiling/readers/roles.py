@@ -6,6 +6,7 @@ from pathlib import Path
 from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
 from orchestrator.profiling.readers import tables
 from orchestrator.profiling.readers.msprof_op import BASIC_INFO
+from orchestrator.profiling.readers.ncu import process_of
 from orchestrator.profiling.readers.table import Column, has_columns, read_head
 
 KERNEL_ROLES = (
@@ -17,6 +18,7 @@ KERNEL_ROLES = (
     "tasks",
     "timeline",
     "launch_log",
+    "ncu",
 )
 
 # The groups are what people and profilers add to the plain name.
@@ -39,7 +41,7 @@ _NAMES = {
         "launch_log": LAUNCH_LOG_NAME,
     }.items()
 }
-ROLES = tuple(_NAMES)
+ROLES = (*_NAMES, "ncu")
 # Most specific first: the launch tables' columns are in others too.
 _COLUMNS = {
     "basic_info": {**BASIC_INFO, "frequency": Column(("Rated Freq",), "text", required=True)},
@@ -59,6 +61,8 @@ def role_of(path: Path, by_content: bool) -> str | None:
 
 
 def suffix_of(path: Path, role: str) -> str:
+    if role == "ncu":
+        return process_of(read_head(path)) or path.stem
     match = _NAMES[role].fullmatch(path.name.lower())
     return "".join(filter(None, match.groups())) if match else path.stem
 
@@ -73,6 +77,8 @@ def _role_by_content(path: Path) -> str | None:
     head = read_head(path)
     if head.startswith("SQLite format 3"):
         return "database"
+    if process_of(head) is not None:
+        return "ncu"
     if path.name.endswith(".json.gz") or ('"ph"' in head and head.lstrip().startswith(("[", "{"))):
         return "timeline"
     return next((role for role, columns in _COLUMNS.items() if has_columns(head, columns)), None)

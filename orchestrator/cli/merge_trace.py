@@ -1,0 +1,40 @@
+"""`orchestrate merge-trace`."""
+
+import argparse
+
+from orchestrator.cli.printing import say, warn
+from orchestrator.errors import ExitCode, UsageError
+
+HELP = "place a MegaKernel's cycle trace inside the framework's Chrome trace"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("framework", metavar="FRAMEWORK.json")
+    add("mega_kernel", metavar="MEGAKERNEL.json")
+    add("-o", "--output", metavar="OUT.json", required=True)
+    add("--kernel-pattern", metavar="REGEX", help="the outer kernels' name (default: the cycle trace's)")
+    add("--kernel-index", metavar="N", type=int, default=0, help="how many of them to skip")
+    add("--outer-pid", metavar="PID", help="look only in this process")
+    add("--allow-host-wrapper", action="store_true", help="align to a host's event, approximately")
+
+
+def run(args: argparse.Namespace) -> int:
+    from orchestrator.profiling.merge.merger import merge_into_file
+
+    options = args.kernel_pattern, args.kernel_index, args.outer_pid, args.allow_host_wrapper
+    try:
+        report = merge_into_file(args.framework, args.mega_kernel, args.output, *options)
+    except ValueError as error:
+        raise UsageError(f"{error}.", "Nothing was written.") from error
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {args.output}: {error.strerror}.", "Name another file with -o."
+        ) from error
+    for warning in report["warnings"]:
+        warn(warning)
+    say(
+        f"Merged {report['mergedEventCount']:,} events of {report['mergedInvocationCount']:,} invocations "
+        f"into {args.output}"
+    )
+    return ExitCode.OK

@@ -1,0 +1,47 @@
+"""`orchestrate ncu-capture`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from orchestrator.cli.printing import say, warn
+from orchestrator.errors import ExitCode, UsageError
+
+HELP = "run a CUDA microbenchmark under Nsight Compute, and join its rows with the counters"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --out CSV [options] -- COMMAND..."
+    parser.add_argument("--out", metavar="CSV", type=Path, required=True)
+    parser.add_argument("--append", action="store_true", help="add to the file, if its header is ours")
+    parser.add_argument("--ncu-path", metavar="PATH", help="default: ncu on PATH, or in CUDA's folder")
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="limit for the whole run")
+    parser.add_argument("--debug", action="store_true", help="print the raw metrics on stderr")
+    parser.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
+
+
+def run(args: argparse.Namespace) -> int:
+    from orchestrator.profiling.ncu.capture import capture_with_ncu
+    from orchestrator.profiling.ncu.csv_file import earlier_content, write_capture
+    from orchestrator.report.text import one_line
+
+    if args.timeout is not None and not 0 <= args.timeout < 1e9:
+        raise UsageError(f"The timeout cannot be {args.timeout}.", "Give seconds, or 0 for no limit.")
+    try:
+        earlier_content(args.out, args.append)  # Before a run that may take minutes.
+        command = args.words[1:] if args.words[:1] == ["--"] else args.words
+        capture = capture_with_ncu(command, warn, args.ncu_path, args.timeout or None)
+        for number, launch in enumerate(capture.launches if args.debug else ()):
+            print(f"launch {number}: {one_line(launch.kernel)}", file=sys.stderr)
+            print(
+                *(f"  {one_line(name)} = {value}" for name, value in launch.metrics.items()),
+                sep="\n",
+                file=sys.stderr,
+            )
+        write_capture(args.out, capture, args.append)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {args.out}: {error.strerror}.", "Name another file with --out."
+        ) from error
+    say(f"Wrote {len(capture.rows)} rows to {args.out}")
+    return ExitCode.OK

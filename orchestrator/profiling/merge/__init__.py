@@ -1,0 +1,1 @@
+"""Places a MegaKernel's cycle trace inside the framework's Chrome trace."""

@@ -1,0 +1,128 @@
+"""The MegaKernel's own trace, grouped into invocations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from orchestrator.profiling.merge.sources import TraceInput, decode_trace, nanoseconds
+
+Json = dict[str, Any]
+Core = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    id: Any
+    kernel_name: str
+    rank: Any
+    device_id: Any
+    direction: str | None
+    events: list[Json]
+    offsets_ns: list[int]
+    """Of each event, from the first."""
+    cores: list[Core]
+    span_ns: int
+
+
+def read_cycle_trace(source: TraceInput) -> tuple[list[Invocation], list[str]]:
+    """Its invocations in order of time, and warnings."""
+    trace = decode_trace(source, "mega_kernel_trace", msgspec.json.decode)
+    metadata = trace.get("megaKernelCycleTrace") if isinstance(trace, dict) else None
+    if not isinstance(metadata, dict):
+        raise ValueError("mega_kernel_trace must be an object with megaKernelCycleTrace metadata")
+    if (version := metadata.get("schemaVersion")) != 1:
+        raise ValueError(f"The cycle trace has schemaVersion {version!r}, and only 1 is supported")
+    entries = _entries(metadata.get("invocations"))
+    invocations = [
+        _invocation(id, events, entries.get(id, {}), metadata)
+        for id, events in _grouped(trace.get("traceEvents")).items()
+    ]
+    starts = [_first_cycle(invocation) for invocation in invocations]
+    if None not in starts:
+        invocations = [
+            each for _, each in sorted(zip(starts, invocations, strict=True), key=lambda pair: pair[0] or 0)
+        ]
+    return invocations, list(_warnings(metadata, entries))
+
+
+def _entries(listed: object) -> dict[Any, Json]:
+    if not isinstance(listed, list | None):
+        raise ValueError("megaKernelCycleTrace.invocations must be a list")
+    entries: dict[Any, Json] = {}
+    for entry in listed or ():
+        if not isinstance(entry, dict) or isinstance(entry.get("invocationId", []), list | dict):
+            raise ValueError("An entry of megaKernelCycleTrace.invocations has no invocationId")
+        if entries.setdefault(entry["invocationId"], entry) is not entry:
+            raise ValueError(f"Duplicate invocationId {entry['invocationId']!r} in the cycle trace")
+    return entries
+
+
+def _grouped(events: object) -> dict[Any, list[Json]]:
+    if not isinstance(events, list) or not all(type(event) is dict for event in events):
+        raise ValueError("mega_kernel_trace must have traceEvents, a list of objects")
+    groups: dict[Any, list[Json]] = {}
+    for event in events:
+        if event.get("cat") == "MegaKernelInternal" and event.get("ph") == "X":
+            try:
+                groups.setdefault(event.setdefault("args", {}).get("invocation_id", ...), []).append(event)
+            except (AttributeError, TypeError) as error:
+                raise ValueError(
+                    "An internal event's args must be an object, with a plain invocation_id"
+                ) from error
+    if not groups:
+        raise ValueError("mega_kernel_trace has no complete MegaKernelInternal event")
+    if ... in groups and len(groups) > 1:
+        raise ValueError("invocation_id must be on all internal events, or on none")
+    return {None: groups[...]} if ... in groups else groups
+
+
+def _invocation(id: Any, events: list[Json], entry: Json, metadata: Json) -> Invocation:
+    starts, durations = ([nanoseconds(event.get(key)) for event in events] for key in ("ts", "dur"))
+    times = [
+        (start, start + duration)
+        for start, duration in zip(starts, durations, strict=True)
+        if start is not None and duration is not None
+    ]
+    if len(times) < len(events):
+        raise ValueError(
+            f"An internal event of invocation {id!r} has a ts or dur that is not a finite number"
+        )
+    first = min(times)[0]
+    return Invocation(
+        id=id,
+        kernel_name=str(entry.get("kernelName") or metadata.get("kernelName") or "MegaKernel"),
+        rank=entry.get("rank", metadata.get("rank")),
+        device_id=entry.get("deviceId", metadata.get("deviceId")),
+        direction=None if entry.get("direction") is None else str(entry["direction"]),
+        events=events,
+        offsets_ns=[start - first for start, _ in times],
+        cores=[_core(event["args"]) for event in events],
+        span_ns=max(end for _, end in times) - first,
+    )
+
+
+def _core(arguments: Json) -> Core:
+    block = arguments.get("block_id", -1)
+    try:
+        return str(arguments.get("core_type", "UnknownCore")), block if type(block) is int else int(
+            str(block).removesuffix(".0")
+        )
+    except ValueError as error:
+        raise ValueError(f"An internal event's block_id must be an integer, not {block!r}") from error
+
+
+def _first_cycle(invocation: Invocation) -> int | None:
+    first = invocation.events[invocation.offsets_ns.index(0)]
+    return nanoseconds(first["args"].get("start_cycle"))
+
+
+def _warnings(metadata: Json, entries: dict[Any, Json]) -> Iterator[str]:
+    counts = [each.get("droppedRecordCount") for each in entries.values()]
+    if dropped := metadata.get("droppedRecordCount") or sum(
+        count for count in counts if isinstance(count, int)
+    ):
+        yield f"The cycle trace dropped {dropped} records, so it is incomplete"
+    own = metadata.get("warnings") or []
+    yield from (f"The cycle trace warns: {warning}" for warning in (own if isinstance(own, list) else [own]))

@@ -1,0 +1,233 @@
+"""Aligns each invocation with its outer kernel, and writes the merged trace."""
+
+import contextlib
+import gc
+import itertools
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orchestrator.files import replacing
+from orchestrator.profiling.merge import outer_kernels
+from orchestrator.profiling.merge.cycle_trace import Invocation, Json, read_cycle_trace
+from orchestrator.profiling.merge.framework import Complete, Framework, read_framework
+from orchestrator.profiling.merge.sources import TraceInput, microseconds_text, restored
+
+REPORT_KEY = "megaKernelTraceMerge"
+_PIECE_BYTES = 16 << 20
+
+
+def merge_chrome_traces(
+    framework_trace: TraceInput,
+    mega_kernel_trace: TraceInput,
+    output: str | os.PathLike[str],
+    *,
+    kernel_pattern: str | None = None,
+    kernel_index: int = 0,
+    outer_pid: str | int | None = None,
+    allow_host_wrapper: bool = False,
+) -> dict[str, Any]:
+    """Writes `output` and returns what it holds. Raises TypeError or ValueError, and then writes nothing."""
+    merge_into_file(
+        framework_trace,
+        mega_kernel_trace,
+        output,
+        kernel_pattern,
+        kernel_index,
+        outer_pid,
+        allow_host_wrapper,
+    )
+    merged: dict[str, Any] = json.loads(Path(output).read_bytes())
+    return merged
+
+
+def merge_into_file(
+    framework_trace: TraceInput,
+    mega_kernel_trace: TraceInput,
+    output: str | os.PathLike[str],
+    kernel_pattern: str | None,
+    kernel_index: int,
+    outer_pid: str | int | None,
+    allow_host_wrapper: bool,
+) -> Json:
+    """Returns only the report, which saves building the whole trace in memory."""
+    _check_options(kernel_pattern, kernel_index, allow_host_wrapper)
+    with _without_collecting():
+        framework = read_framework(framework_trace)
+        invocations, warnings = read_cycle_trace(mega_kernel_trace)
+        pattern = kernel_pattern or outer_kernels.default_pattern(invocations)
+        kernels, is_fallback = _choose(
+            framework, invocations, pattern, kernel_pattern is None, kernel_index, outer_pid
+        )
+        if is_fallback:
+            warnings.append(
+                f"No kernel's name matches {pattern!r}. Device kernels of similar duration were taken, "
+                "so the alignment is approximate"
+            )
+        if hosts := sorted(
+            {str(each.event.name) for each in kernels if not outer_kernels.is_on_device(each.event)}
+        ):
+            if not allow_host_wrapper:
+                raise ValueError(
+                    f"The matches {hosts} are host-only events. Record the device too, "
+                    "or accept an approximate alignment with allow_host_wrapper (--allow-host-wrapper)"
+                )
+            warnings.append("The outer events are host-only, so the alignment is approximate")
+        alignments = list(map(_alignment, invocations, kernels))
+        warnings += [
+            f"The events of invocation {each['invocationId']!r} exceed their outer kernel by "
+            f"{each['exceedsOuterKernelUs']:.3f} us"
+            for each in alignments
+            if each["exceedsOuterKernelUs"]
+        ]
+        report = {
+            "schemaVersion": 1,
+            "kernelPattern": pattern,
+            "kernelIndex": kernel_index,
+            "usedFallbackKernelSelection": is_fallback,
+            "allowHostWrapperAlignment": allow_host_wrapper,
+            "mergedInvocationCount": len(invocations),
+            "mergedEventCount": sum(len(invocation.events) for invocation in invocations),
+            "alignments": alignments,
+            "warnings": warnings,
+        }
+        _write(Path(output), framework, _placed(framework, invocations, kernels), report)
+    return report
+
+
+def _check_options(kernel_pattern: object, kernel_index: object, allow_host_wrapper: object) -> None:
+    if type(kernel_index) is not int or kernel_index < 0:
+        raise ValueError(f"kernel_index must be a whole number, 0 or more, not {kernel_index!r}")
+    if not isinstance(kernel_pattern, str | None) or not isinstance(allow_host_wrapper, bool):
+        raise TypeError("kernel_pattern must be a string or None, and allow_host_wrapper True or False")
+    if kernel_pattern == "":
+        raise ValueError("kernel_pattern is empty")
+    try:
+        re.compile(kernel_pattern or "")
+    except re.error as error:
+        raise ValueError(
+            f"kernel_pattern {kernel_pattern!r} is an invalid regular expression: {error}"
+        ) from error
+
+
+def _choose(
+    framework: Framework,
+    invocations: Sequence[Invocation],
+    pattern: str,
+    may_fall_back: bool,
+    skipped: int,
+    pid: str | int | None,
+) -> tuple[list[Complete], bool]:
+    events = (
+        framework.events
+        if pid is None
+        else [event for event in framework.events if str(event.pid) == str(pid)]
+    )
+    matches = outer_kernels.by_name(events, re.compile(pattern))
+    is_fallback = may_fall_back and not matches
+    kernels = outer_kernels.by_duration(events, invocations, skipped) if is_fallback else matches[skipped:]
+    if len(kernels) < len(invocations):
+        where = "" if pid is None else f" in pid {pid}"
+        instead = ", and too few device kernels to choose by duration" * is_fallback
+        raise ValueError(
+            f"Not enough outer kernels for {len(invocations)} invocations from index {skipped}: "
+            f"{len(matches)} complete events match {pattern!r}{where}{instead}"
+        )
+    return kernels[: len(invocations)], is_fallback
+
+
+def _number(nanoseconds: int) -> msgspec.Raw:
+    return msgspec.Raw(microseconds_text(nanoseconds).encode())
+
+
+def _alignment(invocation: Invocation, kernel: Complete) -> Json:
+    return {
+        "invocationId": invocation.id,
+        "direction": invocation.direction,
+        "kernelName": invocation.kernel_name,
+        "rank": invocation.rank,
+        "deviceId": invocation.device_id,
+        "outerKernelName": kernel.event.name,
+        "outerKernelPid": kernel.event.pid,
+        "outerKernelTid": kernel.event.tid,
+        "outerKernelTs": _number(kernel.start_ns),
+        "outerKernelDur": kernel.duration_ns / 1000,
+        "outerKernelScore": outer_kernels.score(kernel.event),
+        "outerKernelIsDevice": outer_kernels.is_on_device(kernel.event),
+        "internalEventCount": len(invocation.events),
+        "internalSpanUs": invocation.span_ns / 1000,
+        "exceedsOuterKernelUs": max(0, invocation.span_ns - kernel.duration_ns) / 1000,
+    }
+
+
+def _placed(
+    framework: Framework, invocations: Sequence[Invocation], kernels: Sequence[Complete]
+) -> Iterator[list[Json]]:
+    """Each invocation's new threads, then its events."""
+    numbering = {}
+    for pid in dict.fromkeys(str(kernel.event.pid) for kernel in kernels):
+        last_id, first_index = framework.threads(pid)
+        count = sum(
+            len(set(each.cores))
+            for each, kernel in zip(invocations, kernels, strict=True)
+            if str(kernel.event.pid) == pid
+        )
+        numbering[pid] = zip(itertools.count(last_id + 1), itertools.count(first_index - count))
+    for invocation, kernel in zip(invocations, kernels, strict=True):
+        pid = kernel.event.pid
+        threads = dict(zip(sorted(set(invocation.cores)), numbering[str(pid)], strict=False))
+        yield [
+            {"name": name, "ph": "M", "pid": pid, "tid": tid, "args": arguments}
+            for (kind, block), (tid, index) in threads.items()
+            for name, arguments in (
+                ("thread_name", {"name": f"{invocation.kernel_name}/{kind}/{block}"}),
+                ("thread_sort_index", {"sort_index": index}),
+            )
+        ]
+        parent = {
+            "parent_kernel": kernel.event.name,
+            "parent_kernel_ts": _number(kernel.start_ns),
+            "parent_kernel_dur": kernel.duration_ns / 1000,
+            "cycle_trace_rank": invocation.rank,
+            "cycle_trace_device_id": invocation.device_id,
+        }
+        time = microseconds_text if kernel.has_textual_time else _number
+        for event, offset, core in zip(
+            invocation.events, invocation.offsets_ns, invocation.cores, strict=True
+        ):
+            event["pid"], event["tid"], event["ts"] = pid, threads[core][0], time(kernel.start_ns + offset)
+            event["args"].update(parent)
+        yield invocation.events
+        invocation.events.clear()
+
+
+def _write(output: Path, framework: Framework, additions: Iterator[list[Json]], report: Json) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(output) as partial, partial.open("wb") as file:
+        file.write(b'{"traceEvents":')
+        own, start = framework.array[:-1], 0
+        while start < len(own):
+            # Pieces end after a comma, which no stand-in for a NaN holds.
+            piece = bytes(own[start : start + _PIECE_BYTES])
+            start += (size := piece.rfind(b",") + 1 or len(piece))
+            file.write(restored(piece[:size]))
+        for events in additions:
+            file.write(b"," + restored(msgspec.json.encode(events)[1:-1]))
+        file.write(b"]," + restored(msgspec.json.encode({**framework.other_keys, REPORT_KEY: report})[1:]))
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Millions of new objects with no cycles would set the collector off again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

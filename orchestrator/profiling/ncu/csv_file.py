@@ -1,0 +1,50 @@
+"""The file that `ncu-capture` writes: the `GPU:` line, a header, and rows."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from orchestrator.errors import UsageError
+from orchestrator.files import decode_text, replacing
+from orchestrator.profiling.ncu.capture import NcuCapture
+from orchestrator.profiling.ncu.columns import COLUMNS
+
+_FORMULA = re.compile(r"(?!-?[\d.]+$)[=+\-@\t]")
+
+
+def earlier_content(path: Path, append: bool) -> bytes:
+    """What the new rows will follow. Raises if they cannot."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder.", "Give --out the name of a file.")
+    content = path.read_bytes() if append and path.exists() else b""
+    lines = [
+        line
+        for line in decode_text(content).splitlines()
+        if line.strip() and not line.lstrip('"').startswith("GPU:")
+    ]
+    if lines and (next(csv.reader(lines[:1])) != list(COLUMNS) or b"\0" in content):
+        raise UsageError(
+            f"The header of {path} differs from ours, so nothing was appended.",
+            "Name another file with --out.",
+        )
+    return content if lines else b""
+
+
+def write_capture(path: Path, capture: NcuCapture, append: bool) -> None:
+    earlier, text = earlier_content(path, append), io.StringIO()
+    newline = "\r\n" if b"\r\n" in earlier else "\n"
+    writer = csv.writer(text, lineterminator=newline)
+    if not earlier:
+        if capture.gpu_line:
+            text.write(re.sub(r'([,;\t])(?=\s*"?[=+\-@])', r"\1'", capture.gpu_line) + newline)
+        writer.writerow(COLUMNS)
+    elif not earlier.endswith((b"\n", b"\r")):
+        text.write(newline)
+    # A spreadsheet would run a cell that starts like a formula.
+    writer.writerows(
+        ["'" * bool(_FORMULA.match(cell)) + cell for cell in row.values()] for row in capture.rows
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as partial:
+        partial.write_bytes(earlier + text.getvalue().encode())

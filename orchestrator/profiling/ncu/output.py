@@ -1,0 +1,146 @@
+"""ncu's CSV in its long, raw and per-kernel forms, among whatever else was printed."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from orchestrator.profiling.model import ProfileError
+
+DURATION = "gpu__time_duration.sum"
+
+_SEPARATORS = ",;\t"
+_IDENTITY = ("process id", "id", "kernel name", "device", "grid size", "block size")
+_PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+_SECONDS = {"n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1}
+# ncu prints at most two decimals, so a mark before exactly three digits groups thousands.
+_SHOWS_ITS_MARK = (
+    r"-?(?:[\d{group}]*{mark}(?:\d\d?|\d{{4,}})|\d+(?:{group}\d{{3}}){{2,}}"
+    r"|(?:0|\d{{4,}}|\d+{group}\d+){mark}\d+)"
+)
+_POINT_DECIMALS = re.compile(_SHOWS_ITS_MARK.format(mark=r"\.", group=","))
+_COMMA_DECIMALS = re.compile(_SHOWS_ITS_MARK.format(mark=",", group=r"\."))
+
+Reading = tuple[str, str, str]
+"""A metric's name, unit and value, as printed."""
+
+
+@dataclass
+class NcuLaunch:
+    identity: dict[str, str]
+    invocations: int = 1
+    metrics: dict[str, float | None] = field(default_factory=dict)
+    """In bytes, seconds and so on, without prefixes. None where ncu has no value."""
+    gpu: str | None = None
+
+    @property
+    def kernel(self) -> str:
+        return self.identity["kernel name"]
+
+    @property
+    def seconds(self) -> float | None:
+        return self.metrics.get(DURATION) or self.metrics.get("Duration")
+
+
+def find_header(line: str) -> tuple[str, list[str]] | None:
+    """Its separator and its names, if the line is a header."""
+    for separator in _SEPARATORS if "kernel name" in line.lower() else ():
+        names = [name.strip() for name in next(csv.reader([line], delimiter=separator))]
+        if "kernel name" in map(str.lower, names) and any(
+            name.lower() == "metric name" or "__" in name for name in names
+        ):
+            return separator, names
+    return None
+
+
+def parse_launches(text: str, origin: str) -> list[NcuLaunch]:
+    found = list(_rows(text, origin))
+    values = [_ungrouped(value) for _, _, readings in found for _, _, value in readings]
+    points, commas = (
+        next(filter(form.fullmatch, values), None) for form in (_POINT_DECIMALS, _COMMA_DECIMALS)
+    )
+    if points and commas:
+        raise ProfileError(
+            f"{origin} mixes two ways of writing numbers, as in {points} and {commas}.", "Export it again."
+        )
+    has_commas = bool(commas) or (
+        not points and any(re.fullmatch(r"\d{1,3}\.\d{3}", value) for value in values)
+    )
+    launches: dict[tuple[object, ...], NcuLaunch] = {}
+    for key, launch, readings in found:
+        launch = launches.setdefault(key, launch)
+        for name, unit, value in readings:
+            number = _number(value, has_commas)
+            if name == "device__attribute_display_name":
+                launch.gpu = value
+            elif launch.metrics.get(name) is None:
+                launch.metrics[name] = None if number is None else number * _scale(unit)
+    return list(launches.values())
+
+
+def _rows(text: str, origin: str) -> Iterator[tuple[tuple[object, ...], NcuLaunch, list[Reading]]]:
+    separator, names, units, table = ",", list[str](), list[str](), 0
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if header := find_header(line):
+            (separator, names), units, table = header, [], table + 1
+            continue
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])] if names else []
+        row = dict(zip(map(str.lower, names), cells, strict=False))
+        is_long = "metric name" in map(str.lower, names)
+        if not row.get("kernel name") or not re.fullmatch(
+            r"[\d.]+", row.get("id") or row.get("process id") or "0"
+        ):
+            units = cells if not (is_long or units or not any(cells)) and len(cells) == len(names) else units
+            continue
+        value = row.get("metric value", row.get("average"))
+        if line.count('"') % 2 or (value is None if is_long else len(cells) < len(names)):
+            raise ProfileError(f"Line {number} of {origin} is cut short.", "Export it again.")
+        identity = {name: row.get(name, "") for name in _IDENTITY}
+        launch = NcuLaunch(identity, int(re.sub(r"\.0$|\D", "", row.get("invocations", "")) or 1))
+        readings: Iterable[Reading] = (
+            _of_one_metric(row, value or "")
+            if is_long
+            else (
+                (name, unit, cell)
+                for name, unit, cell in zip(names, units or [""] * len(names), cells, strict=False)
+                if "__" in name
+            )
+        )
+        yield (table, *identity.values(), is_long or number), launch, [each for each in readings if each[0]]
+
+
+def _of_one_metric(row: dict[str, str], value: str) -> Iterator[Reading]:
+    name, unit = row["metric name"], row.get("metric unit", "")
+    name += " in bytes" * (name == "Memory Throughput" and unit != "%")  # Two sections use that name.
+    yield name, unit, value
+    yield from (
+        (f"{name} {which}", unit, row[f"{which}imum"]) for which in ("min", "max") if f"{which}imum" in row
+    )
+
+
+def _ungrouped(value: str) -> str:
+    return re.sub(r"[\s'\u2019]", "", value)
+
+
+def _number(value: str, has_decimal_commas: bool) -> float | None:
+    text = _ungrouped(value)
+    try:
+        number = float(
+            text.replace(".", "").replace(",", ".") if has_decimal_commas else text.replace(",", "")
+        )
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _scale(unit: str) -> float:
+    above, _, below = unit.partition("/")
+    return _factor(above) / _factor(below)
+
+
+def _factor(unit: str) -> float:
+    if time := re.fullmatch(r"([nuµμm]?)s(?:econd)?", unit):
+        return _SECONDS[time[1]]
+    amount = re.fullmatch(r"(?i)([kmgtp]?|[kmg]i)(?:bytes?|b|hz|cycles?|inst|sectors?|requests?)", unit)
+    return _PREFIXES[amount[1].lower()] if amount else 1

@@ -1,0 +1,119 @@
+"""Nsight Compute's CSV. Several files of one process are views of the same launches."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from orchestrator.files import decode_text
+from orchestrator.profiling.model import Kernel, KernelTotal, Launch, PipeUse, Profile, ProfileError
+from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, find_header, parse_launches
+
+_PEAK = "throughput.avg.pct_of_peak_sustained_elapsed"
+_PIPES = {
+    "gpu_sm": ("Compute (SM) Throughput", "Compute (SM) [%]", "SM [%]", f"sm__{_PEAK}"),
+    "gpu_memory": (
+        "Memory Throughput",
+        "Memory [%]",
+        "DRAM Throughput",
+        f"gpu__compute_memory_{_PEAK}",
+        f"gpu__dram_{_PEAK}",
+        f"dram__{_PEAK}",
+        f"lts__{_PEAK}",
+    ),
+}
+
+
+def process_of(head: str) -> str | None:
+    """The id of the process that a file is about, which is "" if it has none. None for any other file."""
+    lines = head.split("\n")
+    for number, line in enumerate(lines):
+        if find_header(line):
+            first = re.search(r'^"?\d+"?[,;\t]"?(\d+)', "\n".join(lines[number + 1 :]), re.MULTILINE)
+            return first[1] if first else ""
+    return None
+
+
+def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
+    merged: dict[tuple[object, ...], NcuLaunch] = {}
+    for path in paths:
+        seen: dict[tuple[str, ...], int] = {}
+        for launch in parse_launches(decode_text(path.read_bytes()), str(path)):
+            identity = tuple(launch.identity.values())
+            seen[identity] = seen.get(identity, 0) + 1
+            known = merged.setdefault((identity, seen[identity]), launch)
+            if (
+                known.seconds
+                and launch.seconds
+                and not math.isclose(known.seconds, launch.seconds, rel_tol=0.01)
+            ):
+                raise ProfileError(
+                    f"{path.name} and {paths[0].name} give one launch two durations, so they are two runs.",
+                    "Name one of the files.",
+                )
+            known.metrics = launch.metrics | {
+                name: value for name, value in known.metrics.items() if value is not None
+            }
+    launches = [each for each in merged.values() if device in (None, each.identity["device"])]
+    times = [_seconds(launch) for launch in launches]
+    totals = [
+        _total(launch, seconds if None not in times else None)
+        for launch, seconds in zip(launches, times, strict=True)
+    ]
+    notes = [f"{len(paths)} files of one process are read as views of the same launches."] * (len(paths) > 1)
+    if any(launch.seconds is None for launch in launches):
+        notes.append(
+            "No duration was recorded"
+            + ("." if None in times else ", so it is derived from DRAM's bytes and their rate.")
+        )
+    if unknown := sorted(
+        {
+            name
+            for launch in launches
+            for name, value in launch.metrics.items()
+            if value is None and "__" in name and not name.startswith(("device__", "launch__"))
+        }
+    ):
+        notes.append(f"ncu has no value for {', '.join(unknown[:8])}.")
+    return Profile(
+        source=paths[0],
+        clock="gpu",
+        chip=next((launch.gpu for launch in launches if launch.gpu), None),
+        totals=totals,
+        read_launches=lambda: [
+            Launch(kernel=total.kernel, duration_ns=total.duration_ns) for total in totals
+        ],
+        notes=notes,
+    )
+
+
+def _seconds(launch: NcuLaunch) -> float | None:
+    amount, rate = (launch.metrics.get(f"dram__bytes.sum{part}") for part in ("", ".per_second"))
+    return launch.seconds or (amount / rate if amount and rate else None)
+
+
+def _total(launch: NcuLaunch, seconds: float | None) -> KernelTotal:
+    each_ns = None if seconds is None else round(seconds * 1e9)
+    weight = (each_ns or 1) * launch.invocations
+    shares = {
+        pipe: [value / 100 for name in names if (value := launch.metrics.get(name)) is not None]
+        for pipe, names in _PIPES.items()
+    }
+    busy = {pipe: weight * max(values) for pipe, values in shares.items() if values}
+    sizes = [int(size) for size in re.findall(r"\d+", launch.identity["grid size"])]
+    is_single = launch.invocations == 1
+    return KernelTotal(
+        kernel=Kernel(launch.kernel, core_type="GPU"),
+        launches=launch.invocations,
+        duration_ns=None if each_ns is None else weight,
+        min_ns=each_ns if is_single else _extreme(launch, "min"),
+        max_ns=each_ns if is_single else _extreme(launch, "max"),
+        device=launch.identity["device"] or None,
+        blocks=(math.prod(sizes),) if sizes else (),
+        pipes=PipeUse(duration_ns=weight, busy_ns=busy, ratios={}) if len(busy) == len(_PIPES) else None,
+    )
+
+
+def _extreme(launch: NcuLaunch, which: str) -> int | None:
+    seconds = launch.metrics.get(f"{DURATION} {which}") or launch.metrics.get(f"Duration {which}")
+    return round(seconds * 1e9) if seconds else None

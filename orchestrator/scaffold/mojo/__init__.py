@@ -1,0 +1,1 @@
+"""Adds a ttx backend to a checkout of mojo_opset."""
