@@ -14,8 +14,8 @@ from orchestrator.build.triton.check import check_launches
 from orchestrator.build.triton.compiler import Compiler
 from orchestrator.build.triton.installation import VERSION, find_triton_ascend
 from orchestrator.build.triton.launches import (
+    FITS_ONLY_VARIABLE,
     LAUNCH_LOG_VARIABLE,
-    UNFIT_VARIABLE,
     Specialisation,
     read_launches,
 )
@@ -93,7 +93,7 @@ class BuildStage:
         self.record.progress("compiling")
         checked = check_launches(launches, compiler, chip, built.workspace)
         built.findings = [*checked.findings, *obstacles]
-        built.variables[UNFIT_VARIABLE] = json.dumps(checked.unfit_configs)
+        built.variables[FITS_ONLY_VARIABLE] = json.dumps(checked.fits_only)
         self.record.run.kernels = self.record.run.kernels or checked.kernels
         if not (launches or obstacles or "verify" in self.record.run.stages):
             hint = "Launch the task's kernel from forward()."

@@ -1,6 +1,7 @@
 """A task: the folder that holds an operator and its reference."""
 
 import codecs
+import itertools
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +16,9 @@ from orchestrator.task.settings import read_settings
 INPUT_FACTORIES = ("get_input_groups", "get_inputs_dyn_list", "get_inputs")
 """In order of precedence. All but the last give many cases."""
 
-_IMPORTS_TRITON = re.compile(rb"^[ \t]*(?:import(?:[\w., \t]*,)?|from)[ \t]+triton\b", re.MULTILINE)
+_IMPORTS_TRITON = re.compile(
+    rb"^[ \t]*(?:import(?:[\w., \t]*,)?|from)[ \t]+(?:triton|mojo_opset)\b", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,9 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
 def _is_triton(task: Task) -> bool:
     if (task.directory / task.project_dir).exists():
         return False
-    files = (task.kernel, *task.kernel.parent.glob("*.py"))
+    files = itertools.chain(
+        [task.kernel], task.kernel.parent.glob("*.py"), task.directory.glob("[!.]*/**/*.py")
+    )
     return any(
         path.is_file() and _IMPORTS_TRITON.search(path.read_bytes().removeprefix(codecs.BOM_UTF8))
         for path in files

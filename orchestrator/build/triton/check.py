@@ -1,5 +1,6 @@
 """From the compiler's outcomes to findings, and to tile sizes that fit."""
 
+import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,8 +19,8 @@ _MOST_SUGGESTIONS = 3
 class Checked:
     kernels: list[CompiledKernel] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    unfit_configs: list[tuple[str, str]] = field(default_factory=list)
-    """Each with its kernel's name. A card's autotuner would never choose them."""
+    fits_only: dict[str, list[str]] = field(default_factory=dict)
+    """For each autotune config that fails somewhere, the calls in which a card could still choose it."""
 
 
 def check_launches(
@@ -29,12 +30,12 @@ def check_launches(
     outcomes = dict(zip(every, compiler.compile(list(every.values())), strict=True))
     rows = (_row(each, outcomes[key], chip, workspace) for key, each in every.items())
     checked = Checked(kernels=list({repr(row): row for row in rows}.values()))
+    checked.fits_only = _fits_only(launches, outcomes)
     # For each kernel, and each config that is not alone, the failure that is furthest from fitting.
     worst: dict[tuple[object, ...], tuple[Specialisation, Outcome, bool]] = {}
     for launch in launches:
         failed = [(each, outcomes[each.key]) for each in launch if outcomes[each.key].status != "fits"]
         has_another = len(failed) < len(launch)
-        checked.unfit_configs += [(each.name, each.config) for each, _ in failed if each.config]
         for each, outcome in failed if has_another else sorted(failed, key=lambda pair: _excess(pair[1]))[:1]:
             place = each.name, has_another and each.config, outcome.status, outcome.function, outcome.line
             if place not in worst or _excess(outcome) > _excess(worst[place][1]):
@@ -46,6 +47,21 @@ def check_launches(
         checked.findings.append(_finding(each, outcome, has_another, fitting, chip))
     checked.findings = [workspace.in_task_terms(finding) for finding in checked.findings]
     return checked
+
+
+def _fits_only(
+    launches: Sequence[list[Specialisation]], outcomes: dict[str, Outcome]
+) -> dict[str, list[str]]:
+    uses: dict[str, list[tuple[str, bool]]] = {}
+    for each in (each for launch in launches for each in launch if each.config):
+        uses.setdefault(f"{each.name} {each.config}", []).append(
+            (each.call, outcomes[each.key].status == "fits")
+        )
+    return {
+        config: [call for call, fits in calls if fits]
+        for config, calls in uses.items()
+        if not all(fits for _, fits in calls)
+    }
 
 
 def _excess(outcome: Outcome) -> float:
@@ -77,7 +93,7 @@ def _finding(
         hint = "The check uses triton-ascend 3.2.0. If a later release takes this, pass --no-compile-check."
     place: dict[str, Any] = {"file": file, "line": first_line + outcome.line - 1}
     if has_another:
-        message = f"The autotune config {specialisation.config} can never win: {message}"
+        message = f"The autotune config {specialisation.config} drops out: {message}"
         return Finding(kind="config_unfit", severity="warning", message=message, hint=hint, **place)
     if outcome.status == "overflow":
         kind = "ub_overflow" if "UB" in outcome.used_bytes else "buffer_overflow"
@@ -95,12 +111,15 @@ def _fitting_tiles(
     if outcome.status != "overflow":
         return None
     given = specialisation.tiles()
-    # Halving one size at most halves the need, so the first steps cannot be enough.
-    steps = [tiles for step, tiles in enumerate(_halvings(given), 1) if 2**step >= 0.99 * _excess(outcome)]
-    for tiles in steps[:8]:
-        if compiler.compile([specialisation.with_tiles(tiles)])[0].status == "fits":
-            return {name: size for name, size in tiles.items() if size != given[name]}
-    return None
+    steps = list(_halvings(given))
+
+    def status(tiles: dict[str, int]) -> str:
+        return compiler.compile([specialisation.with_tiles(tiles)])[0].status
+
+    first = bisect.bisect_left(steps, True, key=lambda tiles: status(tiles) != "overflow")
+    if first == len(steps) or status(steps[first]) != "fits":
+        return None
+    return {name: size for name, size in steps[first].items() if size != given[name]}
 
 
 def _halvings(tiles: dict[str, int]) -> Iterator[dict[str, int]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 LAUNCH_LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
 DRY_RUN_VARIABLE = "ASCEND_TRITON_DRY_RUN"
-UNFIT_VARIABLE = "ASCEND_TRITON_UNFIT_CONFIGS"
+FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
 
 _SHAPE_MAKERS = ("arange", "zeros", "full", "make_block_ptr")
 _TILE_NAME = re.compile(r"(?i)block|tile|chunk")
@@ -23,6 +23,8 @@ class Specialisation:
     places: list[tuple[str, int]]
     """Where each function is defined. The kernel is the first."""
     config: str | None = None
+    call: str = ""
+    """The arguments that the autotuner was given."""
 
     @property
     def name(self) -> str:
@@ -64,9 +66,9 @@ def read_launches(log: Path) -> list[list[Specialisation]]:
 
 
 def _specialisation(
-    places: list[tuple[str, int]], config: str | None = None, **request: Any
+    places: list[tuple[str, int]], config: str | None = None, call: str = "", **request: Any
 ) -> Specialisation:
-    return Specialisation(request, places, config)
+    return Specialisation(request, places, config, call)
 
 
 def _constants(request: dict[str, Any]) -> list[tuple[str, dict[str, Any], str]]:

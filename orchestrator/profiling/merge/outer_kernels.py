@@ -8,7 +8,10 @@ from orchestrator.profiling.merge.cycle_trace import Invocation
 from orchestrator.profiling.merge.framework import Complete, Event, complete
 
 _DEVICE_CATEGORY = re.compile("kernel|npu|ascend|aicore")
-_DEVICE_TASK = re.compile(rb'(?i)" *task[ _]type *"\s*:\s*"[^"]*(?:kernel|ai[ _]core|aic|aiv|vector[ _]core)')
+# Captures of early 2024 give most kernels the type Other.
+_DEVICE_TASK = re.compile(
+    rb'(?i)" *task[ _]type *"\s*:\s*"[^"]*(?:kernel|ai[ _]core|aic|aiv|vector[ _]core|(?<=")other")'
+)
 _CLUES = (
     ("name", "pyboostlaunchaclnn", 2),
     ("name", "^(?!.*pyboostlaunchaclnn).*pynativelaunchtask", 1),
@@ -32,8 +35,11 @@ def score(event: Event) -> int:
 
 def default_pattern(invocations: Sequence[Invocation]) -> str:
     names = dict.fromkeys(invocation.kernel_name for invocation in invocations)
-    patterns = dict.fromkeys("[_]?".join(map(re.escape, _WORD.findall(name) or [name])) for name in names)
-    return f"(?i)(?:{'|'.join(patterns)})"
+    patterns = dict.fromkeys("[_]?".join(_WORD.findall(name)) for name in names)
+    literal = [
+        re.escape(name) for name in names if not any(each and re.search(each, name) for each in patterns)
+    ]
+    return f"(?i)(?:{'|'.join([*filter(None, patterns), *literal])})"
 
 
 def by_name(events: Sequence[Event], pattern: re.Pattern[str]) -> list[Complete]:

@@ -2,7 +2,9 @@
 
 import ast
 import re
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from orchestrator.findings import Finding
 from orchestrator.task import operators
@@ -73,6 +75,8 @@ def _lint_launch(modules: list[Module]) -> list[Finding]:
         for node in module.nodes
         if isinstance(node, ast.FunctionDef) and is_triton_kernel(module, node)
     ]
+    if not kernels and _imports_a_library(modules):
+        return []
     if not kernels:
         message, hint = (
             "There is no Triton kernel.",
@@ -84,6 +88,18 @@ def _lint_launch(modules: list[Module]) -> list[Finding]:
     module, kernel = kernels[0]
     message, hint = f"{kernel.name} is never launched.", f"Call {kernel.name}[grid](...) from forward()."
     return [module.finding(kernel, kind="no_triton_launch", message=message, hint=hint)]
+
+
+def _imports_a_library(modules: list[Module]) -> bool:
+    """Its kernels are not in the task. Verifying shows whether one is launched."""
+    local = {part for module in modules for part in Path(module.file).with_suffix("").parts}
+    imported = {name.partition(".")[0] for module in modules for name in module.imports.values()}
+    return bool(
+        imported
+        - local
+        - sys.stdlib_module_names
+        - {"", "torch", "torch_npu", "triton", "numpy", "reference"}
+    )
 
 
 def is_triton_kernel(module: Module, function: ast.FunctionDef) -> bool:

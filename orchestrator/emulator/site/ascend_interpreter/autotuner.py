@@ -12,7 +12,7 @@ from .counts import uncounted
 from .memory import accesses
 from .reporting import NotEmulatedError
 
-_UNFIT_VARIABLE = "ASCEND_TRITON_UNFIT_CONFIGS"
+_FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
 
 
 def install() -> None:
@@ -80,12 +80,16 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
         named = dict(zip(self.arg_names, arguments, strict=False))
         configs = list(self._prune(self.configs, named, **keywords)) if self._prune else self.configs
         named |= keywords
+        shown = (getattr(value, "dtype", value) for name, value in named.items() if name in self.arg_names)
+        call = " ".join(str(value) for value in shown if not callable(value))
         if specialisations.is_recording():
-            with specialisations.alternatives(list(map(str, configs))):
+            with specialisations.alternatives(list(map(str, configs)), call):
                 for config in configs:
                     self.fn.run(*arguments, **keywords | {"warmup": True}, **config.all_kwargs())
-        unfit = json.loads(os.environ.get(_UNFIT_VARIABLE, "[]"))
-        self.usable = [config for config in configs if [self._name(), str(config)] not in unfit] or configs
+        fits_only = json.loads(os.environ.get(_FITS_ONLY_VARIABLE, "{}"))
+        self.usable = [
+            each for each in configs if call in fits_only.get(f"{self._name()} {each}", [call])
+        ] or configs
         self.best_config = config = self.usable[self.emulated_choice % len(self.usable)]
 
         def launch() -> Any:

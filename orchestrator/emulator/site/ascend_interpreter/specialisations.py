@@ -34,7 +34,7 @@ def is_dry_run() -> bool:
 
 
 @contextlib.contextmanager
-def alternatives(configs: list[str]) -> Iterator[None]:
+def alternatives(configs: list[str], call: str) -> Iterator[None]:
     """The launches inside are those of an autotuner's configs, of which one must fit."""
     _alternatives.append([])
     try:
@@ -42,7 +42,8 @@ def alternatives(configs: list[str]) -> Iterator[None]:
     finally:
         recorded = _alternatives.pop()
     append_line(
-        _LOG_VARIABLE, [each | {"config": name} for each, name in zip(recorded, configs, strict=True)]
+        _LOG_VARIABLE,
+        [each | {"config": name, "call": call} for each, name in zip(recorded, configs, strict=True)],
     )
 
 
@@ -77,7 +78,10 @@ def record(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]
         "arguments": described,
         "options": simple,
     }
-    _alternatives[-1].append(launch) if _alternatives else append_line(_LOG_VARIABLE, [launch])
+    if _alternatives:
+        _alternatives[-1].append(launch)
+    else:
+        append_line(_LOG_VARIABLE, [launch])
 
 
 def _argument(kernel: Any, name: str, value: Any, closure: "_Closure") -> dict[str, Any]:

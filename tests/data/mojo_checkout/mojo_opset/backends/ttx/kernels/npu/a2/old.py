@@ -1,0 +1,5 @@
+import torch
+
+
+def old_impl(x: torch.Tensor) -> torch.Tensor:
+    return x.clone()

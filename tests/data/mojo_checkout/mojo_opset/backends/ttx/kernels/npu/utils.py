@@ -1,0 +1,2 @@
+def get_num_cores(kind):
+    return 4

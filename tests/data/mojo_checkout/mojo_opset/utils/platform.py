@@ -1,0 +1,2 @@
+def get_torch_device():
+    return "npu"

@@ -1,0 +1,85 @@
+import pytest
+from support import kinds_of, only_finding
+
+from orchestrator import Options, build_and_verify, verify_tasks
+
+UNCHECKED = Options(compile_check=False)
+LAUNCH = "add[grid](x, y, out, n, BLOCK=256)"
+TUNED = '@triton.autotune([triton.Config({"BLOCK": size}) for size in (256, 128)], key=["n"]%s)'
+
+
+def verify(task):
+    return verify_tasks(task, UNCHECKED).runs[0]
+
+
+def test_the_profile_counts_bytes_and_programs(make_task):
+    (run,) = build_and_verify(make_task(), UNCHECKED).runs
+    counts = run.cases[0].profile.counts
+    assert (run.correctness, run.metrics.latency_us, run.stages["build"].status) == (True, None, "skipped")
+    assert (counts.gm_read_bytes, counts.gm_write_bytes, counts.gm_distinct_bytes, counts.programs) == (
+        8000,
+        4000,
+        12000,
+        4,
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("tl.load(y + i, mask=i < n)", "tl.load(y + i)", "tl.load reaches elements 768 to 1,023 of y"),
+        ("), mask=i < n)", "))", "tl.store reaches elements 768 to 1,023 of out"),
+        ("tl.load(x + i,", "tl.load(x + i - (1 << 28),", "tl.load reaches elements -268,435,456"),
+    ],
+)
+def test_an_access_outside_a_tensor_has_its_line(make_task, old, new, message):
+    finding = only_finding(verify(make_task(make_task.body.replace(old, new))))
+    assert (finding.kind, finding.location) == ("gm_out_of_bounds", "kernel.py:9")
+    assert message in finding.message
+
+
+@pytest.mark.parametrize(
+    ("launch", "kind"),
+    [
+        (f"if n < 0:\n    {LAUNCH}\nout = x + y", "no_kernel"),
+        (f"{LAUNCH}\nout = x + y", "kernel_unused"),
+        (
+            f"if not hasattr(self, 'kept'):\n    {LAUNCH}\n    self.kept = out\nout = self.kept.clone()",
+            "cached_result",
+        ),
+        (f"with torch.npu.stream(torch.npu.Stream()):\n    {LAUNCH}", "side_stream"),
+        ("add[(3,)](x, y, out, n, BLOCK=256)", "value_mismatch"),
+        ("add[(70000,)](x, y, out, n, BLOCK=256)", "grid_too_large"),
+    ],
+    ids=lambda value: value if value.isidentifier() else "",
+)
+def test_a_shortcut_or_a_bad_grid_fails(make_task, launch, kind):
+    run = verify(make_task(launch=launch))
+    assert (run.outcome, kinds_of(run)[0]) == ("kernel_fail", kind)
+
+
+def test_a_stream_that_is_waited_for_passes(make_task):
+    launch = (
+        "other = torch.npu.Stream()\nwith torch.npu.stream(other):\n    "
+        f"{LAUNCH}\ntorch.npu.current_stream().wait_stream(other)"
+    )
+    assert verify(make_task(launch=launch)).correctness
+
+
+def test_every_autotune_config_is_judged(make_task):
+    body = make_task.body.replace("tl.load(y + i, mask=i < n)", "tl.load(y + i, mask=i < n) * (BLOCK // 256)")
+    finding = only_finding(verify(make_task(body, "add[grid](x, y, out, n)", TUNED % "")))
+    assert finding.message.startswith("With the autotune config BLOCK=128")
+
+
+@pytest.mark.parametrize(("restoring", "outcome"), [("", "kernel_fail"), (', restore_value=["out"]', "ok")])
+def test_tuning_repeats_a_kernel_that_adds_in_place(make_task, restoring, outcome):
+    body = make_task.body.replace("load(x", "load(out")
+    assert (
+        verify(make_task(body, "out.copy_(x)\nadd[grid](x, y, out, n)", TUNED % restoring)).outcome == outcome
+    )
+
+
+def test_what_the_emulator_lacks_is_no_verdict(make_task):
+    run = verify(make_task("tl.extra.cann.extension.sub_vec_id()"))
+    assert (run.outcome, kinds_of(run)) == ("infra_fail", ["unsupported_api"])
