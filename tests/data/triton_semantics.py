@@ -134,3 +134,64 @@ def test_what_a_card_refuses():
         apply[(1,)](x, x, x, None, 4)
     with pytest.raises(TypeError, match="launch option multibufer"):
         apply[(1,)](x, x, x, None, 4, multibufer=True)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_mathematics_takes_narrow_types(dtype):
+    def function(x, y):
+        return tl.where(y > 0, tl.exp(x), tl.where(y > -1, x.sigmoid(), x.tanh()))
+
+    x, y = torch.randn(2, 500).to(dtype)
+    torch.testing.assert_close(
+        run(function, x, y), torch.where(y > 0, x.exp(), torch.where(y > -1, x.sigmoid(), x.tanh()))
+    )
+
+
+def test_a_cast_saturates_if_asked():
+    def function(x, y):
+        return tl.cast(x, tl.int8, overflow_mode="saturate") + y.to(tl.int8).to(tl.int32)
+
+    x, y = torch.tensor([[300, -300, 5, 0], [0, 0, 0, 257]], dtype=torch.int32)
+    assert run(function, x, y).tolist() == [127, -128, 5, 1]
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.int16, torch.int8])
+def test_atomics_take_narrow_types(dtype):
+    @triton.jit
+    def kernel(x_ptr, out_ptr):
+        i = tl.arange(0, 4)
+        tl.atomic_add(out_ptr + i * 0, tl.load(x_ptr + i), mask=i < 3)
+        tl.atomic_max(out_ptr + 1 + i * 0, tl.load(x_ptr + i))
+
+    out = torch.zeros(2, dtype=dtype).npu()
+    assert kernel[(1,)](torch.tensor([1, -7, 3, 9], dtype=dtype).npu(), out).name == "kernel"
+    assert out.cpu().tolist() == [-3, 9]
+
+
+def test_lanes_that_are_not_padded_hold_no_zeros():
+    @triton.jit
+    def kernel(x_ptr, CARE: tl.constexpr):
+        i = tl.arange(0, 8)
+        tl.store(x_ptr, tl.sum(tl.load(x_ptr + i, mask=i < 3, care_padding=CARE)))
+
+    padded, unpadded = torch.ones(3).npu(), torch.ones(3).npu()
+    kernel[(1,)](padded, True)
+    kernel[(1,)](unpadded, False)
+    assert padded.cpu()[0] == 3
+    assert unpadded.cpu()[0].isnan()
+
+
+def test_block_pointers_advance_and_keep_to_their_boundaries():
+    @triton.jit
+    def transpose(x_ptr, out_ptr, rows, columns):
+        source = tl.make_block_ptr(x_ptr, (rows, columns), (columns, 1), (0, 0), (4, 8), (1, 0))
+        target = tl.make_block_ptr(out_ptr, (rows, columns), (1, rows), (0, 0), (4, 8), order=(0, 1))
+        for _ in range(0, rows, 4):
+            block = tl.load(source, boundary_check=(0, 1), padding_option="zero")
+            tl.store(target, block.to(target.dtype.element_ty), boundary_check=(0, 1))
+            source = tl.advance(source, (4, 0))
+            target = target.advance((4, 0))
+
+    x, out = torch.randn(10, 5), torch.empty(5, 10).npu()
+    transpose[(1,)](x.npu(), out, 10, 5)
+    assert torch.equal(out.cpu(), x.T)

@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 from decimal import Decimal
 
 import pytest
@@ -108,7 +109,9 @@ def test_real_timelines(real_profiles, tmp_path, pattern):
         for n, each in enumerate(kernels)
         for ts in (0, 0.007, float(each["dur"]) - 0.002)
     ]
-    merge_chrome_traces(path, cycle_trace(*events, kernelName=name), tmp_path / "out.json")
+    merge_chrome_traces(
+        path, cycle_trace(*events), tmp_path / "out.json", kernel_pattern=f"^{re.escape(name)}$"
+    )
     assert path.read_bytes().strip()[:-1] in (tmp_path / "out.json").read_bytes()
     merged = json.loads((tmp_path / "out.json").read_text(), parse_float=Decimal)
     assert merged["megaKernelTraceMerge"]["warnings"] == []

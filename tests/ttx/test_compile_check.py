@@ -85,3 +85,8 @@ def test_setup_refuses_a_python_without_wheels(tmp_path):
     done = orchestrate("setup", "triton-ascend", "--python", "true", ORCHESTRATE_TOOLS_DIR=tmp_path)
     assert done.returncode == 2
     assert "not a Python 3.10 or 3.11" in done.stderr
+
+
+def test_a_global_may_be_annotated_as_a_constant(compiler, make_task):
+    task = make_task(make_task.body.replace("+ tl.load", "* ONE + tl.load"), before="ONE: tl.constexpr = 1.0")
+    assert build_tasks(task).exit_code == 0

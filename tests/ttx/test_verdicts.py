@@ -72,12 +72,25 @@ def test_every_autotune_config_is_judged(make_task):
     assert finding.message.startswith("With the autotune config BLOCK=128")
 
 
+def test_the_last_of_many_configs_is_judged(make_task):
+    body = make_task.body.replace("tl.load(y + i, mask=i < n)", "tl.load(y + i, mask=i < n) * (BLOCK < 268)")
+    tuned = TUNED.replace("(256, 128)", "range(256, 269)") % ""
+    assert "BLOCK=268" in only_finding(verify(make_task(body, "add[grid](x, y, out, n)", tuned))).message
+
+
 @pytest.mark.parametrize(("restoring", "outcome"), [("", "kernel_fail"), (', restore_value=["out"]', "ok")])
 def test_tuning_repeats_a_kernel_that_adds_in_place(make_task, restoring, outcome):
     body = make_task.body.replace("load(x", "load(out")
-    assert (
-        verify(make_task(body, "out.copy_(x)\nadd[grid](x, y, out, n)", TUNED % restoring)).outcome == outcome
+    run = verify(make_task(body, "out.copy_(x)\nadd[grid](x, y, out, n)", TUNED % restoring))
+    assert (run.outcome, "tuning_changes_tensor" in {each.kind for each in run.findings}) == (
+        outcome,
+        not restoring,
     )
+
+
+def test_a_block_pointer_without_a_boundary_check_is_caught(make_task):
+    body = "tl.load(tl.make_block_ptr(x, (n,), (1,), (tl.program_id(0) * BLOCK,), (BLOCK,), (0,)))"
+    assert only_finding(verify(make_task(body))).kind == "gm_out_of_bounds"
 
 
 def test_what_the_emulator_lacks_is_no_verdict(make_task):

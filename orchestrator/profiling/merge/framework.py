@@ -43,7 +43,10 @@ class Framework:
     def threads(self, pid: Any) -> tuple[int, int]:
         """A process's highest thread id and lowest sort index. Viewers take "7" and 7 for one id."""
         own = [event for event in self.events if event.pid == pid or str(event.pid) == str(pid)]
-        ids = (str(tid) for tid in {event.tid for event in own if isinstance(event.tid, int | str)})
+        ids = (
+            str(tid).removesuffix(".0")
+            for tid in {event.tid for event in own if isinstance(event.tid, int | float | str)}
+        )
         sorting = (msgspec.json.decode(event.args) for event in own if event.name == "thread_sort_index")
         indexes = [
             nanoseconds(arguments.get("sort_index")) for arguments in sorting if isinstance(arguments, dict)

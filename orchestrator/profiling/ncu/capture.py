@@ -85,9 +85,9 @@ def capture_with_ncu(
             f"Zero rows were parsed: {lack}.", "docs/ncu.md says what a benchmark must print and launch."
         )
     paired = pair(printed.rows, launches, warn)
-    if unknown := sorted(
-        {name for each in paired for name, value in each.launch.metrics.items() if value is None}
-    ):
+    lacking = {name for each in paired for name, value in each.launch.metrics.items() if value is None}
+    # The raw page adds attributes of the launch and the device, some of which are text.
+    if unknown := sorted(name for name in lacking if not name.startswith(("launch__", "device__"))):
         warn(f"ncu has no value for {', '.join(unknown)}.")
     if any(each.launch.seconds is None for each in paired):
         warn(

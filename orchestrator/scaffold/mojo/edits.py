@@ -52,12 +52,16 @@ class Edits:
             imports = [
                 each for each in self.statements(path) if isinstance(each, ast.Import | ast.ImportFrom)
             ]
-            if line not in map(ast.unparse, imports):
+            (wanted,) = ast.parse(line).body
+            assert isinstance(wanted, ast.Import | ast.ImportFrom)
+            bound = {alias.asname or alias.name for each in imports for alias in each.names}
+            wanted.names = [alias for alias in wanted.names if (alias.asname or alias.name) not in bound]
+            if wanted.names:
                 # Beside the import whose text it shares the longest start with.
                 neighbour = max(
                     reversed(imports), key=lambda each: _shared(ast.unparse(each), line), default=None
                 )
-                self.insert(path, (neighbour.end_lineno or 0) if neighbour else 0, line)
+                self.insert(path, (neighbour.end_lineno or 0) if neighbour else 0, ast.unparse(wanted))
 
     def append(self, path: Path, text: str) -> None:
         gap = "\n\n" if self.text(path) else ""

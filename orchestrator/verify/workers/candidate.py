@@ -1,5 +1,6 @@
 """Calls ModelNew in the ways that show whether it is right, and whether its kernels are the reason."""
 
+import math
 import os
 import time
 from typing import Any
@@ -16,7 +17,7 @@ from orchestrator.verify.workers.variants import load_inputs
 # More than a profiler's loop makes, whether ours or WA's.
 _LATE_CALLS = 64
 _LATE_SECONDS = 1.0
-_MOST_CONFIGS = 7
+_CONFIGS_PER_CASE = 7
 _LEAST_SUPPRESSED_SECONDS = 5.0
 
 
@@ -80,8 +81,9 @@ class _Trial:
     def call_with_other_configs(self) -> None:
         """Any of an autotuner's configs may win on a card. Of many, each case takes its share in turn."""
         others = list(enumerate(self._kernels.configs))[1:]
-        start = self._case * _MOST_CONFIGS % max(len(others), 1)
-        for config in (others[start:] + others[:start])[:_MOST_CONFIGS]:
+        share = max(_CONFIGS_PER_CASE, math.ceil(len(others) / len(self._job.cases)))
+        start = self._case * share % max(len(others), 1)
+        for config in (others[start:] + others[:start])[:share]:
             inputs, self._kernels.config = self._on_device(1), config[0]
             self._begin(f"running ModelNew with the autotune config {config[1]}")
             with self._kernels.watching(suppress=False):

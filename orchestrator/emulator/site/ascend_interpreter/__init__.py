@@ -5,7 +5,7 @@ It works on upstream Triton and on triton-ascend, so it relies only on what thei
 
 
 def install() -> None:
-    from . import ascend_surface, autotuner, bfloat16, device, kernel, language, memory
+    from . import ascend_surface, autotuner, bfloat16, device, kernel, language, loads, memory, narrow_types
 
-    for part in (language, bfloat16, memory, kernel, autotuner, device, ascend_surface):
+    for part in (language, bfloat16, memory, loads, narrow_types, kernel, autotuner, device, ascend_surface):
         part.install()

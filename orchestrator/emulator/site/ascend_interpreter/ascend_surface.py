@@ -29,9 +29,10 @@ def install() -> None:
     vars(tl).update(extension, tanh=LIBDEVICE["tanh"], max=_propagating(tl.max), min=_propagating(tl.min))
     for name in ("extract_slice", "insert_slice", "get_element"):
         setattr(tl.tensor, name, extension[name])
-    vars(tl.math).update(
-        {name: each for name, each in LIBDEVICE.items() if name not in vars(tl) or name == "tanh"}
-    )
+    added = {name: each for name, each in LIBDEVICE.items() if name not in vars(tl) or name == "tanh"}
+    vars(tl.math).update(added, flip=_flip, div_rz=_lacking("tl.math.div_rz"))
+    for name in ("tanh", "atan2", "rint", "finitef", "isfinited"):
+        setattr(tl.tensor, name, added[name])
     for name in _LACKING:
         setattr(tl, name, _lacking(f"tl.{name}"))
     for vendor in ("ascend", "cann"):

@@ -1,5 +1,6 @@
 """Autotuning without a clock: any config may win on a card, so the verifier has each of them run."""
 
+import ctypes
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -9,8 +10,8 @@ import triton
 
 from . import specialisations
 from .counts import uncounted
-from .memory import accesses
-from .reporting import NotEmulatedError
+from .memory import Region, accesses
+from .reporting import NotEmulatedError, report
 
 _FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
 
@@ -108,10 +109,24 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
         for name in self._zeroed if is_tuning else ():
             named[name].zero_()
         result = launch()
-        if is_tuning and self._changes_what_it_reads():
-            with uncounted():  # As on a card, where tuning launches it again and again.
-                launch()
+        if is_tuning and (regions := self._read_and_written()):
+            self._repeat(launch, regions)
         return result
+
+    def _repeat(self, launch: Callable[[], object], regions: Sequence[Region]) -> None:
+        """As on a card, where tuning launches it again and again."""
+        before = {region: ctypes.string_at(region.start, region.size) for region in regions}
+        with uncounted():
+            launch()
+        for region, content in before.items():
+            if ctypes.string_at(region.start, region.size) != content:
+                report(
+                    kind="tuning_changes_tensor",
+                    severity="warning",
+                    message=f"Autotuning launches {self._name()} repeatedly, "
+                    f"and each time {region.name} changes.",
+                    hint=f'Give triton.autotune restore_value=["{region.name}"], or reset_to_zero for a sum.',
+                )
 
     def _name(self) -> str:
         function = self.fn
@@ -119,12 +134,12 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
             function = function.fn
         return str(function.__name__)
 
-    def _changes_what_it_reads(self) -> bool:
+    def _read_and_written(self) -> list[Region]:
         if self._restored is None:
-            return False
+            return []
         read = {region.start for region in accesses.regions if region.is_read}
         rewritten = [region for region in accesses.regions if region.is_written and region.start in read]
         safe = {
             region.start for region in accesses.regions if region.name in (*self._restored, *self._zeroed)
         }
-        return any(region.start not in safe for region in rewritten)
+        return [region for region in rewritten if region.start not in safe]

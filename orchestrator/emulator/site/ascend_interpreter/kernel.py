@@ -15,7 +15,7 @@ from triton.runtime import interpreter
 from . import specialisations
 from .counts import counting
 from .memory import accesses, note_writes, pointer_to
-from .reporting import fault
+from .reporting import NotEmulatedError, fault
 from .values import as_tensor, builder
 
 # What a launch may name beside the kernel's parameters. They steer the compiler, not the result.
@@ -36,6 +36,16 @@ def install() -> None:
     interpreter.InterpretedFunction = Kernel
 
 
+class _Compiled:
+    """What a launch returns. Nothing was compiled, so it has only a name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __getattr__(self, member: str) -> object:
+        raise NotEmulatedError(f"a compiled kernel's {member}")
+
+
 class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
     def __init__(self, function: Any, **keywords: Any) -> None:
         super().__init__(function, **keywords)
@@ -49,10 +59,10 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
     def __getitem__(self, grid: Any) -> Any:
         return triton.KernelInterface.__getitem__(self, grid)
 
-    def warmup(self, *arguments: Any, grid: Any, **keywords: Any) -> None:
-        self.run(*arguments, grid=grid, warmup=True, **keywords)
+    def warmup(self, *arguments: Any, grid: Any, **keywords: Any) -> "_Compiled":
+        return self.run(*arguments, grid=grid, warmup=True, **keywords)
 
-    def run(self, *arguments: Any, grid: Any, warmup: bool = False, **keywords: Any) -> None:
+    def run(self, *arguments: Any, grid: Any, warmup: bool = False, **keywords: Any) -> "_Compiled":
         options = {name: keywords.pop(name) for name in list(keywords) if name not in self.arg_names}
         if unknown := options.keys() - _OPTIONS:
             raise TypeError(
@@ -63,7 +73,7 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         specialisations.record(self, bound.arguments, options)
         accesses.regions = []
         if warmup or specialisations.is_dry_run():
-            return
+            return _Compiled(self.fn.__name__)
         sizes = [int(size) for size in (grid(dict(bound.arguments)) if callable(grid) else grid)]
         _check_grid(sizes)
         values = {
@@ -71,6 +81,7 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
             for name, value in bound.arguments.items()
         }
         self._run_programs([*sizes, 1, 1][:3], values)
+        return _Compiled(self.fn.__name__)
 
     def _run_programs(self, sizes: list[int], values: dict[str, Any]) -> None:
         function = self.rewrite()

@@ -25,11 +25,10 @@ def install() -> None:
     interpreter.FunctionRewriter.ast_transformer = _Transformer()
     vars(interpreter).update(_ascend_loop=_loop, _ascend_logical=_logical, _ascend_not=_not)
     builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
-    dot, load = tl.dot, tl.load
+    dot = tl.dot
     tl.dot = lambda *operands, **keywords: dot(
         *operands, **_without(keywords, "input_precision", "allow_tf32")
     )
-    tl.load = lambda *operands, **keywords: load(*operands, **_without(keywords, "care_padding"))
     tl.arange = tl.core.arange = _arange
     tl.core.validate_block_shape = _elements_in
     tl.tensor.__index__ = lambda self: int(plain(self))

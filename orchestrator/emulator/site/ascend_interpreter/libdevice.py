@@ -39,6 +39,7 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "rsqrt": lambda x: 1 / numpy.sqrt(x),
     "relu": lambda x: numpy.maximum(x, 0),
     "round": lambda x: numpy.trunc(x + numpy.copysign(0.5, x)),
+    "ilogb": lambda x: numpy.floor(numpy.log2(numpy.abs(x))),
     "ldexp": lambda x, power: x * 2.0**power,
 }
 

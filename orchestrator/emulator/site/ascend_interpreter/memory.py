@@ -10,7 +10,7 @@ import numpy
 import triton.language as tl
 
 from .reporting import fault
-from .values import Array, Handle, builder, handle_of, numbers_in
+from .values import Array, Handle, builder
 
 _KEEP_THE_POINTER = ("addptr", "splat", "broadcast", "expand_dims", "reshape", "trans", "bitcast")
 
@@ -45,24 +45,19 @@ def install() -> None:
     update, swap = builder.create_atomic_rmw, builder.create_atomic_cas
 
     def checked_load(pointers: Any, mask: Any, *more: Any, **keywords: Any) -> Any:
-        _check("tl.load", pointers, mask)
+        check_access("tl.load", pointers, mask)
         return load(pointers, mask, *more, **keywords)
 
     def checked_store(pointers: Any, value: Any, mask: Any, *more: Any) -> Any:
-        _check("tl.store", pointers, mask)
+        check_access("tl.store", pointers, mask)
         return store(pointers, value, mask, *more)
 
     def checked_update(operation: Any, pointers: Any, value: Any, mask: Any, *more: Any) -> Any:
-        _check("An atomic", pointers, mask)
-        is_narrow_sum = value.dtype.scalar in (tl.bfloat16, tl.float16) and "FADD" in str(operation)
-        return (
-            _add_one_by_one(pointers, value, mask)
-            if is_narrow_sum
-            else update(operation, pointers, value, mask, *more)
-        )
+        check_access("An atomic", pointers, mask)
+        return update(operation, pointers, value, mask, *more)
 
     def checked_swap(pointers: Any, *more: Any) -> Any:
-        _check("An atomic", pointers, None)
+        check_access("An atomic", pointers, None)
         return swap(pointers, *more)
 
     builder.create_masked_load, builder.create_masked_store = checked_load, checked_store
@@ -98,7 +93,7 @@ def _keeping_the_region(operation: Callable[..., Any]) -> Callable[..., Any]:
     return keeping
 
 
-def _check(access: str, pointers: Any, mask: Any) -> None:
+def check_access(access: str, pointers: Any, mask: Any) -> None:
     addresses = numpy.asarray(pointers.data)
     is_masked = mask is not None and not mask.data.all()
     if is_masked:
@@ -152,17 +147,6 @@ def _check_allocations(access: str, addresses: Array, width: int) -> None:
         if access != "tl.load":
             _runtime().ascemu_note_written(start, ctypes.c_uint64(room))
         left = left[left > start.value + room - width]
-
-
-def _add_one_by_one(pointers: Any, value: Any, mask: Any) -> Any:
-    dtype, before = value.dtype.scalar, numpy.zeros(pointers.data.shape, value.data.dtype)
-    addends = numpy.broadcast_to(numbers_in(value), before.shape)
-    for index in zip(*numpy.broadcast_to(mask.data, before.shape).nonzero(), strict=True):
-        cell = numpy.ctypeslib.as_array((ctypes.c_uint16 * 1).from_address(int(pointers.data[index])))
-        cell = cell.view(before.dtype)
-        before[index] = cell[0]
-        cell[:] = handle_of(numbers_in(Handle(cell, dtype)) + addends[index], dtype).data
-    return Handle(before, dtype)
 
 
 @cache

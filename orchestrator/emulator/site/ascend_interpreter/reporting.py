@@ -36,8 +36,12 @@ def append_line(variable: str, record: object) -> None:
             print(json.dumps(record), file=log)
 
 
-def fault(kind: str, message: str, hint: str, program: int | None = None) -> NoReturn:
+def report(**finding: object) -> None:
     file, line = users_line()
-    finding = {"kind": kind, "message": message, "hint": hint, "file": file, "line": line, "core": program}
-    append_line("ORCHESTRATE_DEVICE_LOG", finding)
+    append_line("ORCHESTRATE_DEVICE_LOG", finding | {"file": file, "line": line})
+
+
+def fault(kind: str, message: str, hint: str, program: int | None = None) -> NoReturn:
+    report(kind=kind, message=message, hint=hint, core=program)
+    file, line = users_line()
     raise KernelFault(f"{file}:{line}: {message}")

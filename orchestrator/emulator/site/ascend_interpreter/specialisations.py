@@ -140,6 +140,9 @@ class _Closure:
         self.places.append((function.__code__.co_filename, first + skipped))
         self.functions.append({"name": function.__name__, "source": source, "globals": read})
         scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+        for name, annotation in scope.get("__annotations__", {}).items():
+            if "constexpr" in str(annotation) and isinstance(scope.get(name), bool | int | float | str):
+                scope[name] = tl.constexpr(scope[name])
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Name | ast.Attribute):
                 path = ast.unparse(node).split(".")

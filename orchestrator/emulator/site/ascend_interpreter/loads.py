@@ -1,0 +1,98 @@
+"""Loads and stores as Ascend has them: with block pointers, which newer Tritons lack, and unpadded lanes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy
+import triton.language as tl
+
+from .values import Handle, as_tensor, plain, tensor_of
+
+_UNPADDED_INTEGER = 0x5B
+
+
+@dataclass(frozen=True)
+class BlockPointer:
+    base: Any
+    shape: Sequence[int]
+    strides: Sequence[int]
+    offsets: Sequence[int]
+    block_shape: Sequence[int]
+
+    @property
+    def dtype(self) -> Any:
+        return self.base.dtype
+
+    type = dtype
+
+    def advance(self, offsets: Any) -> "BlockPointer":
+        return replace(self, offsets=[a + b for a, b in zip(self.offsets, _numbers(offsets), strict=True)])
+
+    def lowered(self, boundary_check: Any) -> tuple[Any, Any]:
+        """As plain pointers and a mask, so that an axis without a check is caught like any access."""
+        indexes = [
+            index + offset
+            for index, offset in zip(numpy.indices(self.block_shape, numpy.int64), self.offsets, strict=True)
+        ]
+        distances = sum(index * stride for index, stride in zip(indexes, self.strides, strict=True))
+        inside = numpy.ones(self.block_shape, bool)
+        for axis in _numbers(boundary_check):
+            inside &= (indexes[axis] >= 0) & (indexes[axis] < self.shape[axis])
+        return (
+            self.base + tensor_of(Handle(distances, tl.int64), self.block_shape),
+            tensor_of(Handle(inside, tl.int1), self.block_shape),
+        )
+
+    def load(self, **keywords: Any) -> Any:
+        return tl.load(self, **keywords)
+
+    def store(self, value: Any, **keywords: Any) -> Any:
+        return tl.store(self, value, **keywords)
+
+
+def install() -> None:
+    plain_load, plain_store = tl.load, tl.store
+
+    def load(
+        pointer: Any,
+        mask: Any = None,
+        other: Any = None,
+        boundary_check: Any = (),
+        padding_option: Any = "",
+        *hints: object,
+        care_padding: Any = True,
+        **more_hints: object,
+    ) -> Any:
+        if isinstance(pointer, BlockPointer):
+            pointer, mask = pointer.lowered(boundary_check)
+            other = numpy.nan if plain(padding_option) == "nan" else 0
+        elif mask is not None and other is None and not plain(care_padding):
+            # The chip leaves whatever its buffer held.
+            other = numpy.nan if pointer.dtype.element_ty.is_floating() else _UNPADDED_INTEGER
+        return plain_load(pointer, mask, other)
+
+    def store(
+        pointer: Any, value: Any, mask: Any = None, boundary_check: Any = (), *hints: object, **more: object
+    ) -> Any:
+        if isinstance(pointer, BlockPointer):
+            pointer, mask = pointer.lowered(boundary_check)
+        return plain_store(pointer, as_tensor(value) if isinstance(value, tl.constexpr) else value, mask)
+
+    vars(tl).update(
+        load=load,
+        store=store,
+        make_block_ptr=_make_block_ptr,
+        advance=lambda base, offsets: base.advance(offsets),
+    )
+
+
+def _make_block_ptr(
+    base: Any, shape: Any, strides: Any, offsets: Any, block_shape: Any, order: Any
+) -> BlockPointer:
+    return BlockPointer(base, *map(_numbers, (shape, strides, offsets, block_shape)))
+
+
+def _numbers(values: Any) -> list[int]:
+    values = plain(values)
+    return [values] if isinstance(values, int) else [int(plain(value)) for value in values]
