@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from orchestrator.bench.result import BenchResult as BenchResult
     from orchestrator.bench.run import profile_bench as profile_bench
     from orchestrator.build.triton.installation import setup_triton_ascend as setup_triton_ascend
+    from orchestrator.cache_upkeep import cache_usage as cache_usage
+    from orchestrator.cache_upkeep import clear_cache as clear_cache
+    from orchestrator.cache_upkeep import trim_cache as trim_cache
     from orchestrator.doctor import diagnose as diagnose
     from orchestrator.errors import InfraError as InfraError
     from orchestrator.errors import OrchestratorError as OrchestratorError
@@ -48,6 +51,9 @@ _HOMES = {
     "accept_tasks": "pipeline",
     "build_and_verify": "pipeline",
     "build_tasks": "pipeline",
+    "cache_usage": "cache_upkeep",
+    "clear_cache": "cache_upkeep",
+    "trim_cache": "cache_upkeep",
     "diagnose": "doctor",
     "execute_command": "execute",
     "lint_tasks": "pipeline",

@@ -2,10 +2,9 @@
 
 import contextlib
 import json
-import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from orchestrator import tools
 from orchestrator.build.builder import Builder
@@ -20,10 +19,12 @@ from orchestrator.build.triton.launches import (
     read_launches,
 )
 from orchestrator.build.workspace import Workspace, workspace_root
-from orchestrator.cache import cache_dir, locked
+from orchestrator.cache import cache_dir, scratch_folder
 from orchestrator.chips import Chip
 from orchestrator.errors import InfraError
 from orchestrator.findings import Finding
+from orchestrator.locks import locked
+from orchestrator.machine import default_jobs
 from orchestrator.options import Options
 from orchestrator.recorder import Recorder
 from orchestrator.targets.base import Environment
@@ -31,6 +32,8 @@ from orchestrator.targets.emulator import EmulatorTarget
 from orchestrator.task.model import Task
 from orchestrator.verify.runner import Runner, Subject
 from orchestrator.verify.verifier import job_template
+
+_SLOW_BUILD_SECONDS = 5
 
 
 @dataclass
@@ -64,9 +67,7 @@ class BuildStage:
             assert self.chip
             builder = Builder(task, sources, self.chip, self.environment)
             with self._locked(builder.workspace):
-                yield Built(
-                    builder.workspace, builder.build(self._jobs, self.record.log(), self.record.progress)
-                )
+                yield self._compile(builder)
             return
         workspace = Workspace(workspace_root(task, f"{self.environment.target}-triton"))
         with self._locked(workspace):
@@ -76,6 +77,18 @@ class BuildStage:
             if self.chip:
                 self._check_triton(task, self.chip, built)
             yield built
+
+    def _compile(self, builder: Builder) -> Built:
+        start = time.monotonic()
+        findings = builder.build(self._jobs, self.record.log(), self.record.progress)
+        self.record.run.rebuilt_because = self.record.run.rebuilt_because or builder.reason
+        if time.monotonic() - start > _SLOW_BUILD_SECONDS and not tools.ccache():
+            with contextlib.suppress(OSError):
+                (cache_dir() / "ccache-suggested").touch(exist_ok=False)
+                self.record.note(
+                    "with ccache installed, other archs and copies of a task would reuse most of this build"
+                )
+        return Built(builder.workspace, findings)
 
     def _check_triton(self, task: Task, chip: Chip, built: Built) -> None:
         if self.options.compile_check is False:
@@ -109,7 +122,7 @@ class BuildStage:
         is_at_hand = self.environment.target == emulator.name
         environment = self.environment if is_at_hand else emulator.environment(self.record.note)
         with contextlib.ExitStack() as cleanup:
-            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=cache_dir("scratch"))))
+            scratch = cleanup.enter_context(scratch_folder())
             variables = {**emulator.chip_variables(chip), LAUNCH_LOG_VARIABLE: str(scratch / "launches")}
             subject = Subject(
                 workspace, task.relative(task.kernel), variables, self.record.log(), self.record.progress
@@ -133,4 +146,4 @@ class BuildStage:
 
     @property
     def _jobs(self) -> int:
-        return self.options.jobs or tools.default_jobs()
+        return self.options.jobs or default_jobs()

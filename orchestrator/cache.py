@@ -1,13 +1,18 @@
-"""The cache folder, and locks on what is in it."""
+"""The cache folder, and names for what is in it."""
 
 import contextlib
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+import re
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.errors import InfraError, UsageError
 from orchestrator.files import user_path
+from orchestrator.locks import locked_for_the_last_time
+
+_DEFAULT_LIMIT = "10G"
 
 
 def cache_dir(*parts: str) -> Path:
@@ -37,18 +42,20 @@ def digest(*parts: str | bytes | Path) -> str:
     return hasher.hexdigest()[:16]
 
 
-@contextlib.contextmanager
-def locked(folder: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Hold `folder` against other processes, with a lock that dies with its holder."""
-    import filelock
+def cache_limit() -> int:
+    text = os.environ.get("ORCHESTRATE_CACHE_LIMIT", "").strip() or _DEFAULT_LIMIT
+    if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([KMGT])(?:I?B)?", text.upper())):
+        raise UsageError(f"ORCHESTRATE_CACHE_LIMIT={text} is not a size.", "Write it as 500M or 20G.")
+    return int(float(match[1]) * (1 << 10 * " KMGT".index(match[2])))
 
-    lock = filelock.FileLock(folder.with_name(f"{folder.name}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        on_wait()
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Its lock tells it from one that a killed run left behind."""
+    folder = cache_dir("scratch") / os.urandom(6).hex()
+    with locked_for_the_last_time(folder):
+        folder.mkdir(mode=0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,7 @@ import msgspec
 
 from orchestrator import process
 from orchestrator.build.diagnostics import gaps_in_compile
-from orchestrator.cache import cache_dir
+from orchestrator.cache import cache_dir, scratch_folder
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.errors import ExitCode, UsageError
 from orchestrator.events import Event, Listener
@@ -63,8 +62,8 @@ def execute_command(
             f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
         )
 
-    with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
-        log_path = Path(scratch, "device-log")
+    with scratch_folder() as scratch:
+        log_path = scratch / "device-log"
         returncode = _run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
         log = read_device_log(log_path)
     for failed in log.failed_compiles:

@@ -20,6 +20,7 @@ WARNING_KINDS = (
     "probe_failed",
     "reference_untimed",
     "scalar_bf16_cast",
+    "tuning_changes_tensor",
     "scalar_half_arithmetic",
     "stream_race",
     "torch_compute",

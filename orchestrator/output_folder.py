@@ -14,7 +14,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import user_path
 from orchestrator.task.model import Task
 
-_REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
+REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
 _HINT = "Name another folder with --out."
 
 
@@ -35,6 +35,7 @@ def make_output_folder(named: str | Path | None, task: Task) -> Path:
 class OutputFolder:
     def __init__(self, named: str | Path | None, first_task: Task) -> None:
         self.path = make_output_folder(named, first_task)
+        self.wheels = self.path / "wheels"
         self._taken: set[Path] = set()
         self._release: Callable[[], object] = lambda: None
         try:
@@ -45,7 +46,7 @@ class OutputFolder:
             raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
 
     def reports(self) -> list[Path]:
-        return [self.path / name for name in _REPORTS]
+        return [self.path / name for name in REPORTS]
 
     def for_run(self, label: str) -> Path:
         """An empty folder. Only one that a finished run of another command made is ever reused."""

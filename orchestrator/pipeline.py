@@ -2,7 +2,6 @@
 
 import contextlib
 import random
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,8 +15,10 @@ from orchestrator import tools
 from orchestrator.acceptance import checklist, evidence
 from orchestrator.build.sources import list_sources
 from orchestrator.build_stage import BuildStage, Built
-from orchestrator.cache import cache_dir
+from orchestrator.cache import cache_dir, cache_limit, scratch_folder
+from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.chips import Chip
+from orchestrator.delivery import Deliverer, Delivery
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.files import printable
@@ -47,9 +48,22 @@ def lint_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listen
     return _run(tasks, ("lint",), options, listener)
 
 
-def build_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
+def build_tasks(
+    tasks: Tasks,
+    options: Options | None = None,
+    *,
+    listener: Listener | None = None,
+    wheel: bool = False,
+    in_place: bool = False,
+) -> Result:
     """Build each task for each arch. No device is needed."""
-    return _run(tasks, ("lint", "build"), options, listener)
+    if wheel and (options is None or options.target in (None, "auto")):
+        raise UsageError(
+            "A wheel needs an explicit --target, so that an emulator build is never shipped by accident.",
+            "Give --target npu, or --target emulator.",
+        )
+    stages = ("lint", "build", *["package"] * (wheel or in_place))
+    return _run(tasks, stages, options, listener, Delivery(wheel, in_place))
 
 
 def verify_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
@@ -69,11 +83,18 @@ def accept_tasks(tasks: Tasks, options: Options | None = None, *, listener: List
     return _run(tasks, ("lint", "build", "verify", "profile", "accept"), options, listener)
 
 
-def _run(tasks: Tasks, stages: Sequence[str], options: Options | None, listener: Listener | None) -> Result:
+def _run(
+    tasks: Tasks,
+    stages: Sequence[str],
+    options: Options | None,
+    listener: Listener | None,
+    delivery: Delivery | None = None,
+) -> Result:
     asked = layered(options or Options(), options_from_environment())
     locations = [tasks] if isinstance(tasks, str | Path) else list(tasks)
     if not locations:
         raise UsageError("No task was given.", "Name at least one folder.")
+    cache_limit()
     # Bad usage in any task stops the command before the first is built.
     plan_of: type[_Plan] = _Lint if "build" not in stages else _TaskRuns
     plans = [
@@ -81,7 +102,9 @@ def _run(tasks: Tasks, stages: Sequence[str], options: Options | None, listener:
         for location in locations
     ]
     out = OutputFolder(asked.out, plans[0].task)
-    runs = [run for plan in plans for run in plan.execute(out)]
+    if "build" in stages:
+        trim_cache_if_due()
+    runs = [run for plan in plans for run in plan.execute(out, delivery or Delivery())]
     result = Result(
         outcome=worst_outcome(run.outcome for run in runs), runs=runs, out_dir=printable(out.path)
     )
@@ -99,7 +122,7 @@ class _Plan(ABC):
         self._options = layered(asked, task.options)
 
     @abstractmethod
-    def execute(self, out: OutputFolder) -> list[Run]: ...
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]: ...
 
     def _recorder(self, folder: Path, **details: Any) -> Recorder:
         run = Run(task=printable(self.task.directory), name=self.task.name, **details)
@@ -110,7 +133,7 @@ class _Plan(ABC):
 class _Lint(_Plan):
     """It needs no arch and no target."""
 
-    def execute(self, out: OutputFolder) -> list[Run]:
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
         record = self._recorder(out.path, arch=None, npu_arch=None, target=None)
         record.stage(
             "lint", lambda: lint_project(self.task) + ([] if self.task.is_bare else lint_models(self.task))
@@ -142,9 +165,10 @@ class _TaskRuns(_Plan):
             seconds = max(task.checks.probe_seconds, _ACCEPTANCE_PROBE_SECONDS)
             self.task = replace(task, checks=msgspec.structs.replace(task.checks, probe_seconds=seconds))
 
-    def execute(self, out: OutputFolder) -> list[Run]:
-        self._excluded = [out.path, *out.reports(), cache_dir()]
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
+        self._excluded = [out.path, *out.reports(), out.wheels, cache_dir()]
         self._sources = list_sources(self.task, self._excluded)
+        self._deliverer = Deliverer(delivery, self.task, self._sources, self._chips)
         self._note(
             f"target {self._target.name} ({self._reason})"
             + f", seed {self._options.seed}" * self._runs_kernels
@@ -164,6 +188,7 @@ class _TaskRuns(_Plan):
         with contextlib.ExitStack() as workspace_lock:
             record.stage("lint", self._lint)
             record.stage("build", lambda: self._build(record, chip, workspace_lock))
+            record.stage("package", lambda: self._package(record, chip, out))
             record.stage("verify", lambda: self._verify(record, chip))
             record.stage("profile", lambda: self._profile(record, chip))
             record.stage("accept", lambda: self._accept(record, chip))
@@ -196,6 +221,10 @@ class _TaskRuns(_Plan):
             if self.task.is_bare and (executables := workspace.executables()):
                 record.artifact("executable", executables[0])
         return self._built.findings
+
+    def _package(self, record: Recorder, chip: Chip | None, out: OutputFolder) -> list[Finding]:
+        self._deliverer.deliver(record, chip, self._built.workspace, out.wheels)
+        return []
 
     def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
         if self._device_error:
@@ -260,7 +289,7 @@ class _TaskRuns(_Plan):
 
     @cached_property
     def _verifier(self) -> Verifier:
-        scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=cache_dir("scratch"))))
+        scratch = self._cleanup.enter_context(scratch_folder())
         verifier = Verifier(self.task, self._sources.files, self._environment, self._options, scratch)
         self._cleanup.callback(verifier.close)
         return verifier

@@ -59,6 +59,10 @@ class Recorder:
         self._skipped[self._stage] = cause
         self.run.notes += [note] * (note not in self.run.notes)
 
+    @property
+    def lacks_a_verdict(self) -> bool:
+        return any(self._skipped.values())
+
     def progress(self, detail: str) -> None:
         self._listener(Event(self._label, self._stage, "progress", detail))
 

@@ -152,6 +152,8 @@ class Run(msgspec.Struct, kw_only=True):
     error_source: ErrorSource | None = None
     stages: dict[str, Stage] = {}
     """In the order in which they run."""
+    rebuilt_because: str | None = None
+    """None if the AscendC project was up to date, or there is none."""
     kernels: list[CompiledKernel] = []
     cases: list[Case] = []
     probes: list[Probe] = []

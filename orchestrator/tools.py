@@ -7,10 +7,8 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from orchestrator.cache import cache_dir
+from orchestrator.cache import cache_dir, cache_limit
 from orchestrator.errors import InfraError
-
-_MEMORY_PER_COMPILER = 2 << 30
 
 
 def package_dir(name: str) -> Path | None:
@@ -74,7 +72,12 @@ def ccache() -> Path | None:
 
 def ccache_variables(base: Path) -> dict[str, str]:
     """Lets copies of a project in different folders share their objects."""
-    return {"CCACHE_DIR": str(cache_dir("ccache")), "CCACHE_BASEDIR": str(base), "CCACHE_NOHASHDIR": "1"}
+    return {
+        "CCACHE_DIR": str(cache_dir("ccache")),
+        "CCACHE_BASEDIR": str(base),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_MAXSIZE": f"{max(cache_limit() // 4 >> 10, 1)}Ki",
+    }
 
 
 def identity(path: Path) -> str:
@@ -82,12 +85,6 @@ def identity(path: Path) -> str:
     real = path.resolve()
     status = real.stat()
     return f"{real}:{status.st_size}:{status.st_mtime_ns}"
-
-
-def default_jobs() -> int:
-    """As many compilers as there are cores, and memory, for."""
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
-    return max(1, min(len(os.sched_getaffinity(0)), memory // _MEMORY_PER_COMPILER))
 
 
 def _first_program(name: str, preferred: Path | None) -> Path:

@@ -91,6 +91,16 @@ arch:
     ascend910_9382 or ascend950pr_9599.
     [[% endif %]]
 
+orchestrator_url:
+  type: str
+  help: Git URL that the GitHub workflow installs the orchestrator from (if empty, a repository variable gives it)
+  default: ""
+  validator: |-
+    [[% if orchestrator_url and not orchestrator_url | regex_search('^(git[+])?(https|ssh|file)://[A-Za-z0-9._~:/@%+-]+\\Z') %]]
+    '[[= orchestrator_url =]]' is not a git URL that pip can use. Start with https:// or ssh://, and add
+    @TAG at will.
+    [[% endif %]]
+
 # Derived from the answers; neither asked nor recorded.
 
 dtype_names:

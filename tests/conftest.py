@@ -12,6 +12,7 @@ os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(
 )
 for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMPILE_CHECK", "JOBS"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
+os.environ.pop("GITHUB_ACTIONS", None)
 # The suite means the same on a machine that has a card.
 os.environ["ORCHESTRATE_TARGET"] = "emulator"
 

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply, BenchR
 from orchestrator.build.sources import RUN_MARKER, list_sources
 from orchestrator.build.workspace import Workspace
 from orchestrator.build_stage import BuildStage
-from orchestrator.cache import cache_dir
+from orchestrator.cache import cache_dir, scratch_folder
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
@@ -117,9 +116,9 @@ class _Bench:
         return built.findings
 
     def profile(self, case_id: str | None, target_op: str | None) -> Iterator[Finding]:
-        with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
-            reply, completed = self._run_worker(case_id, Path(scratch))
-            logged = read_device_log(Path(scratch, "device-log")).findings
+        with scratch_folder() as scratch:
+            reply, completed = self._run_worker(case_id, scratch)
+            logged = read_device_log(scratch / "device-log").findings
         if reply and reply.misuse:
             shutil.rmtree(self._folder, ignore_errors=True)
             raise UsageError(*reply.misuse)

@@ -1,6 +1,8 @@
 """The build stage: copy, patch, configure, compile."""
 
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from orchestrator.build.arch_patch import find_arch_control, is_cmake_file, patch_arch
@@ -11,13 +13,28 @@ from orchestrator.build.workspace import Workspace, read_source, workspace_root
 from orchestrator.cache import digest
 from orchestrator.chips import Chip
 from orchestrator.emulator.device_log import embedded_findings
+from orchestrator.files import printable
 from orchestrator.findings import Finding
 from orchestrator.targets.base import Environment
 from orchestrator.task.model import Task
 
+_READS_FILES = re.compile(rb"\b(?i:file|execute_process)\s*\((?!\s*GLOB)[^)]*")
+_READS_VARIABLE = re.compile(rb"\bENV\{(\w+)\}")
+_COMPILED = (".asc", ".c", ".cc", ".cpp", ".h", ".hpp")
+_MOST_NAMES = 3
+_UNEXPLAINED = "the last build did not succeed, or a file outside the task changed"
 _ARCH_HINT = (
     "Pass --npu-arch=${NPU_ARCH} to the ASC compiler; a literal such as --npu-arch=dav-2201 works too."
 )
+
+
+def build_variant(sources: Sources, chip: Chip) -> str:
+    """Chips that share an arch share a build, unless the project tells them apart."""
+    return chip.name if find_arch_control(_read_cmake_files(sources)).by_soc_version else chip.npu_arch
+
+
+def _read_cmake_files(sources: Sources) -> dict[str, bytes]:
+    return {name: read_source(path) for name, path in sources.files.items() if is_cmake_file(name)}
 
 
 class Builder:
@@ -28,14 +45,12 @@ class Builder:
         self._sources = sources
         self._chip = chip
         self._environment = environment
-        self._cmake_files = {
-            name: read_source(path) for name, path in sources.files.items() if is_cmake_file(name)
-        }
+        self._cmake_files = _read_cmake_files(sources)
         self._control = find_arch_control(self._cmake_files)
-        # Chips that share an arch share a build, unless the project tells them apart.
-        variant = chip.name if self._control.by_soc_version else chip.npu_arch
-        folder = workspace_root(task, f"{environment.target}-{variant}")
+        folder = workspace_root(task, f"{environment.target}-{build_variant(sources, chip)}")
         self.workspace = Workspace(folder, task.project_dir, sources.task_dir)
+        self.reason: str | None = None
+        """Why anything was built; None if nothing was."""
 
     def build(self, jobs: int, log: Path, on_progress: Callable[[str], None]) -> list[Finding]:
         if not (self._control.by_npu_arch or self._control.by_soc_version):
@@ -48,14 +63,12 @@ class Builder:
 
         cmake = CMakeBuild(self.workspace, self._environment, log)
         on_progress("configuring")
-        # A glob sees added and deleted files only when the project is configured again.
-        project_files = (
-            name for name in self._sources.files if Path(name).is_relative_to(self._task.project_dir)
-        )
-        inputs = digest(*project_files, *patched.values())
         if not set(changed) <= self._sources.files.keys():
             cmake.forget_configuration()
-        completed = cmake.configure(self._chip, self._control.by_soc_version, inputs)
+        completed = cmake.configure(
+            self._chip, self._control.by_soc_version, self._configuration_inputs(patched)
+        )
+        is_configured_anew = completed is not None
         if completed is None or completed.ok:
             if wrong := cmake.compiled_archs() - {self._chip.npu_arch}:
                 asked = self._chip.npu_arch
@@ -64,6 +77,8 @@ class Builder:
                 ]
             on_progress("compiling")
             completed = cmake.compile(jobs)
+        if is_configured_anew or "ninja: no work to do" not in completed.output:
+            self.reason = cmake.fresh_start or self._describe(changed, is_configured_anew)
         if not completed.ok:
             return findings_from_failure(completed, self.workspace, self._environment.missing_api)
         if not (self._task.is_bare or self.workspace.libraries()):
@@ -71,6 +86,26 @@ class Builder:
         # From the objects, not from the log, which shows only what was compiled this time.
         warnings = (finding for path in self.workspace.objects() for finding in embedded_findings(path))
         return [self.workspace.in_task_terms(finding) for finding in warnings]
+
+    def _configuration_inputs(self, cmake_files: Mapping[str, bytes]) -> str:
+        """What CMake may have read, and would not look at again by itself."""
+        code = b"\n".join(cmake_files.values())
+        readers = b" ".join(_READS_FILES.findall(code))
+        parts: list[str | bytes] = [code]
+        for name, path in self._sources.files.items():
+            # A glob sees added and deleted files only when the project is configured again.
+            parts += [name] * Path(name).is_relative_to(self._task.project_dir)
+            is_named = os.fsencode(path.name) in (readers if path.suffix in _COMPILED else code)
+            parts += [read_source(path)] if is_named else []
+        variables = self._environment.variables
+        return digest(*parts, *(variables.get(name.decode(), "") for name in _READS_VARIABLE.findall(code)))
+
+    def _describe(self, changed: list[str], is_configured_anew: bool) -> str:
+        names = [name for name in changed if Path(name).is_relative_to(self._task.project_dir)] or changed
+        if not names:
+            return "a flag or a variable changed" if is_configured_anew else _UNEXPLAINED
+        more = f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
+        return f"{', '.join(printable(Path(name)) for name in names[:_MOST_NAMES])}{more} changed"
 
     def _uncontrolled(self, message: str) -> Finding:
         return Finding(kind="arch_uncontrolled", message=message, hint=_ARCH_HINT, file=self._cmake_lists)

@@ -1,6 +1,7 @@
 """Configures and builds a workspace with CMake and Ninja."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -15,6 +16,11 @@ from orchestrator.targets.base import Environment
 
 _TIMEOUT_SECONDS = 3600
 _CONFIGURED = ".configured"
+_COMPILING = ".compiling"
+_CUT_SHORT = re.compile(r"No space left on device|Disk quota exceeded|Killed signal|interrupted by user")
+# CMake reads these when it configures. The compilers read the search paths, unknown to Ninja.
+_FLAGS = ("ASCFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE", "CMAKE_PREFIX_PATH")
+_SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 class CMakeBuild:
@@ -22,22 +28,27 @@ class CMakeBuild:
         self._workspace = workspace
         self._environment = environment
         self._log = log
+        self.fresh_start: str | None = None
+        """Why earlier results were thrown away, if they were."""
         # Diagnostics are parsed, so they must be in English.
         self._variables = {**environment.variables, "LC_ALL": "C", **tools.ccache_variables(workspace.root)}
 
     def configure(self, chip: Chip, pass_soc_version: bool, inputs: str) -> process.Completed | None:
         """Configure, unless that was done for the same `inputs` and settings. None means that it was."""
         build = self._workspace.build
-        if _read_stamp(build / ".toolchain") != self._environment.fingerprint:
+        if (toolchain := _read_stamp(build / ".toolchain")) != self._toolchain():
+            self.fresh_start = "the toolchain, torch or a search path changed" if toolchain else "first build"
             shutil.rmtree(build, ignore_errors=True)
             build.mkdir(parents=True)
-            (build / ".toolchain").write_text(self._environment.fingerprint, encoding="utf-8")
+            (build / ".toolchain").write_text(self._toolchain(), encoding="utf-8")
+        self._discard_unfinished()
         definitions = self._definitions(chip, pass_soc_version)
-        stamp, expected = build / _CONFIGURED, digest(inputs, json.dumps(definitions))
+        flags = [self._variables.get(name, "") for name in _FLAGS]
+        stamp, expected = build / _CONFIGURED, digest(inputs, json.dumps(definitions), *flags)
         if _read_stamp(stamp) == expected:
             return None
         # Ninja checks the objects, but would keep cached settings and a renamed target's library.
-        for stale in (stamp, build / "CMakeCache.txt", *self._workspace.libraries()):
+        for stale in (stamp, build / "CMakeCache.txt", *self._workspace.shared_objects()):
             stale.unlink(missing_ok=True)
         completed = self._run(
             tools.cmake(),
@@ -53,12 +64,32 @@ class CMakeBuild:
         (self._workspace.build / _CONFIGURED).unlink(missing_ok=True)
 
     def compile(self, jobs: int) -> process.Completed:
-        return self._run(tools.ninja(), "-C", self._workspace.build, f"-j{jobs}")
+        marker = self._workspace.build / _COMPILING
+        marker.touch()
+        completed = self._run(tools.ninja(), "-C", self._workspace.build, f"-j{jobs}")
+        if completed.returncode >= 0 and not completed.timed_out and not _CUT_SHORT.search(completed.output):
+            marker.unlink()
+        return completed
 
     def compiled_archs(self) -> set[str]:
         """The `--npu-arch` values that the configured project really passes to its compiler."""
         rules = (self._workspace.build / "build.ninja").read_bytes().decode(errors="replace")
         return set(re.findall(r"""--npu-arch[= ]\\?["']?([\w-]+)""", rules))
+
+    def _discard_unfinished(self) -> None:
+        """After a kill or a full disk, a file may be newer than its inputs and yet only half written."""
+        marker = self._workspace.build / _COMPILING
+        if not marker.exists():
+            return
+        self.fresh_start, since = "the last build was cut short", marker.stat().st_mtime_ns
+        for path in list(self._workspace.build.rglob("[!.]*")):
+            if path.is_file() and path.stat().st_mtime_ns >= since:
+                path.unlink()
+        self.forget_configuration()
+        marker.unlink()
+
+    def _toolchain(self) -> str:
+        return digest(self._environment.fingerprint, *(os.environ.get(name, "") for name in _SEARCH_PATHS))
 
     def _definitions(self, chip: Chip, pass_soc_version: bool) -> Mapping[str, str]:
         definitions: dict[str, str | Path | None] = {
@@ -70,6 +101,8 @@ class CMakeBuild:
             "ASCEND_CANN_PACKAGE_PATH": self._environment.toolchain_root,
             "Python_EXECUTABLE": sys.executable,
             "Python3_EXECUTABLE": sys.executable,
+            # Libraries that need each other still do so after they are copied out together.
+            "CMAKE_BUILD_RPATH_USE_ORIGIN": "ON",
             "CMAKE_MAKE_PROGRAM": tools.ninja(),
             "CMAKE_CXX_COMPILER": tools.host_compiler(),
             "CMAKE_CXX_COMPILER_LAUNCHER": tools.ccache(),

@@ -57,6 +57,10 @@ class Workspace:
         found = self.build.rglob("*.so")
         return sorted(path for path in found if "CMakeFiles" not in path.relative_to(self.build).parts)
 
+    def shared_objects(self) -> list[Path]:
+        """The libraries, and the versioned names that they know each other by."""
+        return [*self.libraries(), *sorted(self.build.rglob("*.so.[0-9]*"))]
+
     def executables(self) -> list[Path]:
         return self._outputs(r"\w+_EXECUTABLE_LINKER")
 

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from orchestrator import __version__
 from orchestrator.cli import (
+    cache,
     doctor,
     exec,
     merge_trace,
@@ -29,6 +30,7 @@ _OTHER_COMMANDS = {
     "profile-report": profile_report,
     "merge-trace": merge_trace,
     "ncu-capture": ncu_capture,
+    "cache": cache,
     "setup": setup,
     "doctor": doctor,
 }
@@ -56,6 +58,8 @@ def build_parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would break when a later option shares its start.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         module.add_arguments(command)
+        if name == "build":
+            run_tasks.add_delivery_arguments(command)
         command.set_defaults(run=module.run)
     return parser
 

@@ -21,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--inputs", metavar="N", type=int, help="elementwise inputs, 1 to 8 (default: 2)")
     parser.add_argument("--dtypes", metavar="LIST", help="any of float32,float16,bfloat16 (default: all)")
     parser.add_argument("--arch", metavar="LIST", help="chips, separated by commas (default: ascend910b3)")
+    parser.add_argument(
+        "--orchestrator-url", metavar="URL", help="the git URL that its workflow installs us from"
+    )
     parser.add_argument("--defaults", action="store_true", help="take the default for every answer not given")
     parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
     into = parser.add_argument_group("instead of DIR, a ttx backend in mojo_opset")
@@ -48,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
         dtypes=args.dtypes,
         arch=args.arch,
         inputs=args.inputs,
+        orchestrator_url=args.orchestrator_url,
         defaults=args.defaults,
         overwrite=args.overwrite,
         confirm_overwrite=_ask_to_overwrite if has_terminal() else None,

@@ -2,9 +2,13 @@
 
 import argparse
 import sys
+from collections.abc import Callable
+from dataclasses import fields
+from typing import NoReturn
 
-from orchestrator.cli.printing import print_document
+from orchestrator.cli.printing import print_document, warn
 from orchestrator.cli.target_options import add_build_options, add_target_options
+from orchestrator.errors import OrchestratorError
 from orchestrator.options import ACCURACY_RULES, Options
 
 HELP = {
@@ -31,27 +35,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_build_options(parser)
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
     parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
+    parser.add_argument("--watch", action="store_true", help="run again whenever a file of the task is saved")
+
+
+def add_delivery_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--wheel", action="store_true", help="pack a wheel for each --npu-arch; needs --target"
+    )
+    parser.add_argument("--in-place", action="store_true", help="also put the library in ascendc_op/build/")
 
 
 def run(args: argparse.Namespace) -> int:
-    from dataclasses import fields
+    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    return _watch(args, options) if args.watch else _run_once(args, options)
 
+
+def _run_once(args: argparse.Namespace, options: Options) -> int:
     from orchestrator import pipeline
+    from orchestrator.report import github
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_summary
+    from orchestrator.results import Result
 
-    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
-    job = {
+    jobs: dict[str, Callable[..., Result]] = {
         "lint": pipeline.lint_tasks,
         "build": pipeline.build_tasks,
         "verify": pipeline.verify_tasks,
         "build-and-verify": pipeline.build_and_verify,
         "accept": pipeline.accept_tasks,
     }
-    with TerminalProgress(sys.stderr) as progress:
-        result = job[args.command](args.tasks, options, listener=progress)
-    if args.json:
-        print_document(result.to_json())
-    else:
-        print_summary(result, sys.stdout)
+    delivery = {"wheel": args.wheel, "in_place": args.in_place} if args.command == "build" else {}
+    log = sys.stderr if args.json else sys.stdout
+    with github.as_plain_text(log):
+        with TerminalProgress(sys.stderr) as progress:
+            result = jobs[args.command](args.tasks, options, listener=progress, **delivery)
+        if args.json:
+            print_document(result.to_json())
+        else:
+            print_summary(result, sys.stdout)
+    if github.is_in_actions():
+        github.annotate(result, log)
+        try:
+            github.append_summary(result)
+        except OSError as error:
+            warn(f"Cannot write the job's summary to {error.filename}: {error.strerror}.")
     return result.exit_code
+
+
+def _watch(args: argparse.Namespace, options: Options) -> NoReturn:
+    from orchestrator.watch import saves
+
+    changes = saves(args.tasks, options)
+    next(changes)
+    _run_once(args, options)
+    while True:
+        print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
+        next(changes)
+        try:
+            _run_once(args, options)
+        except OrchestratorError as error:
+            warn(f"{error.message}\n{error.hint}".rstrip())

@@ -10,8 +10,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from orchestrator import process, tools
-from orchestrator.cache import cache_dir, digest, locked
+from orchestrator.cache import cache_dir, digest
 from orchestrator.errors import InfraError
+from orchestrator.locks import keep_in_use, locked
+from orchestrator.machine import default_jobs
 
 SOURCE_DIR = Path(__file__).parent
 _MARKER = "emulator.info"
@@ -53,15 +55,16 @@ def describe_compiler() -> str:
 
 
 def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
+    keep_in_use(root)
     if is_emulator_root(root):
         return
-    with locked(root, lambda: notify("waiting for another process to build the emulator's runtime")):
+    # Built aside and then renamed, so that a root is either whole or absent.
+    work = root.with_name(f"{root.name}.partial")
+    with locked(work, lambda: notify("waiting for another process to build the emulator's runtime")):
         if is_emulator_root(root):
             return
         compiler = describe_compiler()
         notify("building the emulator's runtime (once)")
-        # Built aside and then renamed, so that a root is either whole or absent.
-        work = root.with_name(f"{root.name}.partial")
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         _build(work)
@@ -87,7 +90,7 @@ def _build(work: Path) -> None:
     variables = os.environ | tools.ccache_variables(work)
     configure: list[str | Path] = [tools.cmake(), "-S", SOURCE_DIR, "-B", build, "-G", "Ninja"]
     configure += [f"-D{name}={value}" for name, value in definitions.items()]
-    install: list[str | Path] = [tools.ninja(), "-C", build, f"-j{tools.default_jobs()}", "install"]
+    install: list[str | Path] = [tools.ninja(), "-C", build, f"-j{default_jobs()}", "install"]
     for command in (configure, install):
         completed = process.run(command, env=variables, log=log)
         if not completed.ok:

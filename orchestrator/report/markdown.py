@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 from orchestrator.report import tables, wording
 from orchestrator.report.markdown_parts import bullets, code, fence, pipe_table
+from orchestrator.report.matrix import matrix_table
 from orchestrator.results import Result, Run
 
 
 def render_markdown(result: Result) -> str:
-    blocks = [f"# {wording.overall_verdict(result)}"]
+    blocks = [render_overview(result).rstrip()]
     for run in result.runs:
         blocks += _run(run)
     return "\n\n".join(blocks) + "\n"
+
+
+def render_overview(result: Result) -> str:
+    table = f"\n{pipe_table(matrix_table(result))}\n" if len(result.runs) > 1 else ""
+    return f"# {wording.overall_verdict(result)}\n{table}"
 
 
 def _run(run: Run) -> Iterator[str]:
@@ -22,6 +28,7 @@ def _run(run: Run) -> Iterator[str]:
             ("Task", code(run.task)),
             ("Target", code(wording.describe_target(run))),
             ("Stages", stages),
+            ("Rebuilt", code(run.rebuilt_because or "")),
             ("Cases", wording.tally_cases(run)),
             ("Probes", wording.tally_probes(run)),
             *(("Note", code(note)) for note in run.notes),

@@ -8,6 +8,7 @@ from orchestrator.findings import Finding
 from orchestrator.report import tables, wording
 from orchestrator.report.cells import Table
 from orchestrator.report.console import STYLES, Line, LineWriter
+from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
 from orchestrator.results import Result, Run
 
@@ -41,6 +42,9 @@ def _summary(result: Result) -> Iterator[Line]:
             yield from _findings(run)
         yield from _paths(run)
     yield []
+    if len(result.runs) > 1:
+        yield from _table(matrix_table(result))
+        yield []
     yield [(wording.overall_verdict(result), STYLES[result.outcome])]
     yield [("Reports: ", "dim"), (one_line(str(Path(result.out_dir, "report.html"))), "")]
     yield [("         beside it: report.md, result.json, junit.xml", "dim")]
@@ -59,6 +63,8 @@ def _overview(run: Run) -> Iterator[Line]:
         stages.append((f"{', ' if index else ''}{name} ", ""))
         stages.append((wording.describe_stage(stage), STYLES[stage.status]))
     yield stages
+    if run.rebuilt_because:
+        yield _field("rebuilt", run.rebuilt_because)
 
 
 def _compiled(run: Run) -> Iterator[Line]:
@@ -141,6 +147,10 @@ def _paths(run: Run) -> Iterator[Line]:
         for path in [logs[name] for name in failed if name in logs] or logs.values():
             yield _field("log", path)
     elif not run.cases:
-        yield from (
-            _field(name, run.artifacts[name]) for name in ("library", "executable") if name in run.artifacts
-        )
+        labels = {
+            "library": "library",
+            "executable": "program",
+            "wheel": "wheel",
+            "in_place_library": "in place",
+        }
+        yield from (_field(labels[name], run.artifacts[name]) for name in labels if name in run.artifacts)

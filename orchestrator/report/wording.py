@@ -20,6 +20,8 @@ def title(run: Run) -> str:
 def verdict(run: Run) -> str:
     if run.acceptance:
         return run.acceptance.verdict.upper()
+    if [finding.kind for finding in run.findings if finding.severity == "error"] == ["device_mismatch"]:
+        return "NOT RUN"
     if run.outcome != "ok":
         return "FAILED" if run.outcome == "kernel_fail" else "NO VERDICT"
     if run.correctness:

@@ -10,6 +10,7 @@ from emulated import RUNTIME_VARIABLE
 from orchestrator import tools
 from orchestrator.cache import cache_dir, digest
 from orchestrator.emulator.toolchain import SOURCE_DIR
+from orchestrator.machine import default_jobs
 
 FLAGS = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1"
 
@@ -22,7 +23,7 @@ def test_runtime_is_clean_under_the_sanitizers():
         "-DRUNTIME_OPTIMISATION=-O1",
     ]
     subprocess.run([tools.cmake(), "-S", SOURCE_DIR, "-B", build, "-G", "Ninja", *definitions], check=True)
-    subprocess.run([tools.ninja(), "-C", build, f"-j{tools.default_jobs()}"], check=True)
+    subprocess.run([tools.ninja(), "-C", build, f"-j{default_jobs()}"], check=True)
     runtime = build / "libascend_emulator.so"
     assert b"__asan_report_load" in runtime.read_bytes()
     assert b"__ubsan_handle" in runtime.read_bytes()

@@ -22,7 +22,7 @@ from orchestrator.scaffold.render import template_directory
         ),
         *(({"op_name": name}, "keyword") for name in ["lambda", "None", "template", "xor", "co_await"]),
         *(({"op_name": name}, "reserved") for name in ["name", "NoneType", "npu_rms_norm", "fast_gelu"]),
-        ({"kind": "matmul"}, "matmul.*reduction"),
+        ({"kind": "matmul"}, "matmul is for Triton"),
         ({"dtypes": "float32,int8"}, "Choose among float32"),
         ({"dtypes": []}, "Choose among float32"),
         ({"inputs": 0}, "1 to 8"),
@@ -30,7 +30,9 @@ from orchestrator.scaffold.render import template_directory
         ({"kind": "reduction", "inputs": 2}, "one input"),
         ({"arch": "ascend910b9"}, "Did you mean"),
         ({"arch": "ascend910b3,ascend310p3"}, "dav-2201 or dav-3510"),
-        ({"backend": "ttx"}, "not available in this version"),
+        ({"backend": "cuda"}, "Unknown backend"),
+        ({"orchestrator_url": "npu-orchestrator"}, "not a git URL"),
+        ({"orchestrator_url": "https://example.org/${{secrets.KEY}}"}, "not a git URL"),
     ],
     ids=ascii,
 )
@@ -68,6 +70,7 @@ def test_answers_are_recorded_with_a_source_that_outlives_the_run(tmp_path):
     answers = yaml.safe_load((tmp_path / ".copier-answers.yml").read_text())
     assert (Path(answers.pop("_src_path")) / "copier.yml").is_file()
     assert answers == {
+        "orchestrator_url": "",
         "backend": "ascendc",
         "op_name": "fma",
         "kind": "elementwise",

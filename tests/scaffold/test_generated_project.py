@@ -24,6 +24,10 @@ def test_exactly_the_documented_files_are_generated(default_task):
     assert files == {
         ".copier-answers.yml",
         ".gitignore",
+        ".github/workflows/ci.yml",
+        "pyproject.toml",
+        "ascendc_op/packaging/Wheel.cmake",
+        "ascendc_op/packaging/loader.py",
         "kernel.py",
         "reference.py",
         "bench_my_op.py",

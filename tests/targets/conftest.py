@@ -24,7 +24,7 @@ def server():
     shutil.copy(REPOSITORY / "tests/profiling/stand_in_profiler.py", root / "python/torch_npu/profiler.py")
     (root / "python/torch_npu/version.py").write_text("__version__ = '2.13.0'")
     package = root / "python/torch_npu/__init__.py"
-    package.write_text(package.read_text() + "import torch_npu.profiler\n")
+    package.write_text(package.read_text() + "import torch_npu.profiler\n__version__ = '2.13.0'\n")
     (root / "x86_64-linux/ascend_toolkit_install.info").write_text("package_name=toolkit\nversion=8.5.0\n")
     shutil.copy(root / "x86_64-linux/ascend_toolkit_install.info", root / "aarch64-linux")
     (card,) = emulator.chip_variables(find_chip("910b4")).items()

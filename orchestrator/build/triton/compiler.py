@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +12,7 @@ import msgspec
 from orchestrator import process
 from orchestrator.build.triton.installation import VERSION, TritonAscend
 from orchestrator.build.triton.launches import Specialisation
-from orchestrator.cache import cache_dir, digest
+from orchestrator.cache import cache_dir, digest, scratch_folder
 from orchestrator.chips import Chip
 from orchestrator.errors import InfraError
 from orchestrator.files import write_atomically
@@ -68,10 +67,10 @@ class Compiler:
             entry: each for entry, each in zip(entries, specialisations, strict=True) if entry not in outcomes
         }
         with (
-            tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch,
+            scratch_folder() as scratch,
             ThreadPoolExecutor(self._jobs) as pool,
         ):
-            folders = [self._prepare(Path(scratch, entry.stem), each) for entry, each in missing.items()]
+            folders = [self._prepare(scratch / entry.stem, each) for entry, each in missing.items()]
             list(
                 pool.map(
                     self._lower, filter(None, (folders[start :: self._jobs] for start in range(self._jobs)))

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator import process
-from orchestrator.cache import cache_dir, locked
+from orchestrator.cache import cache_dir
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.files import user_path, write_atomically
+from orchestrator.locks import locked
 
 VERSION = "triton-ascend 3.2.0, ascendnpu-ir 1.2.0"
 SETUP_HINT = "Run `orchestrate setup triton-ascend` once, or pass --no-compile-check."

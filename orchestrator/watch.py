@@ -1,0 +1,46 @@
+"""Noticing that a task was saved. It polls, which works on network file systems too."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from orchestrator.build.sources import list_sources
+from orchestrator.cache import cache_dir
+from orchestrator.errors import UsageError
+from orchestrator.files import user_path
+from orchestrator.options import Options
+from orchestrator.output_folder import REPORTS
+from orchestrator.task.model import load_task
+
+_POLL_SECONDS = 0.1
+
+
+def saves(locations: Sequence[str], options: Options) -> Iterator[None]:
+    """Yields at once, and then after each change, including one made while the caller was busy."""
+    for location in locations:
+        load_task(location, options.kernel, options.ref)
+    seen = _state(locations, options)
+    while True:
+        yield
+        before = seen
+        # Until two looks agree, because editors save in several steps.
+        while (now := _state(locations, options)) == before or now != seen:
+            seen = now
+            time.sleep(_POLL_SECONDS)
+
+
+def _state(locations: Sequence[str], options: Options) -> object:
+    excluded = [cache_dir()]
+    if options.out:
+        out = user_path(options.out)
+        excluded += [out, *(out / name for name in (*REPORTS, "wheels"))]
+    try:
+        tasks = [load_task(location, options.kernel, options.ref) for location in locations]
+        files = [path for task in tasks for path in list_sources(task, excluded).files.values()]
+        return {path: path.stat().st_ctime_ns for path in files if not _is_an_editors(path)}
+    except (UsageError, OSError) as error:
+        return str(error)
+
+
+def _is_an_editors(path: Path) -> bool:
+    return path.name.startswith((".", "#")) or path.name.endswith("~")
