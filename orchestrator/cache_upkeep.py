@@ -13,7 +13,14 @@ from orchestrator.cache import cache_dir, cache_limit
 from orchestrator.locks import lock_file, locked_for_the_last_time
 
 # Nothing else in the folder is ever touched: it may be one that the user keeps other things in.
-_ENTRIES = {"workspaces": "*/*", "emulator": "*", "triton": "*.json", "scratch": "*"}
+_ENTRIES = {
+    "workspaces": "*/*",
+    "emulator": "*",
+    "kernels": "*.o",
+    "triton": "*.json",
+    "pages": "*.cache",
+    "scratch": "*",
+}
 _SECONDS_BETWEEN_TRIMS = 60
 
 

@@ -106,6 +106,7 @@ class CMakeBuild:
             "CMAKE_MAKE_PROGRAM": tools.ninja(),
             "CMAKE_CXX_COMPILER": tools.host_compiler(),
             "CMAKE_CXX_COMPILER_LAUNCHER": tools.ccache(),
+            **self._environment.cmake_definitions,
         }
         return {name: str(value) for name, value in definitions.items() if value is not None}
 

@@ -1,14 +1,38 @@
 """HTML pages: each is one file, with no script and nothing to fetch."""
 
+import contextlib
 from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from orchestrator.cache import cache_dir, digest
+from orchestrator.errors import InfraError
+from orchestrator.files import replacing
 from orchestrator.report import grid, tables, wording
 from orchestrator.report.cells import rows_of
 from orchestrator.report.text import printable
 from orchestrator.results import Result
+
+
+class _CompiledPages(jinja2.BytecodeCache):
+    """Compiling the pages would take a third of a build that has nothing to do. A report needs no cache."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError, InfraError, EOFError):
+            bucket.bytecode_from_string(self._path(bucket).read_bytes())
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError, InfraError), replacing(self._path(bucket)) as partial:
+            partial.write_bytes(bucket.bytecode_to_string())
+
+    def _path(self, bucket: Bucket) -> Path:
+        # Escaping is compiled in, so the settings in this file are part of the key.
+        return (
+            cache_dir("pages")
+            / f"{digest(bucket.key, jinja2.__version__, Path(__file__).read_bytes())}.cache"
+        )
 
 
 def render_html(result: Result) -> str:
@@ -18,6 +42,7 @@ def render_html(result: Result) -> str:
 def render_page(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
+        bytecode_cache=_CompiledPages(),
         autoescape=True,
         finalize=_without_control_characters,
         undefined=jinja2.StrictUndefined,

@@ -33,6 +33,7 @@ class Environment:
     """Whether the verifier sees and can stop each launch, or only each call of the task's operators."""
     device_type: str = "npu"
     """torch's name for it."""
+    cmake_definitions: Mapping[str, str] = field(default_factory=dict)
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)
     """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
 

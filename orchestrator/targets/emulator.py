@@ -1,9 +1,11 @@
 """The `emulator` target: the host compiler and our implementation of the AscendC API."""
 
 import os
+import shutil
 from collections.abc import Callable, Mapping
 
 from orchestrator import process, tools
+from orchestrator.cache import cache_dir
 from orchestrator.chips import Chip
 from orchestrator.emulator import toolchain
 from orchestrator.emulator.missing_api import missing_api
@@ -54,6 +56,7 @@ class EmulatorTarget:
         )
         # Ours, since that of a CUDA build of torch needs a CUDA toolkit.
         variables["Caffe2_ROOT"] = str(root / "lib64" / "cmake")
+        variables["ASCEND_EMULATOR_OBJECTS"] = str(cache_dir("kernels"))
         variables["CXX"] = str(tools.host_compiler())
         return Environment(
             target=self.name,
@@ -64,6 +67,10 @@ class EmulatorTarget:
             collector="emulator",
             kernel_watch="launches",
             missing_api=missing_api,
+            # GNU ld takes as long over libtorch's symbols as g++ does over a kernel.
+            cmake_definitions={"CMAKE_SHARED_LINKER_FLAGS_INIT": "-fuse-ld=gold"}
+            if shutil.which("ld.gold")
+            else {},
         )
 
     def device(self, index: int | None) -> Device | None:

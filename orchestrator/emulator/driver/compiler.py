@@ -9,6 +9,7 @@ from . import launch_headers, reporting
 from .command_line import CommandLine
 from .device_code import check_device_code
 from .launches import RewriteError, rewrite_launches
+from .object_cache import CachedObject
 
 _ARCH_MACROS = {
     "dav-2201": ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
@@ -93,11 +94,14 @@ class _Driver:
         arch = int(self._arch(source)[4:])
         launchers = launch_headers.Launchers.asked_for_by(self._command)
         rewritten = rewrite_launches(text, arch, launchers)
-        self._compile_rewritten(rewritten, output, arch)
+        cached = CachedObject(rewritten, [self._root, self._host, *self._asc_flags])
+        if not cached.restore(output) and self._compile_rewritten(rewritten, output, arch):
+            cached.store(output)
         if launchers:
             launchers.save(output)
 
-    def _compile_rewritten(self, text: str, output: str, arch: int) -> None:
+    def _compile_rewritten(self, text: str, output: str, arch: int) -> bool:
+        """True if it compiled without a remark."""
         # g++ does `x * 0.5` in float where that gives the same result, so only its warning shows the double.
         flags = [flag for flag in self._asc_flags if flag != "-w"]
         flags += ["-Wdouble-promotion", "-Wno-error=double-promotion", "-fdiagnostics-column-unit=byte"]
@@ -121,6 +125,7 @@ class _Driver:
         completed.check_returncode()
         if warnings := check_device_code(functions, promotions, arch, self._root):
             reporting.report(warnings, self._host, output)
+        return not (warnings or diagnostics)
 
     def _link(self, output: str) -> None:
         command = self._command

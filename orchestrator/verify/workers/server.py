@@ -21,10 +21,12 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     adopt_orphans()
+    gc.disable()  # Importing torch makes next to no garbage, and looking for it takes a sixth of the time.
     importlib.import_module("orchestrator.verify.workers.device").load_backend(sys.argv[1])
     for module in (*sys.argv[2:], "orchestrator.verify.workers.entry"):
         importlib.import_module(module)
     gc.freeze()  # Keeps the collector from touching, and so copying, every page in every worker.
+    gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         for line in sys.stdin.buffer:
