@@ -21,7 +21,9 @@ _ENTRIES = {
     "pages": "*.cache",
     "scratch": "*",
 }
-_SECONDS_BETWEEN_TRIMS = 60
+_SHARE_OF_TIME = 0.01
+# The rest is room for what is built until the next look.
+_SHARE_OF_LIMIT = 0.9
 
 
 @dataclass(frozen=True)
@@ -56,21 +58,23 @@ def trim_cache() -> CacheUsage:
 
 
 def trim_cache_if_due() -> None:
-    """Measuring it after every build would slow a loop down."""
+    """The longer it takes to measure, the more seldom that is done."""
     stamp, limit = cache_dir() / "trimmed", str(cache_limit())
-    with contextlib.suppress(OSError):
-        if stamp.read_text() == limit and 0 <= time.time() - stamp.stat().st_mtime < _SECONDS_BETWEEN_TRIMS:
+    with contextlib.suppress(OSError, ValueError):
+        earlier_limit, pause = stamp.read_text().split()
+        if earlier_limit == limit and 0 <= time.time() - stamp.stat().st_mtime < float(pause):
             return
     with contextlib.suppress(OSError):
+        start = time.monotonic()
         _trim()
-        stamp.write_text(limit)
+        stamp.write_text(f"{limit} {(time.monotonic() - start) / _SHARE_OF_TIME}")
 
 
 def _trim() -> None:
     for abandoned in _entries("scratch"):
         _remove(abandoned)
     sizes = {entry: _size(entry) for entry in sorted(_entries(), key=_last_use)}
-    excess = sum(sizes.values()) + _size(cache_dir("ccache")) - cache_limit()
+    excess = sum(sizes.values()) + _size(cache_dir("ccache")) - cache_limit() * _SHARE_OF_LIMIT
     for entry, size in sizes.items():
         if excess > 0 and _remove(entry):
             excess -= size

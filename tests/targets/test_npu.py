@@ -60,6 +60,7 @@ def test_arch_that_the_card_is_not_is_built_but_not_run(task, server):
     assert (status, same["arch"], same["outcome"]) == (3, "ascend910b4", "ok")
     assert (other["stages"]["build"]["status"], other["findings"][0]["kind"]) == ("passed", "device_mismatch")
     assert (other["correctness"], other["device"]) == (False, None)
+    assert "| `dav-3510` | `npu` | `NOT RUN` |" in (task / ".orchestrate/report.md").read_text()
 
 
 def test_build_needs_no_device(task, server):
@@ -67,6 +68,30 @@ def test_build_needs_no_device(task, server):
     status, (run,) = runs_of("build", task, **no_driver)
     assert (status, run["target"], run["arch"]) == (0, "npu", "ascend910b3")
     assert runs_of("verify", task, **no_driver)[1][0]["target"] == "emulator"
+
+
+@pytest.mark.parametrize("by_pip", [False, True])
+def test_a_device_wheel_loads_on_a_server_and_not_on_the_emulator(task, server, tmp_path, by_pip):
+    source = task
+    if not by_pip:
+        source = runs_of("build", task, "--wheel", "--target", "npu", **server)[1][0]["artifacts"]["wheel"]
+        assert "+dav2201-py3" in source
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-build-isolation",
+        "-t",
+        tmp_path / "site",
+    ]
+    done = orchestrate("exec", "--", *pip, source, **server)
+    assert done.returncode == 0, done.stderr
+    code = "import torch, my_op_ops; x = torch.ones(9).npu(); print(torch.ops.npu.my_op(x, x).sum().item())"
+    command = ["exec", "--", sys.executable, "-c", code]
+    assert orchestrate(*command, cwd=tmp_path / "site", **server).stdout == "18.0\n"
+    assert "is a device build" in orchestrate(*command, cwd=tmp_path / "site").stderr
 
 
 def test_broken_install_never_falls_back_to_the_emulator(task, server, tmp_path):
