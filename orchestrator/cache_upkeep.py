@@ -18,6 +18,7 @@ _ENTRIES = {
     "emulator": "*",
     "kernels": "*.o",
     "triton": "*.json",
+    "timings": "*.json",
     "pages": "*.cache",
     "scratch": "*",
 }

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +20,6 @@ from orchestrator.findings import Finding
 from orchestrator.options import Options, layered, options_from_environment
 from orchestrator.targets.selection import select_place
 
-_KILLED_BY_SIGNAL = 128
 _AUTOLOAD = "TORCH_DEVICE_BACKEND_AUTOLOAD"
 
 
@@ -38,7 +36,7 @@ class Execution:
         sources = {finding.source for finding in self.findings if finding.severity == "error"}
         if sources:
             return (ExitCode.KERNEL_FAIL if "kernel" in sources else ExitCode.INFRA_FAIL).value
-        return self.returncode if self.returncode >= 0 else _KILLED_BY_SIGNAL - self.returncode
+        return process.as_exit_status(self.returncode)
 
 
 def execute_command(
@@ -64,7 +62,7 @@ def execute_command(
 
     with scratch_folder() as scratch:
         log_path = scratch / "device-log"
-        returncode = _run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
+        returncode = process.run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
         log = read_device_log(log_path)
     for failed in log.failed_compiles:
         users_path = partial(_users_path, Path(failed.folder))
@@ -97,19 +95,3 @@ def _is_users_file(file: str) -> bool:
 def _users_path(folder: Path, reported: str) -> str | None:
     path = (folder / reported).resolve()
     return str(path) if path.is_file() and _is_users_file(str(path)) else None
-
-
-def _run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:
-    try:
-        child = subprocess.Popen(command, env=variables)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."
-        ) from error
-    with child:
-        try:
-            return child.wait()
-        except KeyboardInterrupt:
-            # From a terminal the command got the signal too, and has had a moment to end by itself.
-            child.terminate()
-            raise

@@ -29,6 +29,8 @@ class Options:
     accuracy: str | None = None
     compile_check: bool | None = None
     """False leaves out Ascend's compiler for Triton tasks."""
+    pinned: str | None = None
+    """A git revision, from which only the editable files may differ."""
     jobs: int | None = None
     out: str | Path | None = None
     kernel: str | Path | None = None
@@ -72,6 +74,7 @@ def options_from_environment() -> Options:
         "strict": _flag,
         "accuracy": str,
         "compile_check": _flag,
+        "pinned": str,
         "jobs": int,
     }
     for name, parse in parsers.items():

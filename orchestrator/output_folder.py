@@ -18,8 +18,9 @@ REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
 _HINT = "Name another folder with --out."
 
 
-def make_output_folder(named: str | Path | None, task: Task) -> Path:
-    path = user_path(named) if named else task.directory / ".orchestrate"
+def make_output_folder(named: str | Path | None, task: Task, home: Path | None = None) -> Path:
+    """Unless it is named, it lies in `home` or else in the task."""
+    path = user_path(named) if named else (home or task.directory) / ".orchestrate"
     try:
         # The output folder is left out of the task's copy, and its sources would be missed.
         if task.directory in path.parents and _holds_sources(path):
@@ -33,8 +34,8 @@ def make_output_folder(named: str | Path | None, task: Task) -> Path:
 
 
 class OutputFolder:
-    def __init__(self, named: str | Path | None, first_task: Task) -> None:
-        self.path = make_output_folder(named, first_task)
+    def __init__(self, named: str | Path | None, first_task: Task, home: Path | None = None) -> None:
+        self.path = make_output_folder(named, first_task, home)
         self.wheels = self.path / "wheels"
         self._taken: set[Path] = set()
         self._release: Callable[[], object] = lambda: None

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.errors import InfraError, UsageError
 
 _GRACE_SECONDS = 2.0
+_KILLED_BY_SIGNAL = 128
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 
@@ -69,6 +70,27 @@ def run(
         with log.open("a", encoding="utf-8", errors="replace") as stream:
             stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
     return Completed(child.returncode, text, timed_out)
+
+
+def run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:
+    try:
+        child = subprocess.Popen(command, env=variables)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."
+        ) from error
+    with child:
+        try:
+            return child.wait()
+        except KeyboardInterrupt:
+            # From a terminal the command got the signal too, and has had a moment to end by itself.
+            child.terminate()
+            raise
+
+
+def as_exit_status(returncode: int) -> int:
+    """As a shell reports it."""
+    return returncode if returncode >= 0 else _KILLED_BY_SIGNAL - returncode
 
 
 def python_module(module: str) -> list[str]:

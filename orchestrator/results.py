@@ -8,6 +8,7 @@ import msgspec
 from orchestrator.errors import ExitCode
 from orchestrator.findings import ErrorSource, Finding
 from orchestrator.profiling.summary import CallSummary
+from orchestrator.task.constraints import Constraint
 
 SCHEMA_VERSION = 1
 
@@ -146,6 +147,10 @@ class Run(msgspec.Struct, kw_only=True):
     device: str | None = None
     """The card that ran it; None on the emulator and for a build."""
     seed: int | None = None
+    judged_against: str | None = None
+    """A digest of the accuracy rule and of every file that is not editable."""
+    pinned: str | None = None
+    """The commit that those files were compared with."""
     outcome: Outcome = "ok"
     correctness: bool = False
     """True only when every case was verified and the outcome is `ok`."""
@@ -160,6 +165,7 @@ class Run(msgspec.Struct, kw_only=True):
     findings: list[Finding] = []
     notes: list[str] = []
     """What bears on the verdict without being anyone's fault."""
+    constraints: list[Constraint] = []
     acceptance: Acceptance | None = None
     metrics: Metrics = msgspec.field(default_factory=Metrics)
     artifacts: dict[str, str] = {}

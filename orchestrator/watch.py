@@ -10,7 +10,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import user_path
 from orchestrator.options import Options
 from orchestrator.output_folder import REPORTS
-from orchestrator.task.model import load_task
+from orchestrator.task.batch import load_tasks
 
 _POLL_SECONDS = 0.1
 
@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.1
 def saves(locations: Sequence[str], options: Options) -> Iterator[None]:
     """Yields at once, and then after each change, including one made while the caller was busy."""
     for location in locations:
-        load_task(location, options.kernel, options.ref)
+        load_tasks(location, options)
     seen = _state(locations, options)
     while True:
         yield
@@ -35,7 +35,7 @@ def _state(locations: Sequence[str], options: Options) -> object:
         out = user_path(options.out)
         excluded += [out, *(out / name for name in (*REPORTS, "wheels"))]
     try:
-        tasks = [load_task(location, options.kernel, options.ref) for location in locations]
+        tasks = [task for location in locations for task in load_tasks(location, options)]
         files = [path for task in tasks for path in list_sources(task, excluded).files.values()]
         return {path: path.stat().st_ctime_ns for path in files if not _is_an_editors(path)}
     except (UsageError, OSError) as error:

@@ -10,7 +10,7 @@ from orchestrator.scaffold import new_task
 os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(
     "ORCHESTRATE_TEST_CACHE_DIR", str(REPOSITORY / ".cache/tests")
 )
-for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMPILE_CHECK", "JOBS"):
+for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMPILE_CHECK", "JOBS", "PINNED"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
 os.environ.pop("GITHUB_ACTIONS", None)
 # The suite means the same on a machine that has a card.

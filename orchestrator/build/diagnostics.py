@@ -1,6 +1,7 @@
 """Turns the output of CMake, the compilers and the linker into findings at the user's own lines."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from orchestrator.process import Completed
 
 _MOST_FINDINGS = 5
 _LONGEST_MESSAGE = 600
+_NEARLY_FULL_BYTES = 4 << 20
+_FULL_DISK_HINT = "Free some space, or move ORCHESTRATE_CACHE_DIR."
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PLACE = re.compile(r"^(?:In file included from | +from )?(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::\d+)?[:,]")
 _ERROR = re.compile(r"^(?P<place>[^\s:].*?): (?:fatal )?error: (?P<message>.*)")
@@ -24,11 +27,21 @@ _CMAKE_ERROR = re.compile(
 )
 _CMAKE_CALLER = re.compile(r"^  (?P<file>.+?):(?P<line>\d+) \(", re.M)
 _NOT_THE_KERNELS_FAULT = {
-    r"No space left on device|Disk quota exceeded": "Free some space, or move ORCHESTRATE_CACHE_DIR.",
+    r"No space left on device|Disk quota exceeded": _FULL_DISK_HINT,
     r"Killed signal terminated program|virtual memory exhausted|out of memory allocating": "Lower --jobs.",
     r"Could NOT find Python3?\b.*|Python\.h: No such file": "Install Python's headers, such as python3-dev.",
     r'package configuration file provided by "ASC"': "Install the CANN toolkit, 8.5 or later.",
+    r"FindASC\.cmake": "Two CANN installs may be mixed. Source one set_env.sh, in a fresh shell.",
+    r"(?i)error: (unsupported|invalid|unknown)[^\n]*(npu-arch|dav-\d+)[^\n]*": "Install a later CANN.",
     r"Your installed Caffe2 version uses CUDA": "Install a CPU-only torch; the README says how.",
+}
+_HINTS = {
+    r"CastIntrinsicsImpl": "This chip has no such conversion. Go through float or half, in two casts.",
+    r"cast between floating and unsigned": "Convert through int32_t or int64_t, or compute it on the host.",
+    r"(half|bf16|bfloat16)[^\n]*(not allowed|not support)|not support bf16": "Use float scalars.",
+    r"^undefined (reference|symbol)": (
+        'Check that the target has every source, and that all agree on `extern "C"`.'
+    ),
 }
 
 UsersPath = Callable[[str], str | None]
@@ -70,6 +83,11 @@ def findings_from_failure(
         *_link_errors(lines),
         *_compile_errors(lines, workspace.task_path),
     ]
+    # A tool that cannot write may crash, or leave a short file for the next one to trip over.
+    is_at_a_line = any(error.kind == "compile_error" and error.line for error in errors)
+    if not is_at_a_line and shutil.disk_usage(workspace.root).free < _NEARLY_FULL_BYTES:
+        message = "The build failed, and its disk is full."
+        return [Finding(kind="environment", source="infra", message=message, hint=_FULL_DISK_HINT)]
     errors = list(dict.fromkeys(errors)) or [_Error("build_error", "\n".join(lines[-8:]))]
     own = [_finding(error, workspace) for error in errors if not missing_api(error.message)]
     return _gaps(errors, missing_api) or own[:_MOST_FINDINGS]
@@ -149,7 +167,8 @@ def _finding(error: _Error, workspace: Workspace) -> Finding:
         message = f"{message[:_LONGEST_MESSAGE]}..."
     if error.source_line.strip():
         message += f"\n    {error.source_line.strip()}"
-    hint = "The build log has the tool's full output."
+    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, message))
+    hint = next(hints, "The build log has the tool's full output.")
     return Finding(kind=error.kind, message=message, hint=hint, file=error.file, line=error.line)
 
 

@@ -1,5 +1,6 @@
 """Which files of a task belong in its copy."""
 
+import glob
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from orchestrator.task.model import Task
 _SKIPPED_FOLDERS = {"__pycache__", "build", "CMakeFiles"}
 # A library that was built elsewhere must never be the one that is verified.
 _SKIPPED_SUFFIXES = (".so", ".o", ".pyc")
+_SIDECAR_SUFFIXES = (".json", ".pt", ".npz")
 # Virtual environments, CMake build trees and our own output, under whatever name.
 RUN_MARKER = ".orchestrate-run"
 _MARKS_OF_SKIPPED_FOLDERS = {"pyvenv.cfg", "CMakeCache.txt", RUN_MARKER}
@@ -31,9 +33,38 @@ def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
     sources = Sources()
     _add_folder(sources, task, task.directory, (), set(excluded))
     sources.files |= {task.relative(path): path for path in (task.kernel, task.reference) if path.is_file()}
+    declared = {name: task.directory / name for name in task.data_files}
+    sources.files |= {name: path for name, path in declared.items() if path.is_file()} | sidecars_of(task)
     if task.is_bare:
         _add_surroundings(sources, task, set(excluded))
     return sources
+
+
+def sidecars_of(task: Task) -> dict[str, Path]:
+    """The data beside the reference that shares its name, by the path in the copy."""
+    stem = task.reference.stem
+    found = sorted(task.reference.parent.glob(f"{glob.escape(stem)}*"))
+    sidecars = {
+        task.relative(path): path
+        for path in found
+        if path.suffix.lower() in _SIDECAR_SUFFIXES
+        and f"{path.stem}_".startswith(f"{stem}_")
+        and path.is_file()
+    }
+    if task.reference.is_relative_to(task.directory):
+        return sidecars
+    # WA renames a reference and these files with it, so the reference may use either name.
+    return sidecars | {f"reference{path.suffix}": path for path in sidecars.values() if path.stem == stem}
+
+
+def is_copied(name: str) -> bool:
+    """As far as a file's path in the task tells."""
+    folders = Path(name).parts[:-1]
+    return not (name.endswith(_SKIPPED_SUFFIXES) or any(map(_is_skipped_folder, folders)))
+
+
+def _is_skipped_folder(name: str) -> bool:
+    return name in _SKIPPED_FOLDERS or name.startswith(".")
 
 
 def _add_surroundings(sources: Sources, task: Task, excluded: set[Path]) -> None:
@@ -66,7 +97,7 @@ def _add_folder(
         if path in excluded or entry.name == "CMakeCache.txt":
             continue
         if path.is_dir():
-            if entry.name in _SKIPPED_FOLDERS or entry.name.startswith("."):
+            if _is_skipped_folder(entry.name):
                 continue
             _add_folder(sources, task, path, (*parents, real), excluded)
         elif path.is_file() and not entry.name.endswith(_SKIPPED_SUFFIXES):

@@ -20,12 +20,14 @@ from orchestrator.cli import (
     profile_report,
     run_tasks,
     setup,
+    wa,
 )
 from orchestrator.errors import ExitCode, OrchestratorError, UsageError
 from orchestrator.files import write_unless_closed
 
 _OTHER_COMMANDS = {
     "exec": exec,
+    "wa": wa,
     "profile-bench": profile_bench,
     "profile-report": profile_report,
     "merge-trace": merge_trace,
@@ -67,7 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     own = words[: words.index("--")] if "--" in words else words
-    as_json = words[:1] != ["exec"] and (
+    as_json = words[:1] not in (["exec"], ["wa"]) and (
         "--json" in own or "--format json" in " ".join(own).replace("=", " ")
     )
     try:

@@ -21,7 +21,9 @@ HELP = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tasks", metavar="TASK", nargs="+", help="a folder with kernel.py and reference.py")
+    parser.add_argument(
+        "tasks", metavar="TASK", nargs="+", help="a folder with kernel.py and reference.py, or a WA batch"
+    )
     parser.add_argument("--arch", metavar="LIST", help="chips or dav-NNNN values, separated by commas")
     add_target_options(parser)
     parser.add_argument("--out", metavar="DIR", help="where results go (default: TASK/.orchestrate)")
@@ -31,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", default=None, help="warnings fail the run")
     parser.add_argument(
         "--accuracy", choices=ACCURACY_RULES, help="`wa` judges by WA's rule, to predict its verdict"
+    )
+    parser.add_argument(
+        "--pinned", metavar="REV", help="fail if a file that is not editable differs from this git revision"
     )
     add_build_options(parser)
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")

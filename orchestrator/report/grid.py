@@ -19,9 +19,9 @@ class Grid(NamedTuple):
 
 def grids_of(result: Result) -> list[Grid]:
     """One for each task that got as far as its cases. A run that did not has them as skipped."""
-    by_task: dict[str, list[tuple[int, Run]]] = {}
+    by_task: dict[tuple[str, str], list[tuple[int, Run]]] = {}
     for number, run in enumerate(result.runs, 1):
-        by_task.setdefault(run.task, []).append((number, run))
+        by_task.setdefault((run.task, run.name), []).append((number, run))
     grids = []
     for runs in by_task.values():
         known = max((run.cases for _, run in runs), key=len)

@@ -3,7 +3,8 @@
 import codecs
 import itertools
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import printable, user_path
 from orchestrator.options import Options
 from orchestrator.task.checks import Checks
+from orchestrator.task.constraints import Limit
 from orchestrator.task.settings import read_settings
 
 INPUT_FACTORIES = ("get_input_groups", "get_inputs_dyn_list", "get_inputs")
@@ -32,6 +34,9 @@ class Task:
     options: Options
     checks: Checks
     backend: Literal["ascendc", "ttx"] = "ascendc"
+    editable_files: tuple[str, ...] = ()
+    data_files: tuple[str, ...] = ()
+    constraints: Mapping[str, Limit] = field(default_factory=dict)
 
     @property
     def is_bare(self) -> bool:
@@ -66,6 +71,9 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
         project_dir=settings.project_dir,
         options=settings.options,
         checks=settings.checks,
+        editable_files=settings.editable_files,
+        data_files=settings.data_files,
+        constraints=settings.constraints,
     )
     is_project = (directory / "CMakeLists.txt").is_file() and not task.kernel.exists()
     if is_project and not (directory / task.project_dir / "CMakeLists.txt").exists():

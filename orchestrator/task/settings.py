@@ -1,6 +1,7 @@
 """Reads task.yaml: WA's keys that bear on a run, and our own `orchestrate:` block."""
 
 import difflib
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -10,6 +11,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import decode_text
 from orchestrator.options import Options, layered
 from orchestrator.task.checks import Checks
+from orchestrator.task.constraints import Comparison, Limit
 
 
 class _OwnBlock(msgspec.Struct):
@@ -41,6 +43,9 @@ class _Document(msgspec.Struct):
     name: str | int | None = None
     arch: str | None = None
     devices: int | str | list[int] | None = None
+    editable_files: str | list[str] | None = None
+    data_files: str | list[str | None] | None = None
+    constraints: dict[str, Limit | tuple[Comparison, float]] | None = None
     eval: _Eval | None = None
     agent: _Agent | None = None
     ascendc: _AscendC | None = None
@@ -53,12 +58,15 @@ class Settings(msgspec.Struct, frozen=True):
     project_dir: str = "ascendc_op"
     options: Options = Options()
     checks: Checks = Checks()
+    editable_files: tuple[str, ...] = ()
+    data_files: tuple[str, ...] = ()
+    constraints: dict[str, Limit] = {}
 
 
 def read_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
-    raw = _load_yaml(path)
+    raw = load_yaml(path)
     try:
         _refuse_unknown_keys(raw.get("orchestrate"))
         return _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
@@ -68,11 +76,13 @@ def read_settings(path: Path) -> Settings:
         raise UsageError(f"{path}: {error.message}", error.hint) from error
 
 
-def _load_yaml(path: Path) -> dict[str, Any]:
+def load_yaml(path: Path) -> dict[str, Any]:
     import yaml
 
     try:
-        raw = yaml.safe_load(decode_text(path.read_bytes()))
+        text = decode_text(path.read_bytes())
+        # JSON is YAML, except for the tabs that may indent it.
+        raw = yaml.safe_load(text.expandtabs() if path.suffix == ".json" else text)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -114,6 +124,12 @@ def _settings_from(document: _Document, own_block: dict[str, Any]) -> Settings:
         project_dir=_inside_task(next(filter(None, project_dirs), defaults.project_dir)),
         options=layered(own, from_wa),
         checks=_checks_from(own_block),
+        editable_files=_paths_inside_task(document.editable_files),
+        data_files=_paths_inside_task(document.data_files),
+        constraints={
+            metric: limit if isinstance(limit, Limit) else Limit(*limit)
+            for metric, limit in (document.constraints or {}).items()
+        },
     )
 
 
@@ -131,6 +147,12 @@ def _first_device(devices: int | str | list[int] | None) -> int | None:
     if isinstance(devices, str):
         devices = [int(part) for part in devices.split(",") if part.strip()]
     return next(iter(devices), None) if isinstance(devices, list) else devices
+
+
+def _paths_inside_task(listed: str | Sequence[str | None] | None) -> tuple[str, ...]:
+    """WA drops the others too."""
+    paths = map(PurePosixPath, filter(None, [listed] if isinstance(listed, str) else listed or ()))
+    return tuple(path.as_posix() for path in paths if not (path.is_absolute() or ".." in path.parts))
 
 
 def _inside_task(relative: str) -> str:

@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from orchestrator import process
 from orchestrator.build.workspace import Workspace
 from orchestrator.emulator.device_log import KernelStack
 from orchestrator.findings import Finding
+from orchestrator.verify.device_errors import device_error
 from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
 _Sent = TypeVar("_Sent")
 _RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
+_LOG_TAIL_BYTES = 1 << 16
 _LOAD_FAILURE = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
 
 
@@ -26,6 +30,8 @@ class Attempt:
     messages: list[Message] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     """What the device reported, and why the worker stopped."""
+    log_start: int = 0
+    """Earlier workers wrote the job's log up to here."""
 
     def sent(self, kind: type[_Sent]) -> list[_Sent]:
         return [message for message in self.messages if isinstance(message, kind)]
@@ -53,6 +59,9 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
         )
     raised = next(iter(attempt.sent(Raised)), None)
     finding = _exception(raised, step) if raised else _death(attempt, stack, workspace)
+    is_unexplained = finding.kind in ("exception", "crash") and attempt.job.collector == "torch-npu-profiler"
+    if is_unexplained and (known := device_error(_last_words(attempt, raised))):
+        finding = msgspec.structs.replace(known, file=finding.file, line=finding.line)
     if not raised and not attempt.exit.timed_out and attempt.exit.returncode == -signal.SIGKILL:
         hint = "No fault sends that signal. Most likely the machine ran out of memory; `dmesg` would say."
         finding = Finding(kind="environment", source="infra", message=finding.message, hint=hint)
@@ -68,6 +77,13 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
             line=finding.line,
         )
     return finding
+
+
+def _last_words(attempt: Attempt, raised: Raised | None) -> str:
+    """torch_npu prints a fault's details from its own thread, and raises only the code."""
+    with Path(attempt.job.log).open("a+b") as log:
+        log.seek(max(attempt.log_start, log.tell() - _LOG_TAIL_BYTES))
+        return f"{raised.message if raised else ''}\n{log.read().decode(errors='replace')}"
 
 
 def _exception(raised: Raised, step: Began) -> Finding:

@@ -47,12 +47,13 @@ class Runner:
         )
 
     def run(self, job: Job, subject: Subject) -> Attempt:
+        log_start = Path(job.log).stat().st_size if Path(job.log).exists() else 0
         self.server.submit(job)
-        return self.collect(job, subject)
+        return self.collect(job, subject, log_start)
 
-    def collect(self, job: Job, subject: Subject) -> Attempt:
+    def collect(self, job: Job, subject: Subject, log_start: int = 0) -> Attempt:
         """For a job that was submitted before."""
-        attempt = Attempt(job)
+        attempt = Attempt(job, log_start=log_start)
         for message in self.server.messages():
             attempt.messages.append(message)
             if isinstance(message, Began) and message.runs_task_code:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -10,10 +11,10 @@ from orchestrator.findings import Finding
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.summary import CallSummary
-from orchestrator.results import Case
+from orchestrator.results import Case, Run
 from orchestrator.task import operators
 from orchestrator.task.kernels import defined_kernels
-from orchestrator.verify import shortcuts
+from orchestrator.verify import reference_times, shortcuts
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import Ran
 from orchestrator.verify.runner import Subject
@@ -25,8 +26,9 @@ _LONGEST_NAME = 49
 """triton-ascend keeps only so much of the end of a kernel's name."""
 
 
-def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Path) -> list[Finding]:
+def profile(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> list[Finding]:
     """Fills in each case's profile, and the reference's where the target measures time."""
+    cases = run.cases
     attempt = _record(verifier, subject, "ModelNew", folder / "kernel")
     ran, verdicts, failures = verifier.judge(attempt, subject)
     findings = [
@@ -53,10 +55,18 @@ def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Pat
         return errors
     if COLLECTORS[attempt.job.collector].cache_policy is None:
         return []
-    reference = Subject(
-        subject.workspace, verifier.expectations.job.file, subject.variables, subject.log, subject.on_progress
-    )
-    timed = time_other_model(verifier, reference, "Model", folder / "reference")
+    return time_reference(verifier, subject, run, folder)
+
+
+def time_reference(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> list[Finding]:
+    timed: dict[int, CallSummary] | Finding | None = reference_times.recall(run)
+    if timed:
+        run.notes.append("The reference's times are those of an earlier round.")
+    else:
+        reference = replace(subject, file=verifier.expectations.job.file)
+        timed = time_other_model(verifier, reference, "Model", folder / "reference")
+        if not isinstance(timed, Finding):
+            reference_times.remember(run, timed)
     if isinstance(timed, Finding):
         hint = (
             "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
@@ -67,7 +77,7 @@ def profile(verifier: Verifier, subject: Subject, cases: list[Case], folder: Pat
             )
         ]
     for index, summary in timed.items():
-        cases[index].ref_profile = summary
+        run.cases[index].ref_profile = summary
     return []
 
 

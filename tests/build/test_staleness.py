@@ -1,4 +1,4 @@
-"""Whatever changes or goes wrong, the library is that of today's sources, and the run says why it was built."""
+"""Whatever changes or goes wrong, the library is that of the current sources."""
 
 import os
 import shutil
@@ -149,12 +149,12 @@ def test_a_really_full_disk_is_no_verdict_and_the_next_build_is_right(project, t
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
         pytest.skip("no mount namespace to make a small disk in")
     disk = Path(build(project).artifacts["workspace"]).parent
-    command = f"{' '.join(ORCHESTRATE)} build {project.parent} >/dev/null 2>&1; echo $?"
-    sizes = (16, 64, 128, 160, 9000)
+    command = f"{' '.join(ORCHESTRATE)} build {project.parent} >&2; echo $?"
+    sizes = (16, 64, 96, 128, 144, 160, 192, 9000)
     steps = "\n".join(f"mount -o remount,size={size}k {disk} && {command}" for size in sizes)
     script = f"mount -t tmpfs none {disk}\n{steps}\ncp $(find {disk} -name '*.so') {tmp_path}/lib.so"
     statuses = subprocess.run(
-        ["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True
+        ["unshare", "-rm", "sh", "-c", script], stdout=subprocess.PIPE, text=True
     ).stdout.split()
     assert (statuses[0], statuses[-1], set(statuses)) == ("3", "0", {"0", "3"})
     run = build(project)

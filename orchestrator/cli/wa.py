@@ -1,0 +1,29 @@
+"""`orchestrate wa`."""
+
+import argparse
+import sys
+
+from orchestrator.options import TARGETS, Options
+
+HELP = "run a script of AKG's workspace_autoresearch, with our build and our verdict"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--target", choices=TARGETS, help="default: the NPU if there is one, else the emulator"
+    )
+    parser.add_argument(
+        "--arch", metavar="CHIP", help="the chip that WA finds on the emulator (default: ascend910b3)"
+    )
+    parser.add_argument("--pinned", metavar="REV", help="default: the task's baseline commit")
+    parser.add_argument("--dsl", choices=["ascendc", "triton_ascend"], help="default: as in WA's config.yaml")
+    parser.add_argument("script", metavar="SCRIPT", help="such as scripts/batch/verify.py")
+    parser.add_argument("words", metavar="ARGS", nargs=argparse.REMAINDER)
+
+
+def run(args: argparse.Namespace) -> int:
+    from orchestrator.report.progress import TerminalProgress
+    from orchestrator.wa import run_script
+
+    options = Options(arch=args.arch, target=args.target, pinned=args.pinned)
+    return run_script(args.script, args.words, options, dsl=args.dsl, listener=TerminalProgress(sys.stderr))

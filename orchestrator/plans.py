@@ -1,0 +1,259 @@
+"""The stages, from a task to a verdict: lint, build, package, verify, profile, accept."""
+
+import contextlib
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orchestrator import tools
+from orchestrator.acceptance import checklist, evidence
+from orchestrator.build.sources import list_sources
+from orchestrator.build.workspace import Workspace
+from orchestrator.build_stage import BuildStage, Built
+from orchestrator.cache import cache_dir, scratch_folder
+from orchestrator.chips import Chip
+from orchestrator.delivery import Deliverer, Delivery
+from orchestrator.errors import InfraError
+from orchestrator.events import Event, Listener
+from orchestrator.files import printable
+from orchestrator.findings import Finding
+from orchestrator.metrics import metrics_of
+from orchestrator.options import Options, layered
+from orchestrator.output_folder import OutputFolder
+from orchestrator.recorder import Recorder
+from orchestrator.results import Case, Run
+from orchestrator.targets.base import Device, Environment
+from orchestrator.targets.selection import require_support, select_chips, select_target
+from orchestrator.task import constraints, pinning
+from orchestrator.task.lint import lint_models, lint_project
+from orchestrator.task.model import Task
+from orchestrator.verify.probing import probe
+from orchestrator.verify.runner import Subject
+from orchestrator.verify.timing import profile, time_reference
+from orchestrator.verify.verifier import Verifier
+
+_ACCEPTANCE_PROBE_SECONDS = 30.0
+_GPU_PROBE_BYTES = 16 << 20
+
+
+class Plan(ABC):
+    """What a command will do with one task."""
+
+    def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
+        self.task = task
+        self._stages = stages
+        self._listener = listener
+        self._options = layered(asked, task.options)
+        self._pinned = None if asked.pinned is None else pinning.find_commit(task, asked.pinned)
+
+    @abstractmethod
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]: ...
+
+    def _list_sources(self, out: OutputFolder) -> None:
+        self._excluded = [out.path, *out.reports(), out.wheels, cache_dir()]
+        self._sources = list_sources(self.task, self._excluded)
+        self._digest = pinning.judge_digest(self.task, self._sources, self._options.accuracy or "default")
+
+    def _changes_since_the_pin(self) -> list[Finding]:
+        return pinning.changes_since(self._pinned, self.task, self._sources) if self._pinned else []
+
+    def _recorder(self, folder: Path, **details: Any) -> Recorder:
+        run = Run(task=printable(self.task.directory), name=self.task.name, **details)
+        run.judged_against, run.pinned = self._digest, self._pinned
+        strict, levels = bool(self._options.strict), self.task.checks.warnings
+        return Recorder(run, self._stages, folder, strict, levels, self._listener)
+
+
+class Lint(Plan):
+    """It needs no arch and no target."""
+
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
+        self._list_sources(out)
+        record = self._recorder(out.path, arch=None, npu_arch=None, target=None)
+        record.stage("lint", lambda: self._changes_since_the_pin() or self._lint())
+        return [record.conclude()]
+
+    def _lint(self) -> list[Finding]:
+        return lint_project(self.task) + ([] if self.task.is_bare else lint_models(self.task))
+
+
+class TaskRuns(Plan):
+    """One task on each of its archs, which share a seed and one run of the reference."""
+
+    def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
+        super().__init__(task, stages, asked, listener)
+        self._options = layered(self._options, Options(seed=random.SystemRandom().getrandbits(31)))
+        self._runs_kernels = "verify" in stages or "reference" in stages
+        self._target, self._reason = select_target(self._options.target, needs_device=self._runs_kernels)
+        require_support(self._target, task)
+        self._device: Device | None = None
+        self._device_error: InfraError | None = None
+        try:
+            self._device = self._target.device(self._options.device)
+        except InfraError as error:
+            self._device_error = error
+        chips = select_chips(asked.arch, self._device, task.options.arch)
+        self._chips: Sequence[Chip | None] = chips if self._target.has_chips else [None]
+        self._cleanup = contextlib.ExitStack()
+        if "accept" in stages:
+            evidence.named_baselines(task)
+            # Edge shapes are on the checklist, whatever the task says about probing them in every run.
+            seconds = max(task.checks.probe_seconds, _ACCEPTANCE_PROBE_SECONDS)
+            self.task = replace(task, checks=msgspec.structs.replace(task.checks, probe_seconds=seconds))
+
+    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
+        self._list_sources(out)
+        self._deliverer = Deliverer(delivery, self.task, self._sources, self._chips)
+        self._note(
+            f"target {self._target.name} ({self._reason})"
+            + f", seed {self._options.seed}" * self._runs_kernels
+        )
+        with self._cleanup:
+            return [self._run_on(chip, out) for chip in self._chips]
+
+    def _run_on(self, chip: Chip | None, out: OutputFolder) -> Run:
+        record = self._recorder(
+            out.for_run(f"{self.task.name}-{chip.name if chip else self._target.name}"),
+            arch=chip.name if chip else None,
+            npu_arch=chip.npu_arch if chip else None,
+            target=self._target.name,
+            seed=self._options.seed if self._runs_kernels else None,
+        )
+        self._evidence = evidence.Evidence()
+        with contextlib.ExitStack() as workspace_lock:
+            record.stage("lint", lambda: self._changes_since_the_pin() or self._lint())
+            record.stage("reference", lambda: self._changes_since_the_pin() or self._reference(record, chip))
+            record.stage("build", lambda: self._build(record, chip, workspace_lock))
+            record.stage("package", lambda: self._package(record, chip, out))
+            record.stage("verify", lambda: self._verify(record, chip))
+            record.stage("profile", lambda: self._profile(record, chip))
+            record.stage("accept", lambda: self._accept(record, chip))
+        if "verify" in self._stages and not record.errors():
+            checked = constraints.check_constraints(self.task.constraints, metrics_of(record.run.cases))
+            record.run.constraints = list(checked)
+            record.add(constraints.findings_of(record.run.constraints))
+        if "accept" in self._stages and record.run.acceptance is None:
+            record.run.acceptance = checklist.assess(self.task, record.run, self._evidence)
+        return record.conclude()
+
+    def _lint(self) -> list[Finding]:
+        models = lint_models(self.task) if self._runs_kernels or self.task.backend == "ttx" else []
+        return [*lint_project(self.task), *models, *self._sources.findings]
+
+    def _build(
+        self, record: Recorder, chip: Chip | None, workspace_lock: contextlib.ExitStack
+    ) -> list[Finding]:
+        if chip:
+            self._target.chip_variables(chip)
+        record.run.environment = self._versions()
+        if self._will_run:
+            _ = self._verifier
+        self._built = workspace_lock.enter_context(
+            self._build_stage(record, chip).built(self.task, self._sources)
+        )
+        workspace = self._built.workspace
+        record.artifact("workspace", workspace.root)
+        if not self._built.errors:
+            if workspace.libraries():
+                record.artifact("library", workspace.main_library())
+            if self.task.is_bare and (executables := workspace.executables()):
+                record.artifact("executable", executables[0])
+        return self._built.findings
+
+    def _package(self, record: Recorder, chip: Chip | None, out: OutputFolder) -> list[Finding]:
+        self._deliverer.deliver(record, chip, self._built.workspace, out.wheels)
+        return []
+
+    def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
+        if self._device_error:
+            raise self._device_error
+        if chip and self._device and self._device.chip and self._device.chip != chip:
+            raise InfraError(
+                f"It was built for {chip.name} but not run: the card is {self._device.description}.",
+                f"Use such a card, --target emulator or --arch {self._device.chip.name}.",
+                kind="device_mismatch",
+            )
+        run, subject = record.run, self._subject(record, chip, self.task, self._built)
+        run.device = self._device.description if self._device else None
+        yield from self._verifier.verify(subject, run)
+        self._evidence.strong_cases = evidence.count_strong_cases(self._verifier, subject)
+        if (
+            self.task.checks.probe_seconds
+            and run.cases
+            and all(case.status == "passed" for case in run.cases)
+        ):
+            chip_bytes = max(
+                (each.vector_cores * each.ub_bytes for each in self._chips if each), default=_GPU_PROBE_BYTES
+            )
+            yield from probe(self._verifier, subject, run, chip_bytes)
+
+    def _profile(self, record: Recorder, chip: Chip | None) -> list[Finding]:
+        folder = record.artifact("profile_dir", record.folder / "profile")
+        subject = self._subject(record, chip, self.task, self._built)
+        return profile(self._verifier, subject, record.run, folder)
+
+    def _reference(self, record: Recorder, chip: Chip | None) -> list[Finding]:
+        """Times the reference alone, with nothing built."""
+        if self._device_error:
+            raise self._device_error
+        run, expectations = record.run, self._verifier.expectations
+        run.environment, run.device = self._versions(), self._device.description if self._device else None
+        subject = self._subject(record, chip, self.task, Built(Workspace(Path(expectations.job.folder)), []))
+        expected = expectations.cases(subject)
+        run.cases = [Case(index=index, description=text) for index, text in enumerate(expected.descriptions)]
+        return expected.findings or time_reference(self._verifier, subject, run, record.folder / "profile")
+
+    def _accept(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
+        @contextlib.contextmanager
+        def build(other: Task) -> Iterator[Subject | Finding]:
+            require_support(self._target, other)
+            with self._build_stage(record, chip).built(other, list_sources(other, self._excluded)) as built:
+                yield built.errors[0] if built.errors else self._subject(record, chip, other, built)
+
+        run, subject = record.run, self._subject(record, chip, self.task, self._built)
+        evidence.run_opcheck(self._verifier, subject, self._evidence)
+        evidence.time_baselines(
+            self._verifier, subject, run, build, record.folder / "profile", self._evidence
+        )
+        run.acceptance = checklist.assess(self.task, run, self._evidence)
+        return checklist.findings_of(run.acceptance)
+
+    def _versions(self) -> dict[str, str]:
+        versions = dict(self._environment.versions)
+        if self.task.backend == "ttx":
+            versions["triton"] = tools.package_version(tools.triton_dir(), "__init__.py")
+        return versions
+
+    @property
+    def _will_run(self) -> bool:
+        return self._runs_kernels and self._device_error is None
+
+    def _build_stage(self, record: Recorder, chip: Chip | None) -> BuildStage:
+        has_card = self._will_run and self._device is not None and self._device.chip == chip
+        runner = self._verifier.idle_runner if self._will_run else None
+        return BuildStage(self._environment, self._options, record, chip, has_card, runner)
+
+    def _subject(self, record: Recorder, chip: Chip | None, task: Task, built: Built) -> Subject:
+        of_chip = self._target.chip_variables(chip) if chip else {}
+        variables = {**of_chip, **(self._device.variables if self._device else {}), **built.variables}
+        return Subject(built.workspace, task.relative(task.kernel), variables, record.log(), record.progress)
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return self._target.environment(self._note)
+
+    @cached_property
+    def _verifier(self) -> Verifier:
+        scratch = self._cleanup.enter_context(scratch_folder())
+        verifier = Verifier(self.task, self._sources.files, self._environment, self._options, scratch)
+        self._cleanup.callback(verifier.close)
+        return verifier
+
+    def _note(self, text: str) -> None:
+        self._listener(Event(self.task.name, "", "note", text))

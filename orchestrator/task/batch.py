@@ -1,0 +1,67 @@
+"""WA's batch layout: a manifest, a folder of references and a folder of kernels."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from orchestrator.errors import UsageError
+from orchestrator.files import user_path
+from orchestrator.options import Options
+from orchestrator.task.model import Task, load_task
+from orchestrator.task.settings import load_yaml
+
+_NAMES = ("manifest.yaml", "manifest.json")
+
+
+class _Manifest(msgspec.Struct):
+    ops: Annotated[list[Annotated[str, msgspec.Meta(pattern=r"\A[^/\0]+\Z")]], msgspec.Meta(min_length=1)]
+    ref_dir: str
+    kernel_dir: str
+
+
+def find_manifest(location: str | Path) -> Path | None:
+    """`location` may be the file, or a folder that is no task itself."""
+    path = user_path(location)
+    try:
+        if path.is_file():
+            return path if path.suffix in (".yaml", ".yml", ".json") and path.name != "task.yaml" else None
+        if any((path / name).exists() for name in ("kernel.py", "task.yaml", "CMakeLists.txt")):
+            return None
+        return next((path / name for name in _NAMES if (path / name).is_file()), None)
+    except OSError:
+        return None
+
+
+def load_tasks(location: str | Path, options: Options) -> list[Task]:
+    """The one task that is there, or those of a batch."""
+    manifest = None if options.kernel or options.ref else find_manifest(location)
+    return _load_batch(manifest) if manifest else [load_task(location, options.kernel, options.ref)]
+
+
+def _load_batch(path: Path) -> list[Task]:
+    try:
+        manifest = msgspec.convert(load_yaml(path), _Manifest)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path}: {error}.", "A manifest has `ops`, `ref_dir` and `kernel_dir`.") from error
+    kernels, references = path.parent / manifest.kernel_dir, path.parent / manifest.ref_dir
+    names = list(dict.fromkeys(name.strip() for name in manifest.ops))
+    tasks = []
+    for name in names:
+        folder, file = kernels / name, f"{name}_kernel.py"
+        kernel = _existing(path, folder / "kernel.py", folder / file, kernels / file)
+        task = load_task(kernel.parent, kernel, _existing(path, references / f"{name}_ref.py"))
+        if kernel.parent == kernels:
+            task = replace(task, editable_files=tuple(f"{other}_kernel.py" for other in names))
+        tasks.append(replace(task, name=name))
+    return tasks
+
+
+def _existing(manifest: Path, *candidates: Path) -> Path:
+    for path in candidates:
+        if path.is_file():
+            return path
+    raise UsageError(
+        f"{manifest} needs {' or '.join(map(str, candidates))}.", "Check `ops`, `ref_dir` and `kernel_dir`."
+    )

@@ -1,0 +1,133 @@
+"""What a task is judged against: every file that a loop may not edit."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from orchestrator.build.sources import Sources, is_copied, sidecars_of
+from orchestrator.build.workspace import read_source
+from orchestrator.errors import InfraError, UsageError
+from orchestrator.files import printable
+from orchestrator.findings import Finding
+from orchestrator.task.model import Task
+
+_LINK_MODE = "120000"
+_LARGEST_LFS_POINTER = 1024
+
+
+def judge_digest(task: Task, sources: Sources, accuracy: str) -> str:
+    hasher = hashlib.sha256(accuracy.encode())
+    for name, path in sorted(_fixed_files(task, sources).items()):
+        hasher.update(b"\0%b\0%b" % (os.fsencode(name), hashlib.sha256(read_source(path)).digest()))
+    return f"sha256:{hasher.hexdigest()}"
+
+
+def find_commit(task: Task, revision: str) -> str:
+    try:
+        found = _git(task.directory, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except subprocess.CalledProcessError as error:
+        raise UsageError(
+            f"{task.directory} cannot be pinned to {revision!r}: {os.fsdecode(error.stderr).strip()}",
+            "Commit the task to git, and give a commit, tag or branch that holds it.",
+        ) from error
+    return found.strip()
+
+
+def baseline_commit(task: Task) -> str | None:
+    """The first that has its task.yaml."""
+    try:
+        commits = _git(task.directory, "log", "--topo-order", "--format=%H", "--", "task.yaml").split()
+    except subprocess.CalledProcessError:
+        return None
+    return commits[-1] if commits else None
+
+
+def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
+    top = Path(_git(task.directory, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    present = set(_fixed_files(task, sources).values())
+    wanted = [task.directory, *(path for path in present if not path.is_relative_to(task.directory))]
+    inside = [path for path in wanted if path.is_relative_to(top)]
+    pinned = {}
+    for entry in filter(None, _git(top, "ls-tree", "-r", "-z", commit, "--", *inside).split("\0")):
+        mode, kind, blob, name = re.split(r"[ \t]", entry, maxsplit=3)
+        if kind == "blob":
+            pinned[top / name] = (mode, blob)
+        else:  # A submodule's files are not in this commit.
+            present = {path for path in present if not path.is_relative_to(top / name)}
+    changes = dict(_differences(task, present, pinned, top))
+    # It says what is editable, so nothing else is known until it is as it was.
+    settings = task.directory / "task.yaml"
+    return [
+        Finding(
+            kind="pinned_file_changed",
+            message=f"It was {change} since {commit[:12]}, and is not among the files that may be edited.",
+            hint="Delete it."
+            if change == "added"
+            else f"Restore it with `git checkout {commit[:12]} -- FILE`.",
+            file=printable(Path(os.path.relpath(path, task.directory))),
+        )
+        for path, change in sorted(changes.items())
+        if path == settings or settings not in changes
+    ]
+
+
+def _differences(
+    task: Task, present: set[Path], pinned: Mapping[Path, tuple[str, str]], top: Path
+) -> Iterator[tuple[Path, str]]:
+    for path in present - pinned.keys():
+        if pinned.keys().isdisjoint(path.parents):  # Otherwise a link to a folder is pinned.
+            yield path, "added"
+    for path, (mode, blob) in pinned.items():
+        if not os.path.lexists(path):
+            name = task.relative(path)
+            if _is_fixed(task, name) and (is_copied(name) or name in task.data_files):
+                yield path, "deleted"
+            continue
+        is_fixed_link = mode == _LINK_MODE and _is_fixed(task, task.relative(path))
+        if (path in present or is_fixed_link) and not _has_content(path, mode, blob, top):
+            yield path, "changed"
+
+
+def _has_content(path: Path, mode: str, blob: str, top: Path) -> bool:
+    """git is not asked, because its index and its filters can be made to say anything."""
+    is_link = mode == _LINK_MODE and path.is_symlink()
+    content = os.fsencode(path.readlink()) if is_link else read_source(path)
+    algorithm = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
+    forms = (content, *[content.replace(b"\r\n", b"\n")] * (b"\0" not in content))
+    if any(algorithm(b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms):
+        return True
+    is_small = int(_git(top, "cat-file", "-s", blob)) <= _LARGEST_LFS_POINTER
+    return is_small and f"\noid sha256:{hashlib.sha256(content).hexdigest()}\n" in _git(
+        top, "cat-file", "blob", blob
+    )
+
+
+def _fixed_files(task: Task, sources: Sources) -> dict[str, Path]:
+    return {name: path for name, path in sources.files.items() if _is_fixed(task, name)}
+
+
+def _is_fixed(task: Task, name: str) -> bool:
+    if name in ("task.yaml", task.relative(task.reference), *task.data_files, *sidecars_of(task)):
+        return True
+    editable = task.editable_files or (task.relative(task.kernel), task.project_dir)
+    path = PurePosixPath(name)
+    # Editors and tools leave files whose names start with a dot.
+    return not (path.name.startswith(".") or any(map(path.is_relative_to, editable)))
+
+
+def _git(folder: Path, *arguments: str | Path) -> str:
+    if not shutil.which("git"):
+        raise InfraError("git was not found, and pinning needs it.", "Install it, as with `apt install git`.")
+    command: list[str | Path] = [
+        "git",
+        "--no-replace-objects",
+        "--literal-pathspecs",
+        "-C",
+        folder,
+        *arguments,
+    ]
+    return os.fsdecode(subprocess.run(command, capture_output=True, check=True).stdout)

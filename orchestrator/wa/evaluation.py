@@ -1,0 +1,90 @@
+"""One evaluation for WA, as a process. Its arguments are the request, and a file for the reply."""
+
+import json
+import signal
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from orchestrator.errors import InfraError, OrchestratorError
+from orchestrator.files import write_atomically
+from orchestrator.options import Options, layered, options_from_environment
+from orchestrator.pipeline import run_loaded
+from orchestrator.targets.selection import select_target
+from orchestrator.task.model import Task, load_task
+from orchestrator.task.pinning import baseline_commit
+from orchestrator.wa.payload import full_log, no_verdict, payload_of
+
+_STATE = ".ar_state"
+
+
+class _Request(msgspec.Struct):
+    task_dir: str
+    device: int | None
+    step: int
+    verify_only: bool
+    arch: str | None
+    eval_timeout: float | None
+    ref_file: str | None
+
+
+def _evaluate(request: _Request) -> dict[str, Any]:
+    task = _load(request)
+    options = layered(Options(device=request.device), options_from_environment())
+    target, reason = select_target(options.target or task.options.target, needs_device=True)
+    if target.name == "emulator" and not request.verify_only:
+        raise InfraError(
+            f"WA asks for times, and the emulator ({reason}) measures none.",
+            "Run rounds on a machine with an NPU. Here, batch/verify.py --full and verify_only work.",
+        )
+    options = replace(options, pinned=options.pinned or _baseline(task))
+    result = run_loaded(
+        [task], ("lint", "build", "verify", *["profile"] * (not request.verify_only)), options
+    )
+    run = next(run for run in result.runs if run.outcome == result.outcome)
+    payload = payload_of(run)
+    if request.verify_only or run.outcome == "ok":
+        return payload
+    folder = task.directory / _STATE / "akg_verify" / Path(task.name).name
+    report = folder / f"Iteration{folder.name}_Step{request.step}_verify" / "eval_fail_report.json"
+    report.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(report, json.dumps(payload | {"verify_log": full_log(run)}, indent=2))
+    if request.step == 0 and run.outcome == "kernel_fail":
+        # WA starts from a seed that fails, but not without the reference's times.
+        aside = replace(options, out=Path(result.out_dir, "reference"))
+        metrics = run_loaded([task], ("reference",), aside).runs[0].metrics
+        if metrics.ref_latency_us is not None:
+            names = ("ref_latency_us", "num_cases", "per_shape_descs", "per_shape_base_us")
+            payload["metrics"] |= {name: getattr(metrics, name) for name in names}
+    return payload | {"fail_report": str(report)}
+
+
+def _load(request: _Request) -> Task:
+    """The config fills in what task.yaml leaves open. WA applies the constraints itself."""
+    has_settings = Path(request.task_dir, "task.yaml").exists()
+    reference = None if has_settings or not request.ref_file else Path(request.task_dir, request.ref_file)
+    task = load_task(request.task_dir, ref=reference)
+    from_config = Options(arch=request.arch or None, timeout=request.eval_timeout or None)
+    return replace(task, options=layered(task.options, from_config), constraints={})
+
+
+def _baseline(task: Task) -> str | None:
+    commit = baseline_commit(task)
+    if commit is None and (task.directory / _STATE).exists():
+        raise InfraError(
+            f"{task.directory} has no baseline commit to be pinned to.",
+            "Restore its .git, or scaffold it again.",
+        )
+    return commit
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        reply = _evaluate(msgspec.convert(json.loads(sys.argv[1]), _Request, strict=False))
+    except OrchestratorError as error:
+        reply = no_verdict(error.message, error.hint)
+    Path(sys.argv[2]).write_text(json.dumps(reply), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""On the path of WA's scripts, and of nothing else."""
