@@ -1,7 +1,7 @@
 """The result document: what `--json` prints and `result.json` holds."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -188,5 +188,13 @@ class Result(msgspec.Struct, kw_only=True):
         return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
 
 
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Result)}
+
+
 def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
     return min(outcomes, key=list(EXIT_CODES).index, default="ok")
+
+
+if __name__ == "__main__":
+    print(msgspec.json.format(msgspec.json.encode(json_schema())).decode())

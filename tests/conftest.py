@@ -1,10 +1,15 @@
 import os
+import re
 import shutil
 
 import pytest
-from support import DATA, REPOSITORY
+from support import DATA, REPOSITORY, shared
 
+from orchestrator.cache import cache_dir
+from orchestrator.chips import find_chip
 from orchestrator.scaffold import new_task
+from orchestrator.targets import cann
+from orchestrator.targets.emulator import EmulatorTarget
 
 # One cache for the whole suite, and from run to run: the runtime and the torch-facing files compile once.
 os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(
@@ -32,3 +37,40 @@ def task(_generated, tmp_path):
 def stub_task(tmp_path):
     """A task in the style of AKG's example."""
     return shutil.copytree(DATA / "stub_launch", tmp_path / "stub_launch")
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The variables of a shell on a server with a 910B4, in which set_env.sh has not been sourced."""
+    if cann.find_driver() or cann.named_root():
+        pytest.skip("a real Ascend stack is here")
+    emulator = EmulatorTarget()
+    built = emulator.environment(print).toolchain_root
+    # A fixed place, so that compiled objects are reused.
+    root = cache_dir() / f"stand-in-cann-{os.environ.get('PYTEST_XDIST_WORKER')}"
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(built, root, symlinks=True, ignore=shutil.ignore_patterns("emulator.info"))
+    shutil.copy(REPOSITORY / "tests/profiling/stand_in_profiler.py", root / "python/torch_npu/profiler.py")
+    (root / "python/torch_npu/version.py").write_text("__version__ = '2.13.0'")
+    package = root / "python/torch_npu/__init__.py"
+    package.write_text(package.read_text() + "import torch_npu.profiler\n__version__ = '2.13.0'\n")
+    (root / "x86_64-linux/ascend_toolkit_install.info").write_text("package_name=toolkit\nversion=8.5.0\n")
+    shutil.copy(root / "x86_64-linux/ascend_toolkit_install.info", root / "aarch64-linux")
+    (card,) = emulator.chip_variables(find_chip("910b4")).items()
+    (root / "set_env.sh").write_text("export {}='{}'\n".format(*card))
+    (root / "driver").mkdir()
+    (root / "driver/npu-smi").symlink_to(shutil.which("true"))
+    return {
+        "ASCEND_HOME_PATH": root,
+        "PYTHONPATH": root / "python",
+        "PATH": f"{root / 'driver'}{os.pathsep}{os.environ['PATH']}",
+        "ORCHESTRATE_TARGET": None,
+    }
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A real recording, whose kernels take the name of the task's."""
+    (real,) = shared("profiles/torch-2026-both").rglob("kernel_details.csv")
+    (tmp_path / "table.csv").write_text(re.sub(r"aclnn\w+", "my_op_kernel", real.read_text()))
+    return tmp_path / "table.csv"

@@ -13,7 +13,15 @@ def job_with(rule="default", **checks):
     paths = dict.fromkeys(["folder", "file", "class_name", "data_dir", "log", "kernel_watch"], "")
     checks = msgspec.convert(checks, Checks)
     return Job(
-        role="judge", seed=0, weight_seed=0, timeout=1, checks=checks, rule=rule, device="cpu", **paths
+        role="judge",
+        seed=0,
+        weight_seed=0,
+        timeout=1,
+        checks=checks,
+        rule=rule,
+        device="cpu",
+        device_type="npu",
+        **paths,
     )
 
 

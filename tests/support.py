@@ -79,3 +79,13 @@ def wait_until(condition, seconds=300):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
+
+
+def git(folder, *arguments):
+    command = ["git", "-C", folder, "-c", "user.name=tests", "-c", "user.email=tests@localhost", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def commit_all(folder):
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "A version"]):
+        git(folder, *arguments)

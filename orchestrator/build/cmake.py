@@ -67,7 +67,8 @@ class CMakeBuild:
         marker = self._workspace.build / _COMPILING
         marker.touch()
         completed = self._run(tools.ninja(), "-C", self._workspace.build, f"-j{jobs}")
-        if completed.returncode >= 0 and not completed.timed_out and not _CUT_SHORT.search(completed.output):
+        was_stopped = completed.returncode < 0 or completed.timed_out or _CUT_SHORT.search(completed.output)
+        if not was_stopped and (completed.ok or not self._workspace.is_disk_full()):
             marker.unlink()
         return completed
 

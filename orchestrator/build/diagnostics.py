@@ -1,7 +1,6 @@
 """Turns the output of CMake, the compilers and the linker into findings at the user's own lines."""
 
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,7 +10,6 @@ from orchestrator.process import Completed
 
 _MOST_FINDINGS = 5
 _LONGEST_MESSAGE = 600
-_NEARLY_FULL_BYTES = 4 << 20
 _FULL_DISK_HINT = "Free some space, or move ORCHESTRATE_CACHE_DIR."
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PLACE = re.compile(r"^(?:In file included from | +from )?(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::\d+)?[:,]")
@@ -85,7 +83,7 @@ def findings_from_failure(
     ]
     # A tool that cannot write may crash, or leave a short file for the next one to trip over.
     is_at_a_line = any(error.kind == "compile_error" and error.line for error in errors)
-    if not is_at_a_line and shutil.disk_usage(workspace.root).free < _NEARLY_FULL_BYTES:
+    if not is_at_a_line and workspace.is_disk_full():
         message = "The build failed, and its disk is full."
         return [Finding(kind="environment", source="infra", message=message, hint=_FULL_DISK_HINT)]
     errors = list(dict.fromkeys(errors)) or [_Error("build_error", "\n".join(lines[-8:]))]

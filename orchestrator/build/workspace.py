@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from orchestrator.findings import Finding
 from orchestrator.task.model import Task
 
 BUILD_FOLDER = "build"
+_NEARLY_FULL_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ class Workspace:
             if source.stat().st_mode & stat.S_IXUSR:
                 copy.chmod(0o755)
         return changed
+
+    def is_disk_full(self) -> bool:
+        return shutil.disk_usage(self.root).free < _NEARLY_FULL_BYTES
 
     def libraries(self) -> list[Path]:
         found = self.build.rglob("*.so")

@@ -3,7 +3,6 @@ and the profiler replays a real recording. Everything of ours is the code that m
 
 import json
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -15,14 +14,6 @@ from support import edit, orchestrate, shared, use_cases
 def task(task):
     use_cases(task, "[[torch.randn(n), torch.randn(n)] for n in (5, 600)]")
     return task
-
-
-@pytest.fixture
-def table(tmp_path):
-    """A real recording, whose kernels take the name of the task's."""
-    (real,) = shared("profiles/torch-2026-both").rglob("kernel_details.csv")
-    (tmp_path / "table.csv").write_text(re.sub(r"aclnn\w+", "my_op_kernel", real.read_text()))
-    return tmp_path / "table.csv"
 
 
 def runs_of(*arguments, **variables):

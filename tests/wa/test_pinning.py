@@ -1,0 +1,95 @@
+import json
+import shutil
+
+import pytest
+from support import ADD, KERNEL, append, commit_all, edit, git, only_finding, orchestrate
+
+from orchestrator import Options, UsageError, lint_tasks
+
+
+def lint(task, **options):
+    (run,) = lint_tasks(task, Options(**{"pinned": "HEAD"} | options)).runs
+    return run
+
+
+def test_editable_files_may_change_and_leave_the_digest_alone(task):
+    before = lint(task)
+    edit(task / KERNEL, ADD, ADD.replace("Add", "Sub"))
+    append(task / "kernel.py", "# tuned")
+    (task / ".kernel.py.swp").write_text("an editor's")
+    after = lint(task)
+    assert (after.findings, after.pinned) == ([], git(task, "rev-parse", "HEAD"))
+    assert after.judged_against == before.judged_against
+    assert lint(task, accuracy="wa").judged_against != before.judged_against
+
+
+@pytest.mark.parametrize(
+    ("file", "change"),
+    [
+        ("reference.py", "changed"),
+        ("reference.json", "changed"),
+        ("reference.json", "deleted"),
+        ("reference_more.json", "added"),
+        ("tables/scale.txt", "changed"),
+        ("tables/scale.txt", "deleted"),
+        ("task.yaml", "changed"),
+        ("task.yaml", "deleted"),
+        ("torch.py", "added"),
+        ("ascendc_op/cmake/LocateTorch.cmake", "changed"),
+    ],
+)
+def test_any_other_difference_fails(task, file, change):
+    before = lint(task).judged_against
+    if change == "deleted":
+        (task / file).unlink()
+    else:
+        with (task / file).open("a") as stream:
+            stream.write("\n# looser\n")
+    run = lint(task)
+    finding = only_finding(run)
+    assert (run.outcome, finding.kind, finding.file) == ("kernel_fail", "pinned_file_changed", file)
+    assert f"was {change}" in finding.message
+    assert run.judged_against != before
+
+
+def test_a_loop_cannot_make_the_reference_editable(task):
+    edit(task / "task.yaml", "  - kernel.py", "  - kernel.py\n  - reference.py\n  - task.yaml")
+    append(task / "reference.py", "# looser")
+    assert only_finding(lint(task)).file == "task.yaml"
+    commit_all(task)
+    append(task / "reference.py", "# looser still")
+    assert only_finding(lint(task)).file == "reference.py"
+
+
+def test_what_git_is_told_to_overlook_still_counts(task):
+    git(task, "update-index", "--assume-unchanged", "reference.py")
+    append(task / "reference.py", "# looser")
+    (task / ".git/info").mkdir(exist_ok=True)
+    (task / ".git/info/exclude").write_text("helper.py\n")
+    (task / "helper.py").write_text("")
+    assert git(task, "status", "--porcelain") == ""
+    assert [finding.file for finding in lint(task).findings] == ["helper.py", "reference.py"]
+
+
+def test_a_task_inside_a_larger_repository_with_crlf(task, tmp_path):
+    shutil.rmtree(task / ".git")
+    commit_all(tmp_path)
+    (tmp_path / "elsewhere.py").write_text("")
+    (task / "reference.py").write_bytes((task / "reference.py").read_bytes().replace(b"\n", b"\r\n"))
+    assert lint(task).findings == []
+    append(task / "reference.py", "# looser")
+    assert only_finding(lint(task)).file == "reference.py"
+
+
+@pytest.mark.parametrize("revision", ["no-such-tag", "--all"])
+def test_an_unknown_revision_is_bad_usage(task, revision):
+    with pytest.raises(UsageError, match="cannot be pinned"):
+        lint(task, pinned=revision)
+
+
+def test_nothing_is_built_after_a_difference(task):
+    append(task / "reference.py", "# looser")
+    commit_all(task)
+    done = orchestrate("verify", task, "--pinned", "HEAD~1", "--json")
+    (run,) = json.loads(done.stdout)["runs"]
+    assert (done.returncode, run["stages"]["build"]["status"]) == (1, "skipped")
