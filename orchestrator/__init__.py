@@ -12,17 +12,17 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from orchestrator.bench.result import BenchResult as BenchResult
-    from orchestrator.bench.run import profile_bench as profile_bench
     from orchestrator.build.triton.installation import setup_triton_ascend as setup_triton_ascend
     from orchestrator.cache_upkeep import cache_usage as cache_usage
     from orchestrator.cache_upkeep import clear_cache as clear_cache
     from orchestrator.cache_upkeep import trim_cache as trim_cache
+    from orchestrator.commands import execute_command as execute_command
+    from orchestrator.commands import profile_bench as profile_bench
     from orchestrator.doctor import diagnose as diagnose
     from orchestrator.errors import InfraError as InfraError
     from orchestrator.errors import OrchestratorError as OrchestratorError
     from orchestrator.errors import UsageError as UsageError
     from orchestrator.events import Event as Event
-    from orchestrator.execute import execute_command as execute_command
     from orchestrator.findings import Finding as Finding
     from orchestrator.options import Options as Options
     from orchestrator.pipeline import accept_tasks as accept_tasks
@@ -55,10 +55,10 @@ _HOMES = {
     "clear_cache": "cache_upkeep",
     "trim_cache": "cache_upkeep",
     "diagnose": "doctor",
-    "execute_command": "execute",
+    "execute_command": "commands",
     "lint_tasks": "pipeline",
     "new_task": "scaffold",
-    "profile_bench": "bench.run",
+    "profile_bench": "commands",
     "render_profile": "report.profile",
     "verify_tasks": "pipeline",
 }

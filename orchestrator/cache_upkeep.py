@@ -20,6 +20,8 @@ _ENTRIES = {
     "triton": "*.json",
     "timings": "*.json",
     "pages": "*.cache",
+    "contents": "*",
+    "mirrors": "*",
     "scratch": "*",
 }
 _SHARE_OF_TIME = 0.01

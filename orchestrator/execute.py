@@ -17,7 +17,7 @@ from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_lo
 from orchestrator.errors import ExitCode, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.findings import Finding
-from orchestrator.options import Options, layered, options_from_environment
+from orchestrator.options import Options
 from orchestrator.targets.selection import select_place
 
 _AUTOLOAD = "TORCH_DEVICE_BACKEND_AUTOLOAD"
@@ -39,17 +39,11 @@ class Execution:
         return process.as_exit_status(self.returncode)
 
 
-def execute_command(
-    command: Sequence[str], options: Options | None = None, *, listener: Listener | None = None
-) -> Execution:
-    """The command shares our terminal. Of the options, `arch`, `target`, `device` and `strict` apply."""
-    if not command:
-        raise UsageError("No command was given.", "For example: orchestrate exec -- python test.py")
-    options = layered(options or Options(), options_from_environment())
+def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
+    """Of the options, `arch`, `target`, `device` and `strict` apply."""
 
     def note(text: str) -> None:
-        if listener:
-            listener(Event("", "", "note", text))
+        listener(Event("", "", "note", text))
 
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
@@ -60,7 +54,7 @@ def execute_command(
             f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
         )
 
-    with scratch_folder() as scratch:
+    with scratch_folder() as scratch, place.holding_the_device(note):
         log_path = scratch / "device-log"
         returncode = process.run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
         log = read_device_log(log_path)

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+import re
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,13 +38,31 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 def write_unless_closed(stream: TextIO, text: str) -> None:
+    with _unless_closed(stream):
+        stream.write(text)
+
+
+def write_bytes_unless_closed(stream: TextIO, data: bytes) -> None:
+    with _unless_closed(stream):
+        if hasattr(stream, "buffer"):
+            stream.buffer.write(data)
+        else:
+            stream.write(data.decode(errors="replace"))
+
+
+@contextlib.contextmanager
+def _unless_closed(stream: TextIO) -> Iterator[None]:
     """A reader that stops early, such as `head`, changes neither the run nor its exit status."""
     try:
-        stream.write(text)
+        yield
         stream.flush()
     except BrokenPipeError:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def as_file_name(text: str, longest: int = 50) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)[-longest:].strip(".-") or "task"
 
 
 def decode_text(data: bytes) -> str:

@@ -12,7 +12,8 @@ _CGROUPS = Path("/sys/fs/cgroup")
 
 
 def default_jobs() -> int:
-    by_cores = [len(os.sched_getaffinity(0)), *map(math.ceil, _core_limits())]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    by_cores = [cores, *map(math.ceil, _core_limits())]
     by_memory = [memory // _MEMORY_PER_COMPILER for memory in _available_memory() + _memory_limits()]
     return max(1, min(by_cores + by_memory))
 

@@ -1,9 +1,9 @@
-"""WA's metrics, from a run's cases."""
+"""WA's metrics, from a run's cases, and the summary of several runs."""
 
 from statistics import fmean, geometric_mean
 
 from orchestrator.profiling.summary import CallSummary
-from orchestrator.results import Case, Metrics
+from orchestrator.results import Case, Metrics, Run, Summary
 
 
 def metrics_of(cases: list[Case]) -> Metrics:
@@ -20,6 +20,20 @@ def metrics_of(cases: list[Case]) -> Metrics:
         per_shape_status=[case.status for case in cases],
         per_shape_gen_us=kernel,
         per_shape_base_us=reference,
+    )
+
+
+def summary_of(runs: list[Run]) -> Summary:
+    passed = [run for run in runs if run.outcome == "ok"]
+    timed = [run for run in passed if run.metrics.speedup_vs_ref]
+    # A GPU's figures never join an NPU's.
+    timed = [run for run in timed if run.npu_arch] or timed
+    return Summary(
+        runs=len(runs),
+        passed=len(passed),
+        pass_rate=len(passed) / len(runs) if runs else 0.0,
+        speedup_vs_ref=geometric_mean(run.metrics.speedup_vs_ref or 1 for run in timed) if timed else None,
+        timed=len(timed),
     )
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from orchestrator.errors import UsageError
 
@@ -13,6 +13,11 @@ TARGETS = ("auto", "npu", "emulator", "cuda")
 ACCURACY_RULES = ("default", "wa", "wa-ascendc", "wa-triton")
 BENCH_MODES = ("torch-npu-profiler", "msprof", "ncu")
 DEFAULT_TIMEOUT_SECONDS = 600.0
+
+if TYPE_CHECKING:
+    PathName = str | Path
+else:
+    PathName = str  # As it travels in a job: msgspec decodes no such union.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +37,15 @@ class Options:
     pinned: str | None = None
     """A git revision, from which only the editable files may differ."""
     jobs: int | None = None
-    out: str | Path | None = None
-    kernel: str | Path | None = None
-    ref: str | Path | None = None
+    out: PathName | None = None
+    kernel: PathName | None = None
+    ref: PathName | None = None
+    remote: str | None = None
+    """`[user@]host[:port]`, for SSH. The empty string overrules the environment."""
+    remote_workdir: str | None = None
+    remote_python: str | None = None
+    ray: str | None = None
+    """A cluster's address, or `local` for a private one."""
 
     def __post_init__(self) -> None:
         if self.target is not None and self.target not in TARGETS:
@@ -42,6 +53,8 @@ class Options:
         if self.accuracy is not None and self.accuracy not in ACCURACY_RULES:
             hint = f"Choose one of {', '.join(ACCURACY_RULES)}."
             raise UsageError(f"Unknown accuracy rule {self.accuracy!r}.", hint)
+        if self.remote and self.ray:
+            raise UsageError("--remote and --ray exclude each other.", "Give one of them.")
         for name, is_valid, expected in (
             ("device", self.device is None or self.device >= 0, "0 or more"),
             ("seed", self.seed is None or 0 <= self.seed < 2**32, f"from 0 to {2**32 - 1}"),
@@ -63,7 +76,18 @@ def layered(*sources: Options) -> Options:
     return Options(**chosen)
 
 
-def options_from_environment() -> Options:
+def with_environment(options: Options | None) -> Options:
+    given, ambient = options or Options(), _from_environment()
+    return layered(given, replace(ambient, remote=None, ray=None) if given.remote or given.ray else ambient)
+
+
+def for_a_job(options: Options) -> Options:
+    """Without what only the caller's side acts on."""
+    own = ("out", "kernel", "ref", "pinned", "remote", "remote_workdir", "remote_python", "ray")
+    return replace(options, **dict.fromkeys(own))
+
+
+def _from_environment() -> Options:
     options = Options()
     parsers: dict[str, Callable[[str], Any]] = {
         "arch": str,
@@ -76,6 +100,7 @@ def options_from_environment() -> Options:
         "compile_check": _flag,
         "pinned": str,
         "jobs": int,
+        **dict.fromkeys(("remote", "remote_workdir", "remote_python", "ray"), str),
     }
     for name, parse in parsers.items():
         variable = f"ORCHESTRATE_{name.upper()}"

@@ -3,18 +3,19 @@
 import fcntl
 import itertools
 import os
-import re
 import shutil
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 
 from orchestrator.build.sources import RUN_MARKER
+from orchestrator.cache import cache_dir
 from orchestrator.errors import UsageError
-from orchestrator.files import user_path
+from orchestrator.files import as_file_name, user_path
 from orchestrator.task.model import Task
 
 REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
+WHEELS = "wheels"
 _HINT = "Name another folder with --out."
 
 
@@ -34,24 +35,28 @@ def make_output_folder(named: str | Path | None, task: Task, home: Path | None =
 
 
 class OutputFolder:
-    def __init__(self, named: str | Path | None, first_task: Task, home: Path | None = None) -> None:
-        self.path = make_output_folder(named, first_task, home)
-        self.wheels = self.path / "wheels"
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.wheels = path / WHEELS
+        self.saved = path / ".unfinished"
         self._taken: set[Path] = set()
         self._release: Callable[[], object] = lambda: None
+
+    def remove_reports(self) -> None:
+        """An interrupted run must not leave the verdict of an earlier one in its place."""
         try:
-            # An interrupted run must not leave the verdict of an earlier one in its place.
-            for report in self.reports():
-                report.unlink(missing_ok=True)
+            for name in REPORTS:
+                (self.path / name).unlink(missing_ok=True)
         except OSError as error:
             raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
 
-    def reports(self) -> list[Path]:
-        return [self.path / name for name in REPORTS]
+    def excluded(self) -> list[Path]:
+        """What is never part of a task's copy."""
+        return [self.path, *(self.path / name for name in REPORTS), self.wheels, cache_dir()]
 
     def for_run(self, label: str) -> Path:
         """An empty folder. Only one that a finished run of another command made is ever reused."""
-        stem = re.sub(r"[^\w.-]+", "-", label).strip(".-")[-100:]
+        stem = as_file_name(label, 80)
         folders = (self.path / (stem if n == 1 else f"{stem}-{n}") for n in itertools.count(1))
         try:
             folder = next(filter(self._claim, folders))
@@ -68,7 +73,7 @@ class OutputFolder:
     def _claim(self, folder: Path) -> bool:
         """Locks the folder's marker until the next claim, or the end of this object."""
         try:
-            folder.mkdir()
+            folder.mkdir(parents=True)
         except FileExistsError:
             if folder in self._taken or not (folder / RUN_MARKER).is_file():
                 return False

@@ -1,19 +1,28 @@
 """The commands that take tasks: each plans its stages, runs them, and writes the reports."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from orchestrator.acceptance.evidence import named_baselines
+from orchestrator.build.sources import list_sources
 from orchestrator.cache import cache_limit
 from orchestrator.cache_upkeep import trim_cache_if_due
+from orchestrator.chips import find_chips
 from orchestrator.delivery import Delivery
 from orchestrator.errors import UsageError
 from orchestrator.events import Listener
-from orchestrator.files import printable
-from orchestrator.options import Options, layered, options_from_environment
-from orchestrator.output_folder import OutputFolder
-from orchestrator.plans import Lint, Plan, TaskRuns
+from orchestrator.files import as_file_name, printable
+from orchestrator.jobs import TaskJob
+from orchestrator.metrics import summary_of
+from orchestrator.options import Options, for_a_job, layered, with_environment
+from orchestrator.output_folder import OutputFolder, make_output_folder
+from orchestrator.plans import plan_of
 from orchestrator.report import write_reports
 from orchestrator.results import Result, worst_outcome
+from orchestrator.targets.selection import require_support, select_target
+from orchestrator.task import pinning
 from orchestrator.task.batch import find_manifest, load_tasks
 from orchestrator.task.model import Task
 
@@ -67,7 +76,7 @@ def _run(
     listener: Listener | None,
     delivery: Delivery | None = None,
 ) -> Result:
-    asked = layered(options or Options(), options_from_environment())
+    asked = with_environment(options)
     locations = [tasks] if isinstance(tasks, str | Path) else list(tasks)
     if not locations:
         raise UsageError("No task was given.", "Name at least one folder.")
@@ -84,16 +93,73 @@ def run_loaded(
     delivery: Delivery | None = None,
     home: Path | None = None,
 ) -> Result:
+    listener, delivery = listener or (lambda event: None), delivery or Delivery()
     # Bad usage in any task stops the command before the first is built.
     cache_limit()
-    plan_of: type[Plan] = Lint if tuple(stages) == ("lint",) else TaskRuns
-    plans = [plan_of(task, stages, asked, listener or (lambda event: None)) for task in tasks]
-    out = OutputFolder(asked.out, tasks[0], home)
-    if "build" in stages:
-        trim_cache_if_due()
-    runs = [run for plan in plans for run in plan.execute(out, delivery or Delivery())]
+    only_lints = tuple(stages) == ("lint",)
+    is_elsewhere = bool(asked.remote or asked.ray) and not only_lints
+    if is_elsewhere and delivery.in_place:
+        raise UsageError(
+            "--in-place is for this machine: nothing from another is written into the task.", "Use --wheel."
+        )
+    for task in () if only_lints else tasks:
+        _check_usage(task, stages, asked)
+    out = OutputFolder(make_output_folder(asked.out, tasks[0], home))
+    out.remove_reports()
+    jobs = [
+        _job(task, label, stages, asked, delivery, out)
+        for task, label in zip(tasks, _labels(tasks), strict=True)
+    ]
+    if is_elsewhere or (len(jobs) > 1 and not only_lints):
+        from orchestrator.executors.batch import run_batch
+
+        runs = run_batch(jobs, out, asked, listener)
+    else:
+        if not only_lints:
+            trim_cache_if_due()
+        runs = [run for job in jobs for run in plan_of(job, listener).execute(out)]
     result = Result(
-        outcome=worst_outcome(run.outcome for run in runs), runs=runs, out_dir=printable(out.path)
+        outcome=worst_outcome(run.outcome for run in runs),
+        summary=summary_of(runs),
+        runs=runs,
+        out_dir=printable(out.path),
     )
     write_reports(result)
     return result
+
+
+def _check_usage(task: Task, stages: Sequence[str], asked: Options) -> None:
+    options = layered(asked, task.options)
+    if options.arch is not None:
+        find_chips(options.arch)
+    if options.target not in (None, "auto"):
+        require_support(select_target(options.target, needs_device=False)[0], task)
+    if "accept" in stages:
+        named_baselines(task)
+
+
+def _labels(tasks: Sequence[Task]) -> Iterator[str]:
+    taken: set[str] = set()
+    for stem in (as_file_name(task.name) for task in tasks):
+        labels = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
+        label = next(label for label in labels if label.casefold() not in taken)
+        taken.add(label.casefold())
+        yield label
+
+
+def _job(
+    task: Task, label: str, stages: Sequence[str], asked: Options, delivery: Delivery, out: OutputFolder
+) -> TaskJob:
+    sources = list_sources(task, out.excluded())
+    pinned = None if asked.pinned is None else pinning.find_commit(task, asked.pinned)
+    return TaskJob(
+        task=task,
+        label=label,
+        stages=tuple(stages),
+        options=for_a_job(asked),
+        fresh_seed=random.SystemRandom().getrandbits(31),
+        delivery=delivery,
+        pinned=pinned,
+        pin_findings=pinning.changes_since(pinned, task, sources) if pinned else [],
+        link_findings=sources.findings,
+    )

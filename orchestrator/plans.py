@@ -1,7 +1,6 @@
 """The stages, from a task to a verdict: lint, build, package, verify, profile, accept."""
 
 import contextlib
-import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,19 +15,21 @@ from orchestrator.acceptance import checklist, evidence
 from orchestrator.build.sources import list_sources
 from orchestrator.build.workspace import Workspace
 from orchestrator.build_stage import BuildStage, Built
-from orchestrator.cache import cache_dir, scratch_folder
-from orchestrator.chips import Chip
-from orchestrator.delivery import Deliverer, Delivery
+from orchestrator.cache import scratch_folder
+from orchestrator.chips import Chip, find_chips
+from orchestrator.delivery import Deliverer
 from orchestrator.errors import InfraError
 from orchestrator.events import Event, Listener
 from orchestrator.files import printable
 from orchestrator.findings import Finding
+from orchestrator.jobs import Failure, TaskJob
 from orchestrator.metrics import metrics_of
 from orchestrator.options import Options, layered
 from orchestrator.output_folder import OutputFolder
 from orchestrator.recorder import Recorder
-from orchestrator.results import Case, Run
+from orchestrator.results import Case, Run, Stage
 from orchestrator.targets.base import Device, Environment
+from orchestrator.targets.device_locks import Lease
 from orchestrator.targets.selection import require_support, select_chips, select_target
 from orchestrator.task import constraints, pinning
 from orchestrator.task.lint import lint_models, lint_project
@@ -42,30 +43,57 @@ _ACCEPTANCE_PROBE_SECONDS = 30.0
 _GPU_PROBE_BYTES = 16 << 20
 
 
+class NeedsDevice(Exception):
+    """A job that stops at the device has been built."""
+
+
+def plan_of(job: TaskJob, listener: Listener) -> "Plan":
+    return Lint(job, listener) if job.stages == ("lint",) else TaskRuns(job, listener)
+
+
+def runs_without_a_verdict(job: TaskJob, failure: Failure, host: str | None = None) -> list[Run]:
+    """In place of those that a job did not return."""
+    options = layered(job.options, job.task.options)
+    target = None if options.target == "auto" else options.target
+    finding = Finding(kind=failure.kind, source="infra", message=failure.message, hint=failure.hint)
+    return [
+        Run(
+            task=printable(job.task.directory),
+            name=job.task.name,
+            arch=chip.name if chip else None,
+            npu_arch=chip.npu_arch if chip else None,
+            target=target,
+            host=host or None,
+            outcome="infra_fail",
+            error_source="infra",
+            stages={name: Stage() for name in job.stages},
+            findings=[finding],
+        )
+        for chip in (find_chips(options.arch) if options.arch and target != "cuda" else [None])
+    ]
+
+
 class Plan(ABC):
     """What a command will do with one task."""
 
-    def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
-        self.task = task
-        self._stages = stages
+    def __init__(self, job: TaskJob, listener: Listener) -> None:
+        self.task = job.task
+        self._job = job
+        self._stages = job.stages
         self._listener = listener
-        self._options = layered(asked, task.options)
-        self._pinned = None if asked.pinned is None else pinning.find_commit(task, asked.pinned)
+        self._options = layered(job.options, job.task.options, Options(seed=job.fresh_seed))
 
     @abstractmethod
-    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]: ...
+    def execute(self, out: OutputFolder) -> list[Run]: ...
 
     def _list_sources(self, out: OutputFolder) -> None:
-        self._excluded = [out.path, *out.reports(), out.wheels, cache_dir()]
+        self._excluded = out.excluded()
         self._sources = list_sources(self.task, self._excluded)
         self._digest = pinning.judge_digest(self.task, self._sources, self._options.accuracy or "default")
 
-    def _changes_since_the_pin(self) -> list[Finding]:
-        return pinning.changes_since(self._pinned, self.task, self._sources) if self._pinned else []
-
     def _recorder(self, folder: Path, **details: Any) -> Recorder:
         run = Run(task=printable(self.task.directory), name=self.task.name, **details)
-        run.judged_against, run.pinned = self._digest, self._pinned
+        run.judged_against, run.pinned = self._digest, self._job.pinned
         strict, levels = bool(self._options.strict), self.task.checks.warnings
         return Recorder(run, self._stages, folder, strict, levels, self._listener)
 
@@ -73,10 +101,10 @@ class Plan(ABC):
 class Lint(Plan):
     """It needs no arch and no target."""
 
-    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
+    def execute(self, out: OutputFolder) -> list[Run]:
         self._list_sources(out)
         record = self._recorder(out.path, arch=None, npu_arch=None, target=None)
-        record.stage("lint", lambda: self._changes_since_the_pin() or self._lint())
+        record.stage("lint", lambda: self._job.pin_findings or self._lint())
         return [record.conclude()]
 
     def _lint(self) -> list[Finding]:
@@ -86,30 +114,29 @@ class Lint(Plan):
 class TaskRuns(Plan):
     """One task on each of its archs, which share a seed and one run of the reference."""
 
-    def __init__(self, task: Task, stages: Sequence[str], asked: Options, listener: Listener) -> None:
-        super().__init__(task, stages, asked, listener)
-        self._options = layered(self._options, Options(seed=random.SystemRandom().getrandbits(31)))
+    def __init__(self, job: TaskJob, listener: Listener) -> None:
+        super().__init__(job, listener)
+        task, stages = job.task, job.stages
         self._runs_kernels = "verify" in stages or "reference" in stages
         self._target, self._reason = select_target(self._options.target, needs_device=self._runs_kernels)
         require_support(self._target, task)
         self._device: Device | None = None
         self._device_error: InfraError | None = None
         try:
-            self._device = self._target.device(self._options.device)
+            self._device = None if job.stops_at_the_device else self._target.device(self._options.device)
         except InfraError as error:
             self._device_error = error
-        chips = select_chips(asked.arch, self._device, task.options.arch)
+        chips = select_chips(job.options.arch, self._device, task.options.arch)
         self._chips: Sequence[Chip | None] = chips if self._target.has_chips else [None]
         self._cleanup = contextlib.ExitStack()
         if "accept" in stages:
-            evidence.named_baselines(task)
             # Edge shapes are on the checklist, whatever the task says about probing them in every run.
             seconds = max(task.checks.probe_seconds, _ACCEPTANCE_PROBE_SECONDS)
             self.task = replace(task, checks=msgspec.structs.replace(task.checks, probe_seconds=seconds))
 
-    def execute(self, out: OutputFolder, delivery: Delivery) -> list[Run]:
+    def execute(self, out: OutputFolder) -> list[Run]:
         self._list_sources(out)
-        self._deliverer = Deliverer(delivery, self.task, self._sources, self._chips)
+        self._deliverer = Deliverer(self._job.delivery, self.task, self._sources, self._chips)
         self._note(
             f"target {self._target.name} ({self._reason})"
             + f", seed {self._options.seed}" * self._runs_kernels
@@ -119,17 +146,18 @@ class TaskRuns(Plan):
 
     def _run_on(self, chip: Chip | None, out: OutputFolder) -> Run:
         record = self._recorder(
-            out.for_run(f"{self.task.name}-{chip.name if chip else self._target.name}"),
+            out.for_run(f"{self._job.label}-{chip.name if chip else self._target.name}"),
             arch=chip.name if chip else None,
             npu_arch=chip.npu_arch if chip else None,
             target=self._target.name,
             seed=self._options.seed if self._runs_kernels else None,
         )
         self._evidence = evidence.Evidence()
-        with contextlib.ExitStack() as workspace_lock:
-            record.stage("lint", lambda: self._changes_since_the_pin() or self._lint())
-            record.stage("reference", lambda: self._changes_since_the_pin() or self._reference(record, chip))
-            record.stage("build", lambda: self._build(record, chip, workspace_lock))
+        self._lease: Lease | None = None
+        with contextlib.ExitStack() as self._locks:
+            record.stage("lint", lambda: self._job.pin_findings or self._lint())
+            record.stage("reference", lambda: self._job.pin_findings or self._reference(record, chip))
+            record.stage("build", lambda: self._build(record, chip))
             record.stage("package", lambda: self._package(record, chip, out))
             record.stage("verify", lambda: self._verify(record, chip))
             record.stage("profile", lambda: self._profile(record, chip))
@@ -144,17 +172,15 @@ class TaskRuns(Plan):
 
     def _lint(self) -> list[Finding]:
         models = lint_models(self.task) if self._runs_kernels or self.task.backend == "ttx" else []
-        return [*lint_project(self.task), *models, *self._sources.findings]
+        return [*lint_project(self.task), *models, *self._job.link_findings]
 
-    def _build(
-        self, record: Recorder, chip: Chip | None, workspace_lock: contextlib.ExitStack
-    ) -> list[Finding]:
+    def _build(self, record: Recorder, chip: Chip | None) -> list[Finding]:
         if chip:
             self._target.chip_variables(chip)
         record.run.environment = self._versions()
         if self._will_run:
             _ = self._verifier
-        self._built = workspace_lock.enter_context(
+        self._built = self._locks.enter_context(
             self._build_stage(record, chip).built(self.task, self._sources)
         )
         workspace = self._built.workspace
@@ -170,7 +196,10 @@ class TaskRuns(Plan):
         self._deliverer.deliver(record, chip, self._built.workspace, out.wheels)
         return []
 
-    def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
+    def _take_the_device(self, record: Recorder, chip: Chip | None, built: Built) -> Subject:
+        """It is held until the run ends, but not while the reference is worked out on the CPU."""
+        if self._job.stops_at_the_device:
+            raise NeedsDevice
         if self._device_error:
             raise self._device_error
         if chip and self._device and self._device.chip and self._device.chip != chip:
@@ -179,8 +208,14 @@ class TaskRuns(Plan):
                 f"Use such a card, --target emulator or --arch {self._device.chip.name}.",
                 kind="device_mismatch",
             )
-        run, subject = record.run, self._subject(record, chip, self.task, self._built)
-        run.device = self._device.description if self._device else None
+        if self._device:
+            self._verifier.expectations.cases(self._subject(record, chip, self.task, built))
+            self._lease = self._locks.enter_context(Lease(self._device, record.note))
+            record.run.device = self._lease.device.description
+        return self._subject(record, chip, self.task, built)
+
+    def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:
+        run, subject = record.run, self._take_the_device(record, chip, self._built)
         yield from self._verifier.verify(subject, run)
         self._evidence.strong_cases = evidence.count_strong_cases(self._verifier, subject)
         if (
@@ -200,11 +235,9 @@ class TaskRuns(Plan):
 
     def _reference(self, record: Recorder, chip: Chip | None) -> list[Finding]:
         """Times the reference alone, with nothing built."""
-        if self._device_error:
-            raise self._device_error
         run, expectations = record.run, self._verifier.expectations
-        run.environment, run.device = self._versions(), self._device.description if self._device else None
-        subject = self._subject(record, chip, self.task, Built(Workspace(Path(expectations.job.folder)), []))
+        run.environment = self._versions()
+        subject = self._take_the_device(record, chip, Built(Workspace(Path(expectations.job.folder)), []))
         expected = expectations.cases(subject)
         run.cases = [Case(index=index, description=text) for index, text in enumerate(expected.descriptions)]
         return expected.findings or time_reference(self._verifier, subject, run, record.folder / "profile")
@@ -213,7 +246,10 @@ class TaskRuns(Plan):
         @contextlib.contextmanager
         def build(other: Task) -> Iterator[Subject | Finding]:
             require_support(self._target, other)
-            with self._build_stage(record, chip).built(other, list_sources(other, self._excluded)) as built:
+            stage, sources = self._build_stage(record, chip), list_sources(other, self._excluded)
+            with contextlib.ExitStack() as lock:
+                with self._lease.paused() if self._lease else contextlib.nullcontext():
+                    built = lock.enter_context(stage.built(other, sources))
                 yield built.errors[0] if built.errors else self._subject(record, chip, other, built)
 
         run, subject = record.run, self._subject(record, chip, self.task, self._built)
@@ -232,16 +268,18 @@ class TaskRuns(Plan):
 
     @property
     def _will_run(self) -> bool:
-        return self._runs_kernels and self._device_error is None
+        return self._runs_kernels and self._device_error is None and not self._job.stops_at_the_device
 
     def _build_stage(self, record: Recorder, chip: Chip | None) -> BuildStage:
         has_card = self._will_run and self._device is not None and self._device.chip == chip
         runner = self._verifier.idle_runner if self._will_run else None
-        return BuildStage(self._environment, self._options, record, chip, has_card, runner)
+        gets_card = self._job.stops_at_the_device
+        return BuildStage(self._environment, self._options, record, chip, has_card or gets_card, runner)
 
     def _subject(self, record: Recorder, chip: Chip | None, task: Task, built: Built) -> Subject:
         of_chip = self._target.chip_variables(chip) if chip else {}
-        variables = {**of_chip, **(self._device.variables if self._device else {}), **built.variables}
+        device = self._lease.device if self._lease else self._device
+        variables = {**of_chip, **(device.variables if device else {}), **built.variables}
         return Subject(built.workspace, task.relative(task.kernel), variables, record.log(), record.progress)
 
     @cached_property

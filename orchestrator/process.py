@@ -16,7 +16,7 @@ from orchestrator.errors import InfraError, UsageError
 _GRACE_SECONDS = 2.0
 _KILLED_BY_SIGNAL = 128
 _PR_SET_PDEATHSIG = 1
-_prctl = ctypes.CDLL(None).prctl
+_prctl = getattr(ctypes.CDLL(None), "prctl", None)  # Only Linux has it.
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,20 @@ def python_module(module: str) -> list[str]:
 
 
 def die_with_parent(number: signal.Signals) -> None:
-    _prctl(_PR_SET_PDEATHSIG, number, 0, 0, 0)
+    if _prctl:
+        _prctl(_PR_SET_PDEATHSIG, number, 0, 0, 0)
+
+
+def interrupt_once_on(*numbers: signal.Signals) -> None:
+    """The first acts as Ctrl-C does. A second one must not cut the cleaning up short."""
+
+    def interrupt(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, lambda *_: None)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        signal.signal(number, interrupt)
 
 
 def stop(child: "subprocess.Popen[bytes]") -> None:

@@ -146,6 +146,8 @@ class Run(msgspec.Struct, kw_only=True):
     """None for `lint`, which needs none."""
     device: str | None = None
     """The card that ran it; None on the emulator and for a build."""
+    host: str | None = None
+    """The other machine that ran it, if one did."""
     seed: int | None = None
     judged_against: str | None = None
     """A digest of the accuracy rule and of every file that is not editable."""
@@ -173,9 +175,20 @@ class Run(msgspec.Struct, kw_only=True):
     environment: dict[str, str] = {}
 
 
+class Summary(msgspec.Struct, kw_only=True):
+    runs: int = 0
+    passed: int = 0
+    """Those whose outcome is `ok`."""
+    pass_rate: float = 0.0
+    speedup_vs_ref: float | None = None
+    """The geometric mean over the `timed` runs: those that passed, with both sides measured."""
+    timed: int = 0
+
+
 class Result(msgspec.Struct, kw_only=True):
     schema_version: int = SCHEMA_VERSION
     outcome: Outcome
+    summary: Summary = msgspec.field(default_factory=Summary)
     runs: list[Run]
     out_dir: str
     """The folder that holds result.json and the reports."""

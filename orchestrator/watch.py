@@ -9,7 +9,7 @@ from orchestrator.cache import cache_dir
 from orchestrator.errors import UsageError
 from orchestrator.files import user_path
 from orchestrator.options import Options
-from orchestrator.output_folder import REPORTS
+from orchestrator.output_folder import OutputFolder
 from orchestrator.task.batch import load_tasks
 
 _POLL_SECONDS = 0.1
@@ -30,10 +30,7 @@ def saves(locations: Sequence[str], options: Options) -> Iterator[None]:
 
 
 def _state(locations: Sequence[str], options: Options) -> object:
-    excluded = [cache_dir()]
-    if options.out:
-        out = user_path(options.out)
-        excluded += [out, *(out / name for name in (*REPORTS, "wheels"))]
+    excluded = OutputFolder(user_path(options.out)).excluded() if options.out else [cache_dir()]
     try:
         tasks = [task for location in locations for task in load_tasks(location, options)]
         files = [path for task in tasks for path in list_sources(task, excluded).files.values()]

@@ -17,6 +17,8 @@ os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(
 )
 for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMPILE_CHECK", "JOBS", "PINNED"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
+for setting in ("REMOTE", "REMOTE_WORKDIR", "REMOTE_PYTHON", "RAY"):
+    os.environ.pop(f"ORCHESTRATE_{setting}", None)
 os.environ.pop("GITHUB_ACTIONS", None)
 # The suite means the same on a machine that has a card.
 os.environ["ORCHESTRATE_TARGET"] = "emulator"
@@ -65,6 +67,7 @@ def server():
         "PYTHONPATH": root / "python",
         "PATH": f"{root / 'driver'}{os.pathsep}{os.environ['PATH']}",
         "ORCHESTRATE_TARGET": None,
+        "ORCHESTRATE_LOCK_DIR": root,
     }
 
 

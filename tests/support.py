@@ -1,9 +1,12 @@
 """Helpers that tests in several folders use."""
 
+import contextlib
 import os
+import signal
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from pathlib import Path
 
@@ -25,9 +28,44 @@ def shared(relative):
 
 def orchestrate(*arguments, cwd=None, **variables):
     """Runs the command. A variable given as None is unset."""
-    env = {name: str(value) for name, value in {**os.environ, **variables}.items() if value is not None}
-    command = [*ORCHESTRATE, *map(str, arguments)]
+    command, env = [*ORCHESTRATE, *map(str, arguments)], environment_with(variables)
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+
+
+def environment_with(variables):
+    return {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
+
+
+@contextlib.contextmanager
+def started(*arguments, before=(), **variables):
+    """The command, running as a terminal's job would. It is stopped if the test fails or hangs."""
+    with subprocess.Popen(
+        [*before, *ORCHESTRATE, *map(str, arguments)],
+        env=environment_with(variables),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        watchdog = threading.Timer(600, command.terminate)
+        watchdog.start()
+        try:
+            yield command
+        except BaseException:
+            command.terminate()
+            print(*command.communicate())
+            raise
+        finally:
+            command.wait()
+            watchdog.cancel()
+
+
+def verdict_of(run):
+    """Of a run's JSON, what must not depend on where it ran."""
+    cases = [(case["description"], case["status"], case["outputs"], case["profile"]) for case in run["cases"]]
+    same = ("task", "name", "arch", "seed", "outcome", "findings", "metrics", "judged_against", "pinned")
+    return [cases, *(run[key] for key in same)]
 
 
 def edit(path, old, new):

@@ -19,6 +19,7 @@ class BenchResult(msgspec.Struct, kw_only=True):
     target: str
     arch: str | None
     device: str | None
+    host: str | None = None
     collector: str
     profile_dir: str
     log: str

@@ -22,7 +22,7 @@ from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.files import printable, user_path
 from orchestrator.findings import Finding
-from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options, layered, options_from_environment
+from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options, layered
 from orchestrator.output_folder import make_output_folder
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.collectors.msprof import under_msprof
@@ -40,29 +40,22 @@ _IMPORT_SECONDS = 20
 _EXPORT_SECONDS = 300
 
 
-def profile_bench(
-    bench_file: str | Path,
-    operator_file: str | Path,
-    options: Options | None = None,
-    *,
-    case_id: str | None = None,
-    mode: str | None = None,
-    target_op: str | None = None,
-    listener: Listener | None = None,
+def profile_bench_here(
+    bench: Path,
+    operator: Path,
+    asked: Options,
+    case_id: str | None,
+    mode: str | None,
+    target_op: str | None,
+    listener: Listener,
 ) -> BenchResult:
-    """Each call keeps its profile in a new folder."""
-    asked, listener = (
-        layered(options or Options(), options_from_environment()),
-        listener or (lambda event: None),
-    )
-    bench, operator = _python_file(bench_file), _python_file(operator_file)
     task = load_task(operator.parent, kernel=operator)
     has_project = (task.directory / task.project_dir / "CMakeLists.txt").is_file()
     is_task = has_project or (task.backend == "ttx" and task.reference.is_file())
     task = task if has_project else replace(task, backend="ttx")
     header = read_header(bench, mode, task)
     place = select_place(asked, lambda text: listener(Event("", "", "note", text)), task)
-    folder = _new_folder(make_output_folder(asked.out, task), case_id)
+    folder = new_folder(make_output_folder(asked.out, task), case_id)
     run = _Bench(task, bench, header, place, layered(asked, task.options), folder, listener)
     with contextlib.ExitStack() as lock:
         if is_task:
@@ -116,7 +109,8 @@ class _Bench:
         return built.findings
 
     def profile(self, case_id: str | None, target_op: str | None) -> Iterator[Finding]:
-        with scratch_folder() as scratch:
+        with scratch_folder() as scratch, self._place.holding_the_device(self.record.note) as device:
+            self.result.device = device.description if device else None
             reply, completed = self._run_worker(case_id, scratch)
             logged = read_device_log(scratch / "device-log").findings
         if reply and reply.misuse:
@@ -231,7 +225,7 @@ def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:
     )
 
 
-def _python_file(name: str | Path) -> Path:
+def python_file(name: str | Path) -> Path:
     path = user_path(Path(name).parent) / Path(name).name
     if not path.is_file() or path.suffix != ".py":
         problem = "is not a Python file" if path.exists() else "does not exist"
@@ -239,7 +233,7 @@ def _python_file(name: str | Path) -> Path:
     return path
 
 
-def _new_folder(parent: Path, case_id: str | None) -> Path:
+def new_folder(parent: Path, case_id: str | None) -> Path:
     stem = "-".join(["bench", *re.findall(r"[A-Za-z0-9_]+", case_id or "")])[:80]
     for number in itertools.count(1):
         with contextlib.suppress(FileExistsError):

@@ -2,8 +2,8 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.build.surroundings import files_around
@@ -31,7 +31,7 @@ class Sources:
 
 def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
     sources = Sources()
-    _add_folder(sources, task, task.directory, (), set(excluded))
+    _add_folder(sources, task.directory, task.directory, (), set(excluded))
     sources.files |= {task.relative(path): path for path in (task.kernel, task.reference) if path.is_file()}
     declared = {name: task.directory / name for name in task.data_files}
     sources.files |= {name: path for name, path in declared.items() if path.is_file()} | sidecars_of(task)
@@ -67,20 +67,23 @@ def _is_skipped_folder(name: str) -> bool:
     return name in _SKIPPED_FOLDERS or name.startswith(".")
 
 
-def _add_surroundings(sources: Sources, task: Task, excluded: set[Path]) -> None:
-    def files_in(folder: Path) -> Iterable[Path]:
-        inside = Sources()
-        _add_folder(inside, replace(task, directory=folder), folder, (), excluded)
-        return inside.files.values()
+def files_in(folder: Path, excluded: Collection[Path]) -> list[Path]:
+    """Those that would be copied if it were a task."""
+    inside = Sources()
+    _add_folder(inside, folder, folder, (), set(excluded))
+    return list(inside.files.values())
 
-    files = [*sources.files.values(), *files_around(task.directory, sources.files.values(), files_in)]
+
+def _add_surroundings(sources: Sources, task: Task, excluded: set[Path]) -> None:
+    around = files_around(task.directory, sources.files.values(), lambda folder: files_in(folder, excluded))
+    files = [*sources.files.values(), *around]
     top = Path(os.path.commonpath([task.directory, *files]))
     sources.files = {path.relative_to(top).as_posix(): path for path in files}
     sources.task_dir = task.directory.relative_to(top).as_posix()
 
 
 def _add_folder(
-    sources: Sources, task: Task, folder: Path, parents: tuple[Path, ...], excluded: set[Path]
+    sources: Sources, top: Path, folder: Path, parents: tuple[Path, ...], excluded: set[Path]
 ) -> None:
     real = folder.resolve()
     if real in parents:
@@ -99,20 +102,20 @@ def _add_folder(
         if path.is_dir():
             if _is_skipped_folder(entry.name):
                 continue
-            _add_folder(sources, task, path, (*parents, real), excluded)
+            _add_folder(sources, top, path, (*parents, real), excluded)
         elif path.is_file() and not entry.name.endswith(_SKIPPED_SUFFIXES):
-            sources.files[task.relative(path)] = path
+            sources.files[path.relative_to(top).as_posix()] = path
         else:
             continue
-        if entry.is_symlink() and not path.resolve().is_relative_to(task.directory):
-            sources.findings.append(_outside_link(task, path))
+        if entry.is_symlink() and not path.resolve().is_relative_to(top):
+            sources.findings.append(_outside_link(top, path))
 
 
-def _outside_link(task: Task, link: Path) -> Finding:
+def _outside_link(top: Path, link: Path) -> Finding:
     return Finding(
         kind="link_outside_task",
         severity="warning",
         message=f"This link leads out of the task, to {link.resolve()}, which was copied in its place.",
         hint="Move the target into the task if the task should stand alone.",
-        file=task.relative(link),
+        file=link.relative_to(top).as_posix(),
     )

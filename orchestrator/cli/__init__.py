@@ -68,6 +68,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if words == ["--agent"]:  # What --remote starts on the other host.
+        from orchestrator.executors.agent import serve
+
+        serve()
+        return ExitCode.OK
     own = words[: words.index("--")] if "--" in words else words
     as_json = words[:1] not in (["exec"], ["wa"]) and (
         "--json" in own or "--format json" in " ".join(own).replace("=", " ")

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from orchestrator.cli.target_options import add_target_options
+from orchestrator.cli.target_options import add_remote_options, add_target_options, options_of
 
 HELP = "run a command, such as pytest or a project's own script, in a target's environment"
 
@@ -12,19 +12,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] -- COMMAND..."
     parser.add_argument("--arch", metavar="CHIP", help="the chip to emulate (default: ascend910b3)")
     add_target_options(parser)
+    add_remote_options(parser)
     parser.add_argument("--strict", action="store_true", default=None, help="warnings fail the run")
     parser.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.execute import execute_command
-    from orchestrator.options import Options
+    from orchestrator.commands import execute_command
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_findings
 
     execution = execute_command(
         args.words[1:] if args.words[:1] == ["--"] else args.words,
-        Options(arch=args.arch, target=args.target, device=args.device, strict=args.strict),
+        options_of(args),
         listener=TerminalProgress(sys.stderr),
     )
     print_findings(execution.findings, sys.stderr)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from orchestrator.cli.printing import say, warn
+from orchestrator.cli.target_options import add_remote_options, options_of
 from orchestrator.errors import ExitCode, UsageError
 
 HELP = "run a CUDA microbenchmark under Nsight Compute, and join its rows with the counters"
@@ -17,11 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ncu-path", metavar="PATH", help="default: ncu on PATH, or in CUDA's folder")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="limit for the whole run")
     parser.add_argument("--debug", action="store_true", help="print the raw metrics on stderr")
+    add_remote_options(parser)
     parser.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.profiling.ncu.capture import capture_with_ncu
+    from orchestrator.commands import capture_counters
     from orchestrator.profiling.ncu.csv_file import earlier_content, write_capture
     from orchestrator.report.text import one_line
 
@@ -30,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
     try:
         earlier_content(args.out, args.append)  # Before a run that may take minutes.
         command = args.words[1:] if args.words[:1] == ["--"] else args.words
-        capture = capture_with_ncu(command, warn, args.ncu_path, args.timeout or None)
+        args.timeout = args.timeout or None
+        capture = capture_counters(command, options_of(args), warn, args.ncu_path)
         for number, launch in enumerate(capture.launches if args.debug else ()):
             print(f"launch {number}: {one_line(launch.kernel)}", file=sys.stderr)
             print(

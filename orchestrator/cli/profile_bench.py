@@ -4,8 +4,13 @@ import argparse
 import sys
 
 from orchestrator.cli.printing import print_document
-from orchestrator.cli.target_options import add_build_options, add_target_options
-from orchestrator.options import BENCH_MODES, Options
+from orchestrator.cli.target_options import (
+    add_build_options,
+    add_remote_options,
+    add_target_options,
+    options_of,
+)
+from orchestrator.options import BENCH_MODES
 
 HELP = "profile one case of a bench file, keep the profile, and summarise it"
 
@@ -30,17 +35,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--timeout", metavar="SECONDS", type=float, help="limit for the case")
     add("--strict", action="store_true", default=None, help="warnings fail the run")
     add_build_options(parser)
+    add_remote_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from dataclasses import fields
 
-    from orchestrator.bench.run import profile_bench
+    from orchestrator.commands import profile_bench
     from orchestrator.report.bench import render_bench
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_findings
 
-    options = Options(**{field.name: getattr(args, field.name, None) for field in fields(Options)})
+    options = options_of(args)
     with TerminalProgress(sys.stderr) as progress:
         result = profile_bench(
             args.bench_file,

@@ -3,11 +3,15 @@
 import argparse
 import sys
 from collections.abc import Callable
-from dataclasses import fields
 from typing import NoReturn
 
 from orchestrator.cli.printing import print_document, warn
-from orchestrator.cli.target_options import add_build_options, add_target_options
+from orchestrator.cli.target_options import (
+    add_build_options,
+    add_remote_options,
+    add_target_options,
+    options_of,
+)
 from orchestrator.errors import OrchestratorError
 from orchestrator.options import ACCURACY_RULES, Options
 
@@ -38,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pinned", metavar="REV", help="fail if a file that is not editable differs from this git revision"
     )
     add_build_options(parser)
+    add_remote_options(parser)
+    parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster; `local` starts a private one")
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
     parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
     parser.add_argument("--watch", action="store_true", help="run again whenever a file of the task is saved")
@@ -51,7 +57,7 @@ def add_delivery_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    options = options_of(args)
     return _watch(args, options) if args.watch else _run_once(args, options)
 
 

@@ -1,8 +1,9 @@
 """The options that several commands share."""
 
 import argparse
+from dataclasses import fields
 
-from orchestrator.options import TARGETS
+from orchestrator.options import TARGETS, Options
 
 
 def add_target_options(parser: argparse.ArgumentParser) -> None:
@@ -21,3 +22,17 @@ def add_build_options(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="do not take Triton kernels through Ascend's compiler",
     )
+
+
+def add_remote_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--remote", metavar="[USER@]HOST[:PORT]", help="run there, over SSH")
+    parser.add_argument(
+        "--remote-workdir", metavar="DIR", help="where the copy goes (default: the cache there)"
+    )
+    parser.add_argument(
+        "--remote-python", metavar="PATH", help="the interpreter there that has the orchestrator"
+    )
+
+
+def options_of(args: argparse.Namespace) -> Options:
+    return Options(**{field.name: getattr(args, field.name, None) for field in fields(Options)})

@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from orchestrator.options import TARGETS, Options
+from orchestrator.cli.target_options import add_remote_options, options_of
+from orchestrator.options import TARGETS
 
 HELP = "run a script of AKG's workspace_autoresearch, with our build and our verdict"
 
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--pinned", metavar="REV", help="default: the task's baseline commit")
     parser.add_argument("--dsl", choices=["ascendc", "triton_ascend"], help="default: as in WA's config.yaml")
+    add_remote_options(parser)
     parser.add_argument("script", metavar="SCRIPT", help="such as scripts/batch/verify.py")
     parser.add_argument("words", metavar="ARGS", nargs=argparse.REMAINDER)
 
@@ -25,5 +27,5 @@ def run(args: argparse.Namespace) -> int:
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.wa import run_script
 
-    options = Options(arch=args.arch, target=args.target, pinned=args.pinned)
+    options = options_of(args)
     return run_script(args.script, args.words, options, dsl=args.dsl, listener=TerminalProgress(sys.stderr))

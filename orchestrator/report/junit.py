@@ -29,7 +29,7 @@ def _suite(run: Run) -> Element:
     seconds = sum(stage.seconds for stage in run.stages.values())
     suite = Element("testsuite", name=f"{wording.title(run)} ({run.target or 'lint'})", time=f"{seconds:.3f}")
     properties = SubElement(suite, "properties")
-    for name in ("task", "target", "arch", "npu_arch", "device", "seed", "outcome"):
+    for name in ("task", "target", "arch", "npu_arch", "device", "host", "seed", "outcome"):
         if (value := getattr(run, name)) is not None:
             SubElement(properties, "property", name=name, value=str(value))
 

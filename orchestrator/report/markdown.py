@@ -17,7 +17,8 @@ def render_markdown(result: Result) -> str:
 
 def render_overview(result: Result) -> str:
     table = f"\n{pipe_table(matrix_table(result))}\n" if len(result.runs) > 1 else ""
-    return f"# {wording.overall_verdict(result)}\n{table}"
+    summary = wording.describe_summary(result)
+    return f"# {wording.overall_verdict(result)}\n{table}" + f"\n{summary}\n" * bool(summary)
 
 
 def _run(run: Run) -> Iterator[str]:

@@ -46,6 +46,8 @@ def _summary(result: Result) -> Iterator[Line]:
         yield from _table(matrix_table(result))
         yield []
     yield [(wording.overall_verdict(result), STYLES[result.outcome])]
+    if summary := wording.describe_summary(result):
+        yield [(summary, "")]
     yield [("Reports: ", "dim"), (one_line(str(Path(result.out_dir, "report.html"))), "")]
     yield [("         beside it: report.md, result.json, junit.xml", "dim")]
 

@@ -37,10 +37,24 @@ def overall_verdict(result: Result) -> str:
     return f"{result.outcome}: {counts or 'no runs'}"
 
 
+def describe_summary(result: Result) -> str:
+    """Empty for a single run."""
+    summary = result.summary
+    if summary.runs < 2:
+        return ""
+    text = f"pass rate {summary.pass_rate:.1%} ({summary.passed} of {summary.runs})"
+    if summary.speedup_vs_ref is None:
+        return text
+    kind = max(device_kind(run) for run in result.runs if run.outcome == "ok" and run.metrics.speedup_vs_ref)
+    timed = plural(summary.timed, f"{kind} run")
+    return f"{text}; speed-up {summary.speedup_vs_ref:.2f}x, the geometric mean of {timed}"
+
+
 def describe_target(run: Run) -> str:
     name = "emulator (CPU, no NPU)" if run.target == "emulator" else run.target
     seed = None if run.seed is None else f"seed {run.seed}"
-    return ", ".join(part for part in (name, run.device, run.npu_arch, seed) if part)
+    host = run.host and f"on {run.host}"
+    return ", ".join(part for part in (name, run.device, host, run.npu_arch, seed) if part)
 
 
 def describe_stage(stage: Stage) -> str:

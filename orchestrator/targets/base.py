@@ -17,6 +17,9 @@ class Device:
     """Such as `Ascend910B3 (device 2)`."""
     variables: Mapping[str, str]
     """These make it the only device, with index 0."""
+    lock_name: str
+    spares: tuple["Device", ...] = ()
+    """Cards like it, any of which would do."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,7 +54,8 @@ class CudaTarget:
         if not completed.ok:
             reason = completed.output.strip().partition("\n")[0] or "nvidia-smi did not answer"
             raise InfraError(f"GPU {physical} cannot be used: {reason}", "Check `nvidia-smi` and --device.")
-        return Device(None, f"{completed.output.strip()} (GPU {physical})", {_VISIBLE_DEVICES: physical})
+        description = f"{completed.output.strip()} (GPU {physical})"
+        return Device(None, description, {_VISIBLE_DEVICES: physical}, f"gpu-{physical}")
 
     def chip_variables(self, chip: Chip) -> Mapping[str, str]:
         return {}

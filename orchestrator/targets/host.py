@@ -72,15 +72,19 @@ def toolchain_variables(base: dict[str, str], root: Path, torch_npu: Path) -> di
     return variables | {"ASCEND_HOME_PATH": os.fspath(root)}
 
 
+def visible_ids(variable: str) -> list[str] | None:
+    listed = os.environ.get(variable)
+    return None if listed is None else [entry.strip() for entry in listed.split(",") if entry.strip()]
+
+
 def physical_id(variable: str, index: int) -> str:
     """`index` counts the devices that the variable leaves visible, as it does for torch."""
-    listed = os.environ.get(variable)
-    if listed is None:
+    visible = visible_ids(variable)
+    if visible is None:
         return str(index)
-    visible = [entry.strip() for entry in listed.split(",") if entry.strip()]
     if index >= len(visible):
         raise InfraError(
-            f"There is no device {index}: {variable}={listed} leaves {len(visible)}.",
+            f"There is no device {index}: {variable}={os.environ[variable]} leaves {len(visible)}.",
             "--device counts the visible devices, from 0.",
         )
     return visible[index]

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from orchestrator.targets.host import (
     physical_id,
     toolchain_variables,
     triton_checks,
+    visible_ids,
 )
 
 _VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES"
@@ -50,10 +52,9 @@ class NpuTarget:
     def device(self, index: int | None) -> Device:
         _driver()
         physical = physical_id(_VISIBLE_DEVICES, index or 0)
-        variables = {_VISIBLE_DEVICES: physical}
         completed = process.run(
             [sys.executable, "-I", Path(__file__).with_name("acl_probe.py")],
-            env={**self._environment.variables, **variables},
+            env={**self._environment.variables, _VISIBLE_DEVICES: physical},
             timeout=_PROBE_SECONDS,
         )
         answer = re.search(r"^(soc|error): (.+)$", completed.output, re.MULTILINE)
@@ -70,7 +71,8 @@ class NpuTarget:
             raise InfraError(
                 f"Device {physical} is a {answer[2]}, which chips.csv does not list.", "Add it there."
             ) from error
-        return Device(chip, f"{chip.soc} (device {physical})", variables)
+        others = (visible_ids(_VISIBLE_DEVICES) or [])[1:] if index is None else []
+        return replace(_card(chip, physical), spares=tuple(_card(chip, other) for other in others))
 
     def chip_variables(self, chip: Chip) -> Mapping[str, str]:
         return {}
@@ -95,6 +97,10 @@ class NpuTarget:
             collector="torch-npu-profiler",
             kernel_watch="operators",
         )
+
+
+def _card(chip: Chip, physical: str) -> Device:
+    return Device(chip, f"{chip.soc} (device {physical})", {_VISIBLE_DEVICES: physical}, f"npu-{physical}")
 
 
 def _driver() -> str:

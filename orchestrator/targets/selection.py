@@ -1,6 +1,7 @@
 """Choosing a target, and the chips to use on it."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from orchestrator.chips import DEFAULT_CHIP, Chip, find_chips, split_archs
@@ -9,6 +10,7 @@ from orchestrator.options import Options, layered
 from orchestrator.targets import cann
 from orchestrator.targets.base import Device, Environment, Target
 from orchestrator.targets.cuda import CudaTarget
+from orchestrator.targets.device_locks import HELD_VARIABLE, Lease
 from orchestrator.targets.emulator import EmulatorTarget
 from orchestrator.targets.npu import NpuTarget
 from orchestrator.task.model import Task
@@ -53,6 +55,16 @@ class Place:
     device: Device | None
     variables: dict[str, str]
     """The whole environment of a process that runs there."""
+
+    @contextlib.contextmanager
+    def holding_the_device(self, note: Callable[[str], None]) -> Iterator[Device | None]:
+        """`variables` then name the card that was free."""
+        if self.device is None:
+            yield None
+            return
+        with Lease(self.device, note) as lease:
+            self.variables.update({**lease.device.variables, HELD_VARIABLE: lease.device.lock_name})
+            yield lease.device
 
 
 def select_place(options: Options, note: Callable[[str], None], task: Task | None = None) -> Place:

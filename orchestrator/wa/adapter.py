@@ -25,7 +25,7 @@ def eval_kernel(
     if worker_url:
         return no_verdict(
             f"The worker at {worker_url} would use WA's own verifier.",
-            "Run WA on the machine that has the card, with --devices in place of --worker-url.",
+            "Give WA --devices in place of --worker-url, and reach the card with `orchestrate wa --remote`.",
         )
     try:
         request = {

@@ -11,7 +11,7 @@ import msgspec
 
 from orchestrator.errors import InfraError, OrchestratorError
 from orchestrator.files import write_atomically
-from orchestrator.options import Options, layered, options_from_environment
+from orchestrator.options import Options, layered, with_environment
 from orchestrator.pipeline import run_loaded
 from orchestrator.targets.selection import select_target
 from orchestrator.task.model import Task, load_task
@@ -33,18 +33,16 @@ class _Request(msgspec.Struct):
 
 def _evaluate(request: _Request) -> dict[str, Any]:
     task = _load(request)
-    options = layered(Options(device=request.device), options_from_environment())
-    target, reason = select_target(options.target or task.options.target, needs_device=True)
-    if target.name == "emulator" and not request.verify_only:
-        raise InfraError(
-            f"WA asks for times, and the emulator ({reason}) measures none.",
-            "Run rounds on a machine with an NPU. Here, batch/verify.py --full and verify_only work.",
-        )
+    options = with_environment(Options(device=request.device))
+    target = select_target(options.target or task.options.target, needs_device=True)[0].name
+    if not (options.remote or options.ray):
+        _require_times(request, target)
     options = replace(options, pinned=options.pinned or _baseline(task))
     result = run_loaded(
         [task], ("lint", "build", "verify", *["profile"] * (not request.verify_only)), options
     )
     run = next(run for run in result.runs if run.outcome == result.outcome)
+    _require_times(request, run.target)
     payload = payload_of(run)
     if request.verify_only or run.outcome == "ok":
         return payload
@@ -60,6 +58,15 @@ def _evaluate(request: _Request) -> dict[str, Any]:
             names = ("ref_latency_us", "num_cases", "per_shape_descs", "per_shape_base_us")
             payload["metrics"] |= {name: getattr(metrics, name) for name in names}
     return payload | {"fail_report": str(report)}
+
+
+def _require_times(request: _Request, target: str | None) -> None:
+    if target == "emulator" and not request.verify_only:
+        raise InfraError(
+            "WA asks for times, and the emulator measures none.",
+            "Run rounds on a machine with an NPU, or use --remote. "
+            "Here, batch/verify.py --full and verify_only work.",
+        )
 
 
 def _load(request: _Request) -> Task:

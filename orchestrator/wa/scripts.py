@@ -6,18 +6,20 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator import process, tools
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
 from orchestrator.files import user_path
-from orchestrator.options import Options, layered, options_from_environment
+from orchestrator.options import Options, with_environment
 from orchestrator.targets.selection import select_place, select_target
 from orchestrator.wa.adapter import OWN_VARIABLES, eval_kernel
 
 _EVALUATOR = "utils/akg_eval.py"
 _CALLERS = ("task_config/eval_client.py", "batch/verify.py")
+_PASSED_ON = ("target", "pinned", "remote", "remote_workdir", "remote_python")
 _CHANGED = "Nothing was run. This follows WA as of commit e7e0eead of its branch br_agents."
 
 
@@ -29,7 +31,7 @@ def run_script(
     dsl: str | None = None,
     listener: Listener | None = None,
 ) -> int:
-    """Returns its exit status. Of the options, `arch`, `target` and `pinned` apply."""
+    """Returns its exit status. Of the options, `arch`, `target`, `pinned` and those for SSH apply."""
 
     def note(text: str) -> None:
         if listener:
@@ -37,13 +39,14 @@ def run_script(
 
     scripts = _scripts_folder(user_path(script))
     _check_shape(scripts)
-    options = layered(options or Options(), options_from_environment())
-    chosen = {f"ORCHESTRATE_{name.upper()}": getattr(options, name) for name in ("target", "pinned")}
+    options = with_environment(options)
+    chosen = {f"ORCHESTRATE_{name.upper()}": getattr(options, name) for name in _PASSED_ON}
     own = os.environ | {name: value for name, value in chosen.items() if value}
     variables, chip = dict(own), None
-    if select_target(options.target, needs_device=True)[0].name == "emulator":
+    here = replace(options, target="auto") if options.remote else options
+    if select_target(here.target, needs_device=True)[0].name == "emulator":
         # WA imports a task's files itself, and with them torch_npu and Triton.
-        place = select_place(options, note)
+        place = select_place(here, note)
         variables, chip = (
             place.variables | {name: own[name] for name in chosen if name in own},
             place.chip.name,

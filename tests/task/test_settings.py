@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator import Options, UsageError
-from orchestrator.options import layered, options_from_environment
+from orchestrator.options import layered, with_environment
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import load_task
 
@@ -39,7 +39,7 @@ def test_arguments_beat_environment_which_beats_the_task(load, monkeypatch):
     monkeypatch.setenv("ORCHESTRATE_SEED", "10")
     monkeypatch.setenv("ORCHESTRATE_TIMEOUT", "20")
     monkeypatch.setenv("ORCHESTRATE_STRICT", "0")
-    options = layered(Options(seed=0), options_from_environment(), task.options)
+    options = layered(with_environment(Options(seed=0)), task.options)
     assert (options.seed, options.timeout, options.strict, options.arch) == (0, 20, False, ["910b1", "910b4"])
 
 
@@ -72,7 +72,7 @@ def test_bad_settings_are_named(load, text, expected):
 def test_bad_environment_is_named(monkeypatch):
     monkeypatch.setenv("ORCHESTRATE_JOBS", "many")
     with pytest.raises(UsageError, match="ORCHESTRATE_JOBS=many"):
-        options_from_environment()
+        with_environment(None)
 
 
 def test_folder_that_is_no_task(tmp_path):

@@ -1,0 +1,84 @@
+"""The remote end of an SSH connection: takes parcels on stdin, and sends their results to stdout."""
+
+import contextlib
+import os
+import select
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from orchestrator import process
+from orchestrator.cache import scratch_folder
+from orchestrator.cache_upkeep import trim_cache_if_due
+from orchestrator.executors import mirrors, pool
+from orchestrator.executors.messages import (
+    GREETING,
+    HEARTBEAT_SECONDS,
+    Chunk,
+    Done,
+    Order,
+    Request,
+    Wanted,
+    decode,
+    send,
+    send_file,
+)
+from orchestrator.executors.returns import take_files
+from orchestrator.installation import build_id
+
+_SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
+
+
+def serve() -> None:
+    incoming, outgoing = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    process.interrupt_once_on(signal.SIGTERM, signal.SIGHUP)
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError, EOFError), outgoing:
+        outgoing.write(b"\n%b%b %b\n" % (GREETING, build_id().encode(), os.fsencode(sys.executable)))
+        outgoing.flush()
+        request: Request = decode(_line(incoming), Request)
+        trim_cache_if_due()
+        send(outgoing, wanted := Wanted(mirrors.missing_contents(request.parcels)))
+        for name in wanted.contents:
+            mirrors.store(name, _chunks(incoming))
+        threading.Thread(target=_stop_when_the_caller_is_gone, daemon=True).start()
+        _run(request, outgoing)
+
+
+def _line(incoming: IO[bytes]) -> bytes:
+    line = incoming.readline()
+    if not line.endswith(b"\n"):
+        raise EOFError
+    return line
+
+
+def _chunks(incoming: IO[bytes]) -> Iterator[bytes]:
+    while True:
+        chunk: Chunk = decode(_line(incoming), Chunk)
+        yield chunk.data
+        if chunk.is_last:
+            return
+
+
+def _run(request: Request, outgoing: IO[bytes]) -> None:
+    at_once = pool.share_cores((parcel.job for parcel in request.parcels), request.jobs)
+    with scratch_folder() as scratch:
+        orders = (
+            Order(work=parcel, out=str(scratch / f"{index}.out"), workdir=request.workdir)
+            for index, parcel in enumerate(request.parcels)
+        )
+        with contextlib.closing(pool.run_orders(orders, at_once)) as reports:
+            for report in reports:
+                for name, source in take_files(Path(report.out)) if isinstance(report, Done) else ():
+                    send_file(outgoing, name, source)
+                send(outgoing, report)
+
+
+def _stop_when_the_caller_is_gone() -> None:
+    """sshd signals nobody when a connection ends, and may never notice that a laptop left the network."""
+    while select.select([0], [], [], _SILENCE_SECONDS)[0] and os.read(0, 1 << 12):
+        pass
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

@@ -1,0 +1,51 @@
+"""Runs tasks on the executor that the options name, resuming a batch that was interrupted."""
+
+import contextlib
+from collections.abc import Sequence
+
+from orchestrator.errors import ExitCode
+from orchestrator.events import Event, Listener
+from orchestrator.executors.local import Replies, run_locally
+from orchestrator.executors.returns import Receiver
+from orchestrator.executors.saved import SavedResults
+from orchestrator.jobs import TaskJob
+from orchestrator.options import Options
+from orchestrator.output_folder import OutputFolder
+from orchestrator.plans import runs_without_a_verdict
+from orchestrator.results import Run
+
+
+def run_batch(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener) -> list[Run]:
+    """In the order of the jobs."""
+    saved = SavedResults(jobs, out, f"{asked.remote} {asked.ray}") if len(jobs) > 1 else None
+    runs = {job.label: kept for job in jobs if saved and (kept := saved.recall(job))}
+    if runs:
+        listener(Event("", "", "note", f"resuming: {len(runs)} of {len(jobs)} tasks are done and unchanged"))
+    left, is_whole = [job for job in jobs if job.label not in runs], True
+    if left:
+        with contextlib.closing(_replies(left, out, asked, listener)) as replies:
+            for index, reply in replies:
+                job, failure = left[index], reply.failure
+                if failure and failure.exit_code == ExitCode.USAGE:
+                    raise failure.as_error()
+                runs[job.label] = (
+                    runs_without_a_verdict(job, failure, asked.remote) if failure else reply.runs
+                )
+                is_whole &= reply.status != "lost"
+                if saved:
+                    saved.save(job, runs[job.label])
+    if saved and is_whole:
+        saved.forget()
+    return [run for job in jobs for run in runs[job.label]]
+
+
+def _replies(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener) -> Replies:
+    if asked.remote:
+        from orchestrator.executors.ssh import run_over_ssh
+
+        return run_over_ssh(jobs, Receiver(out.path, out.for_run), out.excluded(), asked, listener)
+    if asked.ray:
+        from orchestrator.executors.ray_executor import run_on_ray
+
+        return run_on_ray(jobs, out, asked, listener)
+    return run_locally(jobs, out, asked.jobs, listener)

@@ -1,0 +1,39 @@
+"""The executor for this machine."""
+
+import contextlib
+import sys
+from collections.abc import Generator, Sequence
+
+from orchestrator.cache_upkeep import trim_cache_if_due
+from orchestrator.events import Listener
+from orchestrator.executors import pool
+from orchestrator.executors.messages import Done, Order, Printed, Progress
+from orchestrator.files import write_bytes_unless_closed
+from orchestrator.jobs import Reply, TaskJob
+from orchestrator.output_folder import OutputFolder
+
+Replies = Generator[tuple[int, Reply], None, None]
+"""One for each job, with its position, as each finishes. Closing it stops the others."""
+
+
+def run_locally(
+    jobs: Sequence[TaskJob], out: OutputFolder, allowed: int | None, listener: Listener
+) -> Replies:
+    trim_cache_if_due()
+    at_once = pool.share_cores(jobs, allowed)
+    with contextlib.closing(
+        pool.run_orders((Order(job=job, out=str(out.path)) for job in jobs), at_once)
+    ) as reports:
+        for report in reports:
+            if isinstance(report, Done):
+                yield report.index, report.reply
+            else:
+                show(report, listener)
+
+
+def show(report: Progress | Printed, listener: Listener, *, may_use_stdout: bool = False) -> None:
+    if isinstance(report, Progress):
+        listener(report.event)
+    else:
+        is_stdout = may_use_stdout and report.stream == "stdout"
+        write_bytes_unless_closed(sys.stdout if is_stdout else sys.stderr, report.data)

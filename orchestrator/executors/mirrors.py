@@ -1,0 +1,85 @@
+"""The user's files on another machine: a store of contents, and the mirrors that are filled from it."""
+
+import contextlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from orchestrator.cache import cache_dir
+from orchestrator.errors import InfraError, UsageError
+from orchestrator.executors.messages import Parcel
+from orchestrator.executors.packing import EXECUTABLE_SUFFIX, content_name
+from orchestrator.files import replacing, write_atomically
+from orchestrator.locks import locked
+
+_LIST = "mirrored.json"
+
+
+def missing_contents(parcels: Iterable[Parcel]) -> list[str]:
+    missing, folder = [], cache_dir("contents")
+    for name in dict.fromkeys(name for parcel in parcels for name in parcel.files.values()):
+        try:
+            os.utime(folder / name)  # The cache keeps what was used last.
+        except FileNotFoundError:
+            missing.append(name)
+    return missing
+
+
+def store(name: str, chunks: Iterable[bytes]) -> None:
+    """A file that was saved while it travelled is dropped, and its job says so."""
+    with contextlib.suppress(ValueError), replacing(cache_dir("contents") / name) as partial:
+        with partial.open("wb") as stream:
+            stream.writelines(chunks)
+        partial.chmod(0o755 if name.endswith(EXECUTABLE_SUFFIX) else 0o644)
+        if content_name(partial) != name:
+            raise ValueError(name)
+
+
+@contextlib.contextmanager
+def mirrored(parcel: Parcel, workdir: str | None, on_wait: Callable[[], None]) -> Iterator[Path]:
+    """The mirror stays locked while it is used."""
+    mirror = _parent(workdir) / parcel.mirror
+    with locked(mirror, on_wait):
+        mirror.mkdir(mode=0o700, exist_ok=True)
+        _fill(mirror, parcel.files)
+        yield mirror
+
+
+def _parent(workdir: str | None) -> Path:
+    if not workdir:
+        return cache_dir("mirrors")
+    folder = Path.home() / workdir.removeprefix("~/") if workdir != "~" else Path.home()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        hint = "Name another folder with --remote-workdir."
+        raise UsageError(f"Cannot use {folder} on the remote host: {error.strerror}.", hint) from error
+    return folder.resolve()
+
+
+def _fill(mirror: Path, files: dict[str, str]) -> None:
+    """Only what an earlier parcel brought is deleted, so what a command built there stays."""
+    record = mirror / _LIST
+    earlier = json.loads(record.read_bytes()) if record.exists() else []
+    for path in (mirror / name for name in earlier if name not in files):
+        with contextlib.suppress(OSError):
+            path.unlink()
+            os.removedirs(path.parent)
+    write_atomically(record, json.dumps(list(files)))
+    (mirror / "task").mkdir(exist_ok=True)
+    for name, content in files.items():
+        path, stored = mirror / name, cache_dir("contents") / content
+        if path.is_file() and content_name(path) == content:
+            continue
+        if not stored.exists():
+            raise InfraError(
+                f"{name.partition('/')[2]} changed while it was sent, or has left the remote cache.",
+                "Run the command again.",
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        shutil.copy(stored, path)

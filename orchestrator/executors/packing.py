@@ -1,0 +1,120 @@
+"""Turns a job into a parcel, and a parcel back into a job."""
+
+import getpass
+import hashlib
+import os
+import platform
+import stat
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.acceptance.evidence import named_baselines
+from orchestrator.build.sources import files_in, list_sources
+from orchestrator.cache import digest
+from orchestrator.errors import UsageError
+from orchestrator.executors.messages import CHUNK_BYTES, Parcel
+from orchestrator.files import as_file_name
+from orchestrator.jobs import BenchCaseJob, Job, TaskJob
+from orchestrator.task.checks import Baselines
+from orchestrator.task.model import Task, load_task
+
+EXECUTABLE_SUFFIX = "-x"
+_TOP = "task"
+
+
+@dataclass(frozen=True)
+class Packed:
+    parcel: Parcel
+    sources: dict[str, Path]
+    """From the name of a content to a file that has it."""
+    home: Path
+    """The user's folder that the mirror stands for."""
+
+
+def pack(job: Job, excluded: Collection[Path], variant: str = "") -> Packed:
+    """Jobs of one folder share a mirror, and so a build, unless their `variant` differs."""
+    moved: Job
+    if isinstance(job, TaskJob):
+        moved, files = _pack_task(job, excluded)
+        home, name = job.task.directory, job.task.name
+    elif isinstance(job, BenchCaseJob):
+        moved, files = _pack_bench(job, excluded)
+        home = Path(job.operator_file).parent
+        name = f"{home.name}-bench"
+    else:
+        moved, home = msgspec.structs.replace(job, folder=_TOP), Path(job.folder)
+        name = f"{home.name}-exec"
+        files = {f"{_TOP}/{path.relative_to(home).as_posix()}": path for path in files_in(home, excluded)}
+    contents = {relative: content_name(path) for relative, path in files.items()}
+    mirror = f"{as_file_name(name)}-{digest(_sender(), home, name, variant)}"
+    sources = {contents[relative]: path for relative, path in files.items()}
+    return Packed(Parcel(moved, mirror, contents), sources, home)
+
+
+def unpack(job: Job, mirror: Path) -> Job:
+    if isinstance(job, TaskJob):
+        paths = {name: mirror / getattr(job.task, name) for name in ("directory", "kernel", "reference")}
+        return msgspec.structs.replace(job, task=replace(job.task, **paths))
+    names = ("bench_file", "operator_file") if isinstance(job, BenchCaseJob) else ("folder",)
+    return msgspec.structs.replace(job, **{name: str(mirror / getattr(job, name)) for name in names})
+
+
+def top_of(mirror: Path) -> Path:
+    """What stands for the user's folder."""
+    return mirror / _TOP
+
+
+def content_name(path: Path) -> str:
+    hasher = hashlib.sha256()
+    try:
+        with path.open("rb") as stream:
+            while data := stream.read(CHUNK_BYTES):
+                hasher.update(data)
+        return hasher.hexdigest() + EXECUTABLE_SUFFIX * bool(path.stat().st_mode & stat.S_IXUSR)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _pack_task(job: TaskJob, excluded: Collection[Path]) -> tuple[TaskJob, dict[str, Path]]:
+    task = job.task
+    directory, files = _files_of(task, _TOP, excluded)
+    checks = task.checks
+    for role, baseline in named_baselines(task).items() if "accept" in job.stages else ():
+        if isinstance(baseline, Task):
+            assert isinstance(checks.baselines, Baselines)
+            files |= _files_of(baseline, role, excluded)[1]
+            baselines = msgspec.structs.replace(checks.baselines, **{role: f"../{role}"})
+            checks = msgspec.structs.replace(checks, baselines=baselines)
+    moved = replace(
+        task,
+        directory=directory,
+        kernel=directory / task.relative(task.kernel),
+        reference=directory / task.relative(task.reference),
+        checks=checks,
+    )
+    return msgspec.structs.replace(job, task=moved), files
+
+
+def _pack_bench(job: BenchCaseJob, excluded: Collection[Path]) -> tuple[BenchCaseJob, dict[str, Path]]:
+    bench, operator = Path(job.bench_file), Path(job.operator_file)
+    task = load_task(operator.parent, kernel=operator)
+    _, files = _files_of(task, _TOP, excluded)
+    own = f"{_TOP if bench.is_relative_to(task.directory) else 'bench'}/{task.relative(bench)}"
+    moved = msgspec.structs.replace(job, bench_file=own, operator_file=f"{_TOP}/{operator.name}")
+    return moved, files | {own: bench}
+
+
+def _files_of(task: Task, top: str, excluded: Collection[Path]) -> tuple[Path, dict[str, Path]]:
+    sources = list_sources(task, excluded)
+    return Path(top, sources.task_dir), {f"{top}/{name}": path for name, path in sources.files.items()}
+
+
+def _sender() -> str:
+    """Several people may share one account on a server."""
+    try:
+        return f"{getpass.getuser()}@{platform.node()}"
+    except (KeyError, OSError):
+        return f"{os.getuid()}@{platform.node()}"

@@ -1,0 +1,50 @@
+"""What a node of a Ray cluster does with one piece. Only plain values cross, whatever its version of us."""
+
+import contextlib
+import os
+import platform
+from collections.abc import Mapping
+from pathlib import Path
+
+from orchestrator.cache import scratch_folder
+from orchestrator.cache_upkeep import trim_cache_if_due
+from orchestrator.executors import mirrors, pool
+from orchestrator.executors.messages import Done, Order, decode, encode
+from orchestrator.executors.returns import take_files
+from orchestrator.installation import build_id
+
+
+class JobLost(Exception):
+    """Its process was stopped from outside, as when the node shuts down. Ray tries it again."""
+
+
+class OtherVersion(Exception):
+    pass
+
+
+def perform_on_node(
+    version: str, order: bytes, contents: Mapping[str, bytes], variables: Mapping[str, str | None]
+) -> tuple[bytes, dict[str, bytes], str, str]:
+    """Returns `Done`, the output files, the host's name and the node's id."""
+    import ray
+
+    if version != build_id():
+        raise OtherVersion(f"{platform.node()} has the orchestrator {build_id()}, and this is {version}")
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    trim_cache_if_due()
+    decoded: Order = decode(order, Order)
+    assert decoded.work
+    for name in mirrors.missing_contents([decoded.work]):
+        mirrors.store(name, [contents[name]])
+    with scratch_folder() as scratch:
+        decoded.out = str(scratch / "out")
+        with contextlib.closing(pool.run_orders([decoded], 1)) as reports:
+            done = next(report for report in reports if isinstance(report, Done))
+        if done.reply.status == "lost":
+            raise JobLost(f"Its process on {platform.node()} was stopped from outside")
+        files = {name: source.read() for name, source in take_files(Path(decoded.out))}
+    return encode(done), files, platform.node(), ray.get_runtime_context().get_node_id()

@@ -1,0 +1,82 @@
+"""Brings a job's output back from another machine. What comes from there is not trusted."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from orchestrator.build.sources import RUN_MARKER
+from orchestrator.errors import InfraError
+from orchestrator.executors.messages import Done
+from orchestrator.files import printable
+from orchestrator.jobs import Reply
+from orchestrator.output_folder import WHEELS
+
+
+def take_files(out: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """The plain files in a worker's output folder, which is then deleted."""
+    for folder, _, names in os.walk(out):
+        for path in (Path(folder, name) for name in sorted(names) if name != RUN_MARKER):
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as source:
+                    yield path.relative_to(out).as_posix(), source
+    shutil.rmtree(out, ignore_errors=True)
+
+
+class Receiver:
+    """Only plain files are made, and only in `out/wheels` and in the empty folders that `claim` gives."""
+
+    def __init__(self, out: Path | None, claim: Callable[[str], Path] | None) -> None:
+        self._out, self._claim = out, claim
+        self._folders: dict[str, Path] = {}
+        self._unfinished: Path | None = None
+
+    def write(self, name: str, data: bytes, is_last: bool = True) -> None:
+        top, *rest = parts = name.split("/")
+        is_plain = rest and not any(part in ("", ".", "..") or "\0" in part for part in parts)
+        if not (is_plain and self._out and self._claim) or (top == WHEELS and len(rest) > 1):
+            raise InfraError(f"The other machine sent a file named {name!r}, which was refused.")
+        try:
+            if top not in self._folders:
+                self._folders[top] = self._out / WHEELS if top == WHEELS else self._claim(top)
+            path = self._folders[top].joinpath(*rest)
+            partial = path.with_name(f".{os.getpid()}.partial")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("ab" if self._unfinished == path else "wb") as stream:
+                stream.write(data)
+            self._unfinished = None if is_last else path
+            if is_last:
+                partial.replace(path)
+        except OSError as error:
+            hint = "Check the free space, or use --out."
+            raise InfraError(f"Cannot write {name} in {self._out}: {error.strerror}.", hint) from error
+
+    def localised(self, done: Done, host: str, home: Path) -> Reply:
+        """The reply, with its paths as they are on this machine."""
+        moves = {f"{done.out}/{top}": printable(folder) for top, folder in self._folders.items()}
+        moves |= {done.mirror: printable(home)} if done.mirror else {}
+        folders, self._folders = list(self._folders.values()), {}
+        reply = msgspec.convert(_moved(msgspec.to_builtins(done.reply), moves), Reply)
+        for run in reply.runs:
+            run.task, run.host = printable(home), host
+            for name, path in run.artifacts.items():
+                if not any(map(Path(os.path.normpath(path)).is_relative_to, folders)):
+                    run.artifacts[name] = f"{host}:{path}"
+        if reply.bench:
+            reply.bench.host = host
+        return reply
+
+
+def _moved(value: Any, moves: dict[str, str]) -> Any:
+    if isinstance(value, str):
+        for old in sorted(moves, key=len, reverse=True):
+            if old in value:
+                value = re.sub(re.escape(old) + r"(?![\w-])", moves[old].replace("\\", r"\\"), value)
+        return value
+    if isinstance(value, dict):
+        return {key: _moved(item, moves) for key, item in value.items()}
+    return [_moved(item, moves) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,61 @@
+"""The executor for one remote host."""
+
+import contextlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from orchestrator.errors import InfraError, UsageError
+from orchestrator.events import Event, Listener
+from orchestrator.executors.local import Replies, show
+from orchestrator.executors.messages import Chunk, Done, Printed, Progress, Request, Wanted, send, send_file
+from orchestrator.executors.packing import Packed, pack
+from orchestrator.executors.returns import Receiver
+from orchestrator.executors.ssh_connection import Connection
+from orchestrator.jobs import CommandJob, Job, failed
+from orchestrator.options import Options
+
+
+def run_over_ssh(
+    jobs: Sequence[Job], receiver: Receiver, excluded: Collection[Path], options: Options, listener: Listener
+) -> Replies:
+    host = options.remote or ""
+    waiting = {index: pack(job, excluded) for index, job in enumerate(jobs)}
+    try:
+        with contextlib.closing(Connection(host, options.remote_python)) as connection:
+            connection.start_agent()
+            sent = _send(connection, list(waiting.values()), options)
+            listener(Event("", "", "note", f"running on {host}; files sent: {sent}"))
+            connection.keep_alive()
+            while waiting:
+                message = connection.receive()
+                if isinstance(message, Chunk):
+                    receiver.write(message.name, message.data, message.is_last)
+                elif isinstance(message, Progress | Printed):
+                    show(message, listener, may_use_stdout=isinstance(jobs[0], CommandJob))
+                elif isinstance(message, Done) and message.index in waiting:
+                    yield message.index, receiver.localised(message, host, waiting.pop(message.index).home)
+    except InfraError as error:
+        reply = failed(error)
+        reply.status = "lost"
+        yield from ((index, reply) for index in waiting)
+
+
+def _send(connection: Connection, packed: list[Packed], options: Options) -> int:
+    """Returns how many files the host lacked."""
+    sources = {name: path for each in packed for name, path in each.sources.items()}
+    try:
+        send(
+            connection.outgoing,
+            Request([each.parcel for each in packed], options.jobs, options.remote_workdir),
+        )
+        wanted = connection.receive()
+        if not (isinstance(wanted, Wanted) and sources.keys() >= set(wanted.contents)):
+            raise InfraError(f"{options.remote} asked for something that is not a file of the task.")
+        for name in wanted.contents:
+            with sources[name].open("rb") as source:
+                send_file(connection.outgoing, name, source)
+    except BrokenPipeError:
+        raise connection.failure("was lost") from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return len(wanted.contents)

@@ -1,0 +1,84 @@
+"""With the stand-ins of tests/targets/test_npu.py for the card."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from support import ORCHESTRATE, is_running, orchestrate, started, wait_until
+
+from orchestrator.targets.base import Device
+from orchestrator.targets.device_locks import Lease
+
+CARD = Device(None, "the card", {}, "npu-0")
+
+
+def test_a_run_builds_then_waits_and_the_lock_dies_with_its_holder(copy, gate, server):
+    holding, waiting = copy("holding"), copy("waiting")
+    first, second = gate(holding), gate(waiting)
+    second.open()
+    with started("verify", holding, **server) as holder:
+        wait_until(first.visitor)
+        with started("verify", waiting, **server) as waiter:
+            seen = []
+            while "waiting for" not in "".join(seen[-1:]):
+                seen.append(next(waiter.stderr))
+            assert "build passed" in "".join(seen)
+            assert f"Ascend910B4 (device 0), which process {holder.pid} of " in seen[-1]
+            assert second.visitor() is None
+            holder.kill()
+            assert waiter.wait() == 0
+    assert not is_running(first.visitor()[0])
+
+
+def test_a_batch_spreads_over_the_visible_cards(copy, gate, server):
+    tasks = [copy("a"), copy("b")]
+    gates = list(map(gate, tasks))
+    with started(
+        "verify", *tasks, "--jobs", 2, "--json", ASCEND_RT_VISIBLE_DEVICES="4,6", **server
+    ) as command:
+        wait_until(lambda: all(each.visitor() for each in gates))
+        cards = [each.visitor()[1] for each in gates]
+        for each in gates:
+            each.open()
+        runs = json.loads(command.stdout.read())["runs"]
+    assert sorted(cards) == ["4", "6"]
+    assert [run["device"] for run in runs] == [f"Ascend910B4 (device {card})" for card in cards]
+
+
+def test_another_card_is_free_and_exec_does_not_wait_for_itself(task, server, monkeypatch):
+    monkeypatch.setenv("ORCHESTRATE_LOCK_DIR", str(server["ORCHESTRATE_LOCK_DIR"]))
+    with Lease(CARD, print):
+        assert orchestrate("verify", task, "--device", 1, **server).returncode == 0
+    assert orchestrate("exec", "--", *ORCHESTRATE, "verify", task, **server).returncode == 0
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as two users")
+def test_users_exclude_each_other_whatever_their_umask(monkeypatch):
+    code = """if True:
+        import os, sys
+        from orchestrator.targets.base import Device
+        from orchestrator.targets.device_locks import Lease
+        os.setuid(int(sys.argv[1]))
+        os.umask(0o077)
+        with Lease(Device(None, "the card", {}, "npu-0"), lambda text: print(text, flush=True)):
+            print("held", flush=True)
+            sys.stdin.read()
+        """
+
+    def user(number):
+        command = [sys.executable, "-c", code, str(number)]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o1777)
+        monkeypatch.setenv("ORCHESTRATE_LOCK_DIR", folder)
+        with user(65534) as first:
+            assert first.stdout.readline() == "held\n"
+            with user(65533) as second:
+                assert second.stdout.readline().startswith("waiting for the card")
+                first.stdin.close()
+                assert second.stdout.readline() == "held\n"
