@@ -32,7 +32,8 @@ class Cluster:
     @property
     def inside(self):
         """Words to put before a command."""
-        return ["nsenter", "-t", str(self.process.pid), "-Un", "--preserve-credentials"] * bool(isolated())
+        words = ["nsenter", "-t", str(self.process.pid), "--user", "--net", "--preserve-credentials"]
+        return words if isolated() else []
 
     def kill_the_last_node(self):
         print(file=self.process.stdin, flush=True)

@@ -85,6 +85,12 @@ def append(path, text):
     path.write_text(path.read_text() + "\n" + textwrap.dedent(text))
 
 
+def add_settings(task, *lines):
+    """To the `orchestrate:` block, with which the template's task.yaml ends."""
+    with (task / "task.yaml").open("a") as settings:
+        settings.writelines(f"  {line}\n" for line in lines)
+
+
 def use_cases(task, expression):
     """Replaces the reference's cases."""
     append(task / "reference.py", f"def get_input_groups():\n    return {expression}\n")

@@ -102,5 +102,5 @@ def _holder(path: Path) -> str:
             process = Path("/proc", found[1])
             user = pwd.getpwuid(process.stat().st_uid).pw_name
             words = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
-            return f"process {found[1]} of {user} ({words.strip()[-_LONGEST_COMMAND:]})"
+            return f"process {found[1]} of {user} ({' '.join(words.split())[-_LONGEST_COMMAND:]})"
     return "another run"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from ssh_server import SSHD, running_sshd
-from support import ADD, KERNEL, append, edit, use_cases
+from support import ADD, KERNEL, add_settings, append, edit, use_cases
 
 GATE = """
 def _wait_at_the_gate(call=ModelNew.forward):
@@ -45,7 +45,7 @@ def gate():
 @pytest.fixture
 def task(task):
     use_cases(task, "[[torch.randn(n), torch.randn(n)] for n in (5, 600)]")
-    append(task / "task.yaml", "  probe_seconds: 0\n  timeout: 600")
+    add_settings(task, "probe_seconds: 0", "timeout: 600")
     return task
 
 

@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import ADD, KERNEL, append, is_running, orchestrate, started, wait_until
+from support import ADD, KERNEL, add_settings, append, is_running, orchestrate, started, wait_until
 
 from orchestrator import Options, UsageError, verify_tasks
 
@@ -66,7 +66,7 @@ def test_the_summary_has_the_speedup_where_it_is_measured(copy, server, table):
 
 def test_bad_usage_in_any_task_stops_the_batch_at_once(task, copy):
     other = copy("other")
-    append(other / "task.yaml", "  arch: ascend999")
+    add_settings(other, "arch: ascend999")
     with pytest.raises(UsageError, match="Unknown arch"):
         verify_tasks([task, other], Options(jobs=1))
     assert not (task / ".orchestrate").exists()

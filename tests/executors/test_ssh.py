@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support import (
     DATA,
     KERNEL,
     REPOSITORY,
+    add_settings,
     append,
     commit_all,
     edit,
@@ -96,7 +98,7 @@ def test_cann_is_set_up_there_and_profiles_come_back(host, task, server, table):
 def test_a_baseline_beside_the_task_travels_too(host, task, copy, server, table):
     host.set_up(**server, STAND_IN_KERNEL_DETAILS=table)
     copy("old")
-    append(task / "task.yaml", "  baselines: {replaces: ../old}")
+    add_settings(task, "baselines: {replaces: ../old}")
     (run,) = runs_of(remotely(host, "accept", task, "--target", "auto", "--json"))
     assert {each["baseline"] for each in run["acceptance"]["performance"]} == {"replaces"}
 
@@ -167,9 +169,9 @@ def test_a_missing_or_different_orchestrator_is_explained(host, task, tmp_path):
     other = shutil.copytree(REPOSITORY / "orchestrator", tmp_path / "other/orchestrator")
     append(other / "plans.py", "# another commit")
     python = tmp_path / "python"
-    python.write_text(
-        f'#!/bin/sh\n[ "$1" = -c ] || exec {sys.executable} {other}/run_module.py orchestrator "$3"\n'
-    )
+    # Without `site`, which would find the editable install first.
+    folders = f"{other.parent}:{sysconfig.get_path('purelib')}"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH={folders} exec {sys.executable} -S "$@"\n')
     python.chmod(0o755)
     done = remotely(host, "build", task, "--remote-python", python)
     assert (done.returncode, "card has the orchestrator 0." in done.stdout) == (3, True), done.stdout
@@ -185,7 +187,10 @@ def test_an_address_is_never_an_option(task, address):
 def test_the_callers_side_needs_nothing_that_only_linux_has(host, tmp_path):
     code = """if True:
         import ctypes, os, select, sys
-        ctypes.CDLL = lambda *arguments, **keywords: object()
+        class CDLL(ctypes.CDLL):
+            prctl = None
+
+        ctypes.CDLL = CDLL
         for name in ("sched_getaffinity", "waitid", "pidfd_open", "memfd_create", "O_PATH", "O_TMPFILE"):
             vars(os).pop(name, None)
         del select.epoll
