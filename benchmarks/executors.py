@@ -1,7 +1,8 @@
 """SSH and Ray against the local executor, on loopback. It takes about half an hour."""
 
-import json
+import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,14 +21,6 @@ import orchestrator
 
 MANY = int(sys.argv[1]) if sys.argv[1:] else 200
 FEW = MANY // 10
-# wait4 would also count the workers.
-MEASURED = """
-import re, sys
-from orchestrator.cli import main
-status = main(sys.argv[1:])
-print(re.findall(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[0], file=sys.stderr)
-sys.exit(status)
-"""
 
 
 def small_task(folder: Path) -> Path:
@@ -59,12 +52,22 @@ def over_ssh(task: Path, folder: Path) -> bool:
 
 
 def batch(tasks: list[Path], *arguments: str) -> tuple[float, float]:
-    """The seconds, and the driver's peak memory in MiB."""
-    start = time.perf_counter()
-    done = run(*isolated(), sys.executable, "-c", MEASURED, "verify", *tasks, "--json", *arguments)
-    seconds = time.perf_counter() - start
-    assert json.loads(done.stdout)["summary"]["passed"] == len(tasks)
-    return seconds, int(done.stderr.split()[-1]) / 1024
+    """The seconds, and the peak memory in MiB of the command together with its Ray driver."""
+    start, peaks = time.perf_counter(), {}
+    command = [*isolated(), *ORCHESTRATE, "verify", *tasks, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        while driver.poll() is None:
+            with contextlib.suppress(OSError, IndexError):
+                children = Path(f"/proc/{driver.pid}/task/{driver.pid}/children").read_text().split()
+                ray = [pid for pid in children if b"ray_driver" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+                for pid in (driver.pid, *ray):
+                    peaks[pid] = int(
+                        re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
+                    )
+            time.sleep(0.05)
+    if driver.returncode or len(peaks) != 1 + bool(arguments):
+        sys.exit(f"The batch exited with {driver.returncode}, and {len(peaks)} processes were measured.")
+    return time.perf_counter() - start, sum(peaks.values()) / 1024
 
 
 def through_ray(task: Path) -> list[bool]:

@@ -9,6 +9,7 @@ from orchestrator.cache import cache_dir
 from orchestrator.errors import UsageError
 from orchestrator.events import Listener
 from orchestrator.execute import Execution, execute_here
+from orchestrator.files import user_path
 from orchestrator.jobs import BenchCaseJob, CommandJob, Job, NcuJob, Reply
 from orchestrator.options import Options, for_a_job, with_environment
 from orchestrator.output_folder import make_output_folder
@@ -25,7 +26,7 @@ def execute_command(
     asked, listener = with_environment(options), listener or (lambda event: None)
     if not asked.remote:
         return execute_here(command, asked, listener)
-    job = CommandJob(folder=str(Path.cwd()), command=list(map(str, command)), options=for_a_job(asked))
+    job = CommandJob(folder=_folder_to_send(), command=list(map(str, command)), options=for_a_job(asked))
     execution = _remotely(job, asked, listener).execution
     assert execution
     return execution
@@ -68,10 +69,19 @@ def capture_counters(
     asked = with_environment(options)
     if not asked.remote:
         return capture_with_ncu(command, warn, ncu, options.timeout)
-    job = NcuJob(folder=str(Path.cwd()), command=list(command), ncu=ncu, timeout=options.timeout)
+    job = NcuJob(folder=_folder_to_send(), command=list(command), ncu=ncu, timeout=options.timeout)
     capture = _remotely(job, asked, lambda event: warn(event.detail) if event.stage else None).capture
     assert capture
     return capture
+
+
+def _folder_to_send() -> str:
+    if user_path("~").is_relative_to(folder := Path.cwd()):
+        raise UsageError(
+            f"--remote sends the current folder, and {folder} holds all your files.",
+            "Change to the project's folder, or to an empty one.",
+        )
+    return str(folder)
 
 
 def _remotely(

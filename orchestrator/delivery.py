@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.build.builder import build_variant
 from orchestrator.build.in_place import install_in_place
 from orchestrator.build.sources import Sources
-from orchestrator.build.wheel import build_wheel, distribution_of
+from orchestrator.build.wheel import build_wheel
 from orchestrator.build.workspace import Workspace
 from orchestrator.chips import Chip
 from orchestrator.errors import InfraError, UsageError
@@ -31,8 +31,6 @@ class Deliverer:
             chip: build_variant(sources, chip) if chip and task.backend == "ascendc" else "" for chip in chips
         }
         self._built: dict[Chip | None, Run] = {}
-        if wanted.wheel:
-            distribution_of(task)
         if wanted.in_place and len(builds := set(self._variants.values())) > 1:
             raise UsageError(
                 f"--in-place has room for one build, and {' and '.join(sorted(builds))} are asked for.",

@@ -37,28 +37,21 @@ def write_atomically(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", errors="replace")
 
 
-def write_unless_closed(stream: TextIO, text: str) -> None:
-    with _unless_closed(stream):
-        stream.write(text)
-
-
-def write_bytes_unless_closed(stream: TextIO, data: bytes) -> None:
-    with _unless_closed(stream):
-        if hasattr(stream, "buffer"):
-            stream.buffer.write(data)
-        else:
-            stream.write(data.decode(errors="replace"))
-
-
-@contextlib.contextmanager
-def _unless_closed(stream: TextIO) -> Iterator[None]:
-    """A reader that stops early, such as `head`, changes neither the run nor its exit status."""
+def write_unless_closed(stream: TextIO, content: str | bytes) -> bool:
+    """A reader that stops early, such as `head`, is no error. Returns False as it is found to be gone."""
     try:
-        yield
+        if isinstance(content, str):
+            stream.write(content)
+        elif hasattr(stream, "buffer"):
+            stream.buffer.write(content)
+        else:
+            stream.write(content.decode(errors="replace"))
         stream.flush()
     except BrokenPipeError:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
+        return False
+    return True
 
 
 def as_file_name(text: str, longest: int = 50) -> str:

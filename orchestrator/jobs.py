@@ -25,6 +25,8 @@ class TaskJob(msgspec.Struct, kw_only=True, tag=True):
     fresh_seed: int
     delivery: Delivery = Delivery()
     pinned: str | None = None
+    pinned_digest: str | None = None
+    """Of the files that were compared with that commit."""
     pin_findings: list[Finding] = []
     link_findings: list[Finding] = []
     """Like those of the pin, they can be found only where the user's files are."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from orchestrator.acceptance.evidence import named_baselines
 from orchestrator.build.sources import list_sources
+from orchestrator.build.wheel import distribution_of
 from orchestrator.cache import cache_limit
 from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.chips import find_chips
@@ -103,7 +104,7 @@ def run_loaded(
             "--in-place is for this machine: nothing from another is written into the task.", "Use --wheel."
         )
     for task in () if only_lints else tasks:
-        _check_usage(task, stages, asked)
+        _check_usage(task, stages, asked, delivery)
     out = OutputFolder(make_output_folder(asked.out, tasks[0], home))
     out.remove_reports()
     jobs = [
@@ -128,7 +129,7 @@ def run_loaded(
     return result
 
 
-def _check_usage(task: Task, stages: Sequence[str], asked: Options) -> None:
+def _check_usage(task: Task, stages: Sequence[str], asked: Options, delivery: Delivery) -> None:
     options = layered(asked, task.options)
     if options.arch is not None:
         find_chips(options.arch)
@@ -136,6 +137,8 @@ def _check_usage(task: Task, stages: Sequence[str], asked: Options) -> None:
         require_support(select_target(options.target, needs_device=False)[0], task)
     if "accept" in stages:
         named_baselines(task)
+    if delivery.wheel:
+        distribution_of(task)
 
 
 def _labels(tasks: Sequence[Task]) -> Iterator[str]:
@@ -160,6 +163,7 @@ def _job(
         fresh_seed=random.SystemRandom().getrandbits(31),
         delivery=delivery,
         pinned=pinned,
+        pinned_digest=pinning.judge_digest(task, sources, asked) if pinned else None,
         pin_findings=pinning.changes_since(pinned, task, sources) if pinned else [],
         link_findings=sources.findings,
     )

@@ -89,7 +89,9 @@ class Plan(ABC):
     def _list_sources(self, out: OutputFolder) -> None:
         self._excluded = out.excluded()
         self._sources = list_sources(self.task, self._excluded)
-        self._digest = pinning.judge_digest(self.task, self._sources, self._options.accuracy or "default")
+        self._digest = pinning.judge_digest(self.task, self._sources, self._options)
+        is_same = self._job.pinned_digest in (None, self._digest)
+        self._pin_findings = self._job.pin_findings or ([] if is_same else [pinning.changed_meanwhile()])
 
     def _recorder(self, folder: Path, **details: Any) -> Recorder:
         run = Run(task=printable(self.task.directory), name=self.task.name, **details)
@@ -104,7 +106,7 @@ class Lint(Plan):
     def execute(self, out: OutputFolder) -> list[Run]:
         self._list_sources(out)
         record = self._recorder(out.path, arch=None, npu_arch=None, target=None)
-        record.stage("lint", lambda: self._job.pin_findings or self._lint())
+        record.stage("lint", lambda: self._pin_findings or self._lint())
         return [record.conclude()]
 
     def _lint(self) -> list[Finding]:
@@ -155,8 +157,8 @@ class TaskRuns(Plan):
         self._evidence = evidence.Evidence()
         self._lease: Lease | None = None
         with contextlib.ExitStack() as self._locks:
-            record.stage("lint", lambda: self._job.pin_findings or self._lint())
-            record.stage("reference", lambda: self._job.pin_findings or self._reference(record, chip))
+            record.stage("lint", lambda: self._pin_findings or self._lint())
+            record.stage("reference", lambda: self._pin_findings or self._reference(record, chip))
             record.stage("build", lambda: self._build(record, chip))
             record.stage("package", lambda: self._package(record, chip, out))
             record.stage("verify", lambda: self._verify(record, chip))

@@ -74,7 +74,8 @@ def run(
 
 def run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:
     try:
-        child = subprocess.Popen(command, env=variables)
+        # Even if we are killed, it must not go on with a card whose lock is gone.
+        child = subprocess.Popen(command, env=variables, preexec_fn=lambda: die_with_parent(signal.SIGTERM))
     except OSError as error:
         raise UsageError(
             f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."

@@ -1,6 +1,6 @@
 """Real Ray nodes on loopback, in a network namespace that has nothing else where the system allows one.
 
-As a script, it is the cluster: it starts a node for each argument, and kills the last when it reads a line.
+As a script, it is the cluster: it starts a node for each argument, and kills the last on each line of stdin.
 """
 
 import contextlib
@@ -56,7 +56,7 @@ def running_cluster(*resources, **variables):
 if __name__ == "__main__":
     from ray import cluster_utils
 
-    cluster = cluster_utils.Cluster()
+    cluster, nodes = cluster_utils.Cluster(), []
     try:
         for number, text in enumerate(sys.argv[1:]):
             os.environ["NODE_NUMBER"] = str(number)
@@ -65,9 +65,10 @@ if __name__ == "__main__":
             node = cluster.add_node(
                 num_cpus=own.pop("CPU", 1), resources=own, object_store_memory=100 << 20, **head
             )
+            nodes.append(node)
         print(cluster.address, flush=True)
         for _ in sys.stdin:
-            cluster.remove_node(node, allow_graceful=False)
+            cluster.remove_node(nodes.pop(), allow_graceful=False)
             print("killed", flush=True)
     finally:
         cluster.shutdown()

@@ -31,7 +31,7 @@ class Host:
         lines = [f"export {name}={shlex.quote(str(value))}\n" for name, value in variables.items() if value]
         settings = self.home / ".config/npu-orchestrator/remote.sh"
         settings.parent.mkdir(parents=True, exist_ok=True)
-        settings.write_text("echo 'Welcome to the server'\n" + "".join(lines))
+        settings.write_text("echo 'Welcome to the server'\n[ $# = 0 ] || exit\n" + "".join(lines))
 
 
 @contextlib.contextmanager
@@ -49,6 +49,7 @@ def running_sshd(folder):
     (folder / "ssh_config").write_text(
         f"Host card\n  HostName 127.0.0.1\n  Port {port}\n"
         f"Host behind\n  HostName 127.0.0.1\n  Port {port}\n  ProxyJump card\n"
+        "Host 127.0.0.1\n  RemoteCommand tmux attach\n"
         f"Host *\n  IdentityFile {folder}/user\n  IdentitiesOnly yes\n  IdentityAgent none\n  BatchMode yes\n"
         f"  UserKnownHostsFile {folder}/known_hosts\n  GlobalKnownHostsFile /dev/null\n"
     )

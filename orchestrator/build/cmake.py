@@ -21,6 +21,7 @@ _CUT_SHORT = re.compile(r"No space left on device|Disk quota exceeded|Killed sig
 # CMake reads these when it configures. The compilers read the search paths, unknown to Ninja.
 _FLAGS = ("ASCFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE", "CMAKE_PREFIX_PATH")
 _SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+BUILD_VARIABLES = (*_FLAGS, *_SEARCH_PATHS)
 
 
 class CMakeBuild:

@@ -1,7 +1,6 @@
 """The commands that take tasks, which differ only in how far they go."""
 
 import argparse
-import contextlib
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -79,8 +78,7 @@ def _run_once(args: argparse.Namespace, options: Options) -> int:
     delivery = {"wheel": args.wheel, "in_place": args.in_place} if args.command == "build" else {}
     log = sys.stderr if args.json else sys.stdout
     with github.as_plain_text(log):
-        # Ray prints its news of the cluster on stdout.
-        with TerminalProgress(sys.stderr) as progress, contextlib.redirect_stdout(sys.stderr):
+        with TerminalProgress(sys.stderr) as progress:
             result = jobs[args.command](args.tasks, options, listener=progress, **delivery)
         if args.json:
             print_document(result.to_json())

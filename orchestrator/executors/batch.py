@@ -17,7 +17,7 @@ from orchestrator.results import Run
 
 def run_batch(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener) -> list[Run]:
     """In the order of the jobs."""
-    saved = SavedResults(jobs, out, f"{asked.remote} {asked.ray}") if len(jobs) > 1 else None
+    saved = SavedResults(jobs, out, asked, listener) if len(jobs) > 1 else None
     runs = {job.label: kept for job in jobs if saved and (kept := saved.recall(job))}
     if runs:
         listener(Event("", "", "note", f"resuming: {len(runs)} of {len(jobs)} tasks are done and unchanged"))
@@ -47,5 +47,5 @@ def _replies(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listene
     if asked.ray:
         from orchestrator.executors.ray_executor import run_on_ray
 
-        return run_on_ray(jobs, out, asked, listener)
+        return run_on_ray(jobs, out.path, asked, listener)
     return run_locally(jobs, out, asked.jobs, listener)

@@ -8,7 +8,7 @@ from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.events import Listener
 from orchestrator.executors import pool
 from orchestrator.executors.messages import Done, Order, Printed, Progress
-from orchestrator.files import write_bytes_unless_closed
+from orchestrator.files import write_unless_closed
 from orchestrator.jobs import Reply, TaskJob
 from orchestrator.output_folder import OutputFolder
 
@@ -31,9 +31,8 @@ def run_locally(
                 show(report, listener)
 
 
-def show(report: Progress | Printed, listener: Listener, *, may_use_stdout: bool = False) -> None:
+def show(report: Progress | Printed, listener: Listener) -> None:
     if isinstance(report, Progress):
         listener(report.event)
     else:
-        is_stdout = may_use_stdout and report.stream == "stdout"
-        write_bytes_unless_closed(sys.stdout if is_stdout else sys.stderr, report.data)
+        write_unless_closed(sys.stderr, report.data)

@@ -7,7 +7,7 @@ from typing import IO, Any, Literal, TypeVar
 import msgspec
 
 from orchestrator.events import Event
-from orchestrator.jobs import Job, Reply
+from orchestrator.jobs import Job, Reply, TaskJob
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 256 << 20
@@ -42,6 +42,16 @@ class Request(msgspec.Struct, tag=True):
     parcels: list[Parcel]
     jobs: int | None
     workdir: str | None
+
+
+class RayRequest(msgspec.Struct):
+    jobs: list[TaskJob]
+    out: str
+    address: str
+    at_once: int | None
+    workdir: str | None
+    undone: dict[str, str | None]
+    """The variables that a private cluster changed, as its jobs must see them."""
 
 
 class Wanted(msgspec.Struct, tag=True):

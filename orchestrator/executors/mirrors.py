@@ -19,6 +19,7 @@ _LIST = "mirrored.json"
 
 def missing_contents(parcels: Iterable[Parcel]) -> list[str]:
     missing, folder = [], cache_dir("contents")
+    folder.chmod(0o700)  # The server is shared, and the files may be private.
     for name in dict.fromkeys(name for parcel in parcels for name in parcel.files.values()):
         try:
             os.utime(folder / name)  # The cache keeps what was used last.
@@ -80,6 +81,16 @@ def _fill(mirror: Path, files: dict[str, str]) -> None:
                 f"{name.partition('/')[2]} changed while it was sent, or has left the remote cache.",
                 "Run the command again.",
             )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
+        _make_room(mirror, path)
         shutil.copy(stored, path)
+
+
+def _make_room(mirror: Path, path: Path) -> None:
+    """A command may have made a file where a folder now belongs, or the reverse."""
+    for parent in (mirror / name for name in reversed(path.relative_to(mirror).parents[:-1])):
+        if parent.is_symlink() or not parent.is_dir():
+            parent.unlink(missing_ok=True)
+            parent.mkdir()
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)

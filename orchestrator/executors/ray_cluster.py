@@ -5,12 +5,11 @@ import logging
 import os
 import secrets
 import site
-import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.errors import InfraError
 from orchestrator.machine import default_jobs
 
 PRIVATE = "local"
@@ -41,58 +40,30 @@ def private_variables(home: Path) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def joined(address: str, cores: int | None) -> Iterator[dict[str, str | None]]:
-    """Yields what jobs must set back in their environment. A program that has joined already stays so."""
-    if sys.modules.get("ray") and sys.modules["ray"].is_initialized():
-        if address == PRIVATE:
-            raise UsageError("This program has joined a Ray cluster already.", "Give ray='auto' to use it.")
-        yield {}
+def variables_for(address: str) -> Iterator[dict[str, str]]:
+    """What the driver needs in its environment before it imports Ray."""
+    if address != PRIVATE:
+        yield {name: value for name, value in _JOINING.items() if name not in os.environ}
         return
-    with contextlib.ExitStack() as stack:
-        variables = {name: value for name, value in _JOINING.items() if name not in os.environ}
-        if address == PRIVATE:
-            # Short, because it holds sockets.
-            home = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True))
-            variables = private_variables(Path(home))
-        before = stack.enter_context(_environment_with(variables))
-        _init(address, cores, stack)
-        yield before if address == PRIVATE else {}
-
-
-def _init(address: str, cores: int | None, stack: contextlib.ExitStack) -> None:
-    try:
-        import ray
-    except ImportError as error:
-        raise InfraError(
-            "Ray is not installed.", "Run `pip install ray`, which is the extra `ray`."
-        ) from error
-    own = {}
-    if address == PRIVATE:
-        # Ray reads that variable as it is imported, which the program that calls us may have done.
-        constants = sys.modules["ray._private.ray_constants"]
-        stack.callback(setattr, constants, "ENABLE_RAY_CLUSTER", constants.ENABLE_RAY_CLUSTER)
-        vars(constants)["ENABLE_RAY_CLUSTER"] = False
-        own = {"num_cpus": cores or default_jobs(), "include_dashboard": False}
-    stack.callback(ray.shutdown)
-    try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
-    except Exception as error:
-        said = str(error).strip().partition("\n")[0]
-        raise InfraError(
-            f"Cannot {'start Ray' if address == PRIVATE else f'join the Ray cluster at {address}'}: {said}",
-            "Check the address with `ray status`, and that both sides have the same Ray and Python.",
-        ) from error
+    # Short, because it holds sockets.
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
+        yield private_variables(Path(home))
 
 
 @contextlib.contextmanager
-def _environment_with(variables: Mapping[str, str]) -> Iterator[dict[str, str | None]]:
-    before = {name: os.environ.get(name) for name in variables}
-    os.environ.update(variables)
-    try:
-        yield before
-    finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+def joined(address: str, cores: int | None) -> Iterator[None]:
+    import ray
+
+    own = {"num_cpus": cores or default_jobs(), "include_dashboard": False} if address == PRIVATE else {}
+    with contextlib.ExitStack() as stack:
+        stack.callback(ray.shutdown)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
+        except Exception as error:
+            attempt = "start Ray" if address == PRIVATE else f"join the Ray cluster at {address}"
+            said = str(error).strip().partition("\n")[0]
+            raise InfraError(
+                f"Cannot {attempt}: {said}",
+                "Check the address with `ray status`, and that both sides have the same Ray and Python.",
+            ) from error
+        yield

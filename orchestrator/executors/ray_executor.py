@@ -1,183 +1,76 @@
-"""The executor for a Ray cluster. Ray schedules and retries; we keep only a few pieces ahead of it."""
+"""The executor for a Ray cluster. Its driver is a child, because Ray ends a process that loses the head."""
 
-import itertools
-import time
+import contextlib
+import importlib.util
+import os
+import signal
+import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO
 
-import msgspec
-
-from orchestrator.build.workspace import read_source
-from orchestrator.errors import InfraError
-from orchestrator.events import Event, Listener
+from orchestrator import process
+from orchestrator.events import Listener
 from orchestrator.executors import ray_cluster
 from orchestrator.executors.local import Replies
-from orchestrator.executors.messages import Done, Order, decode, encode
-from orchestrator.executors.packing import pack
-from orchestrator.executors.ray_node import JobLost, perform_on_node
-from orchestrator.executors.ray_placement import Piece, Resources, describe, pieces_of
-from orchestrator.executors.returns import Receiver
-from orchestrator.installation import build_id, install_hint
-from orchestrator.jobs import Failure, Reply, TaskJob, failed, lost
+from orchestrator.executors.messages import Done, Progress, RayRequest, decode, encode
+from orchestrator.jobs import Failure, Reply, TaskJob, lost
 from orchestrator.options import Options
-from orchestrator.output_folder import OutputFolder
-from orchestrator.plans import runs_without_a_verdict
 
-_RETRIES = 3
-_LOOK_SECONDS = 1.0
-_AHEAD_PER_CORE = 2
+_CLOSING_SECONDS = 20
 
 
-def run_on_ray(jobs: Sequence[TaskJob], out: OutputFolder, options: Options, listener: Listener) -> Replies:
+def run_on_ray(jobs: Sequence[TaskJob], out: Path, options: Options, listener: Listener) -> Replies:
     waiting = set(range(len(jobs)))
-    try:
-        with ray_cluster.joined(options.ray or "", options.jobs) as variables:
-            for index, reply in _Driver(out, options, variables, listener).run(jobs):
-                waiting.remove(index)
-                yield index, reply
-    except InfraError as error:
-        reply = failed(error)
-        reply.status = "lost"
-        yield from ((index, reply) for index in sorted(waiting))
+    if importlib.util.find_spec("ray") is None:
+        failure = Failure("Ray is not installed.", "Run `pip install ray`, which is the extra `ray`.")
+        yield from ((index, Reply(failure=failure)) for index in sorted(waiting))
+        return
+    address = options.ray or ""
+    with ray_cluster.variables_for(address) as variables, tempfile.TemporaryFile() as complaints:
+        undone = {name: os.environ.get(name) for name in variables if address == ray_cluster.PRIVATE}
+        request = RayRequest(list(jobs), str(out), address, options.jobs, options.remote_workdir, undone)
+        with _driver(request, variables, complaints) as lines:
+            for line in (line for line in lines if line.endswith(b"\n")):
+                report: Progress | Done = decode(line, Progress | Done)
+                if isinstance(report, Progress):
+                    listener(report.event)
+                else:
+                    waiting.remove(report.index)
+                    yield report.index, report.reply
+        reply = lost(
+            f"The connection to the Ray cluster at {address} ended. {_last_words(complaints)}".strip(),
+            "Run the command on a node of the cluster, and check the head with `ray status`.",
+        )
+    yield from ((index, reply) for index in sorted(waiting))
 
 
-@dataclass(frozen=True)
-class _Sent:
-    index: int
-    position: int
-    piece: Piece
-    home: Path = Path()
-
-
-class _Driver:
-    def __init__(
-        self, out: OutputFolder, options: Options, variables: Mapping[str, str | None], listener: Listener
-    ) -> None:
-        import ray
-
-        self._ray: Any = ray
-        self._out, self._options, self._variables, self._listener = out, options, variables, listener
-        self._receiver = Receiver(out.path, out.for_run)
-        self._function = self._ray.remote(max_retries=_RETRIES, retry_exceptions=[JobLost])(perform_on_node)
-        self._sent: dict[Any, _Sent] = {}
-        self._replies: dict[int, list[Reply | None]] = {}
-        self._nodes: list[Resources] = []
-        self._looked = 0.0
-
-    def run(self, jobs: Sequence[TaskJob]) -> Iterator[tuple[int, Reply]]:
+@contextlib.contextmanager
+def _driver(request: RayRequest, variables: Mapping[str, str], complaints: IO[bytes]) -> Iterator[IO[bytes]]:
+    with subprocess.Popen(
+        process.python_module("orchestrator.executors.ray_driver"),
+        env={**os.environ, **variables},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=complaints,
+        start_new_session=True,
+    ) as driver:
+        assert driver.stdin
+        assert driver.stdout
         try:
-            self._look_at_the_nodes()
-            self._listener(Event("", "", "note", f"running on Ray; nodes: {len(self._nodes)}"))
-            unsent = self._pieces(jobs, list(self._nodes))
-            while True:
-                cores = int(sum(node.get("CPU", 0) for node in self._nodes))
-                room = (self._options.jobs or _AHEAD_PER_CORE * cores or 1) - len(self._sent)
-                for sent in (taken := list(itertools.islice(unsent, max(room, 0)))):
-                    self._submit(sent)
-                if not (taken or self._sent):
-                    return
-                for ready in self._ray.wait(list(self._sent), timeout=_LOOK_SECONDS)[0] if self._sent else ():
-                    self._collect(ready)
-                self._look_at_the_nodes()
-                yield from self._whole_jobs()
-        except self._ray.exceptions.RayError as error:
-            raise InfraError(f"The Ray cluster failed: {_last_line(error)}", kind="job_lost") from error
+            with contextlib.suppress(BrokenPipeError), driver.stdin:
+                driver.stdin.write(encode(request))
+            yield driver.stdout
         finally:
-            for reference in self._sent:
-                self._ray.cancel(reference)
-
-    def _pieces(self, jobs: Sequence[TaskJob], nodes: Sequence[Resources]) -> Iterator[_Sent]:
-        for index, job in enumerate(jobs):
-            pieces = pieces_of(job, nodes)
-            self._replies[index] = [None] * len(pieces)
-            yield from (_Sent(index, position, piece) for position, piece in enumerate(pieces))
-
-    def _submit(self, sent: _Sent, built_on: str | None = None) -> None:
-        """A piece that needs a card is built without one, and then run on the same node."""
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
-        piece = sent.piece
-        if not piece.fits(self._nodes):
-            self._settle(sent, self._unservable(piece))
-            return
-        builds_first = bool(piece.node and piece.device) and not built_on
-        job = msgspec.structs.replace(piece.job, stops_at_the_device=builds_first)
-        packed = pack(job, self._out.excluded(), piece.variant)
-        resources = {**piece.node, **({} if builds_first else piece.device)}
-        reference = self._function.options(
-            name=f"{job.label} {job.options.arch or ''}".strip(),
-            num_cpus=1,
-            num_gpus=resources.pop("GPU", 0),
-            resources=resources,
-            scheduling_strategy=NodeAffinitySchedulingStrategy(built_on, soft=True)
-            if built_on
-            else "DEFAULT",
-        ).remote(
-            build_id(),
-            encode(Order(work=packed.parcel, workdir=self._options.remote_workdir)),
-            {name: read_source(path) for name, path in packed.sources.items()},
-            self._variables,
-        )
-        self._sent[reference] = _Sent(sent.index, sent.position, piece, packed.home)
-
-    def _collect(self, reference: Any) -> None:
-        sent = self._sent.pop(reference)
-        try:
-            line, files, host, node = self._ray.get(reference)
-        except self._ray.exceptions.RayError as error:
-            is_ours = any(sign in str(error) for sign in ("OtherVersion", "No module named"))
-            hint = (
-                install_hint("on every node, with the Python that runs Ray") if is_ours else "See Ray's logs."
-            )
-            self._settle(sent, lost(f"Ray could not run it: {_last_line(error)}", hint))
-            return
-        done: Done = decode(line, Done)
-        if done.reply.status == "needs_device":
-            self._submit(sent, built_on=node)
-            return
-        for name, data in files.items():
-            self._receiver.write(name, data)
-        self._settle(sent, self._receiver.localised(done, host, sent.home))
-
-    def _look_at_the_nodes(self) -> None:
-        """Ray would keep a piece waiting for ever, once the last node that can do it is gone."""
-        if time.monotonic() - self._looked < _LOOK_SECONDS:
-            return
-        self._nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
-        self._looked = time.monotonic()
-        for reference, sent in list(self._sent.items()):
-            if not sent.piece.fits(self._nodes):
-                self._ray.cancel(reference)
-                reply = self._unservable(self._sent.pop(reference).piece)
-                reply.status = "lost"
-                self._settle(sent, reply)
-
-    def _unservable(self, piece: Piece) -> Reply:
-        return Reply(
-            failure=Failure(
-                f"No node of the cluster has {describe([piece.needs])}.",
-                f"Its nodes have {describe(self._nodes)}. Add such a node, or change --arch or --target.",
-                kind="device_mismatch" if piece.device else "environment",
-            )
-        )
-
-    def _settle(self, sent: _Sent, reply: Reply) -> None:
-        if reply.failure:
-            reply = Reply(status=reply.status, runs=runs_without_a_verdict(sent.piece.job, reply.failure))
-        self._replies[sent.index][sent.position] = reply
-        for run in reply.runs:
-            text = run.outcome + f" on {run.host}" * bool(run.host)
-            self._listener(Event(f"{run.name} {run.arch or ''}".strip(), "", "note", text))
-
-    def _whole_jobs(self) -> Iterator[tuple[int, Reply]]:
-        for index in [index for index, replies in self._replies.items() if all(replies)]:
-            replies = list(filter(None, self._replies.pop(index)))
-            is_lost = any(reply.status == "lost" for reply in replies)
-            runs = [run for reply in replies for run in reply.runs]
-            yield index, Reply(status="lost" if is_lost else "done", runs=runs)
+            driver.stdout.close()
+            driver.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                driver.wait(_CLOSING_SECONDS)
+            process.signal_group(driver.pid, signal.SIGKILL)
 
 
-def _last_line(error: Exception) -> str:
-    return str(error).strip().rpartition("\n")[2]
+def _last_words(complaints: IO[bytes]) -> str:
+    complaints.seek(0)
+    said = complaints.read().decode(errors="replace").partition("*** StackTrace")[0]
+    return said.strip().rpartition("\n")[2][-400:]

@@ -9,9 +9,11 @@ from pathlib import Path
 from orchestrator.cache import scratch_folder
 from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.executors import mirrors, pool
-from orchestrator.executors.messages import Done, Order, decode, encode
+from orchestrator.executors.messages import Done, Order, Printed, decode, encode
 from orchestrator.executors.returns import take_files
 from orchestrator.installation import build_id
+
+_LAST_WORDS_BYTES = 2000
 
 
 class JobLost(Exception):
@@ -42,9 +44,20 @@ def perform_on_node(
         mirrors.store(name, [contents[name]])
     with scratch_folder() as scratch:
         decoded.out = str(scratch / "out")
-        with contextlib.closing(pool.run_orders([decoded], 1)) as reports:
-            done = next(report for report in reports if isinstance(report, Done))
+        done = _done(decoded)
         if done.reply.status == "lost":
             raise JobLost(f"Its process on {platform.node()} was stopped from outside")
         files = {name: source.read() for name, source in take_files(Path(decoded.out))}
     return encode(done), files, platform.node(), ray.get_runtime_context().get_node_id()
+
+
+def _done(order: Order) -> Done:
+    """Nothing is streamed, so a failure takes along what the worker printed last."""
+    printed = b""
+    with contextlib.closing(pool.run_orders([order], 1)) as reports:
+        while not isinstance(report := next(reports), Done):
+            if isinstance(report, Printed):
+                printed = (printed + report.data)[-_LAST_WORDS_BYTES:]
+    if failure := report.reply.failure:
+        failure.hint = f"{failure.hint}\n{printed.decode(errors='replace')}".strip()
+    return report

@@ -7,15 +7,22 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.build.cmake import BUILD_VARIABLES
 from orchestrator.cache import digest
-from orchestrator.errors import UsageError
+from orchestrator.errors import InfraError, UsageError
+from orchestrator.events import Event, Listener
 from orchestrator.executors.messages import encode
 from orchestrator.executors.packing import pack
+from orchestrator.executors.ray_cluster import PRIVATE
 from orchestrator.files import write_atomically
 from orchestrator.installation import build_id
 from orchestrator.jobs import TaskJob
+from orchestrator.options import Options
 from orchestrator.output_folder import OutputFolder
 from orchestrator.results import Run
+from orchestrator.targets.selection import select_target
+
+_CARDS = ("ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 
 
 class _Entry(msgspec.Struct):
@@ -24,8 +31,12 @@ class _Entry(msgspec.Struct):
 
 
 class SavedResults:
-    def __init__(self, jobs: Sequence[TaskJob], out: OutputFolder, place: str) -> None:
-        self._out, self._place = out, place
+    def __init__(
+        self, jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener
+    ) -> None:
+        self._out, self._listener = out, listener
+        self._elsewhere = asked.remote or (asked.ray if asked.ray != PRIVATE else None)
+        self._toolchains: dict[str | None, str] = {}
         self._keys = {job.label: self._key(job) for job in jobs}
 
     def recall(self, job: TaskJob) -> list[Run] | None:
@@ -58,4 +69,17 @@ class SavedResults:
 
     def _key(self, job: TaskJob) -> str:
         lasting = msgspec.structs.replace(job, fresh_seed=0, options=replace(job.options, jobs=None))
-        return digest(build_id(), self._place, encode(pack(lasting, self._out.excluded()).parcel))
+        parcel = pack(lasting, self._out.excluded()).parcel
+        return digest(build_id(), self._elsewhere or self._toolchain(job), encode(parcel))
+
+    def _toolchain(self, job: TaskJob) -> str:
+        name = job.options.target or job.task.options.target
+        if name not in self._toolchains:
+            target = select_target(name, needs_device="verify" in job.stages)[0]
+            try:
+                found = target.environment(lambda text: self._listener(Event("", "", "note", text)))
+            except InfraError:
+                return ""  # The job will say why.
+            settings = (found.variables.get(each, "") for each in (*BUILD_VARIABLES, *_CARDS))
+            self._toolchains[name] = digest(target.name, found.fingerprint, *settings)
+        return self._toolchains[name]

@@ -1,24 +1,28 @@
 """The executor for one remote host."""
 
 import contextlib
+import signal
+import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
+from orchestrator.execute import Execution
 from orchestrator.executors.local import Replies, show
 from orchestrator.executors.messages import Chunk, Done, Printed, Progress, Request, Wanted, send, send_file
 from orchestrator.executors.packing import Packed, pack
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.ssh_connection import Connection
-from orchestrator.jobs import CommandJob, Job, failed
+from orchestrator.files import write_unless_closed
+from orchestrator.jobs import CommandJob, Job, Reply, failed
 from orchestrator.options import Options
 
 
 def run_over_ssh(
     jobs: Sequence[Job], receiver: Receiver, excluded: Collection[Path], options: Options, listener: Listener
 ) -> Replies:
-    host = options.remote or ""
+    host, is_command = options.remote or "", isinstance(jobs[0], CommandJob)
     waiting = {index: pack(job, excluded) for index, job in enumerate(jobs)}
     try:
         with contextlib.closing(Connection(host, options.remote_python)) as connection:
@@ -30,8 +34,12 @@ def run_over_ssh(
                 message = connection.receive()
                 if isinstance(message, Chunk):
                     receiver.write(message.name, message.data, message.is_last)
+                elif isinstance(message, Printed) and message.stream == "stdout" and is_command:
+                    if not write_unless_closed(sys.stdout, message.data):
+                        yield 0, Reply(execution=Execution(-signal.SIGPIPE, []))
+                        return
                 elif isinstance(message, Progress | Printed):
-                    show(message, listener, may_use_stdout=isinstance(jobs[0], CommandJob))
+                    show(message, listener)
                 elif isinstance(message, Done) and message.index in waiting:
                     yield message.index, receiver.localised(message, host, waiting.pop(message.index).home)
     except InfraError as error:

@@ -19,6 +19,8 @@ _ADDRESS = re.compile(
     r"(?:(?P<user>\w[\w.@\\-]*)@)?(?:(?P<host>\w[\w.+-]*)|\[(?P<v6>[\w:.%]+)\])(?::(?P<port>\d{1,5}))?",
     re.ASCII,
 )
+_SSH_OPTIONS = ("-TC", "-o", "ServerAliveInterval=15", "-o", "RemoteCommand=none")
+_SSH_FAILED = 255
 _CLOSING_SECONDS = 5
 
 
@@ -36,7 +38,7 @@ def ssh_command(address: str) -> list[str]:
     given = [
         word for flag, part in (("-l", "user"), ("-p", "port")) if found[part] for word in (flag, found[part])
     ]
-    return [*program, "-TC", "-o", "ServerAliveInterval=15", *given, "--", found["host"] or found["v6"], "sh"]
+    return [*program, *_SSH_OPTIONS, *given, "--", found["host"] or found["v6"], "sh"]
 
 
 class Connection:
@@ -68,12 +70,14 @@ class Connection:
         lines = iter(lambda: self._incoming.readline(LONGEST_LINE), b"")
         greeting = next((line for line in lines if line.startswith(GREETING)), None)
         if greeting is None:
-            raise self.failure("could not be made")
+            if not 0 <= self._end() < _SSH_FAILED:
+                raise self.failure("could not be made")
+            greeting = b"missing"  # Something else answered to our name.
         version, _, python = greeting.removeprefix(GREETING).decode(errors="replace").strip().partition(" ")
         how = install_hint(f"on {self._address}", python or self._python or "python3")
         if version == "missing":
             raise InfraError(
-                f"The orchestrator was not found on {self._address}.",
+                "\n".join([f"The orchestrator was not found on {self._address}.", *self._last_words()]),
                 f"{how}\nIf it is in an environment there, name its interpreter with --remote-python.",
             )
         if version != build_id():
@@ -103,10 +107,8 @@ class Connection:
 
     def failure(self, what: str) -> InfraError:
         ending = process.describe_exit(self._end())
-        self._complaints.seek(0)
-        said = self._complaints.read().decode(errors="replace").strip().splitlines()[-4:]
         return InfraError(
-            "\n".join([f"The connection to {self._address} {what}: ssh {ending}.", *said]),
+            "\n".join([f"The connection to {self._address} {what}: ssh {ending}.", *self._last_words()]),
             "Check that `ssh` reaches that host, and run the command again.",
             kind="job_lost",
         )
@@ -114,6 +116,11 @@ class Connection:
     def close(self) -> None:
         self._end()
         self._complaints.close()
+
+    def _last_words(self) -> list[str]:
+        self._end()
+        self._complaints.seek(0)
+        return self._complaints.read().decode(errors="replace").strip().splitlines()[-4:]
 
     def _end(self) -> int:
         """The agent stops its workers when its stdin ends."""

@@ -4,7 +4,7 @@
   settings="${XDG_CONFIG_HOME:-$HOME/.config}/npu-orchestrator/remote.sh"
   if [ -f "$settings" ]; then
     # In bash, which the scripts of CANN and conda need.
-    start() { exec bash -c '. "$0" </dev/null >&2; exec "$@"' "$settings" "$@"; }
+    start() { exec bash -c 'ours=("$@"); set --; . "$0" </dev/null >&2; exec "${ours[@]}"' "$settings" "$@"; }
   else
     start() { exec "$@"; }
   fi
@@ -32,6 +32,7 @@
   */*) try_python "$HOME/$python" ;;
   *) try_python "$python" ;;
   esac
+  (start true) # Shows what the settings complain of.
   printf '\nnpu-orchestrator agent missing\n'
   exit
 }

@@ -12,8 +12,7 @@ from pathlib import Path
 from orchestrator.errors import InfraError
 from orchestrator.targets.base import Device
 
-HELD_VARIABLE = "ORCHESTRATE_HELD_DEVICE"
-"""Lets a command under `orchestrate exec` run us again, without waiting for itself."""
+_HELD_VARIABLE = "ORCHESTRATE_HELD_DEVICE"
 _POLL_SECONDS = 0.05
 _LONGEST_COMMAND = 120
 
@@ -49,19 +48,30 @@ class Lease:
         yield
         self.__enter__()
 
+    def lent(self) -> dict[str, str]:
+        """Variables with which runs below this one share the card, one at a time, while we hold it."""
+        return {_HELD_VARIABLE: f"{self.device.lock_name} {os.getpid()} {_depth(self.device) + 1}"}
+
     def _take(self, device: Device) -> bool:
-        if os.environ.get(HELD_VARIABLE) != device.lock_name:
-            self._descriptor = _try_lock(_path(device))
-            if self._descriptor is None:
-                return False
-        self.device = device
-        return True
+        self._descriptor = _try_lock(_path(device))
+        if self._descriptor is not None:
+            self.device = device
+        return self._descriptor is not None
+
+
+def _depth(device: Device) -> int:
+    """How many living runs above this one hold the card."""
+    with contextlib.suppress(ValueError, OSError):
+        name, holder, depth = os.environ.get(_HELD_VARIABLE, "").rsplit(" ", 2)
+        os.kill(int(holder), 0)
+        return int(depth) if name == device.lock_name else 0
+    return 0
 
 
 def _path(device: Device) -> Path:
     # Not TMPDIR, which differs from user to user.
     folder = os.environ.get("ORCHESTRATE_LOCK_DIR") or "/tmp"
-    name = re.sub(r"[^\w-]", "_", device.lock_name)
+    name = re.sub(r"[^\w-]", "_", device.lock_name) + ".lent" * _depth(device)
     return Path(folder, f"npu-orchestrator-{name}.lock")
 
 

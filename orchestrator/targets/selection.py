@@ -10,7 +10,7 @@ from orchestrator.options import Options, layered
 from orchestrator.targets import cann
 from orchestrator.targets.base import Device, Environment, Target
 from orchestrator.targets.cuda import CudaTarget
-from orchestrator.targets.device_locks import HELD_VARIABLE, Lease
+from orchestrator.targets.device_locks import Lease
 from orchestrator.targets.emulator import EmulatorTarget
 from orchestrator.targets.npu import NpuTarget
 from orchestrator.task.model import Task
@@ -63,7 +63,7 @@ class Place:
             yield None
             return
         with Lease(self.device, note) as lease:
-            self.variables.update({**lease.device.variables, HELD_VARIABLE: lease.device.lock_name})
+            self.variables.update({**lease.device.variables, **lease.lent()})
             yield lease.device
 
 

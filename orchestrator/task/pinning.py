@@ -5,22 +5,24 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from orchestrator.build.sources import Sources, is_copied, sidecars_of
 from orchestrator.build.workspace import read_source
 from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import printable
+from orchestrator.files import printable, user_path
 from orchestrator.findings import Finding
+from orchestrator.options import Options
 from orchestrator.task.model import Task
 
 _LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
 _LARGEST_LFS_POINTER = 1024
 
 
-def judge_digest(task: Task, sources: Sources, accuracy: str) -> str:
-    hasher = hashlib.sha256(accuracy.encode())
+def judge_digest(task: Task, sources: Sources, asked: Options) -> str:
+    hasher = hashlib.sha256((asked.accuracy or task.options.accuracy or "default").encode())
     for name, path in sorted(_fixed_files(task, sources).items()):
         hasher.update(b"\0%b\0%b" % (os.fsencode(name), hashlib.sha256(read_source(path)).digest()))
     return f"sha256:{hasher.hexdigest()}"
@@ -49,15 +51,15 @@ def baseline_commit(task: Task) -> str | None:
 def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
     top = Path(_git(task.directory, "rev-parse", "--show-toplevel").removesuffix("\n"))
     present = set(_fixed_files(task, sources).values())
+    present |= {real for real in map(user_path, present) if real.is_relative_to(top)}
     wanted = [task.directory, *(path for path in present if not path.is_relative_to(task.directory))]
-    inside = [path for path in wanted if path.is_relative_to(top)]
-    pinned = {}
-    for entry in filter(None, _git(top, "ls-tree", "-r", "-z", commit, "--", *inside).split("\0")):
-        mode, kind, blob, name = re.split(r"[ \t]", entry, maxsplit=3)
-        if kind == "blob":
-            pinned[top / name] = (mode, blob)
-        else:  # A submodule's files are not in this commit.
-            present = {path for path in present if not path.is_relative_to(top / name)}
+    listed = _listing(top, commit, wanted)
+    links = [path for path, (mode, _) in listed.items() if mode == _LINK_MODE]
+    behind = [user_path(path) for path in links if _is_fixed(task, task.relative(path))]
+    listed |= _listing(top, commit, behind)
+    pinned = {path: entry for path, entry in listed.items() if entry[0] != _SUBMODULE_MODE}
+    submodules = listed.keys() - pinned.keys()  # Their files are not in this commit.
+    present = {path for path in present if submodules.isdisjoint(path.parents)}
     changes = dict(_differences(task, present, pinned, top))
     # It says what is editable, so nothing else is known until it is as it was.
     settings = task.directory / "task.yaml"
@@ -73,6 +75,22 @@ def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
         for path, change in sorted(changes.items())
         if path == settings or settings not in changes
     ]
+
+
+def _listing(top: Path, commit: str, paths: Iterable[Path]) -> dict[Path, tuple[str, str]]:
+    """The mode and the hash of each file at or below them."""
+    inside = [path for path in paths if path.is_relative_to(top)]
+    lines = _git(top, "ls-tree", "-r", "-z", commit, "--", *inside).split("\0") if inside else []
+    entries = (re.split(r"[ \t]", line, maxsplit=3) for line in lines if line)
+    return {top / name: (mode, blob) for mode, _, blob, name in entries}
+
+
+def changed_meanwhile() -> Finding:
+    return Finding(
+        kind="pinned_file_changed",
+        message="A file that may not be edited was changed while the task waited for its turn.",
+        hint="Run the command again to learn which.",
+    )
 
 
 def _differences(

@@ -56,6 +56,30 @@ def test_another_card_is_free_and_exec_does_not_wait_for_itself(task, server, mo
     assert orchestrate("exec", "--", *ORCHESTRATE, "verify", task, **server).returncode == 0
 
 
+def test_runs_below_a_holder_take_turns_while_it_lives(monkeypatch, tmp_path):
+    monkeypatch.setenv("ORCHESTRATE_LOCK_DIR", str(tmp_path))
+
+    def must_wait():
+        with pytest.raises(SystemExit, match="waiting for"), Lease(CARD, sys.exit):
+            pass
+
+    with Lease(CARD, pytest.fail) as holder:
+        ((name, value),) = holder.lent().items()
+        monkeypatch.setenv(name, value)
+        with Lease(CARD, pytest.fail):
+            must_wait()
+        with subprocess.Popen(["true"]) as ended:
+            monkeypatch.setenv(name, value.replace(f" {os.getpid()} ", f" {ended.pid} "))
+        must_wait()
+
+
+def test_a_command_does_not_outlive_its_lock(server):
+    with started("exec", "--", "sh", "-c", "echo $$; exec sleep 600", **server) as holder:
+        command = int(holder.stdout.readline())
+        holder.kill()
+    wait_until(lambda: not is_running(command), 20)
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as two users")
 def test_users_exclude_each_other_whatever_their_umask(monkeypatch):
     code = """if True:

@@ -45,6 +45,17 @@ def test_an_interrupted_batch_resumes(copy, gate, ending):
     assert ending == signal.SIGTERM or were_kept() == [False] * 3
 
 
+def test_a_saved_verdict_is_not_that_of_another_toolchain(copy, gate):
+    tasks = [copy("done"), copy("slow")]
+    slow = gate(tasks[1])
+    with started("verify", *tasks, "--jobs", 1) as command:
+        wait_until(slow.visitor)
+        command.terminate()
+    assert list(tasks[0].glob(".orchestrate/.unfinished/*.json"))
+    done = orchestrate("verify", *tasks, "--json", CXXFLAGS="-include absent.h")
+    assert "ok" not in [run["outcome"] for run in json.loads(done.stdout)["runs"]]
+
+
 def test_a_killed_worker_costs_only_its_own_verdict(copy, gate):
     tasks = [copy("killed"), copy("other")]
     victim = gate(tasks[0])

@@ -110,6 +110,16 @@ def test_cards_are_matched_and_what_no_node_has_fails_at_once(task, copy, gate, 
         assert command.returncode == 3
 
 
+def test_losing_the_head_is_no_verdict(task, gate, monkeypatch):
+    monkeypatch.setenv("RAY_gcs_rpc_server_reconnect_timeout_s", "3")
+    waiting = gate(task)
+    with running_cluster({}) as cluster, on(cluster, "verify", task) as command:
+        wait_until(waiting.visitor)
+        cluster.kill_the_last_node()
+        (run,) = json.loads(command.stdout.read())["runs"]
+    assert (command.returncode, run["findings"][0]["kind"]) == (3, "job_lost")
+
+
 def test_a_cluster_that_is_not_there_is_no_verdict(task):
     with started("build", task, "--ray", "127.0.0.1:1", before=isolated()) as command:
         assert "Cannot join the Ray cluster" in command.stdout.read()

@@ -117,6 +117,24 @@ def test_exec_runs_in_a_copy_that_keeps_what_it_built(host, task):
     assert not (task / "made").exists()
 
 
+def test_exec_copes_with_what_is_in_its_way(host, tmp_path):
+    remotely(host, "exec", "--", "sh", "-c", "mkdir -p was-folder/made; touch was-file", cwd=tmp_path)
+    (tmp_path / "was-file").mkdir()
+    for name in ("was-folder", "was-file/new"):
+        (tmp_path / name).write_text("x")
+    assert remotely(host, "exec", "--", "cat", "was-folder", "was-file/new", cwd=tmp_path).stdout == "xx"
+
+
+def test_exec_ends_when_nobody_reads_it_and_never_sends_the_home_folder(host, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with started("exec", "--remote", "card", "--", "yes", **host.variables) as command:
+        assert command.stdout.readline() == "y\n"
+        command.stdout.close()
+        assert command.wait(60) == 141
+    done = orchestrate("exec", "--remote", "card", "--", "true", HOME=tmp_path, **host.variables)
+    assert (done.returncode, "holds all your files" in done.stderr) == (2, True)
+
+
 def test_ncu_capture_writes_its_file_here(host, tmp_path):
     shutil.copy(DATA / "ncu/dram_test.txt", tmp_path)
     (tmp_path / "ncu").write_text("#!/bin/sh\ncat dram_test.txt\n")
@@ -165,6 +183,7 @@ def test_a_missing_or_different_orchestrator_is_explained(host, task, tmp_path):
     assert done.returncode == 3
     assert "was not found on card" in done.stdout
     assert "-m pip install ./" in done.stdout
+    assert "-m pip install ./" in remotely(host, "build", task, "--remote-python", "true").stdout
 
     other = shutil.copytree(REPOSITORY / "orchestrator", tmp_path / "other/orchestrator")
     append(other / "plans.py", "# another commit")

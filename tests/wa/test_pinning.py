@@ -93,3 +93,29 @@ def test_nothing_is_built_after_a_difference(task):
     done = orchestrate("verify", task, "--pinned", "HEAD~1", "--json")
     (run,) = json.loads(done.stdout)["runs"]
     assert (done.returncode, run["stages"]["build"]["status"]) == (1, "skipped")
+
+
+@pytest.mark.parametrize(
+    ("file", "change"),
+    [("reference.py", "changed"), ("tables/scale.txt", "changed"), ("tables/b", "deleted")],
+)
+def test_what_a_link_leads_to_is_pinned_too(task, file, change):
+    shutil.rmtree(task / ".git")
+    (task / "tables/b").touch()
+    for name in ("reference.py", "tables"):
+        (task / name).rename(task.parent / name)
+        (task / name).symlink_to(f"../{name}")
+    commit_all(task.parent)
+    assert lint(task).outcome == "ok"
+    append(task.parent / file, "# looser") if change == "changed" else (task.parent / file).unlink()
+    finding = only_finding(lint(task))
+    assert (finding.file, f"was {change}" in finding.message) == (f"../{file}", True)
+
+
+def test_a_task_that_waits_for_its_turn_stays_pinned(task):
+    later = shutil.copytree(task, task.with_name("later"))
+    result = lint_tasks(
+        [task, later], Options(pinned="HEAD"), listener=lambda _: append(later / "reference.py", "# looser")
+    )
+    assert [run.outcome for run in result.runs] == ["ok", "kernel_fail"]
+    assert only_finding(result.runs[1]).kind == "pinned_file_changed"
