@@ -101,20 +101,20 @@ def _failed_logs(run: Run) -> list[str]:
 
 
 def _case(run: Run, case: Case, errors: list[Finding]) -> dict[str, Any]:
-    kind = None
+    failure = None
     if case.status == "failed":
         # A fault that several cases share is listed under the first.
         cause = next(iter(wording.errors_of(run, case) or errors))
-        kind = "kernel_crash" if cause.kind in _CRASHES else "kernel_miss"
+        failure = "kernel_crash" if cause.kind in _CRASHES else "kernel_miss"
     elif case.status == "skipped" and run.error_source == "ref":
-        kind = "ref_crash"
+        failure = "ref_crash"
     return {
         "idx": case.index,
         "case_desc": case.description,
         "correctness": case.status == "passed",
         "error": case.error,
-        "error_source": run.error_source if kind else None,
-        "failure_kind": kind,
+        "error_source": run.error_source if failure else None,
+        "failure_kind": failure,
     }
 
 

@@ -61,7 +61,7 @@ def test_a_terminal_is_asked_before_overwriting(tmp_path, reply, exit_code):
 
 def test_a_terminal_is_asked_for_what_no_flag_gives(tmp_path):
     flags = ["--kind", "reduction", "--dtypes", "float16", "--arch", "910b3"]
-    assert on_terminal([tmp_path, *flags], [("Operator name", "_typed\r")]) == 0
+    assert on_terminal([tmp_path, *flags], [("Operator name", "_typed\r"), ("Git URL", "\r")]) == 0
     assert yaml.safe_load((tmp_path / "task.yaml").read_text())["name"] == "my_op_typed"
 
 
