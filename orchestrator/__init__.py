@@ -12,7 +12,6 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from orchestrator.bench.result import BenchResult as BenchResult
-    from orchestrator.build.triton.installation import setup_triton_ascend as setup_triton_ascend
     from orchestrator.cache_upkeep import cache_usage as cache_usage
     from orchestrator.cache_upkeep import clear_cache as clear_cache
     from orchestrator.cache_upkeep import trim_cache as trim_cache
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
     from orchestrator.results import Run as Run
     from orchestrator.scaffold import new_task as new_task
     from orchestrator.scaffold.mojo.workflow import add_to_mojo_opset as add_to_mojo_opset
+    from orchestrator.targets.triton_ascend import setup_triton_ascend as setup_triton_ascend
 
 _HOMES = {
     "BenchResult": "bench.result",
@@ -47,7 +47,7 @@ _HOMES = {
     "Run": "results",
     "UsageError": "errors",
     "add_to_mojo_opset": "scaffold.mojo.workflow",
-    "setup_triton_ascend": "build.triton.installation",
+    "setup_triton_ascend": "targets.triton_ascend",
     "accept_tasks": "pipeline",
     "build_and_verify": "pipeline",
     "build_tasks": "pipeline",

@@ -8,10 +8,8 @@ from dataclasses import dataclass, field
 
 from orchestrator import tools
 from orchestrator.build.builder import Builder
-from orchestrator.build.sources import Sources
 from orchestrator.build.triton.check import check_launches
 from orchestrator.build.triton.compiler import Compiler
-from orchestrator.build.triton.installation import VERSION, find_triton_ascend
 from orchestrator.build.triton.launches import (
     FITS_ONLY_VARIABLE,
     LAUNCH_LOG_VARIABLE,
@@ -29,7 +27,9 @@ from orchestrator.options import Options
 from orchestrator.recorder import Recorder
 from orchestrator.targets.base import Environment
 from orchestrator.targets.emulator import EmulatorTarget
+from orchestrator.targets.triton_ascend import VERSION, find_triton_ascend
 from orchestrator.task.model import Task
+from orchestrator.task.sources import Sources
 from orchestrator.verify.runner import Runner, Subject
 from orchestrator.verify.verifier import job_template
 

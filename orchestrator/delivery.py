@@ -6,7 +6,6 @@ from pathlib import Path
 
 from orchestrator.build.builder import build_variant
 from orchestrator.build.in_place import install_in_place
-from orchestrator.build.sources import Sources
 from orchestrator.build.wheel import build_wheel
 from orchestrator.build.workspace import Workspace
 from orchestrator.chips import Chip
@@ -14,6 +13,7 @@ from orchestrator.errors import InfraError, UsageError
 from orchestrator.recorder import Recorder
 from orchestrator.results import Run
 from orchestrator.task.model import Task
+from orchestrator.task.sources import Sources
 
 
 @dataclass(frozen=True)

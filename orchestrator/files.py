@@ -4,15 +4,39 @@ import codecs
 import contextlib
 import os
 import re
+import stat
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from orchestrator.errors import UsageError
+from orchestrator.limits import LARGEST_FILE, as_size
+
 
 def user_path(name: str | Path) -> Path:
     """Absolute, with links and `~` resolved. Unlike pathlib, it raises for no loop or unknown user."""
     return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
+
+
+def read_source(path: Path, limit: int = LARGEST_FILE) -> bytes:
+    """A file of the user's."""
+    try:
+        require_within(path, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def require_within(path: Path, limit: int) -> int:
+    """Returns the file's size."""
+    status = path.stat()
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        raise UsageError(f"{path} is not a regular file.", "Replace it with one.")
+    if status.st_size > limit:
+        hint = "Check that it is the right file. Keep large data outside the task, and open it by its path."
+        raise UsageError(f"{path} is larger than the limit of {as_size(limit)}.", hint)
+    return status.st_size
 
 
 @contextlib.contextmanager

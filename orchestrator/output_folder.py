@@ -8,11 +8,11 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from orchestrator.build.sources import RUN_MARKER
 from orchestrator.cache import cache_dir
 from orchestrator.errors import UsageError
 from orchestrator.files import as_file_name, user_path
 from orchestrator.task.model import Task
+from orchestrator.task.sources import RUN_MARKER
 
 REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
 WHEELS = "wheels"

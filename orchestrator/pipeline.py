@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from orchestrator.acceptance.evidence import named_baselines
-from orchestrator.build.sources import list_sources
 from orchestrator.build.wheel import distribution_of
 from orchestrator.cache import cache_limit
 from orchestrator.cache_upkeep import trim_cache_if_due
@@ -14,7 +13,7 @@ from orchestrator.chips import find_chips
 from orchestrator.delivery import Delivery
 from orchestrator.errors import UsageError
 from orchestrator.events import Listener
-from orchestrator.files import as_file_name, printable
+from orchestrator.files import as_file_name
 from orchestrator.jobs import TaskJob
 from orchestrator.metrics import summary_of
 from orchestrator.options import Options, for_a_job, layered, with_environment
@@ -26,6 +25,7 @@ from orchestrator.targets.selection import require_support, select_target
 from orchestrator.task import pinning
 from orchestrator.task.batch import find_manifest, load_tasks
 from orchestrator.task.model import Task
+from orchestrator.task.sources import list_sources
 
 Tasks = str | Path | Iterable[str | Path]
 
@@ -123,7 +123,7 @@ def run_loaded(
         outcome=worst_outcome(run.outcome for run in runs),
         summary=summary_of(runs),
         runs=runs,
-        out_dir=printable(out.path),
+        out_dir=str(out.path),
     )
     write_reports(result)
     return result

@@ -12,7 +12,6 @@ import msgspec
 
 from orchestrator import tools
 from orchestrator.acceptance import checklist, evidence
-from orchestrator.build.sources import list_sources
 from orchestrator.build.workspace import Workspace
 from orchestrator.build_stage import BuildStage, Built
 from orchestrator.cache import scratch_folder
@@ -34,6 +33,7 @@ from orchestrator.targets.selection import require_support, select_chips, select
 from orchestrator.task import constraints, pinning
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import Task
+from orchestrator.task.sources import list_sources
 from orchestrator.verify.probing import probe
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.timing import profile, time_reference
@@ -214,6 +214,7 @@ class TaskRuns(Plan):
             self._verifier.expectations.cases(self._subject(record, chip, self.task, built))
             self._lease = self._locks.enter_context(Lease(self._device, record.note))
             record.run.device = self._lease.device.description
+            record.note(f"holding {record.run.device}, which the task sees as index 0")
         return self._subject(record, chip, self.task, built)
 
     def _verify(self, record: Recorder, chip: Chip | None) -> Iterator[Finding]:

@@ -2,17 +2,22 @@
 
 import contextlib
 import ctypes
+import math
 import os
+import selectors
 import shlex
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import InfraError, UsageError
+from orchestrator.limits import LARGEST_OUTPUT, as_size
 
+_LONGEST_WAIT = 3600.0
 _GRACE_SECONDS = 2.0
 _KILLED_BY_SIGNAL = 128
 _PR_SET_PDEATHSIG = 1
@@ -58,18 +63,37 @@ def run(
             f"Cannot run {arguments[0]}: {error.strerror}.", "Run `orchestrate doctor`."
         ) from error
     with child:
-        timed_out = False
         try:
-            output, _ = child.communicate(timeout=timeout)
-        except subprocess.TimeoutExpired as expired:
-            output, timed_out = expired.output or b"", True
+            output, timed_out = _output_of(child, timeout)
         finally:
             stop(child)
     text = output.decode(errors="replace")
     if log is not None:
         with log.open("a", encoding="utf-8", errors="replace") as stream:
             stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
+    if len(output) > LARGEST_OUTPUT:
+        raise InfraError(
+            f"{Path(arguments[0]).name} was stopped after printing {as_size(LARGEST_OUTPUT)}.",
+            "Look for something that prints in a loop." + f" {log} has the output." * bool(log),
+        )
     return Completed(child.returncode, text, timed_out)
+
+
+def _output_of(child: "subprocess.Popen[bytes]", timeout: float | None) -> tuple[bytearray, bool]:
+    """Up to its end or to a limit, and whether that was the time's."""
+    assert child.stdout
+    deadline, output = time.monotonic() + (math.inf if timeout is None else timeout), bytearray()
+    with selectors.DefaultSelector() as selector:
+        selector.register(child.stdout, selectors.EVENT_READ)
+        while (left := deadline - time.monotonic()) > 0 and len(output) <= LARGEST_OUTPUT:
+            if not selector.select(min(left, _LONGEST_WAIT)):
+                continue
+            if not (data := os.read(child.stdout.fileno(), 1 << 16)):
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(None if timeout is None else left)
+                return output, child.returncode is None
+            output += data
+    return output, len(output) <= LARGEST_OUTPUT
 
 
 def run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:

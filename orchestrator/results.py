@@ -9,6 +9,7 @@ from orchestrator.errors import ExitCode
 from orchestrator.findings import ErrorSource, Finding
 from orchestrator.profiling.summary import CallSummary
 from orchestrator.task.constraints import Constraint
+from orchestrator.wire import as_document
 
 SCHEMA_VERSION = 1
 
@@ -62,6 +63,8 @@ class Case(msgspec.Struct, kw_only=True):
     outputs: list[OutputComparison] = []
     profile: CallSummary | None = None
     ref_profile: CallSummary | None = None
+    autotune_configs: dict[str, str] = {}
+    """The one that each autotuned kernel was profiled with."""
 
 
 class Probe(msgspec.Struct, kw_only=True):
@@ -198,7 +201,7 @@ class Result(msgspec.Struct, kw_only=True):
         return EXIT_CODES[self.outcome].value
 
     def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
+        return as_document(self)
 
 
 def json_schema() -> dict[str, Any]:

@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from orchestrator.build.sources import list_sources
 from orchestrator.cache import cache_dir
 from orchestrator.errors import UsageError
 from orchestrator.files import user_path
 from orchestrator.options import Options
 from orchestrator.output_folder import OutputFolder
 from orchestrator.task.batch import load_tasks
+from orchestrator.task.sources import list_sources
 
 _POLL_SECONDS = 0.1
 

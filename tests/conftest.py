@@ -20,6 +20,7 @@ for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMP
 for setting in ("REMOTE", "REMOTE_WORKDIR", "REMOTE_PYTHON", "RAY"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
 os.environ.pop("GITHUB_ACTIONS", None)
+os.environ["XDG_DATA_HOME"] = str(REPOSITORY / ".cache/test-data")
 # The suite means the same on a machine that has a card.
 os.environ["ORCHESTRATE_TARGET"] = "emulator"
 

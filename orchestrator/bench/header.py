@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.errors import UsageError
-from orchestrator.files import decode_text
+from orchestrator.files import decode_text, read_source
+from orchestrator.limits import LARGEST_CODE
 from orchestrator.options import BENCH_MODES
 from orchestrator.task.kernels import defined_kernels
 from orchestrator.task.model import Task
@@ -21,7 +22,7 @@ class Header:
 
 def read_header(bench_file: Path, mode: str | None, task: Task) -> Header:
     """`mode` beats the file's."""
-    entries = _entries(decode_text(bench_file.read_bytes()))
+    entries = _entries(decode_text(read_source(bench_file, LARGEST_CODE)))
     named = entries.get("kernels") or entries.get("kernel", "")
     header = Header(mode or entries.get("bench-mode") or BENCH_MODES[0], named.replace(",", " ").split())
     if header.mode not in BENCH_MODES:

@@ -7,6 +7,7 @@ from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.profiling.summary import CallSummary
 from orchestrator.results import EXIT_CODES, SCHEMA_VERSION, Outcome
 from orchestrator.verify.protocol import Raised
+from orchestrator.wire import as_document
 
 JOB_VARIABLE = "ORCHESTRATE_BENCH_JOB"
 """msprof restricts the characters of a program's arguments, so the job travels in the environment."""
@@ -32,7 +33,7 @@ class BenchResult(msgspec.Struct, kw_only=True):
         return EXIT_CODES[self.outcome].value
 
     def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
+        return as_document(self)
 
 
 class BenchJob(msgspec.Struct, kw_only=True):

@@ -13,7 +13,6 @@ import msgspec
 from orchestrator import process
 from orchestrator.bench.header import Header, read_header
 from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply, BenchResult
-from orchestrator.build.sources import RUN_MARKER, list_sources
 from orchestrator.build.workspace import Workspace
 from orchestrator.build_stage import BuildStage
 from orchestrator.cache import cache_dir, scratch_folder
@@ -35,6 +34,8 @@ from orchestrator.recorder import Recorder
 from orchestrator.results import Run
 from orchestrator.targets.selection import Place, select_place
 from orchestrator.task.model import Task, load_task
+from orchestrator.task.sources import RUN_MARKER, list_sources
+from orchestrator.wire import encode
 
 _IMPORT_SECONDS = 20
 _EXPORT_SECONDS = 300
@@ -117,7 +118,15 @@ class _Bench:
             shutil.rmtree(self._folder, ignore_errors=True)
             raise UsageError(*reply.misuse)
         if self.result.collector == "ncu" and (log := self._folder / NCU_LOG_NAME).exists():
-            ncu.require_counters(log.read_text(encoding="utf-8", errors="replace"))
+            try:
+                ncu.require_counters(log.read_text(encoding="utf-8", errors="replace"))
+            except InfraError as denied:
+                log.rename(log.with_suffix(".log"))
+                self.result.collector = self._place.environment.collector
+                yield from self.profile(case_id, target_op)
+                message = f"{denied.message} The times are torch's profiler's, without counters."
+                yield Finding(kind=denied.kind, source="infra", message=message, hint=denied.hint)
+                return
         self.result.case_id = reply.case_id if reply else case_id
         yield from map(self._workspace.in_task_terms, logged)
         if any(finding.severity == "error" for finding in logged):
@@ -147,7 +156,7 @@ class _Bench:
             reply_file=str(scratch / "reply"),
         )
         own = {
-            JOB_VARIABLE: msgspec.json.encode(job).decode(),
+            JOB_VARIABLE: encode(job).decode(),
             DEVICE_LOG_VARIABLE: str(scratch / "device-log"),
         }
         variables = self._place.variables | own

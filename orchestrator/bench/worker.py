@@ -17,12 +17,13 @@ from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.verify.workers.device import load_backend, open_device
 from orchestrator.verify.workers.entry import describe_error
 from orchestrator.verify.workers.models import import_path, seed_everything
+from orchestrator.wire import decode
 
 _HOOKS = ("build_operator_api", "build_bench_cases", "build_bench_case_fn")
 
 
 def main() -> None:
-    job = msgspec.json.decode(os.environ.pop(JOB_VARIABLE), type=BenchJob)
+    job: BenchJob = decode(os.environ.pop(JOB_VARIABLE).encode(), BenchJob)
     reply = BenchReply(is_ours=True)
     try:
         load_backend(job.device_type)

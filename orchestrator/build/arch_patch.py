@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from orchestrator.chips import Chip
 
@@ -26,11 +25,6 @@ class ArchControl:
 
     by_npu_arch: bool
     by_soc_version: bool
-
-
-def is_cmake_file(relative: str) -> bool:
-    name = PurePosixPath(relative).name
-    return name == "CMakeLists.txt" or name.endswith((".cmake", ".cmake.in"))
 
 
 def find_arch_control(cmake_files: Mapping[str, bytes]) -> ArchControl:

@@ -5,18 +5,19 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from orchestrator.build.arch_patch import find_arch_control, is_cmake_file, patch_arch
+from orchestrator.build.arch_patch import find_arch_control, patch_arch
 from orchestrator.build.cmake import CMakeBuild
 from orchestrator.build.diagnostics import findings_from_failure
-from orchestrator.build.sources import Sources
-from orchestrator.build.workspace import Workspace, read_source, workspace_root
+from orchestrator.build.workspace import Workspace, workspace_root
 from orchestrator.cache import digest
 from orchestrator.chips import Chip
 from orchestrator.emulator.device_log import embedded_findings
-from orchestrator.files import printable
+from orchestrator.files import printable, read_source
 from orchestrator.findings import Finding
 from orchestrator.targets.base import Environment
 from orchestrator.task.model import Task
+from orchestrator.task.sources import Sources
+from orchestrator.task.surroundings import is_cmake_file
 
 _READS_FILES = re.compile(rb"\b(?i:file|execute_process)\s*\((?!\s*GLOB)[^)]*")
 _READS_VARIABLE = re.compile(rb"\bENV\{(\w+)\}")

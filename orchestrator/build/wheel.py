@@ -13,14 +13,14 @@ from typing import Annotated
 import msgspec
 
 from orchestrator import process
-from orchestrator.build.sources import Sources
-from orchestrator.build.workspace import Workspace, read_source
+from orchestrator.build.workspace import Workspace
 from orchestrator.cache import scratch_folder
 from orchestrator.chips import Chip
 from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import decode_text, replacing
+from orchestrator.files import decode_text, read_source, replacing
 from orchestrator.scaffold.render import template_directory
 from orchestrator.task.model import Task
+from orchestrator.task.sources import Sources
 
 _NOT_SHIPPED = re.compile(
     r"(.*/)?\..*|(tests?|dist|.*/packaging|.*/scripts)/.*|(bench_|test_)[^/]*\.py|conftest\.py|pyproject\.toml|task\.yaml|.*\.(md|whl)"

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.cache import cache_dir, digest
-from orchestrator.errors import UsageError
+from orchestrator.files import read_source
 from orchestrator.findings import Finding
 from orchestrator.task.model import Task
 
@@ -119,10 +119,3 @@ class Workspace:
 
 def workspace_root(task: Task, variant: str) -> Path:
     return cache_dir("workspaces", digest(task.directory)) / variant
-
-
-def read_source(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error

@@ -22,12 +22,12 @@ from orchestrator.executors.messages import (
     Order,
     Request,
     Wanted,
-    decode,
     send,
     send_file,
 )
 from orchestrator.executors.returns import take_files
 from orchestrator.installation import build_id
+from orchestrator.wire import decode
 
 _SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
 

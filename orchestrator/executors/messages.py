@@ -1,21 +1,18 @@
 """What the processes of an executor tell each other, as one line of JSON each."""
 
-import json
-import os
-from typing import IO, Any, Literal, TypeVar
+from typing import IO, Literal
 
 import msgspec
 
 from orchestrator.events import Event
 from orchestrator.jobs import Job, Reply, TaskJob
+from orchestrator.wire import encode
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 256 << 20
 GREETING = b"npu-orchestrator agent "
 """Starts an agent's first line, which a shell's own output may precede. Every version keeps to this."""
 HEARTBEAT_SECONDS = 5.0
-
-_Decoded = TypeVar("_Decoded")
 
 
 class Parcel(msgspec.Struct):
@@ -83,19 +80,6 @@ class Done(msgspec.Struct, tag=True):
 
 Report = Progress | Printed | Done
 FromAgent = Wanted | Chunk | Report
-
-
-def encode(message: object) -> bytes:
-    # Unlike msgspec's own encoder, this one can carry a path that is not UTF-8.
-    return json.dumps(msgspec.to_builtins(message, enc_hook=os.fspath)).encode() + b"\n"
-
-
-def decode(line: bytes, kind: "type[_Decoded] | Any") -> _Decoded:
-    """Raises ValueError for anything else."""
-    try:
-        return msgspec.convert(json.loads(line), kind, dec_hook=lambda path, text: path(text))
-    except (msgspec.ValidationError, RecursionError) as error:
-        raise ValueError(str(error)) from error
 
 
 def send(stream: IO[bytes], message: object) -> None:

@@ -12,7 +12,6 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.acceptance.evidence import named_baselines
-from orchestrator.build.sources import files_in, list_sources
 from orchestrator.cache import digest
 from orchestrator.errors import UsageError
 from orchestrator.executors.messages import CHUNK_BYTES, Parcel
@@ -20,6 +19,7 @@ from orchestrator.files import as_file_name
 from orchestrator.jobs import BenchCaseJob, Job, TaskJob
 from orchestrator.task.checks import Baselines
 from orchestrator.task.model import Task, load_task
+from orchestrator.task.sources import files_in, list_sources
 
 EXECUTABLE_SUFFIX = "-x"
 _TOP = "task"

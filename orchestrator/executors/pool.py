@@ -12,18 +12,10 @@ from typing import Any
 import msgspec
 
 from orchestrator import process
-from orchestrator.executors.messages import (
-    CHUNK_BYTES,
-    Done,
-    Order,
-    Printed,
-    Progress,
-    Report,
-    decode,
-    encode,
-)
+from orchestrator.executors.messages import CHUNK_BYTES, Done, Order, Printed, Progress, Report
 from orchestrator.jobs import Failure, Job, Reply, TaskJob, lost
 from orchestrator.machine import default_jobs
+from orchestrator.wire import decode, encode
 
 _POLL_SECONDS = 0.5
 

@@ -14,9 +14,10 @@ from orchestrator import process
 from orchestrator.events import Listener
 from orchestrator.executors import ray_cluster
 from orchestrator.executors.local import Replies
-from orchestrator.executors.messages import Done, Progress, RayRequest, decode, encode
+from orchestrator.executors.messages import Done, Progress, RayRequest
 from orchestrator.jobs import Failure, Reply, TaskJob, lost
 from orchestrator.options import Options
+from orchestrator.wire import decode, encode
 
 _CLOSING_SECONDS = 20
 

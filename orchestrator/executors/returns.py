@@ -9,12 +9,12 @@ from typing import IO, Any
 
 import msgspec
 
-from orchestrator.build.sources import RUN_MARKER
 from orchestrator.errors import InfraError
 from orchestrator.executors.messages import Done
 from orchestrator.files import printable
 from orchestrator.jobs import Reply
 from orchestrator.output_folder import WHEELS
+from orchestrator.task.sources import RUN_MARKER
 
 
 def take_files(out: Path) -> Iterator[tuple[str, IO[bytes]]]:

@@ -11,7 +11,6 @@ from orchestrator.build.cmake import BUILD_VARIABLES
 from orchestrator.cache import digest
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
-from orchestrator.executors.messages import encode
 from orchestrator.executors.packing import pack
 from orchestrator.executors.ray_cluster import PRIVATE
 from orchestrator.files import write_atomically
@@ -21,6 +20,7 @@ from orchestrator.options import Options
 from orchestrator.output_folder import OutputFolder
 from orchestrator.results import Run
 from orchestrator.targets.selection import select_target
+from orchestrator.wire import as_document, encode
 
 _CARDS = ("ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 
@@ -56,7 +56,7 @@ class SavedResults:
         with contextlib.suppress(OSError, UsageError):
             if all(run.outcome != "infra_fail" for run in runs) and self._key(job) == key:
                 path.parent.mkdir(exist_ok=True)
-                write_atomically(path, msgspec.json.encode(_Entry(key, runs)).decode())
+                write_atomically(path, as_document(_Entry(key, runs)))
 
     def forget(self) -> None:
         with contextlib.suppress(OSError):

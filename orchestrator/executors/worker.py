@@ -12,11 +12,12 @@ from orchestrator.errors import InfraError, OrchestratorError
 from orchestrator.events import Event, Listener
 from orchestrator.execute import execute_here
 from orchestrator.executors import mirrors, packing
-from orchestrator.executors.messages import Done, Order, Progress, decode, send
+from orchestrator.executors.messages import Done, Order, Progress, send
 from orchestrator.jobs import CommandJob, Job, NcuJob, Reply, TaskJob, failed
 from orchestrator.output_folder import OutputFolder
 from orchestrator.plans import NeedsDevice, plan_of
 from orchestrator.profiling.ncu.capture import capture_with_ncu
+from orchestrator.wire import decode
 
 
 def perform(job: Job, out: Path, listener: Listener) -> Reply:

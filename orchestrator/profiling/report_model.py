@@ -6,6 +6,7 @@ import msgspec
 
 from orchestrator.profiling.model import Activity, Detail
 from orchestrator.profiling.summary import Advice, Counts
+from orchestrator.wire import as_document
 
 Classification = Literal[
     "memory-bound", "compute-bound", "scalar-overhead", "launch-bound", "mixed", "unknown"
@@ -206,4 +207,4 @@ class ProfileReport(msgspec.Struct, kw_only=True):
     notes: list[str]
 
     def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
+        return as_document(self)

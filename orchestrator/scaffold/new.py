@@ -10,6 +10,7 @@ from pathlib import Path
 from orchestrator.chips import find_chips
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.scaffold.install import conflicting_files, install, is_current
+from orchestrator.scaffold.origin import record_origin
 from orchestrator.scaffold.render import render, template_directory
 
 
@@ -62,6 +63,7 @@ def new_task(
         with tempfile.TemporaryDirectory(prefix="orchestrate-new-") as scratch:
             rendered = Path(scratch)
             files = render(template, rendered, given, ask=not defaults and has_terminal())
+            record_origin(rendered)
             files = [file for file in files if not is_current(rendered / file, destination / file)]
             conflicts = conflicting_files(destination, files)
             if conflicts and not (overwrite or (confirm_overwrite and confirm_overwrite(conflicts))):

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,22 +18,28 @@ def template_directory(backend: str) -> Path:
             f"Unknown backend {backend!r}.",
             f"Use --backend {' or '.join(_TEMPLATE_OF_BACKEND)}.",
         )
-    # Inside the package in a wheel, beside it in a checkout.
+    return bundled_root() / "templates" / _TEMPLATE_OF_BACKEND[backend]
+
+
+def bundled_root() -> Path:
+    """What holds copier.yml and templates/: the package in a wheel, its parent in a checkout."""
     for root in (_PACKAGE_DIRECTORY, _PACKAGE_DIRECTORY.parent):
-        template = root / "templates" / _TEMPLATE_OF_BACKEND[backend]
-        if (template / "copier.yml").is_file():
-            return template
-    raise InfraError(f"The {backend} template is missing from this installation.", "Reinstall the package.")
+        if (root / "templates" / "questions.yml").is_file():
+            return root
+    raise InfraError("The templates are missing from this installation.", "Reinstall the package.")
 
 
-def render(template: Path, empty_directory: Path, answers: Mapping[str, object], *, ask: bool) -> list[Path]:
-    """Return the rendered files, relative to `empty_directory`. The questions check the answers."""
+def require_git() -> None:
     if shutil.which("git") is None:
         raise InfraError(
             "git was not found, and Copier needs it to render a template.",
             "Install git, for example with `apt install git` or `dnf install git`.",
         )
 
+
+def render(template: Path, empty_directory: Path, answers: Mapping[str, object], *, ask: bool) -> list[Path]:
+    """Return the rendered files, relative to `empty_directory`. The questions check the answers."""
+    require_git()
     # Importing Copier takes 0.3 s, which no other command should pay.
     import copier
     from copier.errors import CopierAnswersInterrupt, CopierError
@@ -47,7 +54,10 @@ def render(template: Path, empty_directory: Path, answers: Mapping[str, object],
         ) from error
     except ValueError as error:
         raise _refused_answer(error) from error
-    return sorted(path.relative_to(empty_directory) for path in empty_directory.rglob("*") if path.is_file())
+    files = sorted(path for path in empty_directory.rglob("*") if path.is_file())
+    for path in files:  # Copier keeps the modes of the install, which may be read-only.
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
+    return [path.relative_to(empty_directory) for path in files]
 
 
 def _refused_answer(error: ValueError) -> UsageError:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator import __version__, process, tools
-from orchestrator.build.triton.installation import find_triton_ascend
 from orchestrator.errors import InfraError
 from orchestrator.targets.base import Check, check
+from orchestrator.targets.triton_ascend import find_triton_ascend
 
 
 def host_checks() -> list[Check]:

@@ -10,7 +10,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import user_path
 from orchestrator.options import Options
 from orchestrator.task.model import Task, load_task
-from orchestrator.task.settings import load_yaml
+from orchestrator.task.yaml_file import load_yaml
 
 _NAMES = ("manifest.yaml", "manifest.json")
 

@@ -2,14 +2,16 @@
 
 import codecs
 import itertools
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from orchestrator.errors import UsageError
 from orchestrator.files import printable, user_path
+from orchestrator.limits import DEEPEST_FOLDER, LARGEST_CODE, MOST_FILES
 from orchestrator.options import Options
 from orchestrator.task.checks import Checks
 from orchestrator.task.constraints import Limit
@@ -94,13 +96,20 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
 def _is_triton(task: Task) -> bool:
     if (task.directory / task.project_dir).exists():
         return False
-    files = itertools.chain(
-        [task.kernel], task.kernel.parent.glob("*.py"), task.directory.glob("[!.]*/**/*.py")
-    )
+    files = itertools.chain([task.kernel], task.kernel.parent.glob("*.py"), _python_below(task.directory))
     return any(
-        path.is_file() and _IMPORTS_TRITON.search(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+        path.is_file()
+        and path.stat().st_size <= LARGEST_CODE
+        and _IMPORTS_TRITON.search(path.read_bytes().removeprefix(codecs.BOM_UTF8))
         for path in files
     )
+
+
+def _python_below(top: Path) -> Iterator[Path]:
+    for folder, subfolders, names in itertools.islice(os.walk(top), MOST_FILES):
+        is_too_deep = len(Path(folder).parts) - len(top.parts) > DEEPEST_FOLDER
+        subfolders[:] = [name for name in subfolders if not (name.startswith(".") or is_too_deep)]
+        yield from (Path(folder, name) for name in names if name.endswith(".py"))
 
 
 def _named_file(directory: Path, name: str | Path) -> Path:

@@ -8,13 +8,12 @@ import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from orchestrator.build.sources import Sources, is_copied, sidecars_of
-from orchestrator.build.workspace import read_source
 from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import printable, user_path
+from orchestrator.files import printable, read_source, user_path
 from orchestrator.findings import Finding
 from orchestrator.options import Options
 from orchestrator.task.model import Task
+from orchestrator.task.sources import Sources, is_copied, sidecars_of
 
 _LINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"

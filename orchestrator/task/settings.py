@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from orchestrator.errors import UsageError
-from orchestrator.files import decode_text
 from orchestrator.options import Options, layered
 from orchestrator.task.checks import Checks
 from orchestrator.task.constraints import Comparison, Limit
+from orchestrator.task.yaml_file import load_yaml
 
 
 class _OwnBlock(msgspec.Struct):
@@ -74,30 +74,6 @@ def read_settings(path: Path) -> Settings:
         raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error
     except UsageError as error:
         raise UsageError(f"{path}: {error.message}", error.hint) from error
-
-
-def load_yaml(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        text = decode_text(path.read_bytes())
-        # JSON is YAML, except for the tabs that may indent it.
-        raw = yaml.safe_load(text.expandtabs() if path.suffix == ".json" else text)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}:{mark.line + 1}" if mark else path
-        problem = getattr(error, "problem", None) or error
-        hint = (
-            "Use spaces, not tabs."
-            if r"'\t'" in str(problem)
-            else "Check the indentation, brackets and quotes. A value that holds ': ' needs quotes."
-        )
-        raise UsageError(f"{where}: not valid YAML: {problem}.", hint) from error
-    if not isinstance(raw, dict | None):
-        raise UsageError(f"{path} does not hold keys and values.", "docs/tasks.md shows an example.")
-    return {key: value for key, value in (raw or {}).items() if isinstance(key, str)}
 
 
 def _refuse_unknown_keys(block: object) -> None:

@@ -13,6 +13,7 @@ from orchestrator import process
 from orchestrator.build.workspace import Workspace
 from orchestrator.emulator.device_log import KernelStack
 from orchestrator.findings import Finding
+from orchestrator.limits import LARGEST_OUTPUT, as_size
 from orchestrator.verify.device_errors import device_error
 from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
@@ -120,7 +121,10 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
     if file is None:
         file, line = _python_place(attempt.job, workspace)
     doing = f"{stack.kernel} was running on core {stack.core}" if stack else step.step
-    if attempt.exit.timed_out:
+    if attempt.exit.flooded:
+        kind, message = "too_much_output", f"Stopped after printing {as_size(LARGEST_OUTPUT)}, while {doing}."
+        hint = "Print less, or look for a loop that never ends."
+    elif attempt.exit.timed_out:
         kind, message = "timeout", f"Stopped after {step.seconds:g} s, while {doing}."
         hint = "Look for a loop that never ends. If it is only slow, raise --timeout."
     else:

@@ -10,6 +10,7 @@ import msgspec
 from orchestrator import process
 from orchestrator.errors import InfraError
 from orchestrator.verify.protocol import Exited, Job, Message
+from orchestrator.wire import encode
 
 
 class ForkServer:
@@ -31,7 +32,7 @@ class ForkServer:
     def submit(self, job: Job) -> None:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):  # `messages` says why the server is gone.
-            self._process.stdin.write(msgspec.json.encode(job) + b"\n")
+            self._process.stdin.write(encode(job))
             self._process.stdin.flush()
 
     def messages(self) -> Iterator[Message]:

@@ -124,6 +124,7 @@ class Ran(msgspec.Struct, tag=True, kw_only=True):
     """Those of torch that computed something."""
     kernels: list[str] = []
     """The names of the Triton kernels that were launched."""
+    autotune_configs: dict[str, str] = {}
     bytes_to_host: int = 0
     bypasses_operators: bool = False
     """Whether no tensor leads from the task's operators to an output."""
@@ -164,6 +165,8 @@ class Exited(msgspec.Struct, tag=True):
     timed_out: bool
     forged: bool = False
     """Something other than our code wrote to the worker's channel."""
+    flooded: bool = False
+    """It printed too much, and was stopped as if it had timed out."""
 
 
 WorkerMessage = Began | Described | Prepared | Constructed | Ran | Judged | Opchecked | Raised | Finished

@@ -49,7 +49,7 @@ def profile(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> lis
         mark_failed(cases, errors)
         return errors
     for index, summary in _summaries(attempt, subject).items():
-        cases[index].profile = summary
+        cases[index].profile, cases[index].autotune_configs = summary, ran[index].autotune_configs
     if errors := list(_foreign_kernels(verifier, subject, cases)):
         mark_failed(cases, errors)
         return errors

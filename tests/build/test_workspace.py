@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from orchestrator.build.sources import list_sources
 from orchestrator.build.workspace import Workspace
 from orchestrator.task.model import load_task
+from orchestrator.task.sources import list_sources
 
 
 @pytest.fixture

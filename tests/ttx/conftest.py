@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from orchestrator import InfraError
-from orchestrator.build.triton.installation import find_triton_ascend
+from orchestrator.targets.triton_ascend import find_triton_ascend
 
 KERNEL = """import torch
 import triton

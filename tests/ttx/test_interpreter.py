@@ -3,7 +3,7 @@ import sys
 import pytest
 from support import DATA, orchestrate
 
-from orchestrator.build.triton.installation import find_triton_ascend
+from orchestrator.targets.triton_ascend import find_triton_ascend
 
 PYTEST = ["exec", "--", sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
 

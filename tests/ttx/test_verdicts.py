@@ -72,6 +72,12 @@ def test_every_autotune_config_is_judged(make_task):
     assert finding.message.startswith("With the autotune config BLOCK=128")
 
 
+def test_the_config_that_was_profiled_is_recorded(make_task):
+    task = make_task(make_task.body, "add[grid](x, y, out, n)", TUNED % "")
+    (run,) = build_and_verify(task, UNCHECKED).runs
+    assert run.cases[0].autotune_configs["add"].startswith("BLOCK=256")
+
+
 def test_the_last_of_many_configs_is_judged(make_task):
     body = make_task.body.replace("tl.load(y + i, mask=i < n)", "tl.load(y + i, mask=i < n) * (BLOCK < 268)")
     tuned = TUNED.replace("(256, 128)", "range(256, 269)") % ""

@@ -5,7 +5,9 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+from orchestrator.files import require_within
 from orchestrator.findings import Finding
+from orchestrator.limits import LARGEST_CODE
 from orchestrator.task.model import Task
 
 _MOST_STEPS = 8
@@ -92,12 +94,14 @@ def read_module(task: Task, path: Path) -> Module | Finding:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            require_within(path, LARGEST_CODE)
             return Module(path, file, ast.parse(path.read_bytes()))
     except OSError as error:
         message = f"Cannot read {file}: {error.strerror}."
         hint = "A task needs kernel.py and reference.py; --kernel and --ref name other files."
-    except (SyntaxError, ValueError, RecursionError) as error:
-        message = f"{file} is not valid Python: {getattr(error, 'msg', error)}."
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        problem = getattr(error, "msg", str(error)) or "it is nested too deeply"
+        message = f"{file} is not valid Python: {problem}."
         hint, line = "Correct it, and save it as UTF-8.", getattr(error, "lineno", None) or None
     return Finding(kind="contract", message=message, hint=hint, file=file, line=line)
 

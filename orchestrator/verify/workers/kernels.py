@@ -21,6 +21,8 @@ class KernelWatch(ABC):
         self.configs: list[str] = []
         """The autotune configs that can be forced, by setting `config` to an index."""
         self.config = 0
+        self.chosen_configs: dict[str, str] = {}
+        """For each autotuned kernel, that of its last launch."""
 
     @abstractmethod
     def watching(self, suppress: bool) -> contextlib.AbstractContextManager[object]:

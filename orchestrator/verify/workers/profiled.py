@@ -26,6 +26,8 @@ def record_profile(job: Job, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
+        configs = session.kernels.chosen_configs
+        configs.clear()
         calls = _Calls(session, case, collector)
         # A device's profiler needs time beyond the calls, to export what it recorded.
         channel.send(Began(f"running {session.name}", job.timeout + is_timed * SETUP_SECONDS, case))
@@ -42,7 +44,15 @@ def record_profile(job: Job, channel: Channel) -> None:
         for call, outputs in kept.items():
             session.save(outputs, case, call)
         findings = session.tampering.take_findings()
-        channel.send(Ran(case=case, calls=list(kept), recorded_calls=recorded, findings=findings))
+        channel.send(
+            Ran(
+                case=case,
+                calls=list(kept),
+                recorded_calls=recorded,
+                autotune_configs=configs,
+                findings=findings,
+            )
+        )
 
 
 class _Calls:

@@ -1,12 +1,14 @@
 """Makes a task's cases, and has its reference compute what is expected for them."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 import torch
 
+from orchestrator.limits import MOST_CASES
 from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
 from orchestrator.verify.workers import models, tensors, variants
@@ -107,7 +109,10 @@ def _make_cases(module: ModuleType, seed: int) -> list[list[Any]]:
     name = next((name for name in INPUT_FACTORIES if hasattr(module, name)), INPUT_FACTORIES[-1])
     models.seed_everything(seed)
     made = getattr(module, name)()
-    cases = [_as_arguments(case, f"{name}()") for case in ([made] if name == INPUT_FACTORIES[-1] else made)]
+    listed = [made] if name == INPUT_FACTORIES[-1] else itertools.islice(made, MOST_CASES + 1)
+    cases = [_as_arguments(case, f"{name}()") for case in listed]
+    if len(cases) > MOST_CASES:
+        raise ValueError(f"{name}() gave more than {MOST_CASES:,} cases, which is the limit")
     if not cases:
         raise ValueError(f"{name}() gave no cases")
     return [tensors.map_tensors(case, torch.Tensor.detach) for case in cases]

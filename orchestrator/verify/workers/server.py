@@ -8,6 +8,7 @@ import importlib
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
@@ -15,6 +16,7 @@ import msgspec
 from orchestrator.process import die_with_parent
 from orchestrator.verify.protocol import Job
 from orchestrator.verify.workers.supervision import adopt_orphans, supervise
+from orchestrator.wire import decode
 
 
 def main() -> None:
@@ -30,7 +32,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         for line in sys.stdin.buffer:
-            _run(msgspec.json.decode(line, type=Job), replies)
+            _run(decode(line, Job), replies)
     except (SystemExit, BrokenPipeError):
         pass
     os._exit(0)  # Tearing torch down takes longer than most jobs.
@@ -59,7 +61,7 @@ def _run(job: Job, replies: BinaryIO) -> None:
         replies.flush()
 
     try:
-        relay(supervise(worker, reading, token, relay))
+        relay(supervise(worker, reading, token, Path(job.log), relay))
     finally:
         os.close(reading)
 

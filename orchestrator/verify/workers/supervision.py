@@ -13,6 +13,7 @@ from typing import Literal
 
 import msgspec
 
+from orchestrator.limits import LARGEST_OUTPUT
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Exited, Finished, Raised, WorkerMessage
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -25,10 +26,12 @@ def adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def supervise(worker: int, pipe: int, token: bytes, relay: Callable[[WorkerMessage], None]) -> Exited:
+def supervise(
+    worker: int, pipe: int, token: bytes, log: Path, relay: Callable[[WorkerMessage], None]
+) -> Exited:
     try:
-        ending = _relay_until_done(worker, pipe, token, relay)
-        if ending == "timed out":
+        ending = _relay_until_done(worker, pipe, token, log, relay)
+        if was_stopped := ending in ("timed out", "flooded"):
             # The worker answers this by writing down where it was.
             os.kill(worker, signal.SIGTERM)
             deadline = time.monotonic() + _GRACE_SECONDS
@@ -38,15 +41,18 @@ def supervise(worker: int, pipe: int, token: bytes, relay: Callable[[WorkerMessa
         os.kill(worker, signal.SIGKILL)
         status = os.waitpid(worker, 0)[1]
         _end_orphans()
-    return Exited(os.waitstatus_to_exitcode(status), ending == "timed out", ending == "forged")
+    return Exited(os.waitstatus_to_exitcode(status), was_stopped, ending == "forged", ending == "flooded")
 
 
 def _relay_until_done(
-    worker: int, pipe: int, token: bytes, relay: Callable[[WorkerMessage], None]
-) -> Literal["ended", "timed out", "forged"]:
+    worker: int, pipe: int, token: bytes, log: Path, relay: Callable[[WorkerMessage], None]
+) -> Literal["ended", "timed out", "forged", "flooded"]:
+    largest_log = _size(log) + LARGEST_OUTPUT
     deadline = time.monotonic() + SETUP_SECONDS
     watched, pending = [pipe, sys.stdin.fileno()], b""
     while time.monotonic() < deadline:
+        if _size(log) > largest_log:
+            return "flooded"
         exited = _has_exited(worker)
         ready = select.select(watched, [], [], 0 if exited else _POLL_SECONDS)[0]
         if sys.stdin.fileno() in ready:
@@ -66,6 +72,13 @@ def _relay_until_done(
         elif ready:
             watched.remove(pipe)
     return "timed out"
+
+
+def _size(log: Path) -> int:
+    try:
+        return log.stat().st_size
+    except OSError:
+        return 0
 
 
 def _decode(line: bytes, token: bytes) -> WorkerMessage | None:

@@ -65,11 +65,16 @@ class TritonWatch(KernelWatch):
             )
 
     def _launch(self, kernel: Any, launch: Callable[[], Any]) -> Any:
-        if self._is_launching or not self._is_watching:
+        if self._is_launching:
             return launch()
         layers = [kernel]
         while hasattr(layers[-1], "fn"):
             layers.append(layers[-1].fn)
+        if not self._is_watching:
+            result = launch()
+            for tuner in (layer for layer in layers if getattr(layer, "best_config", None)):
+                self.chosen_configs[layers[-1].__name__] = str(tuner.best_config)
+            return result
         self.launches += 1
         self.names.add(layers[-1].__name__)
         if self._is_suppressing:

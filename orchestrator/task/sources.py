@@ -1,15 +1,18 @@
 """Which files of a task belong in its copy."""
 
+import contextlib
 import glob
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.build.surroundings import files_around
 from orchestrator.errors import UsageError
+from orchestrator.files import require_within
 from orchestrator.findings import Finding
+from orchestrator.limits import DEEPEST_FOLDER, LARGEST_FILE, LARGEST_TASK, MOST_FILES, as_size
 from orchestrator.task.model import Task
+from orchestrator.task.surroundings import files_around
 
 _SKIPPED_FOLDERS = {"__pycache__", "build", "CMakeFiles"}
 # A library that was built elsewhere must never be the one that is verified.
@@ -27,6 +30,7 @@ class Sources:
     findings: list[Finding] = field(default_factory=list)
     task_dir: str = "."
     """Where the task sits in the copy."""
+    entries_seen: int = 0
 
 
 def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
@@ -37,6 +41,7 @@ def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
     sources.files |= {name: path for name, path in declared.items() if path.is_file()} | sidecars_of(task)
     if task.is_bare:
         _add_surroundings(sources, task, set(excluded))
+    _require_modest(task.directory, sources.files.values())
     return sources
 
 
@@ -71,7 +76,24 @@ def files_in(folder: Path, excluded: Collection[Path]) -> list[Path]:
     """Those that would be copied if it were a task."""
     inside = Sources()
     _add_folder(inside, folder, folder, (), set(excluded))
+    _require_modest(folder, inside.files.values())
     return list(inside.files.values())
+
+
+def _require_modest(top: Path, files: Iterable[Path]) -> None:
+    total = 0
+    for path in files:
+        with contextlib.suppress(OSError):  # Whoever reads it will say.
+            total += require_within(path, LARGEST_FILE)
+    if total > LARGEST_TASK:
+        raise _too_much(top, f"more than {as_size(LARGEST_TASK)}")
+
+
+def _too_much(top: Path, what: str) -> UsageError:
+    return UsageError(
+        f"{top} holds {what}, which is the limit of what is copied.",
+        "Check that it is the right folder. Folders whose names start with a dot are left out.",
+    )
 
 
 def _add_surroundings(sources: Sources, task: Task, excluded: set[Path]) -> None:
@@ -95,6 +117,11 @@ def _add_folder(
     names = {entry.name for entry in entries}
     if parents and names & _MARKS_OF_SKIPPED_FOLDERS and "CMakeLists.txt" not in names:
         return
+    sources.entries_seen += len(entries)
+    if sources.entries_seen > MOST_FILES:
+        raise _too_much(top, f"more than {MOST_FILES:,} files and folders")
+    if len(parents) > DEEPEST_FOLDER:
+        raise _too_much(top, f"folders more than {DEEPEST_FOLDER} deep")
     for entry in entries:
         path = Path(entry.path)
         if path in excluded or entry.name == "CMakeCache.txt":

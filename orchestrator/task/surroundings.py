@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from orchestrator.build.arch_patch import is_cmake_file
-from orchestrator.build.workspace import read_source
+from orchestrator.files import read_source
 
 _CODE_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hpp", ".inc")
 _UPWARD_PATH = re.compile(r"(?<![\w.-])\.\.(?:/[\w.+-]+)*")
@@ -46,3 +45,8 @@ def _named_in(file: Path, project: Path, include_folders: list[Path]) -> list[Pa
         return []
     paths = (os.path.normpath(base / name) for name in names for base in bases if not name.startswith("/"))
     return [Path(path) for path in paths if exists(path)]
+
+
+def is_cmake_file(relative: str) -> bool:
+    name = PurePosixPath(relative).name
+    return name == "CMakeLists.txt" or name.endswith((".cmake", ".cmake.in"))
