@@ -75,6 +75,11 @@ def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
 
 
 def _build(work: Path) -> None:
+    if not (tools.torch_dir() / "include" / "ATen").is_dir():
+        raise InfraError(
+            f"The torch in {tools.torch_dir()} has no C++ headers, as is usual for conda's.",
+            "Install torch with pip.",
+        )
     definitions = {
         "CMAKE_INSTALL_PREFIX": work / "root",
         "CMAKE_MAKE_PROGRAM": tools.ninja(),

@@ -45,6 +45,7 @@ def record_origin(task: Path) -> None:
     with contextlib.suppress(InfraError):
         source, commit = template_origin()
         recorded = yaml.safe_load(answers) | {"_src_path": source, "_commit": commit}
+        path.unlink()  # Copier keeps the modes of the install, which may be read-only.
         path.write_text(f"{heading}\n{yaml.safe_dump(recorded, allow_unicode=True)}", encoding="utf-8")
 
 

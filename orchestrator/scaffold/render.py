@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import stat
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -54,10 +53,7 @@ def render(template: Path, empty_directory: Path, answers: Mapping[str, object],
         ) from error
     except ValueError as error:
         raise _refused_answer(error) from error
-    files = sorted(path for path in empty_directory.rglob("*") if path.is_file())
-    for path in files:  # Copier keeps the modes of the install, which may be read-only.
-        path.chmod(path.stat().st_mode | stat.S_IWUSR)
-    return [path.relative_to(empty_directory) for path in files]
+    return sorted(path.relative_to(empty_directory) for path in empty_directory.rglob("*") if path.is_file())
 
 
 def _refused_answer(error: ValueError) -> UsageError:

@@ -31,8 +31,14 @@ class Allocator final : public c10::Allocator {
   static void Free(void* data) { aclrtFree(data); }
 };
 
-class Guard final : public c10::impl::NoOpDeviceGuardImpl<c10::DeviceType::PrivateUse1> {
+// Not derived from NoOpDeviceGuardImpl, which is final in older versions of torch.
+class Guard final : public c10::impl::DeviceGuardImplInterface {
  public:
+  c10::DeviceType type() const override { return c10::DeviceType::PrivateUse1; }
+  c10::DeviceIndex deviceCount() const noexcept override { return 1; }
+  void uncheckedSetDevice(c10::Device) const noexcept override {}
+  c10::Stream getNewStream(c10::Device device, int) const override { return getStream(device); }
+  bool queryStream(const c10::Stream&) const override { return true; }
   c10::Device exchangeDevice(c10::Device device) const override {
     setDevice(device);
     return NpuDevice();

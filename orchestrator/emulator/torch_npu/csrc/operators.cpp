@@ -2,6 +2,7 @@
 
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/from_blob.h>
 #include <c10/util/ScopeExit.h>
@@ -118,6 +119,13 @@ TORCH_LIBRARY_IMPL(aten, Negative, m) { PassCopiesThrough(m); }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {
   m.fallback(torch::CppFunction::makeFromBoxedFunction<&RunOnCpuCopies>());
+}
+
+// Older versions of torch leave this to the backend, and no custom operator runs without it.
+TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, m) {
+  if (!c10::Dispatcher::singleton().hasBackendFallbackForDispatchKey(c10::DispatchKey::AutogradPrivateUse1)) {
+    m.fallback(torch::CppFunction::makeFallthrough());
+  }
 }
 
 }  // namespace
