@@ -19,6 +19,9 @@ from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
 _Sent = TypeVar("_Sent")
 _RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
+_LINK_HINT = 'Check that the CMake target has every source, and that declarations agree on `extern "C"`.'
+_ABI_HINT = "Compile with the value of _GLIBCXX_USE_CXX11_ABI that torch.compiled_with_cxx11_abi() gives."
+_TORCH_STRINGS = re.compile(r"undefined symbol: _ZNK?(?:3c10|2at|5torch)\w*(?:__cxx11|RKSs)")
 _LOG_TAIL_BYTES = 1 << 16
 _LOAD_FAILURE = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
 
@@ -101,7 +104,7 @@ def _exception(raised: Raised, step: Began) -> Finding:
         return Finding(
             kind="load_error",
             message=f"The library does not load: {_demangled(raised.message.splitlines()[-1])}",
-            hint='Check that the CMake target has every source, and that declarations agree on `extern "C"`.',
+            hint=_ABI_HINT if _TORCH_STRINGS.search(raised.message) else _LINK_HINT,
             file=raised.file,
             line=raised.line,
         )
