@@ -19,6 +19,11 @@ def user_path(name: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
 
 
+def is_file(path: Path) -> bool:
+    """Unlike pathlib, it raises for no name that is too long or out of reach."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def read_source(path: Path, limit: int = LARGEST_FILE) -> bytes:
     """A file of the user's."""
     try:
@@ -34,7 +39,9 @@ def require_within(path: Path, limit: int) -> int:
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
         raise UsageError(f"{path} is not a regular file.", "Replace it with one.")
     if status.st_size > limit:
-        hint = "Check that it is the right file. Keep large data outside the task, and open it by its path."
+        hint = (
+            "Check that it is the right file. Keep a task's large data outside it, and open it by its path."
+        )
         raise UsageError(f"{path} is larger than the limit of {as_size(limit)}.", hint)
     return status.st_size
 

@@ -1,8 +1,10 @@
 """The folder that receives a result, its reports and the logs of each run."""
 
+import contextlib
 import fcntl
 import itertools
 import os
+import re
 import shutil
 import weakref
 from collections.abc import Callable
@@ -14,14 +16,21 @@ from orchestrator.files import as_file_name, user_path
 from orchestrator.task.model import Task
 from orchestrator.task.sources import RUN_MARKER
 
-REPORTS = ("result.json", "report.md", "report.html", "junit.xml")
+# Each with what tells ours from a file of the user's, near its start.
+REPORTS = {
+    "result.json": rb'\A{\s*"schema_version": \d+,\s*"outcome"',
+    "report.md": rb"\A# (ok|kernel\\?_fail|infra\\?_fail): ",
+    "report.html": rb'<meta name="generator" content="npu-orchestrator">',
+    "junit.xml": rb'<testsuites name="orchestrate"',
+}
+DEFAULT_NAME = ".orchestrate"
 WHEELS = "wheels"
 _HINT = "Name another folder with --out."
 
 
 def make_output_folder(named: str | Path | None, task: Task, home: Path | None = None) -> Path:
     """Unless it is named, it lies in `home` or else in the task."""
-    path = user_path(named) if named else (home or task.directory) / ".orchestrate"
+    path = user_path(named) if named else (home or task.directory) / DEFAULT_NAME
     try:
         # The output folder is left out of the task's copy, and its sources would be missed.
         if task.directory in path.parents and _holds_sources(path):
@@ -45,8 +54,12 @@ class OutputFolder:
     def remove_reports(self) -> None:
         """An interrupted run must not leave the verdict of an earlier one in its place."""
         try:
-            for name in REPORTS:
-                (self.path / name).unlink(missing_ok=True)
+            found = [path for name in REPORTS if (path := self.path / name).exists()]
+            for path in found:
+                if self.path.name != DEFAULT_NAME and not _is_our_report(path):
+                    raise UsageError(f"{path} is not a report of ours, and would be replaced.", _HINT)
+            for path in found:
+                path.unlink(missing_ok=True)
         except OSError as error:
             raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
 
@@ -85,6 +98,12 @@ class OutputFolder:
         except OSError as error:
             return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
         return True
+
+
+def _is_our_report(path: Path) -> bool:
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as report:
+        return bool(re.search(REPORTS[path.name], report.read(1024)))
+    return True  # Another command has just removed it.
 
 
 def _holds_sources(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """The commands that take tasks: each plans its stages, runs them, and writes the reports."""
 
+import contextlib
 import itertools
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,11 +14,11 @@ from orchestrator.chips import find_chips
 from orchestrator.delivery import Delivery
 from orchestrator.errors import UsageError
 from orchestrator.events import Listener
-from orchestrator.files import as_file_name
+from orchestrator.files import as_file_name, user_path
 from orchestrator.jobs import TaskJob
 from orchestrator.metrics import summary_of
 from orchestrator.options import Options, for_a_job, layered, with_environment
-from orchestrator.output_folder import OutputFolder, make_output_folder
+from orchestrator.output_folder import DEFAULT_NAME, OutputFolder, make_output_folder
 from orchestrator.plans import plan_of
 from orchestrator.report import write_reports
 from orchestrator.results import Result, worst_outcome
@@ -81,8 +82,15 @@ def _run(
     locations = [tasks] if isinstance(tasks, str | Path) else list(tasks)
     if not locations:
         raise UsageError("No task was given.", "Name at least one folder.")
-    loaded = [task for location in locations for task in load_tasks(location, asked)]
     manifest = None if asked.kernel or asked.ref else find_manifest(locations[0])
+    try:
+        loaded = [task for location in locations for task in load_tasks(location, asked)]
+    except UsageError:
+        # The task is no longer the one that an earlier report passed.
+        home = manifest.parent if manifest else user_path(locations[0])
+        with contextlib.suppress(UsageError):
+            OutputFolder(user_path(asked.out) if asked.out else home / DEFAULT_NAME).remove_reports()
+        raise
     return run_loaded(loaded, stages, asked, listener, delivery, manifest.parent if manifest else None)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any, TypeVar
 
 import msgspec
@@ -28,6 +29,7 @@ def as_document(value: object) -> str:
         encoded = msgspec.json.encode(value)
     except UnicodeEncodeError:
         text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
+        text = re.sub(r"[\ud800-\udc7f\udd00-\udfff]", "?", text)  # Those that stand for no byte.
         encoded = msgspec.json.encode(
             json.loads(text.encode(errors="surrogateescape").decode(errors="replace"))
         )

@@ -4,6 +4,7 @@ Without arguments it runs every kind of template, and the examples. It exits 1 i
 side gave no verdict.
 """
 
+import argparse
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,10 +37,10 @@ def largest_error(run: Run) -> float:
     return max((output.max_abs_error or 0 for case in run.cases for output in case.outputs), default=0)
 
 
-def compare(task: Path) -> int:
-    options = Options(target="npu", seed=0, out=OUT / task.name / "npu")
+def compare(task: Path, out: Path) -> int:
+    options = Options(target="npu", seed=0, out=out / "npu")
     card = orchestrator.verify_tasks(task, options).runs[0]
-    options = replace(options, target="emulator", arch=card.arch, out=OUT / task.name / "emulator")
+    options = replace(options, target="emulator", arch=card.arch, out=out / "emulator")
     runs = [card] if card.outcome == "infra_fail" else [card, *orchestrator.verify_tasks(task, options).runs]
     if runs[-1].outcome == "infra_fail":
         print(f"{task.name}: no verdict on {runs[-1].target}: {runs[-1].findings[0].message}")
@@ -54,8 +55,11 @@ def compare(task: Path) -> int:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", metavar="TASK", nargs="*", type=Path)
     try:
-        statuses = {compare(task.resolve()) for task in [*map(Path, sys.argv[1:])] or bundled_tasks()}
+        tasks = [task.resolve() for task in parser.parse_args().tasks or bundled_tasks()]
+        statuses = {compare(task, OUT / f"{number}-{task.name}") for number, task in enumerate(tasks, 1)}
     except orchestrator.OrchestratorError as error:
         print(error.message, error.hint, file=sys.stderr)
         sys.exit(error.exit_code)

@@ -72,6 +72,18 @@ def test_python_that_is_nested_too_deeply(task, code):
     assert (status, "not valid Python" in text) == (1, True), text
 
 
+def test_a_trace_that_is_too_large(tmp_path):
+    grow(big := tmp_path / "big.json", 6 << 30)
+    status, text = capped("merge-trace", big, big, "-o", tmp_path / "merged.json")
+    assert (status, "larger than the limit of 2 GiB" in text) == (2, True), text
+
+
+def test_a_name_that_is_too_long():
+    name = "x" * 300 + ".py"
+    assert capped("wa", name)[0] == 2
+    assert capped("profile-bench", "--bench-file", name, "--operator-file", name)[0] == 2
+
+
 def running(task):
     """The compiler and torch need more."""
     add_settings(task, "probe_seconds: 0")

@@ -15,7 +15,7 @@ def _find_library() -> Path:
     if not libraries:
         raise FileNotFoundError(
             f"No {_LIBRARY_NAME} or other shared library under {_BUILD_DIR}. "
-            "Build it with `orchestrate build --in-place`."
+            "Build it with `orchestrate build TASK --in-place`."
         )
     return next((path for path in libraries if path.name == _LIBRARY_NAME), libraries[0])
 

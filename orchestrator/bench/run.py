@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from orchestrator.cache import cache_dir, scratch_folder
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
-from orchestrator.files import printable, user_path
+from orchestrator.files import is_file, printable, user_path
 from orchestrator.findings import Finding
 from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options, layered
 from orchestrator.output_folder import make_output_folder
@@ -236,8 +237,8 @@ def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:
 
 def python_file(name: str | Path) -> Path:
     path = user_path(Path(name).parent) / Path(name).name
-    if not path.is_file() or path.suffix != ".py":
-        problem = "is not a Python file" if path.exists() else "does not exist"
+    if not is_file(path) or path.suffix != ".py":
+        problem = "is not a Python file" if os.path.lexists(path) else "does not exist"
         raise UsageError(f"{name} {problem}.", "Check --bench-file and --operator-file.")
     return path
 

@@ -85,6 +85,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _report(error.message, error.hint, error.exit_code, as_json)
     except KeyboardInterrupt:
         return _report("The command was interrupted.", "", ExitCode.INTERRUPTED, as_json)
+    except MemoryError:
+        return _report("It ran out of memory.", "Use a smaller input.", ExitCode.INFRA_FAIL, as_json)
     except Exception as error:
         # Python's own status for this is 1, which would blame the kernel.
         sys.excepthook(*sys.exc_info())

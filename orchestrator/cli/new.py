@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.cli.printing import say
+from orchestrator.cli.printing import say, warn
 from orchestrator.errors import ExitCode, UsageError
 
 HELP = "scaffold an operator that builds and passes as generated"
@@ -59,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
     say(f"Wrote to {task.directory}:" if task.files else f"{task.directory} already holds this task.")
     for file in task.files:
         say(f"  {file}")
+    for warning in task.warnings:
+        warn(warning)
     say("\nThe places to change are marked EDIT. Next:")
     say(f"  orchestrate build-and-verify {shlex.quote(str(task.directory))}")
     return ExitCode.OK

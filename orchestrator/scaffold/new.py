@@ -19,6 +19,7 @@ class NewTask:
     directory: Path
     files: tuple[Path, ...]
     """The files written, relative to `directory`. One that already had the right content is left out."""
+    warnings: tuple[str, ...] = ()
 
 
 def new_task(
@@ -59,11 +60,15 @@ def new_task(
     }
     given = {question: answer for question, answer in answers.items() if answer is not None}
 
+    warnings: tuple[str, ...] = ()
     try:
         with tempfile.TemporaryDirectory(prefix="orchestrate-new-") as scratch:
             rendered = Path(scratch)
             files = render(template, rendered, given, ask=not defaults and has_terminal())
-            record_origin(rendered)
+            try:
+                record_origin(rendered)
+            except InfraError as error:
+                warnings = (f"`copier update` will not work for this task. {error.message} {error.hint}",)
             files = [file for file in files if not is_current(rendered / file, destination / file)]
             conflicts = conflicting_files(destination, files)
             if conflicts and not (overwrite or (confirm_overwrite and confirm_overwrite(conflicts))):
@@ -77,7 +82,7 @@ def new_task(
             f"Cannot create the task in {destination}: {error.strerror or error}.",
             "Nothing was changed. Check the folder's permissions and the free space.",
         ) from error
-    return NewTask(destination, tuple(files))
+    return NewTask(destination, tuple(files), warnings)
 
 
 def has_terminal() -> bool:

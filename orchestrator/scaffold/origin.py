@@ -39,14 +39,12 @@ def template_origin() -> tuple[str, str]:
 
 
 def record_origin(task: Path) -> None:
-    """A task that cannot be updated is still of use."""
     path = task / ".copier-answers.yml"
     heading, _, answers = path.read_text(encoding="utf-8").partition("\n")
-    with contextlib.suppress(InfraError):
-        source, commit = template_origin()
-        recorded = yaml.safe_load(answers) | {"_src_path": source, "_commit": commit}
-        path.unlink()  # Copier keeps the modes of the install, which may be read-only.
-        path.write_text(f"{heading}\n{yaml.safe_dump(recorded, allow_unicode=True)}", encoding="utf-8")
+    source, commit = template_origin()
+    recorded = yaml.safe_load(answers) | {"_src_path": source, "_commit": commit}
+    path.unlink()  # Copier keeps the modes of the install, which may be read-only.
+    path.write_text(f"{heading}\n{yaml.safe_dump(recorded, allow_unicode=True)}", encoding="utf-8")
 
 
 def _commit_to(history: Path, root: Path) -> str:

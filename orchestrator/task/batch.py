@@ -26,7 +26,11 @@ def find_manifest(location: str | Path) -> Path | None:
     path = user_path(location)
     try:
         if path.is_file():
-            return path if path.suffix in (".yaml", ".yml", ".json") and path.name != "task.yaml" else None
+            return (
+                path
+                if path.suffix.lower() in (".yaml", ".yml", ".json") and path.name != "task.yaml"
+                else None
+            )
         if any((path / name).exists() for name in ("kernel.py", "task.yaml", "CMakeLists.txt")):
             return None
         return next((path / name for name in _NAMES if (path / name).is_file()), None)

@@ -1,6 +1,7 @@
 """Reads task.yaml: WA's keys that bear on a run, and our own `orchestrate:` block."""
 
 import difflib
+import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -64,11 +65,15 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 def read_settings(path: Path) -> Settings:
-    if not path.exists():
+    if not os.path.lexists(path):
+        if (stray := path.with_suffix(".yml")).exists():
+            raise UsageError(f"{stray} is not read.", f"Rename it to {path.name}.")
         return Settings()
     raw = load_yaml(path)
     try:
         _refuse_unknown_keys(raw.get("orchestrate"))
+        for key in raw.keys() & {*Checks.__struct_fields__, "strict", "compile_check"} - {"outputs"}:
+            raise UsageError(f"{key!r} has no effect at the top.", "Indent it under `orchestrate:`.")
         return _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
     except (msgspec.ValidationError, ValueError) as error:
         raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error

@@ -36,9 +36,17 @@ class Sources:
 def list_sources(task: Task, excluded: Collection[Path] = ()) -> Sources:
     sources = Sources()
     _add_folder(sources, task.directory, task.directory, (), set(excluded))
+    walked = set(sources.files)
     sources.files |= {task.relative(path): path for path in (task.kernel, task.reference) if path.is_file()}
     declared = {name: task.directory / name for name in task.data_files}
     sources.files |= {name: path for name, path in declared.items() if path.is_file()} | sidecars_of(task)
+    sources.findings += [
+        _outside_link(task.directory, path)
+        for name, path in sources.files.items()
+        if name not in walked
+        and path.is_relative_to(task.directory)
+        and not path.resolve().is_relative_to(task.directory)
+    ]
     if task.is_bare:
         _add_surroundings(sources, task, set(excluded))
     _require_modest(task.directory, sources.files.values())

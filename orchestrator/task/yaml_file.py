@@ -14,7 +14,7 @@ def load_yaml(path: Path) -> dict[str, Any]:
     text = decode_text(read_source(path, LARGEST_SETTINGS))
     try:
         # JSON is YAML, except for the tabs that may indent it.
-        raw = _load(text.expandtabs() if path.suffix == ".json" else text)
+        raw = _load(text.expandtabs() if path.suffix.lower() == ".json" else text, path)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}:{mark.line + 1}" if mark else path
@@ -30,7 +30,7 @@ def load_yaml(path: Path) -> dict[str, Any]:
     return {key: value for key, value in (raw or {}).items() if isinstance(key, str)}
 
 
-def _load(text: str) -> Any:
+def _load(text: str, path: Path) -> Any:
     import yaml
 
     loader = yaml.SafeLoader(text)
@@ -43,5 +43,21 @@ def _load(text: str) -> Any:
         if isinstance(node, yaml.SequenceNode):
             waiting += node.value
         elif isinstance(node, yaml.MappingNode):
+            _check_keys([key for key, _ in node.value], path)
             waiting += [part for pair in node.value for part in pair]
-    return root and loader.construct_document(root)
+    try:
+        return root and loader.construct_document(root)
+    except (LookupError, AttributeError) as error:
+        raise ValueError("a value does not fit its !!tag") from error
+
+
+def _check_keys(keys: list[Any], path: Path) -> None:
+    """PyYAML would drop a setting in silence."""
+    seen = set()
+    for key in (key for key in keys if isinstance(key.value, str) and key.value != "<<"):
+        where = f"{path}:{key.start_mark.line + 1}"
+        if key.value[:1].isspace():
+            raise UsageError(f"{where}: indented with U+{ord(key.value[0]):04X}.", "Use ordinary spaces.")
+        if key.value in seen:
+            raise UsageError(f"{where}: {key.value!r} is given a second time.", "Merge the two.")
+        seen.add(key.value)

@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator import process, tools
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.events import Event, Listener
-from orchestrator.files import user_path
+from orchestrator.files import is_file, user_path
 from orchestrator.options import Options, with_environment
 from orchestrator.targets.selection import select_place, select_target
 from orchestrator.wa.adapter import OWN_VARIABLES, eval_kernel
@@ -66,7 +66,7 @@ def run_script(
 
 def _scripts_folder(script: Path) -> Path:
     """That of the script's own checkout, or for a script from elsewhere that of the current folder."""
-    if not script.is_file():
+    if not is_file(script):
         raise UsageError(
             f"There is no script {script}.", "Name one of WA's, such as scripts/batch/verify.py."
         )

@@ -7,7 +7,20 @@ import shutil
 import subprocess
 
 import pytest
-from support import ADD, KERNEL, ORCHESTRATE, add_settings, edit, environment_with, orchestrate, use_cases
+from support import (
+    ADD,
+    KERNEL,
+    ORCHESTRATE,
+    add_settings,
+    append,
+    edit,
+    environment_with,
+    orchestrate,
+    use_cases,
+)
+
+from orchestrator.task.model import load_task
+from orchestrator.task.sources import list_sources
 
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 NOTE = "加法算子，表示性能"  # noqa: RUF001
@@ -101,3 +114,11 @@ def test_a_folder_whose_name_is_not_utf8(task):
     (task / ".orchestrate/result.json").unlink()
     assert orchestrate("verify", ".", cwd=task).returncode == 0
     assert (task / ".orchestrate/result.json").exists()
+
+
+def test_declared_data_behind_a_link_is_named(task, tmp_path):
+    (tmp_path / "table.txt").touch()
+    (task / ".data").symlink_to(tmp_path)
+    append(task / "task.yaml", "data_files: [.data/table.txt]")
+    (finding,) = list_sources(load_task(task)).findings
+    assert (finding.kind, finding.file) == ("link_outside_task", ".data/table.txt")

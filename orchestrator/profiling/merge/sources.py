@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from orchestrator.files import decode_text
+from orchestrator.limits import LARGEST_FILE, as_size
 
 TraceInput = str | os.PathLike[str] | dict[str, Any] | list[Any]
 
@@ -26,6 +27,8 @@ def decode_trace(source: TraceInput, name: str, decode: Callable[[bytes], _Decod
     elif isinstance(source, str | os.PathLike):
         origin = f"{name} {os.fspath(source)}"
         try:
+            if Path(source).stat().st_size > LARGEST_FILE:
+                raise ValueError(f"{origin} is larger than the limit of {as_size(LARGEST_FILE)}")
             data = Path(source).read_bytes()
         except OSError as error:
             raise ValueError(f"Cannot read {origin}: {error.strerror}") from error

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.files import decode_text
+from orchestrator.files import decode_text, read_source
 from orchestrator.profiling.model import Kernel, KernelTotal, Launch, PipeUse, Profile, ProfileError
 from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, find_header, parse_launches
 
@@ -38,7 +38,7 @@ def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
     merged: dict[tuple[object, ...], NcuLaunch] = {}
     for path in paths:
         seen: dict[tuple[str, ...], int] = {}
-        for launch in parse_launches(decode_text(path.read_bytes()), str(path)):
+        for launch in parse_launches(decode_text(read_source(path)), str(path)):
             identity = tuple(launch.identity.values())
             seen[identity] = seen.get(identity, 0) + 1
             known = merged.setdefault((identity, seen[identity]), launch)

@@ -6,7 +6,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,8 +48,10 @@ def nanoseconds(microseconds: msgspec.Raw) -> int:
     """From the text, since float64 steps by 0.25 us at today's timestamps."""
     text = bytes(microseconds).strip(b'" ').removesuffix(b"\\t").decode(errors="replace")
     try:
-        return round(Decimal(text).scaleb(3))
-    except (InvalidOperation, ValueError, OverflowError) as error:
+        if abs(time := Decimal(text).scaleb(3)) >= 2**62:
+            raise OverflowError
+        return round(time)
+    except (ArithmeticError, ValueError) as error:
         raise ValueError(f"{text!r} is not a time") from error
 
 

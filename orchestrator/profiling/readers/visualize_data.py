@@ -55,12 +55,13 @@ def read_visualized(path: Path) -> Visualized:
             Detail("Blocks", ["Index", "Content", "Bytes"], listed),
         ]
         launch = _launch(content) if 5 in content else None
-    except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+    except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
         message = f"{path} is unsupported: a block has an unknown layout ({type(error).__name__}: {error})."
         raise ProfileError(message, "--block N prints a block as it is.") from error
     subject = launch["name"] if launch else path.name
     named = [msgspec.structs.replace(detail, subject=subject) for detail in details if detail.rows]
-    return Visualized(launch, content.get(5, {}).get("soc"), named)
+    chip = content.get(5, {}).get("soc")
+    return Visualized(launch, chip if isinstance(chip, str) else None, named)
 
 
 def _launch(content: dict[int, Any]) -> dict[str, Any]:
@@ -92,11 +93,17 @@ def _launch(content: dict[int, Any]) -> dict[str, Any]:
         "op_type": str(base["name"]),
         "core_type": CORE_TYPES.get(base["op_type"], str(base["op_type"])),
         "device": str(base["device_id"]) if "device_id" in base else None,
-        "duration_ns": round(float(base["duration"]) * 1000),
-        "blocks": int(base["block_dim"]),
+        "duration_ns": _count(round(float(base["duration"]) * 1000)),
+        "blocks": _count(int(base["block_dim"])),
         **_core_times(base, own_side),
         **ratios,
     }
+
+
+def _count(number: int) -> int:
+    if not 0 <= number < 2**62:
+        raise ValueError("a duration or a count is out of range")
+    return number
 
 
 def _core_times(base: dict[str, Any], own_side: str) -> dict[str, float]:
