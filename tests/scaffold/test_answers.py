@@ -2,10 +2,10 @@
 
 import keyword
 import re
-from pathlib import Path
 
 import pytest
 import yaml
+from support import git
 
 from orchestrator.chips import all_chips
 from orchestrator.errors import InfraError, UsageError
@@ -68,7 +68,7 @@ def test_a_yaml_word_stays_a_name(tmp_path, name):
 def test_answers_are_recorded_with_a_source_that_outlives_the_run(tmp_path):
     new_task(tmp_path, op_name="fma", inputs=3, dtypes="float16", arch="910B4")
     answers = yaml.safe_load((tmp_path / ".copier-answers.yml").read_text())
-    assert (Path(answers.pop("_src_path")) / "copier.yml").is_file()
+    assert "questions.yml" in git(answers.pop("_src_path"), "show", f"{answers.pop('_commit')}:copier.yml")
     assert answers == {
         "orchestrator_url": "",
         "backend": "ascendc",

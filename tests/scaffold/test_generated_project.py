@@ -55,9 +55,10 @@ def test_every_place_to_edit_is_marked_and_explained(default_task):
 
 
 def test_nothing_is_tied_to_one_host_or_to_the_emulator(default_task):
-    # A wheel's loader refuses an emulator build on a card, so it has to know of one.
-    for path in {*default_task.glob("ascendc_op/**/*.*")} - {default_task / "ascendc_op/packaging/loader.py"}:
-        assert not re.search(r"aarch64|x86_64|emulator|^#if", path.read_text(), re.I | re.M), path
+    for path in default_task.glob("ascendc_op/**/*.*"):
+        # A wheel refuses an emulator build on a card, so its packaging has to know of one.
+        words = "aarch64|x86_64|^#if" + "|emulator" * (path.parent.name != "packaging")
+        assert not re.search(words, path.read_text(), re.I | re.M), path
 
 
 def test_cpp_follows_the_repository_style(default_task):

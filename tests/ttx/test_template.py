@@ -43,7 +43,7 @@ def test_stock_copier_gives_the_same_clean_files(tmp_path, kind):
         tmp_path / "stock",
     ]
     subprocess.run(copy, check=True, capture_output=True)
-    for file in ours.files:
+    for file in (file for file in ours.files if file.name != ".copier-answers.yml"):
         assert (tmp_path / "stock" / file).read_text() == (ours.directory / file).read_text()
     lint = [
         sys.executable,
