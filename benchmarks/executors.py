@@ -1,4 +1,4 @@
-"""SSH and Ray against the local executor, on loopback. It takes about half an hour."""
+"""SSH and Ray against the local executor, on loopback. It takes about 15 minutes."""
 
 import contextlib
 import os

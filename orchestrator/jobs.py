@@ -33,6 +33,10 @@ class TaskJob(msgspec.Struct, kw_only=True, tag=True):
     stops_at_the_device: bool = False
     """For a scheduler that hands out a card only once the build is done."""
 
+    @property
+    def runs_kernels(self) -> bool:
+        return "verify" in self.stages or "reference" in self.stages
+
 
 class BenchCaseJob(msgspec.Struct, kw_only=True, tag=True):
     bench_file: str
@@ -85,9 +89,9 @@ class Reply(msgspec.Struct, kw_only=True):
     capture: NcuCapture | None = None
 
 
-def failed(error: OrchestratorError) -> Reply:
+def failed(error: OrchestratorError, status: Literal["done", "lost"] = "done") -> Reply:
     kind = error.kind if isinstance(error, InfraError) else "environment"
-    return Reply(failure=Failure(error.message, error.hint, error.exit_code, kind))
+    return Reply(status=status, failure=Failure(error.message, error.hint, error.exit_code, kind))
 
 
 def lost(message: str, hint: str) -> Reply:

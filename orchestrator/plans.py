@@ -119,8 +119,7 @@ class TaskRuns(Plan):
     def __init__(self, job: TaskJob, listener: Listener) -> None:
         super().__init__(job, listener)
         task, stages = job.task, job.stages
-        self._runs_kernels = "verify" in stages or "reference" in stages
-        self._target, self._reason = select_target(self._options.target, needs_device=self._runs_kernels)
+        self._target, self._reason = select_target(self._options.target, needs_device=self._job.runs_kernels)
         require_support(self._target, task)
         self._device: Device | None = None
         self._device_error: InfraError | None = None
@@ -141,7 +140,7 @@ class TaskRuns(Plan):
         self._deliverer = Deliverer(self._job.delivery, self.task, self._sources, self._chips)
         self._note(
             f"target {self._target.name} ({self._reason})"
-            + f", seed {self._options.seed}" * self._runs_kernels
+            + f", seed {self._options.seed}" * self._job.runs_kernels
         )
         with self._cleanup:
             return [self._run_on(chip, out) for chip in self._chips]
@@ -152,7 +151,7 @@ class TaskRuns(Plan):
             arch=chip.name if chip else None,
             npu_arch=chip.npu_arch if chip else None,
             target=self._target.name,
-            seed=self._options.seed if self._runs_kernels else None,
+            seed=self._options.seed if self._job.runs_kernels else None,
         )
         self._evidence = evidence.Evidence()
         self._lease: Lease | None = None
@@ -173,7 +172,7 @@ class TaskRuns(Plan):
         return record.conclude()
 
     def _lint(self) -> list[Finding]:
-        models = lint_models(self.task) if self._runs_kernels or self.task.backend == "ttx" else []
+        models = lint_models(self.task) if self._job.runs_kernels or self.task.backend == "ttx" else []
         return [*lint_project(self.task), *models, *self._job.link_findings]
 
     def _build(self, record: Recorder, chip: Chip | None) -> list[Finding]:
@@ -271,7 +270,7 @@ class TaskRuns(Plan):
 
     @property
     def _will_run(self) -> bool:
-        return self._runs_kernels and self._device_error is None and not self._job.stops_at_the_device
+        return self._job.runs_kernels and self._device_error is None and not self._job.stops_at_the_device
 
     def _build_stage(self, record: Recorder, chip: Chip | None) -> BuildStage:
         has_card = self._will_run and self._device is not None and self._device.chip == chip

@@ -54,3 +54,10 @@ def test_an_example_passes_without_a_warning(example, tmp_path):
     assert [(run.outcome, run.findings) for run in result.runs] == [("ok", [])] * 2
     dtypes = {case.description.partition("[")[0] for case in result.runs[0].cases}
     assert dtypes == {"float32", "float16", "bfloat16"}
+
+
+def test_the_examples_keep_up_with_the_templates_cmake():
+    """Each is a task that stands alone, so each has a copy."""
+    name = "ascendc_op/cmake/LocateTorch.cmake"
+    copies = [path.read_text() for path in REPOSITORY.glob(f"examples/*/{name}")]
+    assert copies == [(REPOSITORY / "templates/ascendc_direct_invoke" / name).read_text()] * 2

@@ -39,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-
     from orchestrator.commands import profile_bench
     from orchestrator.report.bench import render_bench
     from orchestrator.report.progress import TerminalProgress

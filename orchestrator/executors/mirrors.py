@@ -10,7 +10,7 @@ from pathlib import Path
 from orchestrator.cache import cache_dir
 from orchestrator.errors import InfraError, UsageError
 from orchestrator.executors.messages import Parcel
-from orchestrator.executors.packing import EXECUTABLE_SUFFIX, content_name
+from orchestrator.executors.packing import EXECUTABLE_SUFFIX, content_name, top_of
 from orchestrator.files import replacing, write_atomically
 from orchestrator.locks import locked
 
@@ -71,9 +71,10 @@ def _fill(mirror: Path, files: dict[str, str]) -> None:
             path.unlink()
             os.removedirs(path.parent)
     write_atomically(record, json.dumps(list(files)))
-    (mirror / "task").mkdir(exist_ok=True)
+    top_of(mirror).mkdir(exist_ok=True)
+    contents = cache_dir("contents")
     for name, content in files.items():
-        path, stored = mirror / name, cache_dir("contents") / content
+        path, stored = mirror / name, contents / content
         if path.is_file() and content_name(path) == content:
             continue
         if not stored.exists():

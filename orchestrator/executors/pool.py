@@ -5,7 +5,7 @@ import os
 import selectors
 import signal
 import subprocess
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -30,9 +30,7 @@ def share_cores(jobs: Iterable[Job], allowed: int | None) -> int:
     return at_once
 
 
-def run_orders(
-    orders: Iterable[Order], at_once: int, variables: Mapping[str, str] | None = None
-) -> Generator[Report, None, None]:
+def run_orders(orders: Iterable[Order], at_once: int) -> Generator[Report, None, None]:
     """Each order gets exactly one `Done`, with its position. Closing this ends the workers."""
     waiting = enumerate(orders)
     running: list[_Worker] = []
@@ -40,7 +38,7 @@ def run_orders(
         try:
             while True:
                 while len(running) < at_once and (entry := next(waiting, None)):
-                    running.append(_Worker(*entry, selector, variables))
+                    running.append(_Worker(*entry, selector))
                 if not running:
                     return
                 ready = selector.select(_POLL_SECONDS)
@@ -57,15 +55,12 @@ def run_orders(
 
 
 class _Worker:
-    def __init__(
-        self, index: int, order: Order, selector: selectors.BaseSelector, variables: Mapping[str, str] | None
-    ) -> None:
+    def __init__(self, index: int, order: Order, selector: selectors.BaseSelector) -> None:
         self._index, self._out, self._selector = index, order.out, selector
         self._reports, writing = os.pipe()
         try:
             self.process = subprocess.Popen(
                 [*process.python_module("orchestrator.executors.worker"), str(writing)],
-                env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

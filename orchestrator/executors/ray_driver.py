@@ -46,8 +46,7 @@ def _serve(request: RayRequest, reports: IO[bytes]) -> None:
                     waiting.remove(index)
                     send(reports, Done(index, reply))
     except OrchestratorError as error:
-        reply = failed(error)
-        reply.status = "lost"
+        reply = failed(error, "lost")
         for index in sorted(waiting):
             send(reports, Done(index, reply))
 

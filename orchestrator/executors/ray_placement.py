@@ -38,7 +38,6 @@ def pieces_of(job: TaskJob, nodes: Sequence[Resources]) -> list[Piece]:
     options = layered(job.options, job.task.options)
     with_npus = [node for node in nodes if node.get("NPU")]
     target = "npu" if with_npus and options.target in (None, "auto") else options.target
-    runs_kernels = "verify" in job.stages or "reference" in job.stages
     cards = _cards(with_npus)
 
     def piece(arch: str | Sequence[str] | None, node: Resources, device: Resources) -> Piece:
@@ -47,8 +46,8 @@ def pieces_of(job: TaskJob, nodes: Sequence[Resources]) -> list[Piece]:
         return Piece(msgspec.structs.replace(job, options=settled), node, device, str(arch))
 
     if target == "cuda":
-        return [piece(None, {}, {"GPU": 1} if runs_kernels else {})]
-    if target != "npu" or not runs_kernels:
+        return [piece(None, {}, {"GPU": 1} if job.runs_kernels else {})]
+    if target != "npu" or not job.runs_kernels:
         # CANN is where the cards are. Chips that share a wheel stay together.
         node = {next(iter(cards.values())): _TRACE} if target == "npu" and cards else {}
         names = [chip.name for chip in find_chips(options.arch or DEFAULT_CHIP)]

@@ -75,7 +75,7 @@ class SavedResults:
     def _toolchain(self, job: TaskJob) -> str:
         name = job.options.target or job.task.options.target
         if name not in self._toolchains:
-            target = select_target(name, needs_device="verify" in job.stages)[0]
+            target = select_target(name, needs_device=job.runs_kernels)[0]
             try:
                 found = target.environment(lambda text: self._listener(Event("", "", "note", text)))
             except InfraError:

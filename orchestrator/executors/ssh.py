@@ -43,8 +43,7 @@ def run_over_ssh(
                 elif isinstance(message, Done) and message.index in waiting:
                     yield message.index, receiver.localised(message, host, waiting.pop(message.index).home)
     except InfraError as error:
-        reply = failed(error)
-        reply.status = "lost"
+        reply = failed(error, "lost")
         yield from ((index, reply) for index in waiting)
 
 

@@ -75,16 +75,15 @@ class Connection:
                 raise self.failure("could not be made")
             greeting = b"missing"  # Something else answered to our name.
         version, _, python = greeting.removeprefix(GREETING).decode(errors="replace").strip().partition(" ")
+        if version == build_id():
+            return
         how = install_hint(f"on {self._address}", python or self._python or "python3")
         if version == "missing":
             raise InfraError(
                 "\n".join([f"The orchestrator was not found on {self._address}.", *self._last_words()]),
                 f"{how}\nIf it is in an environment there, name its interpreter with --remote-python.",
             )
-        if version != build_id():
-            raise InfraError(
-                f"{self._address} has the orchestrator {version}, and this is {build_id()}.", how
-            )
+        raise InfraError(f"{self._address} has the orchestrator {version}, and this is {build_id()}.", how)
 
     def keep_alive(self) -> None:
         """After this, nothing else may be sent."""

@@ -14,6 +14,8 @@ from orchestrator.task.checks import Checks
 from orchestrator.task.constraints import Comparison, Limit
 from orchestrator.task.yaml_file import load_yaml
 
+_ONLY_IN_OUR_BLOCK = {*Checks.__struct_fields__, "strict", "compile_check"} - {"outputs"}
+
 
 class _OwnBlock(msgspec.Struct):
     arch: str | list[str] | None = None
@@ -72,8 +74,8 @@ def read_settings(path: Path) -> Settings:
     raw = load_yaml(path)
     try:
         _refuse_unknown_keys(raw.get("orchestrate"))
-        for key in raw.keys() & {*Checks.__struct_fields__, "strict", "compile_check"} - {"outputs"}:
-            raise UsageError(f"{key!r} has no effect at the top.", "Indent it under `orchestrate:`.")
+        if misplaced := sorted(raw.keys() & _ONLY_IN_OUR_BLOCK):
+            raise UsageError(f"{misplaced[0]!r} has no effect at the top.", "Indent it under `orchestrate:`.")
         return _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
     except (msgspec.ValidationError, ValueError) as error:
         raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error
