@@ -142,7 +142,7 @@ class BuildStage:
             return read_launches(scratch / "launches"), [] if self.has_card else obstacles
 
     def _locked(self, workspace: Workspace) -> contextlib.AbstractContextManager[None]:
-        return locked(workspace.root, lambda: self.record.note("waiting for another run of this task"))
+        return locked(workspace.root, "this task's workspace", self.record.note)
 
     @property
     def _jobs(self) -> int:

@@ -27,6 +27,7 @@ from orchestrator.task import pinning
 from orchestrator.task.batch import find_manifest, load_tasks
 from orchestrator.task.model import Task
 from orchestrator.task.sources import list_sources
+from orchestrator.waiting import lock_timeout
 
 Tasks = str | Path | Iterable[str | Path]
 
@@ -105,6 +106,7 @@ def run_loaded(
     listener, delivery = listener or (lambda event: None), delivery or Delivery()
     # Bad usage in any task stops the command before the first is built.
     cache_limit()
+    lock_timeout()
     only_lints = tuple(stages) == ("lint",)
     is_elsewhere = bool(asked.remote or asked.ray) and not only_lints
     if is_elsewhere and delivery.in_place:

@@ -60,7 +60,7 @@ def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
         return
     # Built aside and then renamed, so that a root is either whole or absent.
     work = root.with_name(f"{root.name}.partial")
-    with locked(work, lambda: notify("waiting for another process to build the emulator's runtime")):
+    with locked(work, "the build of the emulator's runtime", notify):
         if is_emulator_root(root):
             return
         compiler = describe_compiler()

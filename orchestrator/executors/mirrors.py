@@ -39,10 +39,10 @@ def store(name: str, chunks: Iterable[bytes]) -> None:
 
 
 @contextlib.contextmanager
-def mirrored(parcel: Parcel, workdir: str | None, on_wait: Callable[[], None]) -> Iterator[Path]:
+def mirrored(parcel: Parcel, workdir: str | None, note: Callable[[str], None]) -> Iterator[Path]:
     """The mirror stays locked while it is used."""
     mirror = _parent(workdir) / parcel.mirror
-    with locked(mirror, on_wait):
+    with locked(mirror, "the remote copy of these files", note):
         mirror.mkdir(mode=0o700, exist_ok=True)
         _fill(mirror, parcel.files)
         yield mirror

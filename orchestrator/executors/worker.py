@@ -55,13 +55,13 @@ def perform(job: Job, out: Path, listener: Listener) -> Reply:
 def _fulfil(order: Order, listener: Listener) -> Done:
     done, job = Done(0, Reply(), order.out), order.job
 
-    def on_wait() -> None:
-        listener(Event("", "", "note", "waiting for another run of this task"))
+    def note(text: str) -> None:
+        listener(Event("", "", "note", text))
 
     try:
         with contextlib.ExitStack() as lock:
             if order.work:
-                mirror = lock.enter_context(mirrors.mirrored(order.work, order.workdir, on_wait))
+                mirror = lock.enter_context(mirrors.mirrored(order.work, order.workdir, note))
                 job, done.mirror = packing.unpack(order.work.job, mirror), str(packing.top_of(mirror))
             assert job
             done.reply = perform(job, Path(order.out), listener)

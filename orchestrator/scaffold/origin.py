@@ -29,7 +29,7 @@ def template_origin() -> tuple[str, str]:
             return str(root), _git(root, "rev-parse", "HEAD")
     history = platformdirs.user_data_path("npu-orchestrator") / "templates"
     try:
-        with locked(history, lambda: None):
+        with locked(history, "the history of the templates", lambda _: None):
             return str(history), _commit_to(history, root)
     except (OSError, subprocess.CalledProcessError) as error:
         raise InfraError(

@@ -3,18 +3,15 @@
 import contextlib
 import fcntl
 import os
-import pwd
 import re
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from orchestrator.errors import InfraError
 from orchestrator.targets.base import Device
+from orchestrator.waiting import wait_for
 
 _HELD_VARIABLE = "ORCHESTRATE_HELD_DEVICE"
-_POLL_SECONDS = 0.05
-_LONGEST_COMMAND = 120
 
 
 class Lease:
@@ -27,13 +24,8 @@ class Lease:
         self._descriptor: int | None = None
 
     def __enter__(self) -> "Lease":
-        has_said_so = False
-        while not any(map(self._take, self._choices)):
-            if not has_said_so:
-                held = (f"{each.description}, which {_holder(_path(each))} holds" for each in self._choices)
-                self._note(f"waiting for {', or '.join(held)}")
-                has_said_so = True
-            time.sleep(_POLL_SECONDS)
+        locks = {_path(each): each.description for each in self._choices}
+        self.device, self._descriptor = wait_for(self._take_any, locks, self._note)
         self._choices = [self.device]
         return self
 
@@ -52,11 +44,11 @@ class Lease:
         """Variables with which runs below this one share the card, one at a time, while we hold it."""
         return {_HELD_VARIABLE: f"{self.device.lock_name} {os.getpid()} {_depth(self.device) + 1}"}
 
-    def _take(self, device: Device) -> bool:
-        self._descriptor = _try_lock(_path(device))
-        if self._descriptor is not None:
-            self.device = device
-        return self._descriptor is not None
+    def _take_any(self) -> tuple[Device, int] | None:
+        for device in self._choices:
+            if (descriptor := _try_lock(_path(device))) is not None:
+                return device, descriptor
+        return None
 
 
 def _depth(device: Device) -> int:
@@ -82,7 +74,7 @@ def _try_lock(path: Path) -> int | None:
             undo.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with contextlib.suppress(OSError):
-                os.utime(descriptor)  # Old files in /tmp get swept.
+                os.utime(descriptor)  # Waiters see the queue move, and /tmp is swept of old files.
             if not (path.exists() and os.path.samestat(os.fstat(descriptor), path.stat())):
                 return None
             undo.pop_all()
@@ -103,14 +95,3 @@ def _open(path: Path) -> int:
     descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o666)
     os.fchmod(descriptor, 0o666)
     return descriptor
-
-
-def _holder(path: Path) -> str:
-    with contextlib.suppress(OSError, KeyError):
-        held = rf"^\d+: FLOCK +\w+ +WRITE (\d+) \w+:\w+:{path.stat().st_ino} "
-        if found := re.search(held, Path("/proc/locks").read_text(), re.MULTILINE):
-            process = Path("/proc", found[1])
-            user = pwd.getpwuid(process.stat().st_uid).pw_name
-            words = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
-            return f"process {found[1]} of {user} ({' '.join(words.split())[-_LONGEST_COMMAND:]})"
-    return "another run"

@@ -44,7 +44,7 @@ def setup_triton_ascend(
     folder = _folder()
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with locked(folder, lambda: notify("waiting for another process to install it")):
+        with locked(folder, "the folder of Ascend's Triton compiler", notify):
             try:
                 return find_triton_ascend()
             except InfraError:

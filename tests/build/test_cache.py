@@ -33,7 +33,7 @@ def left(entries):
 
 def test_what_was_used_longest_ago_goes_first(cache, monkeypatch):
     monkeypatch.setenv("ORCHESTRATE_CACHE_LIMIT", "250k")
-    with locked(cache[0], print):
+    with locked(cache[0], "it", print):
         pass
     assert trim_cache().used_bytes <= 250 << 10
     assert left(cache) == [True, False, False, True]
@@ -49,7 +49,7 @@ def test_a_build_trims_when_the_limit_changes(cache, monkeypatch):
 
 def test_clearing_spares_what_is_in_use_and_what_is_not_ours(cache, tmp_path):
     keep_in_use(cache[1])
-    with locked(cache[2], print), scratch_folder() as scratch:
+    with locked(cache[2], "it", print), scratch_folder() as scratch:
         done = orchestrate("cache", "clear")
         assert scratch.is_dir()
     assert (done.returncode, left(cache)) == (0, [False, True, True, False])

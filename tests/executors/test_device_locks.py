@@ -106,3 +106,14 @@ def test_users_exclude_each_other_whatever_their_umask(monkeypatch):
                 assert second.stdout.readline().startswith("waiting for the card")
                 first.stdin.close()
                 assert second.stdout.readline() == "held\n"
+
+
+def test_a_wait_for_one_holder_ends_without_a_verdict(task, server, monkeypatch):
+    monkeypatch.setenv("ORCHESTRATE_LOCK_DIR", str(server["ORCHESTRATE_LOCK_DIR"]))
+    with Lease(CARD, pytest.fail):
+        done = orchestrate("verify", task, "--json", ORCHESTRATE_LOCK_TIMEOUT=0.2, **server)
+        command = orchestrate("exec", "--", "true", ORCHESTRATE_LOCK_TIMEOUT=0, **server)
+    (finding,) = json.loads(done.stdout)["runs"][0]["findings"]
+    assert (done.returncode, finding["kind"], command.returncode) == (3, "lock_timeout", 3)
+    for message in (finding["message"], command.stderr):
+        assert f"Ascend910B4 (device 0), which process {os.getpid()} of " in message
