@@ -18,6 +18,7 @@ _ENTRIES = {
     "emulator": "*",
     "kernels": "*.o",
     "triton": "*.json",
+    "loads": "*.json",
     "timings": "*.json",
     "pages": "*.cache",
     "contents": "*",

@@ -18,6 +18,7 @@ WARNING_KINDS = (
     "length_rounded_down",
     "link_outside_task",
     "operands_overlap",
+    "operator_unregistered",
     "probe_failed",
     "reference_untimed",
     "scalar_bf16_cast",

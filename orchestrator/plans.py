@@ -37,6 +37,7 @@ from orchestrator.task.sources import list_sources
 from orchestrator.verify.probing import probe
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.timing import profile, time_reference
+from orchestrator.verify.trial_load import TrialLoader
 from orchestrator.verify.verifier import Verifier
 
 _ACCEPTANCE_PROBE_SECONDS = 30.0
@@ -191,6 +192,9 @@ class TaskRuns(Plan):
                 record.artifact("library", workspace.main_library())
             if self.task.is_bare and (executables := workspace.executables()):
                 record.artifact("executable", executables[0])
+            if self.task.backend == "ascendc" and not self._job.runs_kernels:
+                subject = self._subject(record, chip, self.task, self._built)
+                return [*self._built.findings, *self._trial_loader.load(subject, record.run)]
         return self._built.findings
 
     def _package(self, record: Recorder, chip: Chip | None, out: OutputFolder) -> list[Finding]:
@@ -294,6 +298,10 @@ class TaskRuns(Plan):
         verifier = Verifier(self.task, self._sources.files, self._environment, self._options, scratch)
         self._cleanup.callback(verifier.close)
         return verifier
+
+    @cached_property
+    def _trial_loader(self) -> TrialLoader:
+        return TrialLoader(self.task, self._environment, self._options, self._cleanup)
 
     def _note(self, text: str) -> None:
         self._listener(Event(self.task.name, "", "note", text))

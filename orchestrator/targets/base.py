@@ -37,6 +37,8 @@ class Environment:
     device_type: str = "npu"
     """torch's name for it."""
     cmake_definitions: Mapping[str, str] = field(default_factory=dict)
+    driver_stubs: Path | None = None
+    """If the runtime needs a driver: libraries that let it load without one, though not run."""
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)
     """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
 

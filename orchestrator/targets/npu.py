@@ -1,5 +1,6 @@
 """The `npu` target: CANN, torch_npu and, to run, a card."""
 
+import platform
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -96,6 +97,7 @@ class NpuTarget:
             versions=versions,
             collector="torch-npu-profiler",
             kernel_watch="operators",
+            driver_stubs=root / f"{platform.machine()}-linux" / "devlib",
         )
 
 

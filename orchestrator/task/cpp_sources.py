@@ -8,17 +8,28 @@ from pathlib import Path
 from orchestrator.task.model import Task
 
 _SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".h", ".hpp")
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
+_COMMENT_OR_STRING = re.compile(rf"//[^\n]*|/\*.*?\*/|{_STRING.pattern}", re.DOTALL)
 
 
-def cpp_sources(task: Task) -> Iterator[str]:
-    """Without comments, and of each string only its words. An unreadable file is the build's to report."""
+def cpp_files(task: Task) -> Iterator[tuple[Path, str]]:
+    """Without comments, but each line in its place. An unreadable file is the build's to report."""
     for folder, subfolders, names in os.walk(task.directory / task.project_dir):
         subfolders[:] = [name for name in subfolders if name != "build" and not name.startswith(".")]
         for path in (Path(folder, name) for name in names if name.endswith(_SUFFIXES)):
             if path.is_file() and os.access(path, os.R_OK):
-                yield _COMMENT_OR_STRING.sub(_words, path.read_text(encoding="utf-8", errors="replace"))
+                text = path.read_text(encoding="utf-8", errors="replace")
+                yield path, _COMMENT_OR_STRING.sub(_unless_a_comment, text)
 
 
-def _words(match: re.Match[str]) -> str:
-    return re.sub(r"\W", " ", match[0]) if match[0].startswith('"') else " "
+def cpp_sources(task: Task) -> Iterator[str]:
+    return (with_strings_as_words(text) for _, text in cpp_files(task))
+
+
+def with_strings_as_words(text: str) -> str:
+    """Of the same length."""
+    return _STRING.sub(lambda string: re.sub(r"\W", " ", string[0]), text)
+
+
+def _unless_a_comment(match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith('"') else " " + "\n" * match[0].count("\n")

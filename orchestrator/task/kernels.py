@@ -5,17 +5,16 @@ import re
 
 from orchestrator.task.cpp_sources import cpp_sources
 from orchestrator.task.lint.backends import is_triton_kernel
-from orchestrator.task.lint.modules import Module, read_module, with_local_imports
+from orchestrator.task.lint.modules import kernel_modules
 from orchestrator.task.model import Task
 
 _ASCENDC_KERNEL = re.compile(r"__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(")
 
 
 def defined_kernels(task: Task) -> list[str]:
-    wrapper = read_module(task, task.kernel)
     in_python = [
         node.name
-        for module in (with_local_imports(task, wrapper) if isinstance(wrapper, Module) else ())
+        for module in kernel_modules(task)
         for node in module.nodes
         if isinstance(node, ast.FunctionDef) and is_triton_kernel(module, node)
     ]

@@ -1,7 +1,6 @@
 """Explains a worker that did not finish its job."""
 
 import re
-import shutil
 import signal
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,15 +14,16 @@ from orchestrator.emulator.device_log import KernelStack
 from orchestrator.findings import Finding
 from orchestrator.limits import LARGEST_OUTPUT, as_size
 from orchestrator.verify.device_errors import device_error
+from orchestrator.verify.load_errors import linking_error, registration_error
 from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
 _Sent = TypeVar("_Sent")
 _RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
-_LINK_HINT = 'Check that the CMake target has every source, and that declarations agree on `extern "C"`.'
-_ABI_HINT = "Compile with the value of _GLIBCXX_USE_CXX11_ABI that torch.compiled_with_cxx11_abi() gives."
-_TORCH_STRINGS = re.compile(r"undefined symbol: _ZNK?(?:3c10|2at|5torch)\w*(?:__cxx11|RKSs)")
+_UNREGISTERED_HINT = (
+    "Compare the name with m.def(), and check that CMakeLists.txt lists the file that has it."
+)
+_UNCAUGHT = re.compile(r"terminate called after.*\n\s*what\(\):\s*((?:(?!Exception raised from).+\n?){1,6})")
 _LOG_TAIL_BYTES = 1 << 16
-_LOAD_FAILURE = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
 
 
 @dataclass
@@ -100,19 +100,14 @@ def _exception(raised: Raised, step: Began) -> Finding:
             file=raised.file,
             line=raised.line,
         )
-    if _LOAD_FAILURE.search(raised.message):
-        return Finding(
-            kind="load_error",
-            message=f"The library does not load: {_demangled(raised.message.splitlines()[-1])}",
-            hint=_ABI_HINT if _TORCH_STRINGS.search(raised.message) else _LINK_HINT,
-            file=raised.file,
-            line=raised.line,
-        )
+    if finding := linking_error(raised.message):
+        return msgspec.structs.replace(finding, file=raised.file, line=raised.line)
+    hint = _UNREGISTERED_HINT if "'_OpNamespace'" in raised.message else "The log has the traceback."
     exits = raised.message.startswith("SystemExit")
     return Finding(
         kind="early_exit" if exits else "exception",
         message=f"While {step.step}: {raised.message}",
-        hint=_RETURN_HINT if exits else "The log has the traceback.",
+        hint=_RETURN_HINT if exits else hint,
         file=raised.file,
         line=raised.line,
     )
@@ -120,6 +115,7 @@ def _exception(raised: Raised, step: Began) -> Finding:
 
 def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -> Finding:
     step = attempt.step
+    thrown = _uncaught_exception(attempt)  # Before the stack joins the log.
     file, line = stack.place(workspace.task_path) if stack else (None, None)
     if file is None:
         file, line = _python_place(attempt.job, workspace)
@@ -130,6 +126,11 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
     elif attempt.exit.timed_out:
         kind, message = "timeout", f"Stopped after {step.seconds:g} s, while {doing}."
         hint = "Look for a loop that never ends. If it is only slow, raise --timeout."
+    elif thrown:
+        if finding := registration_error(thrown):
+            return finding if finding.file else msgspec.structs.replace(finding, file=file, line=line)
+        kind, message = "crash", f"Nothing caught a C++ exception while {doing}: {thrown}"
+        hint = "The log has the rest of its text."
     else:
         message = f"The process {process.describe_exit(attempt.exit.returncode)} while {doing}."
         if attempt.exit.returncode < 0:
@@ -143,6 +144,12 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
     )
 
 
+def _uncaught_exception(attempt: Attempt) -> str | None:
+    has_aborted = attempt.exit.returncode == -signal.SIGABRT
+    thrown = _UNCAUGHT.search(_last_words(attempt, None)) if has_aborted else None
+    return thrown[1].strip() if thrown else None
+
+
 def _python_place(job: Job, workspace: Workspace) -> tuple[str | None, int | None]:
     """The innermost line of the task in the stack that the dying worker wrote, which also goes to the log."""
     path = job.data_file("python-stack")
@@ -154,12 +161,3 @@ def _python_place(job: Job, workspace: Workspace) -> tuple[str | None, int | Non
         if workspace.task_path(file):
             return file, int(line)
     return None, None
-
-
-def _demangled(text: str) -> str:
-    program = shutil.which("c++filt")
-    return (
-        re.sub(r"\b_Z\w+", lambda name: process.run([program, name[0]]).output.strip(), text)
-        if program
-        else text
-    )

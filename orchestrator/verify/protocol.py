@@ -9,7 +9,9 @@ from orchestrator.findings import Finding
 from orchestrator.results import OutputComparison
 from orchestrator.task.checks import Checks
 
-Role = Literal["reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck", "trace"]
+Role = Literal[
+    "reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck", "trace", "load"
+]
 Purpose = Literal["first", "second", "config", "late", "suppressed", "profiled"]
 
 SETUP_SECONDS = 300.0
@@ -59,6 +61,10 @@ class Job(msgspec.Struct, kw_only=True):
     """What the buffers of all cores hold together."""
     collector: str = ""
     profile_dir: str = ""
+    libraries: list[str] = []
+    """To load, the main one first."""
+    operators: list[str] = []
+    """Those that the libraries should register."""
 
     def data_file(self, name: str, case: int | None = None) -> Path:
         return Path(self.data_dir, name if case is None else f"{case}.{name}")
@@ -145,6 +151,10 @@ class Opchecked(msgspec.Struct, tag=True):
     failures: list[str]
 
 
+class Loaded(msgspec.Struct, tag=True):
+    unregistered: list[str]
+
+
 class Raised(msgspec.Struct, tag=True):
     """The current step ended in an exception, and the worker stops."""
 
@@ -169,5 +179,7 @@ class Exited(msgspec.Struct, tag=True):
     """It printed too much, and was stopped as if it had timed out."""
 
 
-WorkerMessage = Began | Described | Prepared | Constructed | Ran | Judged | Opchecked | Raised | Finished
+WorkerMessage = (
+    Began | Described | Prepared | Constructed | Ran | Judged | Opchecked | Loaded | Raised | Finished
+)
 Message = WorkerMessage | Exited

@@ -2,7 +2,7 @@
 
 from orchestrator.findings import Finding
 from orchestrator.task.lint.backends import lint_backend
-from orchestrator.task.lint.modules import Module, read_module, with_local_imports
+from orchestrator.task.lint.modules import Module, kernel_modules, read_module, with_local_imports
 from orchestrator.task.lint.reference import lint_reference
 from orchestrator.task.lint.wrapper import lint_classes, lint_wrapper
 from orchestrator.task.model import Task
@@ -42,8 +42,7 @@ def lint_models(task: Task) -> list[Finding]:
 
 def fixed_weight_seed(task: Task) -> int | None:
     """A ModelNew that reseeds torch, as WA's do with 0, draws the reference's weights only from that seed."""
-    kernel = read_module(task, task.kernel)
-    for module in with_local_imports(task, kernel) if isinstance(kernel, Module) else ():
+    for module in kernel_modules(task):
         for call, name in module.calls():
             if name.startswith("torch.") and name.endswith(".manual_seed") and "Generator" not in name:
                 seeds = [value for argument in call.args for value in module.constants(argument)]

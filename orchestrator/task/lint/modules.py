@@ -118,6 +118,12 @@ def with_local_imports(task: Task, first: Module) -> list[Module]:
     return modules
 
 
+def kernel_modules(task: Task) -> list[Module]:
+    """kernel.py and the task's files that it imports; none if it cannot be read."""
+    kernel = read_module(task, task.kernel)
+    return with_local_imports(task, kernel) if isinstance(kernel, Module) else []
+
+
 def _files_for(name: str, folders: tuple[Path, ...]) -> Iterator[Path]:
     parts = name.split(".")
     for folder in folders:

@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 
 from orchestrator.verify.protocol import Finished, Job, Raised, Role
-from orchestrator.verify.workers import candidate, judge, opcheck, probes, profiled, reference, trace
+from orchestrator.verify.workers import candidate, judge, loading, opcheck, probes, profiled, reference, trace
 from orchestrator.verify.workers.channel import Channel
 
 _ROLES: dict[Role, Callable[[Job, Channel], None]] = {
@@ -23,6 +23,7 @@ _ROLES: dict[Role, Callable[[Job, Channel], None]] = {
     "profile": profiled.record_profile,
     "opcheck": opcheck.check_operators,
     "trace": trace.trace_launches,
+    "load": loading.load_libraries,
     "judge": judge.judge_cases,
 }
 _LONGEST_MESSAGE = 2000

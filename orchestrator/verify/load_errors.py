@@ -1,0 +1,44 @@
+"""Recognises a library that does not load, in the words of the dynamic linker or of torch."""
+
+import re
+import shutil
+
+from orchestrator import process
+from orchestrator.findings import Finding
+
+_LINK_HINT = 'Check that the CMake target has every source, and that declarations agree on `extern "C"`.'
+_ABI_HINT = "Compile with the value of _GLIBCXX_USE_CXX11_ABI that torch.compiled_with_cxx11_abi() gives."
+_TORCH_STRINGS = re.compile(r"undefined symbol: _ZNK?(?:3c10|2at|5torch)\w*(?:__cxx11|RKSs)")
+_NOT_LINKED = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")
+_NOT_REGISTERED = re.compile(r"TORCH_LIBRARY|schema|C\+\+ signature|register an operator|<--- HERE")
+_REGISTERED_AT = re.compile(r"registered at (.+?):(\d+)")
+
+
+def linking_error(exception: str) -> Finding | None:
+    if not _NOT_LINKED.search(exception):
+        return None
+    reason = _demangled(exception.splitlines()[-1].removeprefix("OSError: "))
+    return _load_error(reason, _ABI_HINT if _TORCH_STRINGS.search(exception) else _LINK_HINT)
+
+
+def registration_error(exception: str) -> Finding | None:
+    """torch throws it from a static initialiser, which ends the process."""
+    if not _NOT_REGISTERED.search(exception):
+        return None
+    hint = "Make each schema in m.def() agree with its C++ function, and register an operator only once."
+    place = _REGISTERED_AT.search(exception)
+    return _load_error(exception, hint, place[1], int(place[2])) if place else _load_error(exception, hint)
+
+
+def _load_error(reason: str, hint: str, file: str | None = None, line: int | None = None) -> Finding:
+    message = f"The library does not load: {reason}"
+    return Finding(kind="load_error", message=message, hint=hint, file=file, line=line)
+
+
+def _demangled(text: str) -> str:
+    program = shutil.which("c++filt")
+    return (
+        re.sub(r"\b_Z\w+", lambda name: process.run([program, name[0]]).output.strip(), text)
+        if program
+        else text
+    )

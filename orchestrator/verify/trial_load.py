@@ -1,0 +1,131 @@
+"""Loads what was built and will not be run, since a link can succeed and leave a useless library."""
+
+import contextlib
+import os
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.build.workspace import Workspace
+from orchestrator.cache import cache_dir, digest, scratch_folder
+from orchestrator.errors import InfraError
+from orchestrator.files import write_atomically
+from orchestrator.findings import Finding
+from orchestrator.options import Options
+from orchestrator.results import Run
+from orchestrator.targets.base import Environment
+from orchestrator.task.declarations import Declaration, declared_operators
+from orchestrator.task.model import Task
+from orchestrator.verify.protocol import Loaded
+from orchestrator.verify.runner import Runner, Subject
+from orchestrator.verify.verifier import job_template
+
+_BUILD_ID = re.compile(rb"\x14\0\0\0\x03\0\0\0GNU\0.{20}", re.DOTALL)
+
+
+class _Trial(msgspec.Struct):
+    unregistered: list[str] = []
+    obstacle: str | None = None
+    """Why this machine could not tell."""
+
+
+class TrialLoader:
+    """Its process is started only for libraries that it has not seen, and serves every arch."""
+
+    def __init__(
+        self, task: Task, environment: Environment, options: Options, cleanup: contextlib.ExitStack
+    ) -> None:
+        self._task = task
+        self._environment = replace(environment, variables=_with_driver_stubs(environment))
+        self._options = options
+        self._cleanup = cleanup
+
+    def load(self, subject: Subject, run: Run) -> list[Finding]:
+        workspace, declared = subject.workspace, declared_operators(self._task)
+        if not workspace.libraries() or (self._task.is_bare and not declared):
+            return []
+        names = sorted({each.name for each in declared})
+        memo = self._memo(workspace, names)
+        try:
+            trial = msgspec.json.decode(memo.read_bytes(), type=_Trial)
+        except (OSError, msgspec.MsgspecError):
+            outcome = self._try(subject, names)
+            if isinstance(outcome, Finding):
+                return [outcome]
+            trial = outcome
+            write_atomically(memo, msgspec.json.encode(trial).decode())
+        if trial.obstacle:
+            run.notes.append(f"The library was built, but could not be tried here. {trial.obstacle}")
+        return list(_unregistered_findings(declared, trial.unregistered))
+
+    def _try(self, subject: Subject, operators: list[str]) -> _Trial | Finding:
+        workspace = subject.workspace
+        libraries = dict.fromkeys(map(str, (workspace.main_library(), *workspace.libraries())))
+        template = job_template(self._task, self._environment, self._options, self._scratch)
+        job = subject.job(template, "load", libraries=list(libraries), operators=operators)
+        is_vendors = self._environment.driver_stubs is not None
+        try:
+            attempt = self._runner.run(job, subject)
+        except InfraError as error:
+            if is_vendors:
+                return _Trial(obstacle=" ".join(error.message.splitlines()))
+            raise
+        if loaded := attempt.sent(Loaded):
+            return _Trial(loaded[0].unregistered)
+        failure = next(finding for finding in attempt.findings if finding.severity == "error")
+        is_excused = is_vendors and not _is_the_librarys_own(failure, workspace)
+        return _Trial(obstacle=failure.message) if is_excused else failure
+
+    def _memo(self, workspace: Workspace, operators: list[str]) -> Path:
+        search_path = self._environment.variables.get("LD_LIBRARY_PATH", "")
+        contents = (_identity(library, workspace) for library in workspace.shared_objects())
+        key = digest(self._environment.fingerprint, platform.node(), search_path, *operators, *contents)
+        return cache_dir("loads") / f"{key}.json"
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return self._cleanup.enter_context(scratch_folder())
+
+    @cached_property
+    def _runner(self) -> Runner:
+        runner = Runner(self._environment, self._task, self._scratch / "server.log")
+        self._cleanup.callback(runner.server.close)
+        return runner
+
+
+def _is_the_librarys_own(failure: Finding, workspace: Workspace) -> bool:
+    """Anything else may be the vendor's runtime, missing its driver or the card that the build is for."""
+    if "undefined symbol" in failure.message:
+        return any(f"/{library.name}: undefined" in failure.message for library in workspace.libraries())
+    return failure.kind == "load_error" and "cannot open shared object" not in failure.message
+
+
+def _identity(library: Path, workspace: Workspace) -> str:
+    """Without what tells one copy of a task from another."""
+    content = library.read_bytes().replace(os.fsencode(workspace.root), b"")
+    return digest(library.name, _BUILD_ID.sub(b"", content, count=1))
+
+
+def _with_driver_stubs(environment: Environment) -> Mapping[str, str]:
+    """Last, so that a real driver is preferred."""
+    if environment.driver_stubs is None:
+        return environment.variables
+    search_path = [environment.variables["LD_LIBRARY_PATH"], str(environment.driver_stubs)]
+    return {**environment.variables, "LD_LIBRARY_PATH": os.pathsep.join(search_path)}
+
+
+def _unregistered_findings(declared: list[Declaration], unregistered: list[str]) -> Iterator[Finding]:
+    for each in {each.name: each for each in declared if each.name in unregistered}.values():
+        yield Finding(
+            kind="operator_unregistered",
+            severity="error" if each.is_called else "warning",
+            message=f"{each.name} is declared here, but loading the library does not register it.",
+            hint="List this file among the sources of the SHARED library in CMakeLists.txt.",
+            file=each.file,
+            line=each.line,
+        )
