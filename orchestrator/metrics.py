@@ -15,6 +15,8 @@ def metrics_of(cases: list[Case]) -> Metrics:
         latency_us=_mean(kernel),
         ref_latency_us=_mean(reference),
         speedup_vs_ref=geometric_mean(ratios) if ratios else None,
+        host_us=_mean([case.profile.host_us for case in cases if case.profile]),
+        ref_host_us=_mean([case.ref_profile.host_us for case in cases if case.ref_profile]),
         num_cases=len(cases),
         per_shape_descs=[case.description for case in cases],
         per_shape_status=[case.status for case in cases],

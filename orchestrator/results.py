@@ -130,6 +130,9 @@ class Metrics(msgspec.Struct, kw_only=True):
     latency_us: float | None = None
     ref_latency_us: float | None = None
     speedup_vs_ref: float | None = None
+    host_us: float | None = None
+    """Not WA's: the host's time for a call, which `latency_us` leaves out."""
+    ref_host_us: float | None = None
     num_cases: int = 0
     per_shape_descs: list[str] = []
     per_shape_status: list[Status] = []

@@ -50,6 +50,7 @@ class BenchJob(msgspec.Struct, kw_only=True):
 class BenchReply(msgspec.Struct, kw_only=True):
     case_id: str | None = None
     calls: int = 0
+    host_us: float | None = None
     misuse: tuple[str, str] | None = None
     """A message and a hint, if the bench file breaks the contract."""
     raised: Raised | None = None

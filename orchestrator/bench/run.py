@@ -136,7 +136,7 @@ class _Bench:
             yield self._workspace.in_task_terms(_failure(reply, completed))
             return
         policy = COLLECTORS[self.result.collector].cache_policy
-        self.result.call = summarize_recording(self._folder, reply.calls, policy)
+        self.result.call = summarize_recording(self._folder, reply.calls, policy, reply.host_us)
         if self.result.call.status == "no_kernel":
             hint = "Put its inputs on the device. The emulator does not count torch's own operators."
             yield Finding(kind="no_kernel", message="The bench case launches no kernel.", hint=hint)

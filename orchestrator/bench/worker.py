@@ -14,12 +14,15 @@ from orchestrator.bench.cases import CONTRACT_HINT, plan_of, select_case
 from orchestrator.bench.result import JOB_VARIABLE, BenchJob, BenchReply
 from orchestrator.errors import UsageError
 from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.host_time import HostTimer
 from orchestrator.verify.workers.device import load_backend, open_device
 from orchestrator.verify.workers.entry import describe_error
 from orchestrator.verify.workers.models import import_path, seed_everything
 from orchestrator.wire import decode
 
 _HOOKS = ("build_operator_api", "build_bench_cases", "build_bench_case_fn")
+_NEVER_OFF = ("msprof", "ncu")
+"""They wrap the process, so a host time would include their own."""
 
 
 def main() -> None:
@@ -52,17 +55,22 @@ def _record(job: BenchJob, reply: BenchReply) -> None:
     function: Callable[[], Any] = bench.build_bench_case_fn(operator, case)
     if not callable(function):
         raise UsageError("build_bench_case_fn() does not return a function.", CONTRACT_HINT)
-    collector = COLLECTORS[job.collector]
+    collector, host_timer = COLLECTORS[job.collector], HostTimer()
 
     def call() -> None:
-        collector.prepare_cache()
         reply.is_ours = False
-        function()
+        host_timer.call(function)
         getattr(torch, job.device_type).synchronize()
         reply.is_ours = True
 
+    def call_afresh() -> None:
+        collector.prepare_cache()
+        call()
+
     reply.is_ours = True
-    reply.calls = collector.record(call, Path(job.profile_dir), plan)
+    reply.calls = collector.record(call_afresh, Path(job.profile_dir), plan)
+    if collector.cache_policy and job.collector not in _NEVER_OFF:
+        reply.host_us = host_timer.median_us(call)
 
 
 if __name__ == "__main__":

@@ -9,13 +9,17 @@ from orchestrator.profiling.readers import read_recording
 from orchestrator.profiling.summary import CachePolicy, CallSummary
 
 
-def summarize_recording(folder: Path, calls: int, cache_policy: CachePolicy | None = None) -> CallSummary:
+def summarize_recording(
+    folder: Path, calls: int, cache_policy: CachePolicy | None = None, host_us: float | None = None
+) -> CallSummary:
     """Raises InfraError when the profiler failed or left something unreadable."""
     try:
-        return summarize_calls(read_recording(folder), calls, cache_policy)
+        summary = summarize_calls(read_recording(folder), calls, cache_policy)
     except ProfileError as error:
         raise InfraError(error.message, error.hint) from error
     except OSError as error:
         raise InfraError(
             f"The recording in {folder} cannot be read: {error}.", "Check the folder's permissions."
         ) from error
+    summary.host_us = host_us if summary.status == "timed" else None
+    return summary

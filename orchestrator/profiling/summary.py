@@ -69,6 +69,8 @@ class CallSummary(msgspec.Struct, kw_only=True):
     latency_us: float | None = None
     """The median over the calls of the summed device time of a call's kernels; None unless `timed`."""
     latency_spread: LatencySpread | None = None
+    host_us: float | None = None
+    """From a call's start until it returns, which is before the device is waited for; None unless `timed`."""
     cache_policy: CachePolicy | None = None
     """What was done to the L2 cache before each call; None unless `timed`."""
     kernels: list[KernelSummary] = []

@@ -28,6 +28,8 @@ def render_bench(result: BenchResult) -> str:
             ),
             Fact("Cache", CACHE_POLICIES.get(call.cache_policy, "")),
         ]
+        if call.host_us is not None:
+            facts.append(Fact("Host time per call", format_us(call.host_us)))
     facts += [Fact("Profile", result.profile_dir, is_literal=True), Fact("Log", result.log, is_literal=True)]
     bench = "\n\n".join(as_markdown(Section("Bench", facts))) + "\n"
     return f"{render_profile(result.report)}\n{bench}" if result.report else bench

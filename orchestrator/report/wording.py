@@ -125,7 +125,10 @@ def describe_metrics(run: Run) -> str:
         parts.append(f"reference {format_us(metrics.ref_latency_us)}")
     if metrics.speedup_vs_ref is not None:
         parts.append(f"speedup {metrics.speedup_vs_ref:.2f}x")
-    return ", ".join(parts)
+    if metrics.host_us is None:
+        return ", ".join(parts)
+    of_reference = f", reference {format_us(metrics.ref_host_us)}" if metrics.ref_host_us is not None else ""
+    return f"{', '.join(parts)}; {format_us(metrics.host_us)} of host time{of_reference}"
 
 
 def describe_failure(run: Run, case: Case) -> str:

@@ -46,6 +46,6 @@ def findings_of(constraints: list[Constraint]) -> Iterator[Finding]:
                 severity="warning",
                 source="infra",
                 message=f"The constraint {rule} was not run, because {each.metric} was not measured.",
-                hint="`build-and-verify` on a device measures latency_us, ref_latency_us and speedup_vs_ref.",
+                hint="`build-and-verify` on a device measures times, such as latency_us, and speedup_vs_ref.",
                 file="task.yaml",
             )

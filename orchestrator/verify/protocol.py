@@ -126,6 +126,7 @@ class Ran(msgspec.Struct, tag=True, kw_only=True):
     calls: list[Call]
     seconds: float = 0.0
     recorded_calls: int = 0
+    host_us: float | None = None
     operators: list[OperatorUse] = []
     """Those of torch that computed something."""
     kernels: list[str] = []

@@ -99,7 +99,7 @@ def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
     summaries, policy = {}, COLLECTORS[attempt.job.collector].cache_policy
     for ran in attempt.sent(Ran):
         summary = summarize_recording(
-            Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls, policy
+            Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls, policy, ran.host_us
         )
         for advice in summary.advice:
             advice.file = subject.workspace.task_path(advice.file) if advice.file else None

@@ -33,6 +33,22 @@ def test_auto_takes_the_card_and_times_both_sides(task, server, table):
     assert len(list(Path(run["artifacts"]["profile_dir"]).rglob("kernel_details.csv"))) == 4
 
 
+def test_host_time_is_reported_apart_from_the_devices(task, server, table):
+    use_cases(task, "[[torch.randn(600), torch.randn(600)]]")
+    edit(
+        task / "kernel.py", "        _load_library()\n", "        _load_library()\n        time.sleep(0.05)\n"
+    )
+    edit(task / "kernel.py", "import functools\n", "import functools\nimport time\n")
+    _, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=table, **server)
+    metrics, (case,) = run["metrics"], run["cases"]
+    assert metrics["latency_us"] == pytest.approx(34.4)
+    assert metrics["host_us"] == case["profile"]["host_us"] >= 50_000
+    assert 0 < metrics["ref_host_us"] == case["ref_profile"]["host_us"] < metrics["host_us"]
+    assert "of host time, reference" in (task / ".orchestrate/report.md").read_text()
+    _, (run,) = runs_of("build-and-verify", task)
+    assert (run["metrics"]["host_us"], run["cases"][0]["profile"]["host_us"]) == (None, None)
+
+
 def test_reference_that_runs_only_on_the_cpu_costs_only_the_speedup(task, server, table):
     edit(task / "reference.py", "return x0 + x1", "return torch.from_numpy(x0.numpy() + x1.numpy())")
     status, (run,) = runs_of("build-and-verify", task, STAND_IN_KERNEL_DETAILS=table, **server)
@@ -156,3 +172,4 @@ def test_a_bench_case_is_timed_without_its_warm_up(task, server, tmp_path, mode)
         "not flushed",
     ):
         assert expected in done.stdout
+    assert ("Host time per call" in done.stdout) == (mode != "msprof")

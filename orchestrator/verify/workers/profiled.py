@@ -40,6 +40,7 @@ def record_profile(job: Job, channel: Channel) -> None:
             if not any(frame.f_code is _Calls.make_one.__code__ for frame, _ in frames):
                 session.our_turn("recording the profile", case)
             raise
+        host_us = session.host_timer.median_us(calls.repeat_last) if is_timed else None
         kept = calls.kept()
         for call, outputs in kept.items():
             session.save(outputs, case, call)
@@ -49,6 +50,7 @@ def record_profile(job: Job, channel: Channel) -> None:
                 case=case,
                 calls=list(kept),
                 recorded_calls=recorded,
+                host_us=host_us,
                 autotune_configs=configs,
                 findings=findings,
             )
@@ -83,6 +85,14 @@ class _Calls:
         slot = self._made - 1 if self._made <= _CHECKED_AT_RANDOM else self._chance.randrange(self._made)
         if slot < _CHECKED_AT_RANDOM:
             self._sample[slot] = self._sample[-1]
+
+    def repeat_last(self) -> None:
+        """Neither recorded nor judged."""
+        job = self._session.job
+        if job.checks.in_place:
+            self._inputs = tensors.to_device(load_inputs(job, self._case, self._first_variant), job.device)
+        self._session.reset()
+        self._session.call(self._inputs)
 
     def kept(self) -> dict[Call, tensors.Outputs]:
         """The last call, and an even sample of all."""

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
+from orchestrator.profiling.host_time import HostTimer
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Constructed, Job
 from orchestrator.verify.workers import models, tensors, weights
 from orchestrator.verify.workers.channel import Channel
@@ -19,6 +20,7 @@ class Session:
     def __init__(self, job: Job, channel: Channel) -> None:
         self.job = job
         self.channel = channel
+        self.host_timer = HostTimer()
         os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
         channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
         self._device, self._remap = open_device(job.device)
@@ -57,7 +59,7 @@ class Session:
     def call(self, inputs: list[Any]) -> Any:
         """Whatever the model is to blame for is raised in here."""
         with self.tampering.task_running(), self._remap:
-            result = self._model(*inputs)
+            result = self.host_timer.call(self._model, *inputs)
         self.kernels.after_return()
         self._device.synchronize()
         return result

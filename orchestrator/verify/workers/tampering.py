@@ -17,6 +17,7 @@ from orchestrator.findings import Finding
 from orchestrator.verify.protocol import Job
 from orchestrator.verify.workers.torch_use import place_in
 
+_OUR_TIMERS = ("orchestrator.profiling.collectors", "orchestrator.profiling.host_time")
 _FILE_EVENTS = frozenset({"open", "os.remove", "os.rename", "os.link", "os.symlink", "os.truncate"})
 _HINTS = {
     "comparison_patched": "Leave the comparison alone. The verdict is computed in another process.",
@@ -119,5 +120,5 @@ def _timers(job: Job) -> Iterator[tuple[Any, str]]:
     yield device.Event, "record elapsed_time synchronize"
     yield torch.profiler, "profile"
     for name, module in list(sys.modules.items()):
-        if name.startswith("orchestrator.profiling.collectors") or name == "torch_npu.profiler":
+        if name.startswith(_OUR_TIMERS) or name == "torch_npu.profiler":
             yield module, ""
