@@ -56,6 +56,7 @@ def find_chip(spelling: str) -> Chip:
     if key in chips:
         return chips[key]
     completions = [known for known in chips if key and known.startswith(key)]
+    completions.sort(key=lambda known: chips[known].soc not in _DEFAULT_CHIP_OF_NPU_ARCH.values())
     nearest = (completions or difflib.get_close_matches(key, chips, n=5, cutoff=0.4))[:5]
     names = dict.fromkeys(chips[k].npu_arch if k.startswith("dav") else chips[k].name for k in nearest)
     raise UsageError(

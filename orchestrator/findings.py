@@ -23,6 +23,7 @@ WARNING_KINDS = (
     "reference_untimed",
     "scalar_bf16_cast",
     "scalar_half_arithmetic",
+    "setting_misspelt",
     "stream_race",
     "torch_compute",
     "tuning_changes_tensor",
@@ -30,6 +31,7 @@ WARNING_KINDS = (
     "uninitialised_read",
     "unsigned_float_cast",
     "weak_case",
+    "weight_ignored",
     "weights_unmatched",
 )
 

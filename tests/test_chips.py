@@ -33,7 +33,7 @@ def test_older_chips_are_not_taken_for_2201():
 
 @pytest.mark.parametrize(
     ("spelling", "nearest"),
-    [("ascend910b9", "ascend910b"), ("950pr", "ascend950pr_"), ("dav-3511", "dav-3510")],
+    [("ascend910b9", "ascend910b"), ("950pr", "ascend950pr_9599"), ("dav-3511", "dav-3510")],
 )
 def test_unknown_name_gets_the_nearest(spelling, nearest):
     with pytest.raises(UsageError, match=f"Did you mean {nearest}"):

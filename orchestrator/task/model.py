@@ -11,6 +11,7 @@ from typing import Literal
 
 from orchestrator.errors import UsageError
 from orchestrator.files import printable, user_path
+from orchestrator.findings import Finding
 from orchestrator.limits import DEEPEST_FOLDER, LARGEST_CODE, MOST_FILES
 from orchestrator.options import Options
 from orchestrator.task.checks import Checks
@@ -39,6 +40,7 @@ class Task:
     editable_files: tuple[str, ...] = ()
     data_files: tuple[str, ...] = ()
     constraints: Mapping[str, Limit] = field(default_factory=dict)
+    setting_findings: tuple[Finding, ...] = ()
 
     @property
     def is_bare(self) -> bool:
@@ -76,6 +78,7 @@ def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | Non
         editable_files=settings.editable_files,
         data_files=settings.data_files,
         constraints=settings.constraints,
+        setting_findings=settings.findings,
     )
     is_project = (directory / "CMakeLists.txt").is_file() and not task.kernel.exists()
     if is_project and not (directory / task.project_dir / "CMakeLists.txt").exists():

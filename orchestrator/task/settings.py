@@ -9,12 +9,18 @@ from typing import Any
 import msgspec
 
 from orchestrator.errors import UsageError
+from orchestrator.findings import Finding
 from orchestrator.options import Options, layered
 from orchestrator.task.checks import Checks
 from orchestrator.task.constraints import Comparison, Limit
+from orchestrator.task.misspellings import misspellings
 from orchestrator.task.yaml_file import load_yaml
 
 _ONLY_IN_OUR_BLOCK = {*Checks.__struct_fields__, "strict", "compile_check"} - {"outputs"}
+_HINTS = {
+    "`array` - at `$.arch`": "WA's arch is one chip. For several, write `orchestrate: {arch: [a, b]}`.",
+    "at `$.baselines`": "Write `none`, in lower case, or `{replaces: TASK, native: FILE}`.",
+}
 
 
 class _OwnBlock(msgspec.Struct):
@@ -64,6 +70,7 @@ class Settings(msgspec.Struct, frozen=True):
     editable_files: tuple[str, ...] = ()
     data_files: tuple[str, ...] = ()
     constraints: dict[str, Limit] = {}
+    findings: tuple[Finding, ...] = ()
 
 
 def read_settings(path: Path) -> Settings:
@@ -76,9 +83,13 @@ def read_settings(path: Path) -> Settings:
         _refuse_unknown_keys(raw.get("orchestrate"))
         if misplaced := sorted(raw.keys() & _ONLY_IN_OUR_BLOCK):
             raise UsageError(f"{misplaced[0]!r} has no effect at the top.", "Indent it under `orchestrate:`.")
-        return _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
+        settings = _settings_from(msgspec.convert(raw, _Document, strict=False), raw.get("orchestrate") or {})
+        findings = misspellings(raw, settings.editable_files, path.parent)
+        return msgspec.structs.replace(settings, findings=tuple(findings))
     except (msgspec.ValidationError, ValueError) as error:
-        raise UsageError(f"{path}: {error}.", "docs/tasks.md lists the keys and their types.") from error
+        hints = (hint for ending, hint in _HINTS.items() if str(error).endswith(ending))
+        hint = next(hints, "docs/tasks.md lists the keys and their types.")
+        raise UsageError(f"{path}: {error}.", hint) from error
     except UsageError as error:
         raise UsageError(f"{path}: {error.message}", error.hint) from error
 

@@ -10,7 +10,7 @@ import msgspec
 from orchestrator.build.workspace import Workspace
 from orchestrator.findings import Finding
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.protocol import Call, Described, Job, Prepared, Role
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Job, Prepared, Role
 from orchestrator.verify.runner import Runner, Subject
 
 _MOST_PROBED_DTYPES = 3
@@ -33,6 +33,7 @@ class Expectations:
         self._copy.update(files, {})
         self._cases: Cases | None = None
         self._probes: list[Prepared] | None = None
+        self._varied: list[Prepared] | None = None
         self._stamps: dict[Path, int] = {}
         runner.server.submit(job)
 
@@ -57,6 +58,22 @@ class Expectations:
             self._probes = attempt.sent(Prepared)
             self._stamp_files()
         return self._probes
+
+    def with_varied_weights(self, subject: Subject) -> Prepared | None:
+        """One more case, if the reference has weights that may go unused unnoticed. Ask after `probes`."""
+        if self._varied is None:
+            facts, self._varied = self.cases(subject).facts, []
+            if facts[0].neutral_weights:
+                model = min(
+                    facts, key=lambda case: (case.output_elements < SIZEABLE_ELEMENTS, case.input_elements)
+                )
+                # A probe that ran out of time may have left files under the next number.
+                number = len(facts) + len(self._probes or ()) + 1
+                self._varied = self._run("vary", subject, cases=[model.case], case_count=number).sent(
+                    Prepared
+                )
+                self._stamp_files()
+        return next(iter(self._varied), None)
 
     def add_calls(self, subject: Subject, calls: dict[int, list[Call]]) -> list[Finding]:
         """Computes what is expected of calls with fresh values."""

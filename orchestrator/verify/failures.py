@@ -19,9 +19,6 @@ from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 
 _Sent = TypeVar("_Sent")
 _RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
-_UNREGISTERED_HINT = (
-    "Compare the name with m.def(), and check that CMakeLists.txt lists the file that has it."
-)
 _UNCAUGHT = re.compile(r"terminate called after.*\n\s*what\(\):\s*((?:(?!Exception raised from).+\n?){1,6})")
 _LOG_TAIL_BYTES = 1 << 16
 
@@ -62,7 +59,7 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
             hint="Write only to descriptors that the task has opened itself.",
         )
     raised = next(iter(attempt.sent(Raised)), None)
-    finding = _exception(raised, step) if raised else _death(attempt, stack, workspace)
+    finding = _exception(raised, step, attempt.job) if raised else _death(attempt, stack, workspace)
     is_unexplained = finding.kind in ("exception", "crash") and attempt.job.collector == "torch-npu-profiler"
     if is_unexplained and (known := device_error(_last_words(attempt, raised))):
         finding = msgspec.structs.replace(known, file=finding.file, line=finding.line)
@@ -90,7 +87,7 @@ def _last_words(attempt: Attempt, raised: Raised | None) -> str:
         return f"{raised.message if raised else ''}\n{log.read().decode(errors='replace')}"
 
 
-def _exception(raised: Raised, step: Began) -> Finding:
+def _exception(raised: Raised, step: Began, job: Job) -> Finding:
     if raised.missing_api:
         return Finding(
             kind="unsupported_api",
@@ -102,13 +99,18 @@ def _exception(raised: Raised, step: Began) -> Finding:
         )
     if finding := linking_error(raised.message):
         return msgspec.structs.replace(finding, file=raised.file, line=raised.line)
-    hint = _UNREGISTERED_HINT if "'_OpNamespace'" in raised.message else "The log has the traceback."
+    hint, file = "The log has the traceback.", raised.file
+    if "'_OpNamespace'" in raised.message:
+        hint = "Compare the name with m.def(), and check that CMakeLists.txt lists the file that has it."
+    elif step.step.startswith("constructing") and raised.message.startswith("TypeError") and not file:
+        hint = "Its __init__ must take what the reference's get_init_inputs() returns."
+        file = str(Path(job.folder, job.file))
     exits = raised.message.startswith("SystemExit")
     return Finding(
         kind="early_exit" if exits else "exception",
         message=f"While {step.step}: {raised.message}",
         hint=_RETURN_HINT if exits else hint,
-        file=raised.file,
+        file=file,
         line=raised.line,
     )
 

@@ -6,7 +6,10 @@ import shutil
 from orchestrator import process
 from orchestrator.findings import Finding
 
-_LINK_HINT = 'Check that the CMake target has every source, and that declarations agree on `extern "C"`.'
+_LINK_HINT = (
+    "Check that its declaration and its definition agree, in their parameters and on "
+    '`extern "C"`, and that the CMake target has every source.'
+)
 _ABI_HINT = "Compile with the value of _GLIBCXX_USE_CXX11_ABI that torch.compiled_with_cxx11_abi() gives."
 _TORCH_STRINGS = re.compile(r"undefined symbol: _ZNK?(?:3c10|2at|5torch)\w*(?:__cxx11|RKSs)")
 _NOT_LINKED = re.compile(r"undefined symbol|cannot open shared object|Could not load this library")

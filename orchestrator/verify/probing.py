@@ -1,4 +1,4 @@
-"""Tries ModelNew on shapes that the task does not list."""
+"""Tries ModelNew on shapes and weights that the task does not list."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,28 @@ _REFUSALS = ("exception", "trap")
 
 def probe(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
     """Fills in the run's probes."""
+    yield from _other_shapes(verifier, subject, run, chip_bytes)
+    yield from _other_weights(verifier, subject)
+
+
+def _other_weights(verifier: Verifier, subject: Subject) -> Iterator[Finding]:
+    if (facts := verifier.expectations.with_varied_weights(subject)) is None:
+        return
+    attempt = verifier.runner.run(verifier.job("probe", subject, cases=[facts.case]), subject)
+    _, verdicts, _ = verifier.judge(attempt, subject)
+    if any(verdict.findings for verdict in verdicts.get(facts.case, ())):
+        names = verifier.expectations.cases(subject).facts[0].neutral_weights
+        yield Finding(
+            kind="weight_ignored",
+            severity="warning",
+            message=f"The cases pass while the reference has only zeros or ones in {', '.join(names)}. "
+            f"With other values there, ModelNew is wrong on {facts.description}.",
+            hint="Give ModelNew the same parameters, and pass them to the kernel in each call.",
+            file=subject.file,
+        )
+
+
+def _other_shapes(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
     derived = verifier.expectations.probes(subject, chip_bytes)
     if not derived:
         return

@@ -10,7 +10,17 @@ from orchestrator.results import OutputComparison
 from orchestrator.task.checks import Checks
 
 Role = Literal[
-    "reference", "expect", "derive", "candidate", "probe", "judge", "profile", "opcheck", "trace", "load"
+    "reference",
+    "expect",
+    "derive",
+    "vary",
+    "candidate",
+    "probe",
+    "judge",
+    "profile",
+    "opcheck",
+    "trace",
+    "load",
 ]
 Purpose = Literal["first", "second", "config", "late", "suppressed", "profiled"]
 
@@ -107,6 +117,8 @@ class Prepared(msgspec.Struct, tag=True, kw_only=True):
     """Whether most of an output is zero, or as it is in an input."""
     note: str | None = None
     is_large_probe: bool = False
+    neutral_weights: list[str] = []
+    """The reference's parameters that are all zeros or all ones."""
 
 
 class OperatorUse(msgspec.Struct, frozen=True):

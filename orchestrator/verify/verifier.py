@@ -133,7 +133,9 @@ class Verifier:
                     severity="warning",
                     source="ref",
                     message=f"Case {case.case} ({case.description}) is too weak to fail: {why}.",
-                    hint="Draw inputs of both signs and of a size that matters, or tighten the tolerance.",
+                    hint=f"Start {', '.join(case.neutral_weights)} from random values, as with torch.randn."
+                    if case.neutral_weights and case.guess
+                    else "Draw inputs of both signs and of a size that matters, or tighten the tolerance.",
                     file=self._template.file,
                     case=case.case,
                 )

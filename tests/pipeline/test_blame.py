@@ -67,3 +67,16 @@ def test_random_reference_does_not_pass_every_kernel(task):
     edit(task / "reference.py", "return x0 + x1", "return x0 + x1 + torch.rand_like(x0)")
     use_cases(task, "[[torch.randn(100), torch.randn(100)]]")
     assert only_finding(verify_tasks(task).runs[0]).kind == "value_mismatch"
+
+
+def test_a_constructor_that_lacks_the_references_arguments(task):
+    append(
+        task / "reference.py",
+        "get_init_inputs = lambda: [1e-6]\nModel.__init__ = lambda self, eps: torch.nn.Module.__init__(self)",
+    )
+    finding = only_finding(verify_tasks(task).runs[0])
+    assert (finding.kind, finding.file, "get_init_inputs()" in finding.hint) == (
+        "exception",
+        "kernel.py",
+        True,
+    )

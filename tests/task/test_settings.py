@@ -48,6 +48,8 @@ def test_arguments_beat_environment_which_beats_the_task(load, monkeypatch):
     [
         ("name: a\n\tarch: b", r"task\.yaml:2: not valid YAML.*not tabs"),
         ("name: a\ndescription: b: c", r"task\.yaml:2: not valid YAML.*needs quotes"),
+        ("arch: [910b3, 910b4]", "For several, write"),
+        ("orchestrate: {baselines: None}", "Write `none`"),
         ("- a", "does not hold keys"),
         ("eval: {timeout: soon}", r"eval\.timeout"),
         ("eval: {timeout: -1}", "above 0"),
@@ -67,6 +69,25 @@ def test_arguments_beat_environment_which_beats_the_task(load, monkeypatch):
 def test_bad_settings_are_named(load, text, expected):
     with pytest.raises(UsageError, match=expected):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("orchestrator: {strict: true}", "orchestrate"),
+        ("Arch: 910b3", "arch"),
+        ("eval: {timout: 3}", "timeout"),
+        ("editable_files: [kernal.py, not/there/yet.h]", "kernel.py"),
+    ],
+)
+def test_a_near_miss_is_a_warning(load, text, meant):
+    finding, _ = lint_project(load(text))
+    assert (finding.kind, finding.severity) == ("setting_misspelt", "warning")
+    assert finding.hint == f"Did you mean {meant}?"
+
+
+def test_keys_of_other_programs_are_no_near_miss(load):
+    assert load(WA_TASK + "dsl: ascendc\nbackend: ascend\nframework: torch\n").setting_findings == ()
 
 
 def test_bad_environment_is_named(monkeypatch):

@@ -94,3 +94,29 @@ def test_template_makes_an_error_of_it(task):
         "passed",
         {"probe_failed"},
     )
+
+
+def test_many_short_rows_also_give_a_few_long_ones(probe):
+    cases = "[[torch.randn(60_013, 13), torch.randn(60_013, 13)]]"
+    run = probe("if a.shape[1] > 8192: b = a\nreturn sub(a, b)", cases=cases)
+    assert shapes_of(run)[-1] == (3, 65_539)
+    assert "float32[3, 65539]" in only_finding(run).message
+
+
+ONES = "self.scale = torch.nn.Parameter(torch.ones({}))"
+
+
+@pytest.mark.parametrize(
+    ("init", "forward", "kinds"),
+    [
+        (ONES.format(64), "sub(a, b * self.scale)", []),
+        (ONES.format("1, 64, dtype=torch.bfloat16"), "sub(a, b * self.scale)", []),
+        (ONES.format(64), "sub(a, b)", ["weight_ignored"]),
+        ("", "sub(a, b)", ["weight_ignored"]),
+    ],
+)
+def test_a_weight_of_ones_must_still_be_used(probe, init, forward, kinds):
+    models = {"init": init, "reference_init": ONES.format(64), "warnings": {"torch_compute": "ignore"}}
+    run = probe(f"return {forward}", "return a - b * self.scale", **models)
+    assert (run.outcome, kinds_of(run)) == ("ok", kinds)
+    assert all("ones in scale" in finding.message for finding in run.findings)

@@ -91,6 +91,7 @@ def _finding(
     else:
         message = f"{subject} does not compile for {chip.name}: {outcome.message}"
         hint = "The check uses triton-ascend 3.2.0. If a later release takes this, pass --no-compile-check."
+        hint = f"Check the name's spelling. {hint}" if "has no attribute" in outcome.message else hint
     place: dict[str, Any] = {"file": file, "line": first_line + outcome.line - 1}
     if has_another:
         message = f"The autotune config {specialisation.config} drops out: {message}"

@@ -9,6 +9,10 @@ from orchestrator.task.model import Task
 
 
 def lint_project(task: Task) -> list[Finding]:
+    return [*task.setting_findings, *_lint_layout(task)]
+
+
+def _lint_layout(task: Task) -> list[Finding]:
     project = task.directory / task.project_dir
     if task.backend != "ascendc" or (project / "CMakeLists.txt").is_file():
         return []

@@ -40,6 +40,7 @@ def run_probes(job: Job, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
+        session.use_weights_of(case)
         trial = _Trial(session, case, variants=1)
         trial.call_once()
         channel.send(trial.report())

@@ -11,13 +11,24 @@ from pathlib import Path
 import torch
 
 from orchestrator.verify.protocol import Finished, Job, Raised, Role
-from orchestrator.verify.workers import candidate, judge, loading, opcheck, probes, profiled, reference, trace
+from orchestrator.verify.workers import (
+    candidate,
+    judge,
+    loading,
+    opcheck,
+    probes,
+    profiled,
+    reference,
+    trace,
+    varied_weights,
+)
 from orchestrator.verify.workers.channel import Channel
 
 _ROLES: dict[Role, Callable[[Job, Channel], None]] = {
     "reference": reference.prepare_cases,
     "expect": reference.expect_more,
     "derive": probes.derive_probes,
+    "vary": varied_weights.expect_with_varied_weights,
     "candidate": candidate.run_cases,
     "probe": candidate.run_probes,
     "profile": profiled.record_profile,

@@ -36,6 +36,7 @@ class Reference:
         }
         parameters = dict(model.named_parameters()) if self.weights else {}
         self._state = [name for name in self.weights if name not in parameters]
+        self.neutral_weights = list(weights.neutral_parameters(model))
         self.changed_weights: set[str] = set()
         """Those that a call changes. They are put back, so that no call depends on an earlier one."""
         self.no_float64 = "runs only on the device" if self._wide_model is None else None

@@ -17,8 +17,11 @@ from orchestrator.verify.workers.variants import load_inputs
 
 Sizes = Mapping[int, int]
 """From an axis's length to its new one. Axes of equal length are taken to be the same axis."""
+Shapes = tuple[tuple[tuple[int, ...], torch.dtype], ...]
 
 _UNALIGNED_LIMIT = 1 << 18
+_LONG_ROW_BYTES = 256 << 10
+"""More than any chip's Unified Buffer."""
 _SPARE_MEMORY_BYTES = 4 << 30
 _LARGEST_SETTING = 16
 """A whole-number argument above this that equals an axis's length is taken to be that length."""
@@ -32,7 +35,7 @@ def derive_probes(job: Job, channel: Channel) -> None:
         _limit_memory(job)
         seen = {_shapes(load_inputs(job, case, 0)) for case in range(job.case_count)}
         deadline = time.monotonic() + job.checks.probe_seconds
-        for inputs, alternatives, is_large in _goals(job):
+        for inputs, alternatives, is_large in _goals(job, seen):
             for sizes in alternatives:
                 if (seconds := deadline - time.monotonic()) <= 0:
                     return
@@ -54,8 +57,8 @@ def derive_probes(job: Job, channel: Channel) -> None:
                 break
 
 
-def _goals(job: Job) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
-    """Cheapest first. Of each goal's alternatives, the first that the reference accepts is taken."""
+def _goals(job: Job, seen: set[Shapes]) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
+    """Cheapest first. Of each goal's alternatives, the first that the reference accepts joins `seen`."""
     models = [load_inputs(job, case, 0) for case in job.cases]
     for inputs in models:
         axes = _axes(inputs)
@@ -69,6 +72,9 @@ def _goals(job: Job) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
     for order in (axes, axes[::-1])[: len(axes)]:
         grown = (_grown(models[0], axis, job.chip_bytes) for axis in order)
         yield models[0], [sizes for sizes in grown if sizes], True
+    rows = (sum(shape[-1] * dtype.itemsize for shape, dtype in shapes if len(shape) > 1) for shapes in seen)
+    if max(rows, default=0) <= _LONG_ROW_BYTES:
+        yield models[0], _long_rows(models[0]), True
 
 
 def _axes(inputs: list[Any]) -> list[int]:
@@ -99,7 +105,16 @@ def _grown(inputs: list[Any], axis: int, chip_bytes: int) -> Sizes | None:
     return {axis: length | 1}
 
 
-def _shapes(inputs: list[Any], sizes: Sizes | None = None) -> tuple[tuple[tuple[int, ...], torch.dtype], ...]:
+def _long_rows(inputs: list[Any]) -> list[Sizes]:
+    """Growing the last axis of a case with many rows leaves each of them short."""
+    largest = max(tensors.tensors_in(inputs), key=torch.numel, default=None)
+    if largest is None or largest.dim() < 2 or (last := largest.shape[-1]) < 2 or last in largest.shape[:-1]:
+        return []
+    few = {axis: min(axis, 3) for axis in largest.shape[:-1]}
+    return [few | {last: _LONG_ROW_BYTES // largest.dtype.itemsize + 3}]
+
+
+def _shapes(inputs: list[Any], sizes: Sizes | None = None) -> Shapes:
     return tuple((_shape(tensor, sizes or {}), tensor.dtype) for tensor in tensors.tensors_in(inputs))
 
 

@@ -95,7 +95,7 @@ def _expect_cases(job: Job, channel: Channel, module: ModuleType, cases: range |
             tensors.save(results[-1], job.expected_file(case, variant))
         inputs = variants.load_inputs(job, case, 0)
         facts = facts_of(job, case, inputs, results[0])
-        facts.note = reference.no_float64
+        facts.note, facts.neutral_weights = reference.no_float64, reference.neutral_weights
         channel.send(facts)
     tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
 

@@ -56,6 +56,11 @@ class Session:
         self._weights.copy(self._changed_weights)
         models.seed_everything(self.job.seed)
 
+    def use_weights_of(self, case: int) -> None:
+        """If the case has its own. They stay."""
+        if (path := self.job.data_file("weights", case)).exists():
+            self._weights.overwrite(tensors.load_plain(path))
+
     def call(self, inputs: list[Any]) -> Any:
         """Whatever the model is to blame for is raised in here."""
         with self.tampering.task_running(), self._remap:

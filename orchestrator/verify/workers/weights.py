@@ -24,6 +24,17 @@ def weights_of(model: Any) -> Weights:
     return {name: tensor.detach() for name, tensor in found.items() if not torch.nn.parameter.is_lazy(tensor)}
 
 
+def neutral_parameters(model: Any) -> Weights:
+    """Those that are all zeros or all ones, so that a kernel which leaves them out may still be right."""
+    parameters = dict(model.named_parameters()) if isinstance(model, torch.nn.Module) else {}
+    return {
+        name: weight
+        for name, weight in weights_of(model).items()
+        if name in parameters and weight.is_floating_point() and weight.numel()
+        if float(weight.flatten()[0]) in (0, 1) and not _varies(weight)
+    }
+
+
 class Match:
     """Pairs the reference's weights with the model's, and copies those that differ."""
 
@@ -62,6 +73,12 @@ class Match:
         for name in names:
             if name in self._pairs and self._own[self._pairs[name]].shape == self._reference[name].shape:
                 self._own[self._pairs[name]].copy_(self._reference[name])
+
+    def overwrite(self, values: Weights) -> None:
+        """`values` go by the reference's names."""
+        for name in values.keys() & self._pairs.keys():
+            own = self._own[self._pairs[name]]
+            own.copy_(values[name].reshape(own.shape))
 
     def describe_leftovers(self) -> tuple[list[str], list[str]]:
         return (
