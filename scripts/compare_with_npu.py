@@ -14,6 +14,7 @@ import orchestrator
 from orchestrator import Options, Run
 
 KINDS = {"ascendc": ("elementwise", "reduction"), "ttx": ("elementwise", "reduction", "matmul")}
+MOST_LINES = 6
 OUT = Path(".orchestrate/comparison").resolve()
 
 
@@ -49,8 +50,12 @@ def compare(task: Path, out: Path) -> int:
     differing = [name for name in there | here if there.get(name) != here.get(name)]
     errors = " and ".join(f"{largest_error(run):.3g}" for run in runs)
     print(f"{task.name}: {'DIFFERS' if differing else f'{card.outcome} on both'}; largest errors {errors}")
-    for name in differing:
+    for name in differing[:MOST_LINES]:
         print(f"  {name}: {there.get(name)} on {card.device}, {here.get(name)} on the emulator")
+    if len(differing) > MOST_LINES:
+        print(f"  and {len(differing) - MOST_LINES} more cases, which the reports list")
+    for run in (run for run in runs if differing and run.findings):
+        print(f"  on {run.target}, first: {run.findings[0].message.splitlines()[0]}")
     return int(bool(differing))
 
 
