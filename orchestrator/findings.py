@@ -34,6 +34,8 @@ WARNING_KINDS = (
     "weight_ignored",
     "weights_unmatched",
 )
+ADVISORY_KINDS = ("operator_unregistered", "setting_misspelt", "weight_ignored")
+"""Warnings that a task which keeps its contract may draw, so `strict` leaves them as they are."""
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ import msgspec
 from orchestrator.errors import InfraError
 from orchestrator.events import Event, Listener
 from orchestrator.files import printable
-from orchestrator.findings import Finding
+from orchestrator.findings import ADVISORY_KINDS, Finding
 from orchestrator.metrics import metrics_of
 from orchestrator.results import Run, Stage, Status
 
@@ -99,7 +99,7 @@ class Recorder:
         seen = {_identity(finding) for finding in self.run.findings}
         for finding in findings:
             level = "error" if finding.severity == "error" else self._levels.get(finding.kind, "warning")
-            if self._strict and level == "warning":
+            if self._strict and level == "warning" and finding.kind not in ADVISORY_KINDS:
                 level = "error"
             settled = msgspec.structs.replace(finding, severity=level)
             if level != "ignore" and _identity(settled) not in seen:

@@ -17,6 +17,8 @@ _VARIABLE = "ORCHESTRATE_LOCK_TIMEOUT"
 _DEFAULT_SECONDS = 4 * 3600.0
 _POLL_SECONDS = 0.05
 _LONGEST_COMMAND = 120
+_waits: dict[frozenset[Path], tuple[dict[Path, int], float]] = {}
+"""When each lock was last taken, and since when we have waited. The next arch or task does not start over."""
 
 
 def lock_timeout() -> float:
@@ -39,13 +41,11 @@ def wait_for(
     """
     if (taken := take()) is not None:
         return taken
-    seconds, turns = lock_timeout(), _last_taken(locks)
-    deadline = time.monotonic() + seconds
+    seconds = lock_timeout()
+    _seconds_waited(locks)
     note(f"waiting for {_describe(locks)}")
     while (taken := take()) is None:
-        if (latest := _last_taken(locks)) != turns:
-            turns, deadline = latest, time.monotonic() + seconds
-        if time.monotonic() >= deadline:
+        if _seconds_waited(locks) >= seconds:
             raise InfraError(
                 f"Gave up after {seconds:g} s of waiting for {_describe(locks)}.",
                 f"End that process if it hangs, or raise {_VARIABLE}, which is in seconds.",
@@ -53,6 +53,14 @@ def wait_for(
             )
         time.sleep(_POLL_SECONDS)
     return taken
+
+
+def _seconds_waited(locks: Mapping[Path, str]) -> float:
+    """For the present holders. The first call starts the clock."""
+    key, turns = frozenset(locks), _last_taken(locks)
+    if key not in _waits or _waits[key][0] != turns:
+        _waits[key] = turns, time.monotonic()
+    return time.monotonic() - _waits[key][1]
 
 
 def _last_taken(locks: Mapping[Path, str]) -> dict[Path, int]:

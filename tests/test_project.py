@@ -8,7 +8,7 @@ import zipfile
 from support import REPOSITORY
 
 import orchestrator
-from orchestrator.findings import WARNING_KINDS
+from orchestrator.findings import ADVISORY_KINDS, WARNING_KINDS
 
 
 def sources(*patterns):
@@ -58,6 +58,10 @@ def test_every_kind_of_finding_is_documented_and_no_other():
         r"^\| `(\w+)` \| warning:", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE
     )
     assert set(warnings) <= set(WARNING_KINDS) <= documented
+    advisory = re.findall(
+        r"^\| `(\w+)` .*advisory", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE
+    )
+    assert set(advisory) == set(ADVISORY_KINDS)
     assert [kind for kind in documented if f'"{kind}"' not in python + cpp] == []
 
 

@@ -33,6 +33,9 @@ def test_the_limit_starts_anew_with_each_holder(tmp_path, monkeypatch):
     with pytest.raises(InfraError, match="Gave up after 10 s"):
         waiting.wait_for(take, {lock: "it"}, print)
     assert clock == [37]
+    with pytest.raises(InfraError, match="Gave up after 10 s"):
+        waiting.wait_for(take, {lock: "it"}, print)
+    assert clock == [39], "a holder that was given up on is not waited for again"
 
 
 @pytest.mark.parametrize("text", ["soon", "-1", "nan"])

@@ -1,5 +1,6 @@
-"""The operators that a task's C++ declares to torch."""
+"""The operators that a task's C++ declares to torch, and how its Python gets at them."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from orchestrator.task.model import Task
 _LIBRARY = re.compile(r"\bTORCH_LIBRARY(?:_FRAGMENT)?\s*\(\s*(\w+)\s*,\s*\w+\s*\)\s*\{")
 _DEFINITION = re.compile(r'\.\s*def\s*\(\s*(?:\w+\s*\(\s*)?"\s*(?:\w+::)?(\w+)(?:\.\w+)?\s*(?:\(|"\s*,)')
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(if|endif)", re.MULTILINE)
+_DEFINERS = (".define", ".Library", ".custom_op")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,18 @@ def declared_operators(task: Task) -> list[Declaration]:
         for path, text in cpp_files(task)
         for name, at in _definitions(text)
     ]
+
+
+def registers_in_python(task: Task) -> bool:
+    names = (name for module in kernel_modules(task) for _, name in module.calls())
+    return any(name.startswith("torch.library.") and name.endswith(_DEFINERS) for name in names)
+
+
+def preloads_symbols(task: Task) -> bool:
+    nodes = (node for module in kernel_modules(task) for node in module.nodes)
+    return any(
+        isinstance(node, ast.Attribute | ast.alias) and "RTLD_GLOBAL" in ast.unparse(node) for node in nodes
+    )
 
 
 def _definitions(text: str) -> Iterator[tuple[str, int]]:

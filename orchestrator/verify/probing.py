@@ -25,14 +25,16 @@ def _other_weights(verifier: Verifier, subject: Subject) -> Iterator[Finding]:
     if (facts := verifier.expectations.with_varied_weights(subject)) is None:
         return
     attempt = verifier.runner.run(verifier.job("probe", subject, cases=[facts.case]), subject)
-    _, verdicts, _ = verifier.judge(attempt, subject)
-    if any(verdict.findings for verdict in verdicts.get(facts.case, ())):
+    _, verdicts, failures = verifier.judge(attempt, subject)
+    errors = [finding for finding in failures if finding.severity == "error" and finding.source == "kernel"]
+    errors += [finding for verdict in verdicts.get(facts.case, ()) for finding in verdict.findings]
+    if errors and errors[0].kind not in _REFUSALS:
         names = verifier.expectations.cases(subject).facts[0].neutral_weights
         yield Finding(
             kind="weight_ignored",
             severity="warning",
             message=f"The cases pass while the reference has only zeros or ones in {', '.join(names)}. "
-            f"With other values there, ModelNew is wrong on {facts.description}.",
+            f"With other values there, ModelNew fails on {facts.description}:\n{errors[0].message}",
             hint="Give ModelNew the same parameters, and pass them to the kernel in each call.",
             file=subject.file,
         )

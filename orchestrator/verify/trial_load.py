@@ -19,19 +19,22 @@ from orchestrator.findings import Finding
 from orchestrator.options import Options
 from orchestrator.results import Run
 from orchestrator.targets.base import Environment
-from orchestrator.task.declarations import Declaration, declared_operators
+from orchestrator.task.declarations import (
+    Declaration,
+    declared_operators,
+    preloads_symbols,
+    registers_in_python,
+)
 from orchestrator.task.model import Task
-from orchestrator.verify.protocol import Loaded
+from orchestrator.verify.protocol import Finished, Loaded
 from orchestrator.verify.runner import Runner, Subject
 from orchestrator.verify.verifier import job_template
 
 _BUILD_ID = re.compile(rb"\x14\0\0\0\x03\0\0\0GNU\0.{20}", re.DOTALL)
 
 
-class _Trial(msgspec.Struct):
-    unregistered: list[str] = []
-    obstacle: str | None = None
-    """Why this machine could not tell."""
+class _UntriedError(Exception):
+    """This machine cannot tell whether the library works."""
 
 
 class TrialLoader:
@@ -52,18 +55,21 @@ class TrialLoader:
         names = sorted({each.name for each in declared})
         memo = self._memo(workspace, names)
         try:
-            trial = msgspec.json.decode(memo.read_bytes(), type=_Trial)
+            unregistered = msgspec.json.decode(memo.read_bytes(), type=list[str])
         except (OSError, msgspec.MsgspecError):
-            outcome = self._try(subject, names)
+            try:
+                outcome = self._try(subject, names)
+            except _UntriedError as obstacle:
+                run.notes.append(f"The library was built, but could not be tried here. {obstacle}")
+                return []
             if isinstance(outcome, Finding):
                 return [outcome]
-            trial = outcome
-            write_atomically(memo, msgspec.json.encode(trial).decode())
-        if trial.obstacle:
-            run.notes.append(f"The library was built, but could not be tried here. {trial.obstacle}")
-        return list(_unregistered_findings(declared, trial.unregistered))
+            unregistered = outcome
+            write_atomically(memo, msgspec.json.encode(unregistered).decode())
+        return list(_unregistered_findings(self._task, declared, unregistered))
 
-    def _try(self, subject: Subject, operators: list[str]) -> _Trial | Finding:
+    def _try(self, subject: Subject, operators: list[str]) -> list[str] | Finding:
+        """Gives the operators that loading does not register."""
         workspace = subject.workspace
         libraries = dict.fromkeys(map(str, (workspace.main_library(), *workspace.libraries())))
         template = job_template(self._task, self._environment, self._options, self._scratch)
@@ -73,13 +79,26 @@ class TrialLoader:
             attempt = self._runner.run(job, subject)
         except InfraError as error:
             if is_vendors:
-                return _Trial(obstacle=" ".join(error.message.splitlines()))
+                raise _UntriedError(" ".join(error.message.splitlines())) from error
             raise
-        if loaded := attempt.sent(Loaded):
-            return _Trial(loaded[0].unregistered)
+        loaded = attempt.sent(Loaded)
+        if attempt.sent(Finished):
+            return loaded[-1].unregistered
         failure = next(finding for finding in attempt.findings if finding.severity == "error")
-        is_excused = is_vendors and not _is_the_librarys_own(failure, workspace)
-        return _Trial(obstacle=failure.message) if is_excused else failure
+        # Once the main library has loaded, the one that failed may be a variant that is never used with it.
+        if (
+            loaded
+            or self._may_be_preloaded(failure)
+            or (is_vendors and not _is_the_librarys_own(failure, workspace))
+        ):
+            raise _UntriedError(failure.message)
+        return failure
+
+    def _may_be_preloaded(self, failure: Finding) -> bool:
+        """kernel.py may first load what is missing."""
+        if "undefined symbol" in failure.message:
+            return preloads_symbols(self._task)
+        return "cannot open shared object" in failure.message
 
     def _memo(self, workspace: Workspace, operators: list[str]) -> Path:
         search_path = self._environment.variables.get("LD_LIBRARY_PATH", "")
@@ -102,7 +121,7 @@ def _is_the_librarys_own(failure: Finding, workspace: Workspace) -> bool:
     """Anything else may be the vendor's runtime, missing its driver or the card that the build is for."""
     if "undefined symbol" in failure.message:
         return any(f"/{library.name}: undefined" in failure.message for library in workspace.libraries())
-    return failure.kind == "load_error" and "cannot open shared object" not in failure.message
+    return failure.kind == "load_error"
 
 
 def _identity(library: Path, workspace: Workspace) -> str:
@@ -119,11 +138,17 @@ def _with_driver_stubs(environment: Environment) -> Mapping[str, str]:
     return {**environment.variables, "LD_LIBRARY_PATH": os.pathsep.join(search_path)}
 
 
-def _unregistered_findings(declared: list[Declaration], unregistered: list[str]) -> Iterator[Finding]:
+def _unregistered_findings(
+    task: Task, declared: list[Declaration], unregistered: list[str]
+) -> Iterator[Finding]:
+    """With any operator left to call, kernel.py may be choosing among them, as by the chip."""
+    is_useless = all(each.name in unregistered for each in declared if each.is_called)
     for each in {each.name: each for each in declared if each.name in unregistered}.values():
         yield Finding(
             kind="operator_unregistered",
-            severity="error" if each.is_called else "warning",
+            severity="error"
+            if is_useless and each.is_called and not registers_in_python(task)
+            else "warning",
             message=f"{each.name} is declared here, but loading the library does not register it.",
             hint="List this file among the sources of the SHARED library in CMakeLists.txt.",
             file=each.file,

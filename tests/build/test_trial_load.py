@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from support import KERNEL, append, edit, kinds_of, line_of, only_finding, orchestrate
 
-from orchestrator import build_tasks, verify_tasks
+from orchestrator import Options, build_tasks, verify_tasks
 from orchestrator.task.declarations import declared_operators
 from orchestrator.task.model import load_task
 from orchestrator.verify.runner import Runner
@@ -44,8 +44,41 @@ def test_an_operator_that_is_left_out_is_named_at_its_line(task):
 def test_one_that_the_task_never_calls_is_only_a_warning(task):
     (task / "ascendc_op/spare.cpp").write_text('TORCH_LIBRARY(spare, m) { m.def("f(Tensor x) -> Tensor"); }')
     for _ in range(2):
-        (run,) = build_tasks(task).runs
+        (run,) = build_tasks(task, Options(strict=True)).runs
         assert (run.outcome, kinds_of(run)) == ("ok", ["operator_unregistered"])
+
+
+def test_so_is_one_that_kernel_py_can_do_without(task):
+    (task / "ascendc_op/spare.cpp").write_text('TORCH_LIBRARY(newer, m) { m.def("f(Tensor x) -> Tensor"); }')
+    append(task / "kernel.py", "def on_a_newer_chip(x):\n    return torch.ops.newer.f(x)")
+    (run,) = build_tasks(task).runs
+    assert (run.outcome, kinds_of(run)) == ("ok", ["operator_unregistered"])
+    edit(task / CMAKE, "  op_extension/register.cpp\n", "")
+    assert build_tasks(task).outcome == "kernel_fail"
+    append(task / "kernel.py", 'torch.library.define("npu::my_op", "(Tensor x0, Tensor x1) -> Tensor")')
+    assert build_tasks(task).outcome == "ok"
+
+
+def untried(task):
+    (run,) = build_tasks(task).runs
+    assert (run.outcome, run.findings) == ("ok", [])
+    return next(note for note in run.notes if "could not be tried" in note)
+
+
+def test_what_kernel_py_may_load_first_is_not_held_against_the_library(task, tmp_path):
+    edit(task / CMAKE, "  op_extension/my_op_torch.cpp\n", "")
+    append(task / "kernel.py", "import ctypes\nctypes.CDLL('libbridge.so', ctypes.RTLD_GLOBAL)")
+    assert "undefined symbol" in untried(task)
+    subprocess.run(["g++", "-shared", "-xc++", os.devnull, "-o", tmp_path / "libhelper.so"], check=True)
+    append(task / CMAKE, f"target_link_options(my_op_ops PRIVATE -Wl,--no-as-needed -L{tmp_path} -lhelper)")
+    assert "libhelper.so: cannot open" in untried(task)
+
+
+def test_nor_is_a_second_library(task):
+    (task / "ascendc_op/spare.cpp").write_text('TORCH_LIBRARY(spare, m) { m.def("f(Tensor x) -> Tensor"); }')
+    (task / "ascendc_op/variant.cpp").write_text("#include <cstdlib>\nstatic int fails = (std::abort(), 0);")
+    append(task / CMAKE, "add_library(variant SHARED variant.cpp)")
+    assert "while loading libvariant.so" in untried(task)
 
 
 @pytest.mark.parametrize("command", [build_tasks, verify_tasks])
@@ -81,16 +114,17 @@ def test_without_a_driver_the_toolkits_stub_is_used(task, server, tmp_path):
     variables = server | {"PYTHONPATH": f"{server['PYTHONPATH']}{os.pathsep}{tmp_path / 'site'}"}
     edit(task / CMAKE, "  op_extension/register.cpp\n", "")
 
-    def build(name):
-        done = orchestrate("build", task, "--json", LD_LIBRARY_PATH=tmp_path / name, **variables)
-        return json.loads(done.stdout)["runs"][0]
-
-    run = build("without")
-    assert (run["outcome"], "libascend_hal.so" in run["notes"][0]) == ("ok", True)
     stubs = server["ASCEND_HOME_PATH"] / f"{platform.machine()}-linux/devlib"
+    shutil.rmtree(stubs, ignore_errors=True)
     stubs.mkdir()
+
+    def build():
+        return json.loads(orchestrate("build", task, "--json", **variables).stdout)["runs"][0]
+
+    run = build()
+    assert (run["outcome"], "libascend_hal.so" in run["notes"][0]) == ("ok", True)
     subprocess.run(["g++", "-shared", "-xc++", os.devnull, "-o", stubs / "libascend_hal.so"], check=True)
-    assert [finding["kind"] for finding in build("with")["findings"]] == ["operator_unregistered"]
+    assert [finding["kind"] for finding in build()["findings"]] == ["operator_unregistered"]
     shutil.rmtree(stubs)
 
 

@@ -1,6 +1,7 @@
 import pytest
+from support import append, edit, kinds_of
 
-from orchestrator import Options, UsageError
+from orchestrator import Options, UsageError, lint_tasks
 from orchestrator.options import layered, with_environment
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import load_task
@@ -84,6 +85,14 @@ def test_a_near_miss_is_a_warning(load, text, meant):
     finding, _ = lint_project(load(text))
     assert (finding.kind, finding.severity) == ("setting_misspelt", "warning")
     assert finding.hint == f"Did you mean {meant}?"
+
+
+def test_a_near_miss_fails_only_a_task_that_asks_for_it(task):
+    append(task / "task.yaml", "metrics: [of, another, program]")
+    (run,) = lint_tasks(task, Options(strict=True)).runs
+    assert (run.outcome, kinds_of(run)) == ("ok", ["setting_misspelt"])
+    edit(task / "task.yaml", "probe_failed: error", "setting_misspelt: error")
+    assert lint_tasks(task).exit_code == 3
 
 
 def test_keys_of_other_programs_are_no_near_miss(load):

@@ -21,8 +21,8 @@ def shapes_of(run):
 
 def test_shapes_are_tiny_unaligned_and_larger_than_the_chips_buffers(probe):
     run = probe()
-    tiny, unaligned, *large = shapes_of(run)
-    assert (run.findings, tiny, unaligned) == ([], (1, 3), (19, 67))
+    tiny, unaligned, long_rows, *large = shapes_of(run)
+    assert (run.findings, tiny, unaligned, long_rows) == ([], (1, 3), (19, 67), (3, 65_539))
     assert [(rows == 16, columns == 64) for rows, columns in large] == [(False, True), (True, False)]
     assert all(1 < 2 * 4 * rows * columns / (40 * 196_608) < 1.1 for rows, columns in large)
     assert {probe.status for probe in run.probes} == {"passed"}
@@ -53,7 +53,7 @@ def test_wrong_result_or_fault_is_a_warning_with_the_shape(probe, mistake, words
     assert (run.correctness, finding.kind, finding.severity) == (True, "probe_failed", "warning")
     assert "float32[19, 67]" in finding.message
     assert words in finding.message
-    assert [probe.status for probe in run.probes] == ["passed", "failed", "passed", "passed"]
+    assert [probe.status for probe in run.probes] == ["passed", "failed", "passed", "passed", "passed"]
 
 
 def test_hang_on_a_small_shape_fails_and_slowness_on_a_large_one_does_not(probe):
@@ -99,7 +99,6 @@ def test_template_makes_an_error_of_it(task):
 def test_many_short_rows_also_give_a_few_long_ones(probe):
     cases = "[[torch.randn(60_013, 13), torch.randn(60_013, 13)]]"
     run = probe("if a.shape[1] > 8192: b = a\nreturn sub(a, b)", cases=cases)
-    assert shapes_of(run)[-1] == (3, 65_539)
     assert "float32[3, 65539]" in only_finding(run).message
 
 
@@ -113,10 +112,42 @@ ONES = "self.scale = torch.nn.Parameter(torch.ones({}))"
         (ONES.format("1, 64, dtype=torch.bfloat16"), "sub(a, b * self.scale)", []),
         (ONES.format(64), "sub(a, b)", ["weight_ignored"]),
         ("", "sub(a, b)", ["weight_ignored"]),
+        (ONES.format(64).replace("scale", "gamma"), "sub(a, b)", ["weight_ignored"]),
+        (f"{ONES.format(64)}; self.wide = self.scale.detach().clone()", "sub(a, b * self.wide.to(b))", []),
+        (
+            ONES.format(64),
+            "sub(a, b) if self.scale.max() == 1 else __import__('os').abort()",
+            ["weight_ignored"],
+        ),
     ],
 )
 def test_a_weight_of_ones_must_still_be_used(probe, init, forward, kinds):
     models = {"init": init, "reference_init": ONES.format(64), "warnings": {"torch_compute": "ignore"}}
-    run = probe(f"return {forward}", "return a - b * self.scale", **models)
+    run = probe(
+        f"return {forward}", "return a - b * self.scale", strict=True, allow_ops=["to_host"], **models
+    )
     assert (run.outcome, kinds_of(run)) == ("ok", kinds)
     assert all("ones in scale" in finding.message for finding in run.findings)
+
+
+@pytest.mark.parametrize(
+    ("reference_init", "reference", "init", "forward"),
+    [
+        (
+            ONES.format("16, 64"),
+            "a.view(16, 64) - b * self.scale",
+            ONES.format("64, 16"),
+            "sub(a, b * self.scale.T)",
+        ),
+        (
+            "; ".join(ONES.format(64).replace("scale", name) for name in ("p", "q")),
+            "a * self.p - b * self.q",
+            "; ".join(ONES.format(64).replace("scale", name) for name in ("for_b", "for_a")),
+            "sub(a * self.for_a, b * self.for_b)",
+        ),
+    ],
+)
+def test_weights_in_another_layout_or_order_are_not_ignored(probe, reference_init, reference, init, forward):
+    models = {"init": init, "reference_init": reference_init, "warnings": {"torch_compute": "ignore"}}
+    run = probe(f"return {forward}", f"return {reference}", **models)
+    assert (run.outcome, run.findings) == ("ok", [])

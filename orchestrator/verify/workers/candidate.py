@@ -40,7 +40,8 @@ def run_probes(job: Job, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
-        session.use_weights_of(case)
+        if not session.take_weights_of(case):
+            continue
         trial = _Trial(session, case, variants=1)
         trial.call_once()
         channel.send(trial.report())

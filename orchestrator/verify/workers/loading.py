@@ -26,10 +26,11 @@ def load_libraries(job: Job, channel: Channel) -> None:
             with contextlib.suppress(OSError):
                 load(other, ctypes.RTLD_GLOBAL)
         load(main)
+    channel.send(Loaded(_unregistered(job)))
     for other in others:
         if _unregistered(job):
             load(other)
-    channel.send(Loaded(_unregistered(job)))
+            channel.send(Loaded(_unregistered(job)))
 
 
 def _unregistered(job: Job) -> list[str]:

@@ -68,13 +68,13 @@ def _goals(job: Job, seen: set[Shapes]) -> Iterator[tuple[list[Any], list[Sizes]
         ]
         yield inputs, tiny, False
         yield inputs, _unaligned(inputs), False
+    rows = (shape[-1] * dtype.itemsize for shapes in seen for shape, dtype in shapes if len(shape) > 1)
+    if max(rows, default=0) <= _LONG_ROW_BYTES:
+        yield models[0], _long_rows(models[0]), True
     axes = _axes(models[0])
     for order in (axes, axes[::-1])[: len(axes)]:
         grown = (_grown(models[0], axis, job.chip_bytes) for axis in order)
         yield models[0], [sizes for sizes in grown if sizes], True
-    rows = (sum(shape[-1] * dtype.itemsize for shape, dtype in shapes if len(shape) > 1) for shapes in seen)
-    if max(rows, default=0) <= _LONG_ROW_BYTES:
-        yield models[0], _long_rows(models[0]), True
 
 
 def _axes(inputs: list[Any]) -> list[int]:
@@ -110,7 +110,7 @@ def _long_rows(inputs: list[Any]) -> list[Sizes]:
     largest = max(tensors.tensors_in(inputs), key=torch.numel, default=None)
     if largest is None or largest.dim() < 2 or (last := largest.shape[-1]) < 2 or last in largest.shape[:-1]:
         return []
-    few = {axis: min(axis, 3) for axis in largest.shape[:-1]}
+    few = {axis: min(axis, 3) for axis in _axes(inputs)}
     return [few | {last: _LONG_ROW_BYTES // largest.dtype.itemsize + 3}]
 
 

@@ -56,10 +56,13 @@ class Session:
         self._weights.copy(self._changed_weights)
         models.seed_everything(self.job.seed)
 
-    def use_weights_of(self, case: int) -> None:
-        """If the case has its own. They stay."""
+    def take_weights_of(self, case: int) -> bool:
+        """False if the case has weights of its own, and the model cannot be given them. They stay."""
         if (path := self.job.data_file("weights", case)).exists():
-            self._weights.overwrite(tensors.load_plain(path))
+            if not self._weights.can_follow(values := tensors.load_plain(path)):
+                return False
+            self._weights.overwrite(values)
+        return True
 
     def call(self, inputs: list[Any]) -> Any:
         """Whatever the model is to blame for is raised in here."""

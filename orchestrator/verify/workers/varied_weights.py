@@ -20,8 +20,10 @@ def expect_with_varied_weights(job: Job, channel: Channel) -> None:
         model = models.construct(job, module, models.init_arguments(job))
         varied = weights.neutral_parameters(model)
         for weight in varied.values():
+            # A matrix gets one value throughout, since ModelNew may keep it transposed.
+            shape = weight.shape if weight.squeeze().dim() < 2 else ()
             # Sixteenths, which every dtype holds exactly.
-            weight += (torch.randint(4, 13, weight.shape) / 16).to(weight)
+            weight += (torch.randint(4, 13, shape) / 16).to(weight)
         inputs = load_inputs(job, case, 0)
         expected = Reference(job, model).expect(inputs)
         tensors.save(inputs, job.data_file("inputs-0", number))

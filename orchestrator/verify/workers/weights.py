@@ -1,6 +1,7 @@
 """Gives ModelNew the reference's weights."""
 
 from collections.abc import Callable, Mapping
+from itertools import combinations
 from typing import Any
 
 import torch
@@ -73,6 +74,14 @@ class Match:
         for name in names:
             if name in self._pairs and self._own[self._pairs[name]].shape == self._reference[name].shape:
                 self._own[self._pairs[name]].copy_(self._reference[name])
+
+    def can_follow(self, values: Weights) -> bool:
+        """A spare tensor may be a converted weight, and equal weights may have been paired crosswise."""
+        guessed = [self._reference[name] for name in values if self._pairs.get(name, name) != name]
+        twins = (
+            one.shape == other.shape and bool((one == other).all()) for one, other in combinations(guessed, 2)
+        )
+        return not self.spare and not any(twins)
 
     def overwrite(self, values: Weights) -> None:
         """`values` go by the reference's names."""
