@@ -35,6 +35,10 @@ def declared_operators(task: Task) -> list[Declaration]:
     ]
 
 
+def names_of(declared: list[Declaration]) -> list[str]:
+    return sorted({each.name for each in declared})
+
+
 def registers_in_python(task: Task) -> bool:
     names = (name for module in kernel_modules(task) for _, name in module.calls())
     return any(name.startswith("torch.library.") and name.endswith(_DEFINERS) for name in names)

@@ -2,19 +2,14 @@
 
 import contextlib
 import os
-import platform
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from orchestrator.build.workspace import Workspace
-from orchestrator.cache import cache_dir, digest, scratch_folder
+from orchestrator.cache import scratch_folder
 from orchestrator.errors import InfraError
-from orchestrator.files import write_atomically
 from orchestrator.findings import Finding
 from orchestrator.options import Options
 from orchestrator.results import Run
@@ -22,15 +17,15 @@ from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import (
     Declaration,
     declared_operators,
+    names_of,
     preloads_symbols,
     registers_in_python,
 )
 from orchestrator.task.model import Task
+from orchestrator.verify.load_memo import LoadMemo
 from orchestrator.verify.protocol import Finished, Loaded
 from orchestrator.verify.runner import Runner, Subject
 from orchestrator.verify.verifier import job_template
-
-_BUILD_ID = re.compile(rb"\x14\0\0\0\x03\0\0\0GNU\0.{20}", re.DOTALL)
 
 
 class _UntriedError(Exception):
@@ -44,7 +39,7 @@ class TrialLoader:
         self, task: Task, environment: Environment, options: Options, cleanup: contextlib.ExitStack
     ) -> None:
         self._task = task
-        self._environment = replace(environment, variables=_with_driver_stubs(environment))
+        self._environment = environment
         self._options = options
         self._cleanup = cleanup
 
@@ -52,11 +47,9 @@ class TrialLoader:
         workspace, declared = subject.workspace, declared_operators(self._task)
         if not workspace.libraries() or (self._task.is_bare and not declared):
             return []
-        names = sorted({each.name for each in declared})
-        memo = self._memo(workspace, names)
-        try:
-            unregistered = msgspec.json.decode(memo.read_bytes(), type=list[str])
-        except (OSError, msgspec.MsgspecError):
+        names = names_of(declared)
+        memo = LoadMemo(self._environment, workspace, names)
+        if (unregistered := memo.read()) is None:
             try:
                 outcome = self._try(subject, names)
             except _UntriedError as obstacle:
@@ -65,7 +58,7 @@ class TrialLoader:
             if isinstance(outcome, Finding):
                 return [outcome]
             unregistered = outcome
-            write_atomically(memo, msgspec.json.encode(unregistered).decode())
+            memo.write(unregistered)
         return list(_unregistered_findings(self._task, declared, unregistered))
 
     def _try(self, subject: Subject, operators: list[str]) -> list[str] | Finding:
@@ -100,19 +93,14 @@ class TrialLoader:
             return preloads_symbols(self._task)
         return "cannot open shared object" in failure.message
 
-    def _memo(self, workspace: Workspace, operators: list[str]) -> Path:
-        search_path = self._environment.variables.get("LD_LIBRARY_PATH", "")
-        contents = (_identity(library, workspace) for library in workspace.shared_objects())
-        key = digest(self._environment.fingerprint, platform.node(), search_path, *operators, *contents)
-        return cache_dir("loads") / f"{key}.json"
-
     @cached_property
     def _scratch(self) -> Path:
         return self._cleanup.enter_context(scratch_folder())
 
     @cached_property
     def _runner(self) -> Runner:
-        runner = Runner(self._environment, self._task, self._scratch / "server.log")
+        environment = replace(self._environment, variables=_with_driver_stubs(self._environment))
+        runner = Runner(environment, self._task, self._scratch / "server.log")
         self._cleanup.callback(runner.server.close)
         return runner
 
@@ -122,12 +110,6 @@ def _is_the_librarys_own(failure: Finding, workspace: Workspace) -> bool:
     if "undefined symbol" in failure.message:
         return any(f"/{library.name}: undefined" in failure.message for library in workspace.libraries())
     return failure.kind == "load_error"
-
-
-def _identity(library: Path, workspace: Workspace) -> str:
-    """Without what tells one copy of a task from another."""
-    content = library.read_bytes().replace(os.fsencode(workspace.root), b"")
-    return digest(library.name, _BUILD_ID.sub(b"", content, count=1))
 
 
 def _with_driver_stubs(environment: Environment) -> Mapping[str, str]:

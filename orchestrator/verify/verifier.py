@@ -8,16 +8,19 @@ from orchestrator.findings import Finding
 from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options
 from orchestrator.results import Case, Run
 from orchestrator.targets.base import Environment
+from orchestrator.task.declarations import declared_operators, names_of
 from orchestrator.task.lint import fixed_weight_seed
 from orchestrator.task.model import Task
 from orchestrator.verify import shortcuts
 from orchestrator.verify.expectations import Expectations
 from orchestrator.verify.failures import Attempt
+from orchestrator.verify.load_memo import LoadMemo
 from orchestrator.verify.protocol import (
     SIZEABLE_ELEMENTS,
     Constructed,
     Job,
     Judged,
+    Loaded,
     Prepared,
     Ran,
     Role,
@@ -55,6 +58,7 @@ class Verifier:
         self, task: Task, files: Mapping[str, Path], environment: Environment, options: Options, scratch: Path
     ) -> None:
         self.task = task
+        self._environment = environment
         self.runner = Runner(environment, task, scratch / "server.log")
         self._template = job_template(task, environment, options, scratch)
         self.launched: set[str] = set()
@@ -80,7 +84,11 @@ class Verifier:
         job = self.job(
             "candidate", subject, cases=list(range(len(run.cases))), long_case=_cheapest(expected.facts)
         )
+        job.operators = names_of(declared_operators(self.task))
         attempt = self.runner.run_every_case(job, subject)
+        if job.operators and Loaded([]) in attempt.sent(Loaded):
+            # So that `build` need not load the library again.
+            LoadMemo(self._environment, subject.workspace, job.operators).write([])
         ran, verdicts, failures = self.judge(attempt, subject)
         trials = [shortcuts.Trial(expected.facts[case], ran[case], verdicts[case]) for case in verdicts]
         for trial in trials:

@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 import subprocess
+import uuid
 
 import pytest
 from support import KERNEL, append, edit, kinds_of, line_of, only_finding, orchestrate
@@ -89,8 +90,10 @@ def test_a_schema_that_the_function_does_not_match(task, command):
     assert "expected schema: npu::my_op(Tensor x0, Tensor x1, float alpha)" in finding.message
 
 
-def test_a_library_that_was_seen_starts_no_process(task, tmp_path, monkeypatch):
-    assert build_tasks(task).outcome == "ok"
+@pytest.mark.parametrize("command", [build_tasks, verify_tasks])
+def test_a_library_that_was_seen_starts_no_process(task, tmp_path, monkeypatch, command):
+    on_loading(task, f'std::getenv("{uuid.uuid4()}")')
+    assert command(task).outcome == "ok"
     monkeypatch.setattr(Runner, "__init__", lambda *_: pytest.fail("a process was started"))
     assert build_tasks(task).outcome == "ok"
     assert build_tasks(shutil.copytree(task, tmp_path / "copy")).outcome == "ok"

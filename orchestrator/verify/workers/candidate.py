@@ -7,8 +7,8 @@ from typing import Any
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
 from orchestrator.findings import Finding
-from orchestrator.verify.protocol import Began, Call, Job, Purpose, Ran
-from orchestrator.verify.workers import conduct, tensors
+from orchestrator.verify.protocol import Began, Call, Job, Loaded, Purpose, Ran
+from orchestrator.verify.workers import conduct, loading, tensors
 from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.torch_use import TorchUse
@@ -27,6 +27,7 @@ def run_cases(job: Job, channel: Channel) -> None:
         session.start_case(case)
         trial = _Trial(session, case)
         trial.call_twice()
+        channel.send(Loaded(loading.unregistered(job)))
         trial.call_with_other_configs()
         if case == job.long_case:
             trial.call_many_times()

@@ -26,12 +26,12 @@ def load_libraries(job: Job, channel: Channel) -> None:
             with contextlib.suppress(OSError):
                 load(other, ctypes.RTLD_GLOBAL)
         load(main)
-    channel.send(Loaded(_unregistered(job)))
+    channel.send(Loaded(unregistered(job)))
     for other in others:
-        if _unregistered(job):
+        if unregistered(job):
             load(other)
-            channel.send(Loaded(_unregistered(job)))
+            channel.send(Loaded(unregistered(job)))
 
 
-def _unregistered(job: Job) -> list[str]:
+def unregistered(job: Job) -> list[str]:
     return [name for name in job.operators if not torch._C._jit_get_schemas_for_operator(name)]
