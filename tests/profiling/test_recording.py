@@ -54,6 +54,7 @@ def test_latency_is_the_median_of_each_calls_sum(summarize):
     summary = summarize(3, (1, "a", 1), (1, "b", 2), (2, "a", 1), (2, "b", 101), (3, "a", 4))
     assert msgspec.to_builtins(summary) == {
         "status": "timed",
+        "host_us": None,
         "cache_policy": None,
         "calls": 3,
         "latency_us": 4.0,

@@ -181,4 +181,6 @@ def test_every_timed_call_has_new_values(timed, tmp_path):
     forward += "\nreturn sub(a, b)"
     run = timed(forward, names=["_Z17difference_kernelPh"], command=build_and_verify)
     values = Path(seen).read_text().split()
-    assert (run.findings, len(values), len(set(values))) == ([], 56, 56)
+    on_device, for_host_time = values[:56], values[56:]
+    assert (run.findings, len(set(on_device))) == ([], 56)
+    assert (set(for_host_time), len(for_host_time) <= 30) == ({on_device[-1]}, True)
