@@ -87,6 +87,7 @@ def locate_torch(task, packages):
     [
         ('set(TORCH_CXX_FLAGS "-D_GLIBCXX_USE_CXX11_ABI=0")\n    CXX_STANDARD 17\n', "17|0"),
         ("    CXX_STANDARD 20\n", "20|1"),
+        ("    target_compile_features(torch INTERFACE cxx_std_20)\n", "20|1"),
     ],
 )
 def test_cmake_reads_torchs_standard_and_abi_without_importing_it(
