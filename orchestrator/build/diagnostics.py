@@ -32,6 +32,10 @@ _NOT_THE_KERNELS_FAULT = {
     r"FindASC\.cmake": "Two CANN installs may be mixed. Source one set_env.sh, in a fresh shell.",
     r"(?i)error: (unsupported|invalid|unknown)[^\n]*(npu-arch|dav-\d+)[^\n]*": "Install a later CANN.",
     r"Your installed Caffe2 version uses CUDA": "Install a CPU-only torch; the README says how.",
+    r"(?<=/)torch/include/[^\n]*C\+\+20 (onwards|or later)": (
+        "This torch needs C++20. Set CMAKE_CXX_STANDARD to 20 (in a scaffolded task, `copier update` does), "
+        "or install torch 2.13 or older."
+    ),
 }
 _HINTS = {
     r"CastIntrinsicsImpl": "This chip has no such conversion. Go through float or half, in two casts.",

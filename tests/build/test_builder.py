@@ -37,6 +37,20 @@ def test_added_and_deleted_sources_reach_a_glob(project):
     assert build(project).outcome == "ok"
 
 
+@pytest.mark.parametrize(
+    "header", ["#error C++20 or later is needed\n", "#include <compare>\nstd::strong_ordering order();\n"]
+)
+@pytest.mark.parametrize(("folder", "outcome"), [("torch/include", "infra_fail"), ("mine", "kernel_fail")])
+def test_a_torch_that_needs_a_later_standard_is_no_verdict(project, tmp_path, header, folder, outcome):
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "new.h").write_text(header)
+    (project / "extra.cpp").write_text(f'#include "{tmp_path / folder}/new.h"\n')
+    append(project / "flags.cmake", "add_compile_options(-std=c++17)")
+    run = build(project)
+    assert run.outcome == outcome
+    assert ("CMAKE_CXX_STANDARD" in only_finding(run).hint) == (outcome == "infra_fail")
+
+
 def test_renamed_library_leaves_no_stale_one_and_is_found_in_a_subfolder(project):
     old = Path(build(project).artifacts["library"])
     append(
