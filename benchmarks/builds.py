@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ratios import ORCHESTRATE, median_seconds, report
 
-from orchestrator import execute_command, tools
+from orchestrator import execute_command
+from orchestrator.system import tools
 
 THREE_ARCHS = "ascend910b3,ascend910_9382,ascend950pr_9599"
 KERNEL = "ascendc_op/op_kernel/my_op_kernel.asc"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ratios import ORCHESTRATE, median_seconds, report
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 
 from ray_nodes import isolated
 from ssh_server import running_sshd

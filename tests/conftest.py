@@ -5,11 +5,13 @@ import shutil
 import pytest
 from support import DATA, REPOSITORY, shared
 
-from orchestrator.cache import cache_dir
-from orchestrator.chips import find_chip
+from orchestrator.model.chips import find_chip
 from orchestrator.scaffold import new_task
+from orchestrator.system.cache import cache_dir
 from orchestrator.targets import cann
 from orchestrator.targets.emulator import EmulatorTarget
+
+pytest_plugins = ["tiny", "triton_tasks"]
 
 # One cache for the whole suite, and from run to run: the runtime and the torch-facing files compile once.
 os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from support import ORCHESTRATE, add_settings, append, use_cases
 
-from orchestrator import limits
+from orchestrator.model import limits
 
 
 def capped(*arguments, gib=1, seconds=30):

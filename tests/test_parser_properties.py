@@ -13,8 +13,8 @@ from support import DATA, shared
 
 from orchestrator import OrchestratorError, render_profile
 from orchestrator.build.arch_patch import find_arch_control, patch_arch
-from orchestrator.chips import find_chip
 from orchestrator.emulator.driver.launches import RewriteError, rewrite_launches
+from orchestrator.model.chips import find_chip
 from orchestrator.profiling import merge_chrome_traces, report_profile
 from orchestrator.profiling.ncu.output import parse_launches
 from orchestrator.profiling.readers.blocks import read_blocks

@@ -8,7 +8,7 @@ import zipfile
 from support import REPOSITORY
 
 import orchestrator
-from orchestrator.findings import ADVISORY_KINDS, WARNING_KINDS
+from orchestrator.model.findings import ADVISORY_KINDS, WARNING_KINDS
 
 
 def sources(*patterns):
@@ -76,7 +76,7 @@ def test_public_names_resolve():
 
 
 def test_the_orchestrator_itself_imports_nothing_heavy():
-    code = "import sys, orchestrator.cli, orchestrator.pipeline; print(*sys.modules)"
+    code = "import sys, orchestrator.cli, orchestrator.api.tasks; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from orchestrator.chips import Chip
+from orchestrator.model.chips import Chip
 
 # A value that goes on into a variable, as in `dav-${V}` or `dav-@V@`, is not a literal.
 _LITERAL = rb"[A-Za-z0-9_-]+(?![A-Za-z0-9_$@-])"

@@ -8,16 +8,16 @@ from pathlib import Path
 from orchestrator.build.arch_patch import find_arch_control, patch_arch
 from orchestrator.build.cmake import CMakeBuild
 from orchestrator.build.diagnostics import findings_from_failure
-from orchestrator.build.workspace import Workspace, workspace_root
-from orchestrator.cache import digest
-from orchestrator.chips import Chip
 from orchestrator.emulator.device_log import embedded_findings
-from orchestrator.files import printable, read_source
-from orchestrator.findings import Finding
+from orchestrator.model.chips import Chip
+from orchestrator.model.findings import Finding
+from orchestrator.system.cache import digest
+from orchestrator.system.files import printable, read_source
 from orchestrator.targets.base import Environment
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
 from orchestrator.task.surroundings import is_cmake_file
+from orchestrator.task.workspace import Workspace, workspace_root
 
 _READS_FILES = re.compile(rb"\b(?i:file|execute_process)\s*\((?!\s*GLOB)[^)]*")
 _READS_VARIABLE = re.compile(rb"\bENV\{(\w+)\}")

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from orchestrator import process, tools
-from orchestrator.build.workspace import Workspace
-from orchestrator.cache import digest
-from orchestrator.chips import Chip
+from orchestrator.model.chips import Chip
+from orchestrator.system import process, tools
+from orchestrator.system.cache import digest
 from orchestrator.targets.base import Environment
+from orchestrator.task.workspace import Workspace
 
 _TIMEOUT_SECONDS = 3600
 _CONFIGURED = ".configured"

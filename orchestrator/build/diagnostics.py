@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from orchestrator.build.workspace import Workspace
-from orchestrator.findings import Finding
-from orchestrator.process import Completed
+from orchestrator.model.findings import Finding
+from orchestrator.system.process import Completed
+from orchestrator.task.workspace import Workspace
 
 _MOST_FINDINGS = 5
 _LONGEST_MESSAGE = 600

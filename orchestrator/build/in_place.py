@@ -4,9 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-from orchestrator.build.workspace import BUILD_FOLDER, Workspace
-from orchestrator.files import replacing, write_atomically
+from orchestrator.system.files import replacing, write_atomically
 from orchestrator.task.model import Task
+from orchestrator.task.workspace import BUILD_FOLDER, Workspace
 
 _RECORD = ".orchestrate-in-place.json"
 

@@ -12,15 +12,15 @@ from typing import Annotated
 
 import msgspec
 
-from orchestrator import process
-from orchestrator.build.workspace import Workspace
-from orchestrator.cache import scratch_folder
-from orchestrator.chips import Chip
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import decode_text, read_source, replacing
+from orchestrator.model.chips import Chip
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.scaffold.render import template_directory
+from orchestrator.system import process
+from orchestrator.system.cache import scratch_folder
+from orchestrator.system.files import decode_text, read_source, replacing
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
+from orchestrator.task.workspace import Workspace
 
 _NOT_SHIPPED = re.compile(
     r"(.*/)?\..*|(tests?|dist|.*/packaging|.*/scripts)/.*|(bench_|test_)[^/]*\.py|conftest\.py|pyproject\.toml|task\.yaml|.*\.(md|whl)"

@@ -22,8 +22,8 @@ from orchestrator.cli import (
     setup,
     wa,
 )
-from orchestrator.errors import ExitCode, OrchestratorError, UsageError
-from orchestrator.files import write_unless_closed
+from orchestrator.model.errors import ExitCode, OrchestratorError, UsageError
+from orchestrator.system.files import write_unless_closed
 
 _OTHER_COMMANDS = {
     "exec": exec,

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from orchestrator.cli.printing import say
-from orchestrator.errors import ExitCode
+from orchestrator.model.errors import ExitCode
 
 HELP = "show the cache, trim it to its limit, or clear it"
 
@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.cache_upkeep import cache_usage, clear_cache, trim_cache
     from orchestrator.report.text import format_bytes
+    from orchestrator.system.cache_upkeep import cache_usage, clear_cache, trim_cache
 
     usage = {"show": cache_usage, "trim": trim_cache, "clear": clear_cache}[args.action]()
     if args.json:

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from orchestrator.cli.printing import say
-from orchestrator.errors import ExitCode
+from orchestrator.model.errors import ExitCode
 
 HELP = "say what each target found, what it lacks and how to get it"
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.doctor import diagnose
+    from orchestrator.api.doctor import diagnose
 
     diagnosis = diagnose()
     if args.json:

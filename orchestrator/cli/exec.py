@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.commands import execute_command
+    from orchestrator.api.commands import execute_command
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_findings
 

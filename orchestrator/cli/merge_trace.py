@@ -3,7 +3,7 @@
 import argparse
 
 from orchestrator.cli.printing import say, warn
-from orchestrator.errors import ExitCode, UsageError
+from orchestrator.model.errors import ExitCode, UsageError
 
 HELP = "place a MegaKernel's cycle trace inside the framework's Chrome trace"
 

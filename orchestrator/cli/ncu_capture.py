@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orchestrator.cli.printing import say, warn
 from orchestrator.cli.target_options import add_remote_options, options_of
-from orchestrator.errors import ExitCode, UsageError
+from orchestrator.model.errors import ExitCode, UsageError
 
 HELP = "run a CUDA microbenchmark under Nsight Compute, and join its rows with the counters"
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.commands import capture_counters
+    from orchestrator.api.commands import capture_counters
     from orchestrator.profiling.ncu.csv_file import earlier_content, write_capture
     from orchestrator.report.text import one_line
 

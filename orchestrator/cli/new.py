@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.cli.printing import say, warn
-from orchestrator.errors import ExitCode, UsageError
+from orchestrator.model.errors import ExitCode, UsageError
 
 HELP = "scaffold an operator that builds and passes as generated"
 

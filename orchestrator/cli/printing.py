@@ -3,7 +3,7 @@
 import io
 import sys
 
-from orchestrator.files import write_unless_closed
+from orchestrator.system.files import write_unless_closed
 
 
 def say(line: str = "") -> None:

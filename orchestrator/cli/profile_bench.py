@@ -10,7 +10,7 @@ from orchestrator.cli.target_options import (
     add_target_options,
     options_of,
 )
-from orchestrator.options import BENCH_MODES
+from orchestrator.model.options import BENCH_MODES
 
 HELP = "profile one case of a bench file, keep the profile, and summarise it"
 
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from orchestrator.commands import profile_bench
+    from orchestrator.api.commands import profile_bench
     from orchestrator.report.bench import render_bench
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_findings

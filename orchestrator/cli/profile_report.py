@@ -3,7 +3,7 @@
 import argparse
 
 from orchestrator.cli.printing import print_document
-from orchestrator.errors import ExitCode
+from orchestrator.model.errors import ExitCode
 
 HELP = "summarise a recorded profile, and say what bounds an operator"
 

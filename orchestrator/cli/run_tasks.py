@@ -12,8 +12,8 @@ from orchestrator.cli.target_options import (
     add_target_options,
     options_of,
 )
-from orchestrator.errors import OrchestratorError
-from orchestrator.options import ACCURACY_RULES, Options
+from orchestrator.model.errors import OrchestratorError
+from orchestrator.model.options import ACCURACY_RULES, Options
 
 HELP = {
     "lint": "check a task's contract, without building or running it",
@@ -62,18 +62,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_once(args: argparse.Namespace, options: Options) -> int:
-    from orchestrator import pipeline
+    from orchestrator.api import tasks
+    from orchestrator.model.results import Result
     from orchestrator.report import github
     from orchestrator.report.progress import TerminalProgress
     from orchestrator.report.terminal import print_summary
-    from orchestrator.results import Result
 
     jobs: dict[str, Callable[..., Result]] = {
-        "lint": pipeline.lint_tasks,
-        "build": pipeline.build_tasks,
-        "verify": pipeline.verify_tasks,
-        "build-and-verify": pipeline.build_and_verify,
-        "accept": pipeline.accept_tasks,
+        "lint": tasks.lint_tasks,
+        "build": tasks.build_tasks,
+        "verify": tasks.verify_tasks,
+        "build-and-verify": tasks.build_and_verify,
+        "accept": tasks.accept_tasks,
     }
     delivery = {"wheel": args.wheel, "in_place": args.in_place} if args.command == "build" else {}
     log = sys.stderr if args.json else sys.stdout
@@ -94,7 +94,7 @@ def _run_once(args: argparse.Namespace, options: Options) -> int:
 
 
 def _watch(args: argparse.Namespace, options: Options) -> NoReturn:
-    from orchestrator.watch import saves
+    from orchestrator.api.watch import saves
 
     changes = saves(args.tasks, options)
     next(changes)

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from orchestrator.cli.printing import say
-from orchestrator.errors import ExitCode
+from orchestrator.model.errors import ExitCode
 
 HELP = "install Ascend's Triton compiler, or offer this version's templates to `copier update`"
 

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import fields
 
-from orchestrator.options import TARGETS, Options
+from orchestrator.model.options import TARGETS, Options
 
 
 def add_target_options(parser: argparse.ArgumentParser) -> None:

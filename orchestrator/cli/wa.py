@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from orchestrator.cli.target_options import add_remote_options, options_of
-from orchestrator.options import TARGETS
+from orchestrator.model.options import TARGETS
 
 HELP = "run a script of AKG's workspace_autoresearch, with our build and our verdict"
 

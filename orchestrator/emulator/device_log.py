@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator import process
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.system import process
 
 DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
 READING_OUTPUTS_VARIABLE = "ORCHESTRATE_READING_OUTPUTS"

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from orchestrator import process, tools
-from orchestrator.cache import cache_dir, digest
-from orchestrator.errors import InfraError
-from orchestrator.locks import keep_in_use, locked
-from orchestrator.machine import default_jobs
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process, tools
+from orchestrator.system.cache import cache_dir, digest
+from orchestrator.system.locks import keep_in_use, locked
+from orchestrator.system.machine import default_jobs
 
 SOURCE_DIR = Path(__file__).parent
 _MARKER = "emulator.info"

@@ -10,9 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from orchestrator import process
-from orchestrator.cache import scratch_folder
-from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.executors import mirrors, pool
 from orchestrator.executors.messages import (
     GREETING,
@@ -26,8 +23,11 @@ from orchestrator.executors.messages import (
     send_file,
 )
 from orchestrator.executors.returns import take_files
-from orchestrator.installation import build_id
-from orchestrator.wire import decode
+from orchestrator.system import process
+from orchestrator.system.cache import scratch_folder
+from orchestrator.system.cache_upkeep import trim_cache_if_due
+from orchestrator.system.installation import build_id
+from orchestrator.system.wire import decode
 
 _SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
 

@@ -3,16 +3,16 @@
 import contextlib
 from collections.abc import Sequence
 
-from orchestrator.errors import ExitCode
-from orchestrator.events import Event, Listener
 from orchestrator.executors.local import Replies, run_locally
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.saved import SavedResults
-from orchestrator.jobs import TaskJob
-from orchestrator.options import Options
-from orchestrator.output_folder import OutputFolder
-from orchestrator.plans import runs_without_a_verdict
-from orchestrator.results import Run
+from orchestrator.model.errors import ExitCode
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.options import Options
+from orchestrator.model.results import Run
+from orchestrator.pipeline.jobs import TaskJob
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.pipeline.plans import runs_without_a_verdict
 
 
 def run_batch(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener) -> list[Run]:

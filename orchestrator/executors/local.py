@@ -4,13 +4,13 @@ import contextlib
 import sys
 from collections.abc import Generator, Sequence
 
-from orchestrator.cache_upkeep import trim_cache_if_due
-from orchestrator.events import Listener
 from orchestrator.executors import pool
 from orchestrator.executors.messages import Done, Order, Printed, Progress
-from orchestrator.files import write_unless_closed
-from orchestrator.jobs import Reply, TaskJob
-from orchestrator.output_folder import OutputFolder
+from orchestrator.model.events import Listener
+from orchestrator.pipeline.jobs import Reply, TaskJob
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.system.cache_upkeep import trim_cache_if_due
+from orchestrator.system.files import write_unless_closed
 
 Replies = Generator[tuple[int, Reply], None, None]
 """One for each job, with its position, as each finishes. Closing it stops the others."""

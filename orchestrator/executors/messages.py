@@ -4,9 +4,9 @@ from typing import IO, Literal
 
 import msgspec
 
-from orchestrator.events import Event
-from orchestrator.jobs import Job, Reply, TaskJob
-from orchestrator.wire import encode
+from orchestrator.model.events import Event
+from orchestrator.pipeline.jobs import Job, Reply, TaskJob
+from orchestrator.system.wire import encode
 
 CHUNK_BYTES = 1 << 20
 LONGEST_LINE = 256 << 20

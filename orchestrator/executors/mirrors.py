@@ -7,12 +7,12 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from orchestrator.cache import cache_dir
-from orchestrator.errors import InfraError, UsageError
 from orchestrator.executors.messages import Parcel
 from orchestrator.executors.packing import EXECUTABLE_SUFFIX, content_name, top_of
-from orchestrator.files import replacing, write_atomically
-from orchestrator.locks import locked
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.system.cache import cache_dir
+from orchestrator.system.files import replacing, write_atomically
+from orchestrator.system.locks import locked
 
 _LIST = "mirrored.json"
 

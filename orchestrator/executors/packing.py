@@ -11,15 +11,15 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.acceptance.evidence import named_baselines
-from orchestrator.cache import digest
-from orchestrator.errors import UsageError
 from orchestrator.executors.messages import CHUNK_BYTES, Parcel
-from orchestrator.files import as_file_name
-from orchestrator.jobs import BenchCaseJob, Job, TaskJob
+from orchestrator.model.errors import UsageError
+from orchestrator.pipeline.jobs import BenchCaseJob, Job, TaskJob
+from orchestrator.system.cache import digest
+from orchestrator.system.files import as_file_name
 from orchestrator.task.checks import Baselines
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.sources import files_in, list_sources
+from orchestrator.verify.acceptance.evidence import named_baselines
 
 EXECUTABLE_SUFFIX = "-x"
 _TOP = "task"

@@ -11,11 +11,11 @@ from typing import Any
 
 import msgspec
 
-from orchestrator import process
 from orchestrator.executors.messages import CHUNK_BYTES, Done, Order, Printed, Progress, Report
-from orchestrator.jobs import Failure, Job, Reply, TaskJob, lost
-from orchestrator.machine import default_jobs
-from orchestrator.wire import decode, encode
+from orchestrator.pipeline.jobs import Failure, Job, Reply, TaskJob, lost
+from orchestrator.system import process
+from orchestrator.system.machine import default_jobs
+from orchestrator.system.wire import decode, encode
 
 _POLL_SECONDS = 0.5
 

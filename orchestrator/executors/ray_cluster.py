@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.errors import InfraError
-from orchestrator.machine import default_jobs
+from orchestrator.model.errors import InfraError
+from orchestrator.system.machine import default_jobs
 
 PRIVATE = "local"
 _JOINING = {

@@ -13,9 +13,6 @@ from typing import IO, Any
 
 import msgspec
 
-from orchestrator import process
-from orchestrator.errors import ExitCode, InfraError, OrchestratorError
-from orchestrator.events import Event, Listener
 from orchestrator.executors import ray_cluster
 from orchestrator.executors.local import Replies
 from orchestrator.executors.messages import Done, Order, Progress, RayRequest, send
@@ -23,12 +20,15 @@ from orchestrator.executors.packing import pack
 from orchestrator.executors.ray_node import JobLost, perform_on_node
 from orchestrator.executors.ray_placement import Piece, Resources, describe, pieces_of
 from orchestrator.executors.returns import Receiver
-from orchestrator.files import read_source
-from orchestrator.installation import build_id, install_hint
-from orchestrator.jobs import Failure, Reply, TaskJob, failed, lost
-from orchestrator.output_folder import OutputFolder
-from orchestrator.plans import runs_without_a_verdict
-from orchestrator.wire import decode, encode
+from orchestrator.model.errors import ExitCode, InfraError, OrchestratorError
+from orchestrator.model.events import Event, Listener
+from orchestrator.pipeline.jobs import Failure, Reply, TaskJob, failed, lost
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.pipeline.plans import runs_without_a_verdict
+from orchestrator.system import process
+from orchestrator.system.files import read_source
+from orchestrator.system.installation import build_id, install_hint
+from orchestrator.system.wire import decode, encode
 
 _RETRIES = 3
 _LOOK_SECONDS = 1.0

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from orchestrator import process
-from orchestrator.events import Listener
 from orchestrator.executors import ray_cluster
 from orchestrator.executors.local import Replies
 from orchestrator.executors.messages import Done, Progress, RayRequest
-from orchestrator.jobs import Failure, Reply, TaskJob, lost
-from orchestrator.options import Options
-from orchestrator.wire import decode, encode
+from orchestrator.model.events import Listener
+from orchestrator.model.options import Options
+from orchestrator.pipeline.jobs import Failure, Reply, TaskJob, lost
+from orchestrator.system import process
+from orchestrator.system.wire import decode, encode
 
 _CLOSING_SECONDS = 20
 

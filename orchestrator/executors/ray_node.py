@@ -6,13 +6,13 @@ import platform
 from collections.abc import Mapping
 from pathlib import Path
 
-from orchestrator.cache import scratch_folder
-from orchestrator.cache_upkeep import trim_cache_if_due
 from orchestrator.executors import mirrors, pool
 from orchestrator.executors.messages import Done, Order, Printed
 from orchestrator.executors.returns import take_files
-from orchestrator.installation import build_id
-from orchestrator.wire import decode, encode
+from orchestrator.system.cache import scratch_folder
+from orchestrator.system.cache_upkeep import trim_cache_if_due
+from orchestrator.system.installation import build_id
+from orchestrator.system.wire import decode, encode
 
 _LAST_WORDS_BYTES = 2000
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from orchestrator.chips import DEFAULT_CHIP, Chip, find_chip, find_chips, split_archs
-from orchestrator.errors import UsageError
-from orchestrator.jobs import TaskJob
-from orchestrator.options import layered
+from orchestrator.model.chips import DEFAULT_CHIP, Chip, find_chip, find_chips, split_archs
+from orchestrator.model.errors import UsageError
+from orchestrator.model.options import layered
+from orchestrator.pipeline.jobs import TaskJob
 
 Resources = Mapping[str, float]
 _CARD = "accelerator_type:"

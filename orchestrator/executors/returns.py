@@ -9,11 +9,11 @@ from typing import IO, Any
 
 import msgspec
 
-from orchestrator.errors import InfraError
 from orchestrator.executors.messages import Done
-from orchestrator.files import printable
-from orchestrator.jobs import Reply
-from orchestrator.output_folder import WHEELS
+from orchestrator.model.errors import InfraError
+from orchestrator.pipeline.jobs import Reply
+from orchestrator.pipeline.output_folder import WHEELS
+from orchestrator.system.files import printable
 from orchestrator.task.sources import RUN_MARKER
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.build.cmake import BUILD_VARIABLES
-from orchestrator.cache import digest
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.events import Event, Listener
 from orchestrator.executors.packing import pack
 from orchestrator.executors.ray_cluster import PRIVATE
-from orchestrator.files import write_atomically
-from orchestrator.installation import build_id
-from orchestrator.jobs import TaskJob
-from orchestrator.options import Options
-from orchestrator.output_folder import OutputFolder
-from orchestrator.results import Run
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.options import Options
+from orchestrator.model.results import Run
+from orchestrator.pipeline.jobs import TaskJob
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.system.cache import digest
+from orchestrator.system.files import write_atomically
+from orchestrator.system.installation import build_id
+from orchestrator.system.wire import as_document, encode
 from orchestrator.targets.selection import select_target
-from orchestrator.wire import as_document, encode
 
 _CARDS = ("ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 

@@ -6,17 +6,17 @@ import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.events import Event, Listener
-from orchestrator.execute import Execution
 from orchestrator.executors.local import Replies, show
 from orchestrator.executors.messages import Chunk, Done, Printed, Progress, Request, Wanted, send, send_file
 from orchestrator.executors.packing import Packed, pack
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.ssh_connection import Connection
-from orchestrator.files import write_unless_closed
-from orchestrator.jobs import CommandJob, Job, Reply, failed
-from orchestrator.options import Options
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.options import Options
+from orchestrator.pipeline.execute import Execution
+from orchestrator.pipeline.jobs import CommandJob, Job, Reply, failed
+from orchestrator.system.files import write_unless_closed
 
 
 def run_over_ssh(

@@ -10,11 +10,11 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from orchestrator import process
-from orchestrator.errors import InfraError, UsageError
 from orchestrator.executors.messages import GREETING, HEARTBEAT_SECONDS, LONGEST_LINE, FromAgent
-from orchestrator.installation import build_id, install_hint
-from orchestrator.wire import decode
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.system import process
+from orchestrator.system.installation import build_id, install_hint
+from orchestrator.system.wire import decode
 
 _ADDRESS = re.compile(
     r"(?:(?P<user>\w[\w.@\\-]*)@)?(?:(?P<host>\w[\w.+-]*)|\[(?P<v6>[\w:.%]+)\])(?::(?P<port>\d{1,5}))?",

@@ -7,17 +7,17 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator import process
-from orchestrator.errors import InfraError, OrchestratorError
-from orchestrator.events import Event, Listener
-from orchestrator.execute import execute_here
 from orchestrator.executors import mirrors, packing
 from orchestrator.executors.messages import Done, Order, Progress, send
-from orchestrator.jobs import CommandJob, Job, NcuJob, Reply, TaskJob, failed
-from orchestrator.output_folder import OutputFolder
-from orchestrator.plans import NeedsDevice, plan_of
+from orchestrator.model.errors import InfraError, OrchestratorError
+from orchestrator.model.events import Event, Listener
+from orchestrator.pipeline.execute import execute_here
+from orchestrator.pipeline.jobs import CommandJob, Job, NcuJob, Reply, TaskJob, failed
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.pipeline.plans import NeedsDevice, plan_of
 from orchestrator.profiling.ncu.capture import capture_with_ncu
-from orchestrator.wire import decode
+from orchestrator.system import process
+from orchestrator.system.wire import decode
 
 
 def perform(job: Job, out: Path, listener: Listener) -> Reply:
@@ -36,7 +36,7 @@ def perform(job: Job, out: Path, listener: Listener) -> Reply:
                 job.command, lambda text: listener(Event("", "ncu", "note", text)), job.ncu, job.timeout
             )
         )
-    from orchestrator.bench.run import profile_bench_here
+    from orchestrator.pipeline.bench.run import profile_bench_here
 
     options = replace(job.options, out=out)
     return Reply(

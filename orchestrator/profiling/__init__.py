@@ -5,7 +5,7 @@ The names below are public. They are imported on first use, because reading tabl
 
 from typing import TYPE_CHECKING
 
-from orchestrator.lazy import exported_lazily
+from orchestrator.system.lazy import exported_lazily
 
 if TYPE_CHECKING:
     from orchestrator.profiling.merge.merger import merge_chrome_traces as merge_chrome_traces

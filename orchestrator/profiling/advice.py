@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from orchestrator.model.call_summary import Advice
 from orchestrator.profiling.counts import load_of
 from orchestrator.profiling.model import LineWork, Work
-from orchestrator.profiling.summary import Advice
 
 _LOOP_CALLS_PER_CORE = 32
 _TINY_COPY_BYTES = 512

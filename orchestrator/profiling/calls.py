@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from orchestrator.model.call_summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
 from orchestrator.profiling.model import Kernel, KernelTotal, Launch, Profile, ProfileError
-from orchestrator.profiling.summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
 
 
 def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | None = None) -> CallSummary:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from orchestrator.model.call_summary import Counts
 from orchestrator.profiling.model import CoreWork, Work
-from orchestrator.profiling.summary import Counts
 
 _BYTES_PER_REPEAT = 256
 

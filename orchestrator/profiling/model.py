@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 
 PIPES = (
     "aic_mac",

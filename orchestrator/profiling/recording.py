@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.model.call_summary import CachePolicy, CallSummary
+from orchestrator.model.errors import InfraError
 from orchestrator.profiling.calls import summarize_calls
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.readers import read_recording
-from orchestrator.profiling.summary import CachePolicy, CallSummary
 
 
 def summarize_recording(

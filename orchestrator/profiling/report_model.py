@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
+from orchestrator.model.call_summary import Advice, Counts
 from orchestrator.profiling.model import Activity, Detail
-from orchestrator.profiling.summary import Advice, Counts
-from orchestrator.wire import as_document
+from orchestrator.system.wire import as_document
 
 Classification = Literal[
     "memory-bound", "compute-bound", "scalar-overhead", "launch-bound", "mixed", "unknown"

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.errors import UsageError
-from orchestrator.files import printable
+from orchestrator.model.errors import UsageError
 from orchestrator.profiling.analysis.assemble import analyse
 from orchestrator.profiling.analysis.comparison import compare
 from orchestrator.profiling.model import ProfileError
@@ -15,6 +14,7 @@ from orchestrator.profiling.readers.discovery import find_captures
 from orchestrator.profiling.readers.launches import Selection
 from orchestrator.profiling.readers.runs import read_runs
 from orchestrator.profiling.report_model import ProfileReport
+from orchestrator.system.files import printable
 
 
 def report_profile(

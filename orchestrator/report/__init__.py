@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from orchestrator.errors import InfraError
-from orchestrator.files import write_atomically
-from orchestrator.results import Result
+from orchestrator.model.errors import InfraError
+from orchestrator.model.results import Result
+from orchestrator.system.files import write_atomically
 
 
 def write_reports(result: Result) -> None:

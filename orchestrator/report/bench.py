@@ -1,6 +1,6 @@
 """What `profile-bench` prints."""
 
-from orchestrator.bench.result import BenchResult
+from orchestrator.pipeline.bench.result import BenchResult
 from orchestrator.report.profile import render_profile
 from orchestrator.report.sections import Fact, Section, as_markdown
 from orchestrator.report.text import format_us, plural

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
-from orchestrator.files import write_unless_closed
 from orchestrator.report.text import printable
+from orchestrator.system.files import write_unless_closed
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from orchestrator.profiling.summary import CallSummary, Counts
+from orchestrator.model.call_summary import CallSummary, Counts
+from orchestrator.model.results import Case
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.text import format_bytes, format_us
-from orchestrator.results import Case
 
 
 def cost_columns(cases: Sequence[Case]) -> Table:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from orchestrator.files import user_path, write_unless_closed
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Result, Run
 from orchestrator.report.text import printable
-from orchestrator.results import Result, Run
+from orchestrator.system.files import user_path, write_unless_closed
 
 _LARGEST_SUMMARY = 1 << 20
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from orchestrator.results import Case, Result, Run
+from orchestrator.model.results import Case, Result, Run
 
 
 class GridRow(NamedTuple):

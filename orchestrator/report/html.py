@@ -7,13 +7,13 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
-from orchestrator.cache import cache_dir, digest
-from orchestrator.errors import InfraError
-from orchestrator.files import replacing
+from orchestrator.model.errors import InfraError
+from orchestrator.model.results import Result
 from orchestrator.report import grid, tables, wording
 from orchestrator.report.cells import rows_of
 from orchestrator.report.text import printable
-from orchestrator.results import Result
+from orchestrator.system.cache import cache_dir, digest
+from orchestrator.system.files import replacing
 
 
 class _CompiledPages(jinja2.BytecodeCache):

@@ -3,10 +3,10 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Case, Result, Run
 from orchestrator.report import wording
 from orchestrator.report.text import printable
-from orchestrator.results import Case, Result, Run
 
 _TAGS = {"kernel_fail": "failure", "infra_fail": "error"}
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from orchestrator.model.results import Result, Run
 from orchestrator.report import tables, wording
 from orchestrator.report.markdown_parts import bullets, code, fence, pipe_table
 from orchestrator.report.matrix import matrix_table
-from orchestrator.results import Result, Run
 
 
 def render_markdown(result: Result) -> str:

@@ -1,8 +1,8 @@
 """One row for each task and arch."""
 
+from orchestrator.model.results import Result, Run
 from orchestrator.report import wording
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
-from orchestrator.results import Result, Run
 
 
 def matrix_table(result: Result) -> Table:

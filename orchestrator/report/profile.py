@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 from orchestrator.profiling.analysis.demangle import demangle
 from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.report.markdown_parts import code

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from orchestrator.model.call_summary import Counts
 from orchestrator.profiling.analysis.bound import family_of
 from orchestrator.profiling.analysis.demangle import demangle
 from orchestrator.profiling.report_model import Baseline, ProfileReport
-from orchestrator.profiling.summary import Counts
 from orchestrator.report import profile_tables as tables
 from orchestrator.report.sections import Bar, Chart, Fact, Section
 from orchestrator.report.text import format_bytes, format_us, one_line, plural

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TextIO
 
-from orchestrator.events import Event
+from orchestrator.model.events import Event
 from orchestrator.report.console import STYLES, Line, LineWriter
 from orchestrator.report.text import format_seconds, one_line
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orchestrator.profiling.summary import CallSummary, Counts
+from orchestrator.model.call_summary import CallSummary, Counts
+from orchestrator.model.results import Case, CompiledKernel, Run
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.text import format_us
 from orchestrator.report.wording import costliest_cases, describe_failure, device_kind
-from orchestrator.results import Case, CompiledKernel, Run
 
 _SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Result, Run
 from orchestrator.report import tables, wording
 from orchestrator.report.cells import Table
 from orchestrator.report.console import STYLES, Line, LineWriter
 from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
-from orchestrator.results import Result, Run
 
 _CASES_SHOWN = 5
 _MESSAGE_HEAD, _MESSAGE_TAIL = 12, 6

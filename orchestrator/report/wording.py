@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Case, OutputComparison, Result, Run, Stage
 from orchestrator.report.text import format_seconds, format_us, plural
-from orchestrator.results import Case, OutputComparison, Result, Run, Stage
 
 CACHE_POLICIES: dict[str | None, str] = {
     "warm": "L2 cache not flushed",

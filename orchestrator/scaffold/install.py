@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 
 
 def is_current(rendered: Path, existing: Path) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.chips import find_chips
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.chips import find_chips
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.scaffold.install import conflicting_files, install, is_current
 from orchestrator.scaffold.origin import record_origin
 from orchestrator.scaffold.render import render, template_directory

@@ -10,10 +10,10 @@ import platformdirs
 import yaml
 
 from orchestrator import __version__
-from orchestrator.errors import InfraError
-from orchestrator.installation import git_origin
-from orchestrator.locks import locked
+from orchestrator.model.errors import InfraError
 from orchestrator.scaffold.render import bundled_root, require_git
+from orchestrator.system.installation import git_origin
+from orchestrator.system.locks import locked
 
 _TEMPLATES = ("copier.yml", "templates")
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError
 
 _TEMPLATE_OF_BACKEND = {"ascendc": "ascendc_direct_invoke", "ttx": "triton_ttx"}
 _PACKAGE_DIRECTORY = Path(__file__).resolve().parents[1]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from orchestrator.chips import Chip
-from orchestrator.errors import InfraError
+from orchestrator.model.chips import Chip
+from orchestrator.model.errors import InfraError
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import re
 import shutil
 from pathlib import Path
 
-from orchestrator import process
 from orchestrator.emulator.toolchain import is_emulator_root
-from orchestrator.errors import InfraError
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process
 
 _USUAL_ROOTS = (
     "/usr/local/Ascend/cann",

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from orchestrator import process, tools
-from orchestrator.cache import digest
-from orchestrator.chips import Chip
-from orchestrator.errors import InfraError
+from orchestrator.model.chips import Chip
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process, tools
+from orchestrator.system.cache import digest
 from orchestrator.targets.base import Check, Device, Environment, check
 from orchestrator.targets.host import host_versions, physical_id
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.model.errors import InfraError
+from orchestrator.system.waiting import wait_for
 from orchestrator.targets.base import Device
-from orchestrator.waiting import wait_for
 
 _HELD_VARIABLE = "ORCHESTRATE_HELD_DEVICE"
 

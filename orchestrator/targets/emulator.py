@@ -4,12 +4,12 @@ import os
 import shutil
 from collections.abc import Callable, Mapping
 
-from orchestrator import process, tools
-from orchestrator.cache import cache_dir
-from orchestrator.chips import Chip
 from orchestrator.emulator import toolchain
 from orchestrator.emulator.missing_api import missing_api
-from orchestrator.errors import InfraError
+from orchestrator.model.chips import Chip
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process, tools
+from orchestrator.system.cache import cache_dir
 from orchestrator.targets.base import Check, Device, Environment, check
 from orchestrator.targets.host import (
     host_checks,

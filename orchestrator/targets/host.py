@@ -7,8 +7,9 @@ import sysconfig
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator import __version__, process, tools
-from orchestrator.errors import InfraError
+from orchestrator import __version__
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process, tools
 from orchestrator.targets.base import Check, check
 from orchestrator.targets.triton_ascend import find_triton_ascend
 

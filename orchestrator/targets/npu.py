@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from orchestrator import process, tools
-from orchestrator.cache import digest
-from orchestrator.chips import Chip, find_chip
 from orchestrator.emulator.toolchain import is_emulator_root
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.chips import Chip, find_chip
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.system import process, tools
+from orchestrator.system.cache import digest
 from orchestrator.targets import cann
 from orchestrator.targets.base import Check, Device, Environment, check
 from orchestrator.targets.host import (

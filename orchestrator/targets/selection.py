@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from orchestrator.chips import DEFAULT_CHIP, Chip, find_chips, split_archs
-from orchestrator.errors import UsageError
-from orchestrator.options import Options, layered
+from orchestrator.model.chips import DEFAULT_CHIP, Chip, find_chips, split_archs
+from orchestrator.model.errors import UsageError
+from orchestrator.model.options import Options, layered
 from orchestrator.targets import cann
 from orchestrator.targets.base import Device, Environment, Target
 from orchestrator.targets.cuda import CudaTarget

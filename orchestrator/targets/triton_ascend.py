@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator import process
-from orchestrator.cache import cache_dir
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import user_path, write_atomically
-from orchestrator.locks import locked
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.system import process
+from orchestrator.system.cache import cache_dir
+from orchestrator.system.files import user_path, write_atomically
+from orchestrator.system.locks import locked
 
 VERSION = "triton-ascend 3.2.0, ascendnpu-ir 1.2.0"
 SETUP_HINT = "Run `orchestrate setup triton-ascend` once, or pass --no-compile-check."

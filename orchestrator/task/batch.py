@@ -6,9 +6,9 @@ from typing import Annotated
 
 import msgspec
 
-from orchestrator.errors import UsageError
-from orchestrator.files import user_path
-from orchestrator.options import Options
+from orchestrator.model.errors import UsageError
+from orchestrator.model.options import Options
+from orchestrator.system.files import user_path
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.yaml_file import load_yaml
 

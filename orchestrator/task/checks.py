@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from orchestrator.findings import WARNING_KINDS
+from orchestrator.model.findings import WARNING_KINDS
 
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 _Position = Annotated[int, msgspec.Meta(ge=0)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 
 _KNOWN: Mapping[str, Sequence[str]] = {
     "name": (),

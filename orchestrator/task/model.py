@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from orchestrator.errors import UsageError
-from orchestrator.files import printable, user_path
-from orchestrator.findings import Finding
-from orchestrator.limits import DEEPEST_FOLDER, LARGEST_CODE, MOST_FILES
-from orchestrator.options import Options
+from orchestrator.model.constraints import Limit
+from orchestrator.model.errors import UsageError
+from orchestrator.model.findings import Finding
+from orchestrator.model.limits import DEEPEST_FOLDER, LARGEST_CODE, MOST_FILES
+from orchestrator.model.options import Options
+from orchestrator.system.files import printable, user_path
 from orchestrator.task.checks import Checks
-from orchestrator.task.constraints import Limit
 from orchestrator.task.settings import read_settings
 
 INPUT_FACTORIES = ("get_input_groups", "get_inputs_dyn_list", "get_inputs")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 
 # The families that WA blocks. A task may allow a family or one of its members.
 _HEAVY = {

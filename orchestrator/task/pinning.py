@@ -8,10 +8,10 @@ import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import printable, read_source, user_path
-from orchestrator.findings import Finding
-from orchestrator.options import Options
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import Options
+from orchestrator.system.files import printable, read_source, user_path
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources, is_copied, sidecars_of
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.errors import UsageError
-from orchestrator.findings import Finding
-from orchestrator.options import Options, layered
+from orchestrator.model.constraints import Comparison, Limit
+from orchestrator.model.errors import UsageError
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import Options, layered
 from orchestrator.task.checks import Checks
-from orchestrator.task.constraints import Comparison, Limit
 from orchestrator.task.misspellings import misspellings
 from orchestrator.task.yaml_file import load_yaml
 

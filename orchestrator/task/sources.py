@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.errors import UsageError
-from orchestrator.files import require_within
-from orchestrator.findings import Finding
-from orchestrator.limits import DEEPEST_FOLDER, LARGEST_FILE, LARGEST_TASK, MOST_FILES, as_size
+from orchestrator.model.errors import UsageError
+from orchestrator.model.findings import Finding
+from orchestrator.model.limits import DEEPEST_FOLDER, LARGEST_FILE, LARGEST_TASK, MOST_FILES, as_size
+from orchestrator.system.files import require_within
 from orchestrator.task.model import Task
 from orchestrator.task.surroundings import files_around
 

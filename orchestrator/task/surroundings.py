@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
-from orchestrator.files import read_source
+from orchestrator.system.files import read_source
 
 _CODE_SUFFIXES = (".asc", ".c", ".cc", ".cce", ".cpp", ".cxx", ".h", ".hpp", ".inc")
 _UPWARD_PATH = re.compile(r"(?<![\w.-])\.\.(?:/[\w.+-]+)*")

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from orchestrator.errors import UsageError
-from orchestrator.files import decode_text, read_source
-from orchestrator.limits import LARGEST_SETTINGS, MOST_SETTINGS
+from orchestrator.model.errors import UsageError
+from orchestrator.model.limits import LARGEST_SETTINGS, MOST_SETTINGS
+from orchestrator.system.files import decode_text, read_source
 
 
 def load_yaml(path: Path) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.build.workspace import Workspace
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.task.workspace import Workspace
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Job, Prepared, Role
 from orchestrator.verify.runner import Runner, Subject

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import msgspec
 
-from orchestrator import process
-from orchestrator.build.workspace import Workspace
 from orchestrator.emulator.device_log import KernelStack
-from orchestrator.findings import Finding
-from orchestrator.limits import LARGEST_OUTPUT, as_size
-from orchestrator.verify.device_errors import device_error
+from orchestrator.model.findings import Finding
+from orchestrator.model.limits import LARGEST_OUTPUT, as_size
+from orchestrator.system import process
+from orchestrator.targets.npu_errors import device_error
+from orchestrator.task.workspace import Workspace
 from orchestrator.verify.load_errors import linking_error, registration_error
 from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator import process
-from orchestrator.errors import InfraError
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process
+from orchestrator.system.wire import encode
 from orchestrator.verify.protocol import Exited, Job, Message
-from orchestrator.wire import encode
 
 
 class ForkServer:

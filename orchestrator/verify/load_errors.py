@@ -3,8 +3,8 @@
 import re
 import shutil
 
-from orchestrator import process
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.system import process
 
 _LINK_HINT = (
     "Check that its declaration and its definition agree, in their parameters and on "

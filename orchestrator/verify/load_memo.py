@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.build.workspace import Workspace
-from orchestrator.cache import cache_dir, digest
-from orchestrator.files import write_atomically
+from orchestrator.system.cache import cache_dir, digest
+from orchestrator.system.files import write_atomically
 from orchestrator.targets.base import Environment
+from orchestrator.task.workspace import Workspace
 
 _BUILD_ID = re.compile(rb"\x14\0\0\0\x03\0\0\0GNU\0.{20}", re.DOTALL)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from orchestrator.findings import Finding
-from orchestrator.results import Probe, Run
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Probe, Run
 from orchestrator.verify import shortcuts
 from orchestrator.verify.protocol import Prepared
 from orchestrator.verify.runner import Subject

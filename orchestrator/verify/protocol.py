@@ -5,8 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from orchestrator.findings import Finding
-from orchestrator.results import OutputComparison
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import OutputComparison
 from orchestrator.task.checks import Checks
 
 Role = Literal[

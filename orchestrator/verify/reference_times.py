@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.cache import cache_dir, digest
-from orchestrator.files import write_atomically
-from orchestrator.profiling.summary import CallSummary
-from orchestrator.results import Run
+from orchestrator.model.call_summary import CallSummary
+from orchestrator.model.results import Run
+from orchestrator.system.cache import cache_dir, digest
+from orchestrator.system.files import write_atomically
 
 
 def recall(run: Run) -> dict[int, CallSummary] | None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.build.workspace import Workspace
 from orchestrator.emulator.device_log import read_device_log
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.targets.base import Environment
 from orchestrator.task.model import Task
+from orchestrator.task.workspace import Workspace
 from orchestrator.verify.failures import Attempt, explain
 from orchestrator.verify.fork_server import ForkServer
 from orchestrator.verify.protocol import Began, Finished, Job, Role

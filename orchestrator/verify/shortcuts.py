@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task import operators
 from orchestrator.task.checks import Checks
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Judged, OperatorUse, Prepared, Ran

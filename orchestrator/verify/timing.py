@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.findings import Finding
+from orchestrator.model.call_summary import CallSummary
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Case, Run
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.recording import summarize_recording
-from orchestrator.profiling.summary import CallSummary
-from orchestrator.results import Case, Run
 from orchestrator.task import operators
 from orchestrator.task.kernels import defined_kernels
 from orchestrator.verify import reference_times, shortcuts

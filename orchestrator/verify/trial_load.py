@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from orchestrator.build.workspace import Workspace
-from orchestrator.cache import scratch_folder
-from orchestrator.errors import InfraError
-from orchestrator.findings import Finding
-from orchestrator.options import Options
-from orchestrator.results import Run
+from orchestrator.model.errors import InfraError
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import Options
+from orchestrator.model.results import Run
+from orchestrator.system.cache import scratch_folder
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import (
     Declaration,
@@ -22,6 +21,7 @@ from orchestrator.task.declarations import (
     registers_in_python,
 )
 from orchestrator.task.model import Task
+from orchestrator.task.workspace import Workspace
 from orchestrator.verify.load_memo import LoadMemo
 from orchestrator.verify.protocol import Finished, Loaded
 from orchestrator.verify.runner import Runner, Subject

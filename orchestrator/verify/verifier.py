@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from orchestrator.findings import Finding
-from orchestrator.options import DEFAULT_TIMEOUT_SECONDS, Options
-from orchestrator.results import Case, Run
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options
+from orchestrator.model.results import Case, Run
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import declared_operators, names_of
 from orchestrator.task.lint import fixed_weight_seed

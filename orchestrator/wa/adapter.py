@@ -4,9 +4,9 @@ import json
 import os
 from typing import Any
 
-from orchestrator import process
-from orchestrator.cache import scratch_folder
-from orchestrator.errors import OrchestratorError
+from orchestrator.model.errors import OrchestratorError
+from orchestrator.system import process
+from orchestrator.system.cache import scratch_folder
 from orchestrator.wa.payload import no_verdict
 
 OWN_VARIABLES = "ORCHESTRATE_WA_OWN_VARIABLES"

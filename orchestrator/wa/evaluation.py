@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.errors import InfraError, OrchestratorError
-from orchestrator.files import write_atomically
-from orchestrator.options import Options, layered, with_environment
-from orchestrator.pipeline import run_loaded
+from orchestrator.api.tasks import run_loaded
+from orchestrator.model.errors import InfraError, OrchestratorError
+from orchestrator.model.options import Options, layered, with_environment
+from orchestrator.system.files import write_atomically
 from orchestrator.targets.selection import select_target
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.pinning import baseline_commit

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import Case, Run
 from orchestrator.report import wording
-from orchestrator.results import Case, Run
 
 _LONGEST_ERROR, _LONGEST_TAIL = 2000, 4000
 # Where WA has a word for a kind of finding. The others keep ours.

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator import process, tools
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.events import Event, Listener
-from orchestrator.files import is_file, user_path
-from orchestrator.options import Options, with_environment
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.options import Options, with_environment
+from orchestrator.system import process, tools
+from orchestrator.system.files import is_file, user_path
 from orchestrator.targets.selection import select_place, select_target
 from orchestrator.wa.adapter import OWN_VARIABLES, eval_kernel
 

@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.build.arch_patch import find_arch_control, patch_arch
-from orchestrator.chips import find_chip
+from orchestrator.model.chips import find_chip
 from orchestrator.task.surroundings import is_cmake_file
 
 CHIP = find_chip("ascend950pr_9599")

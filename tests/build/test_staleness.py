@@ -12,7 +12,7 @@ import pytest
 from support import ORCHESTRATE, append, edit, only_finding, orchestrate, wait_until
 from tiny import answer, build
 
-from orchestrator import tools
+from orchestrator.system import tools
 from orchestrator.targets import host
 from orchestrator.targets.emulator import EmulatorTarget
 

@@ -5,8 +5,8 @@ import subprocess
 
 from support import REPOSITORY, shared
 
-from orchestrator import tools
 from orchestrator.emulator.toolchain import SOURCE_DIR
+from orchestrator.system import tools
 
 ROWS = re.findall(r"^\|.*", (REPOSITORY / "docs/emulator-api.md").read_text(), re.MULTILINE)
 LISTED = set(re.findall(r"`([\w.]+)`", " ".join(ROWS)))

@@ -5,7 +5,7 @@ import sys
 
 from support import DATA, orchestrate
 
-from orchestrator import tools
+from orchestrator.system import tools
 
 
 def test_acl_and_platform(tmp_path):

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from orchestrator.model.call_summary import CallSummary
 from orchestrator.profiling.collectors import COLLECTORS, plan
 from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.recording import summarize_recording
-from orchestrator.profiling.summary import CallSummary
 
 from . import stand_in_profiler
 

@@ -7,9 +7,9 @@ import sys
 import msgspec
 import pytest
 
-from orchestrator.errors import InfraError
+from orchestrator.model.call_summary import CallSummary
+from orchestrator.model.errors import InfraError
 from orchestrator.profiling.recording import summarize_recording
-from orchestrator.profiling.summary import CallSummary
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """Results of the kinds that the pipeline produces."""
 
-from orchestrator.findings import Finding
-from orchestrator.profiling.summary import CallSummary, Counts, KernelSummary, LatencySpread
-from orchestrator.results import (
+from orchestrator.model.call_summary import CallSummary, Counts, KernelSummary, LatencySpread
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import (
     Case,
     Metrics,
     OutputComparison,

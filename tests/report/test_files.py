@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.report import write_reports
 from orchestrator.report.junit import render_junit
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from orchestrator.events import Event
-from orchestrator.findings import Finding
+from orchestrator.model.events import Event
+from orchestrator.model.findings import Finding
 from orchestrator.report.progress import TerminalProgress
 from orchestrator.report.terminal import print_summary
 

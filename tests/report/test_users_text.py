@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from pages import AWKWARD, CONTROL, MARKUP, Page, as_html, in_a_browser
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.report import write_reports
 from orchestrator.report.html import render_html
 from orchestrator.report.junit import render_junit

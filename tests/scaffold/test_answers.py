@@ -7,8 +7,8 @@ import pytest
 import yaml
 from support import git
 
-from orchestrator.chips import all_chips
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.chips import all_chips
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.scaffold import new_task
 from orchestrator.scaffold.render import template_directory
 

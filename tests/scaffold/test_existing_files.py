@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.scaffold import new_task
 
 

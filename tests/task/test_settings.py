@@ -2,7 +2,7 @@ import pytest
 from support import append, edit, kinds_of
 
 from orchestrator import Options, UsageError, lint_tasks
-from orchestrator.options import layered, with_environment
+from orchestrator.model.options import layered, with_environment
 from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import load_task
 

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 from support import ADD, KERNEL, REPOSITORY, edit, orchestrate
 
-from orchestrator.results import json_schema
+from orchestrator.model.results import json_schema
 
 SHIPPED = json.loads((REPOSITORY / "docs/result.schema.json").read_text())
 

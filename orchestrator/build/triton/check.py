@@ -7,10 +7,10 @@ from typing import Any
 
 from orchestrator.build.triton.compiler import Compiler, Outcome
 from orchestrator.build.triton.launches import Specialisation
-from orchestrator.build.workspace import Workspace
-from orchestrator.chips import Chip
-from orchestrator.findings import Finding
-from orchestrator.results import BufferUse, CompiledKernel
+from orchestrator.model.chips import Chip
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import BufferUse, CompiledKernel
+from orchestrator.task.workspace import Workspace
 
 _MOST_SUGGESTIONS = 3
 

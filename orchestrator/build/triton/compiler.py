@@ -9,12 +9,12 @@ from typing import Literal
 
 import msgspec
 
-from orchestrator import process
 from orchestrator.build.triton.launches import Specialisation
-from orchestrator.cache import cache_dir, digest, scratch_folder
-from orchestrator.chips import Chip
-from orchestrator.errors import InfraError
-from orchestrator.files import write_atomically
+from orchestrator.model.chips import Chip
+from orchestrator.model.errors import InfraError
+from orchestrator.system import process
+from orchestrator.system.cache import cache_dir, digest, scratch_folder
+from orchestrator.system.files import write_atomically
 from orchestrator.targets.triton_ascend import VERSION, TritonAscend
 
 _FRONTEND = Path(__file__).with_name("frontend.py")

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
 
+from orchestrator.model.call_summary import CachePolicy
 from orchestrator.profiling.collectors.emulator import EmulatorCollector
 from orchestrator.profiling.collectors.msprof import MsprofCollector
 from orchestrator.profiling.collectors.ncu import NcuCollector
 from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.collectors.torch_npu_profiler import TorchNpuCollector
 from orchestrator.profiling.collectors.torch_profiler import TorchCollector
-from orchestrator.profiling.summary import CachePolicy
 
 
 class Collector(Protocol):

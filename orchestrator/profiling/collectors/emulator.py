@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from orchestrator.model.call_summary import CachePolicy
 from orchestrator.profiling.collectors.plan import Plan
-from orchestrator.profiling.summary import CachePolicy
 
 LAUNCH_LOG_NAME = "launches.jsonl"
 LAUNCH_LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from orchestrator.errors import InfraError, UsageError
+from orchestrator.model.call_summary import CachePolicy
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.profiling.collectors.plan import Plan
-from orchestrator.profiling.summary import CachePolicy
 
 WINDOW_NAME = "window.json"
 # The device's timestamps are converted to the host's clock, and may be off by a little.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from orchestrator.model.call_summary import CachePolicy
 from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.profiling.ncu import program
-from orchestrator.profiling.summary import CachePolicy
 
 NCU_LOG_NAME = "ncu.csv"
 _MOST_CALLS = 5

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from orchestrator.model.call_summary import CachePolicy
 from orchestrator.profiling.collectors.plan import Plan
-from orchestrator.profiling.summary import CachePolicy
 
 
 class TorchNpuCollector:

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from orchestrator.model.call_summary import CachePolicy
 from orchestrator.profiling.collectors.plan import Plan
-from orchestrator.profiling.summary import CachePolicy
 
 TRACE_NAME = "gpu.trace.json"
 _FLUSH_BYTES = 256 << 20

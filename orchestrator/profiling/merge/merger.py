@@ -12,11 +12,11 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.files import replacing
 from orchestrator.profiling.merge import outer_kernels
 from orchestrator.profiling.merge.cycle_trace import Invocation, Json, read_cycle_trace
 from orchestrator.profiling.merge.framework import Complete, Framework, read_framework
 from orchestrator.profiling.merge.sources import TraceInput, microseconds_text, restored
+from orchestrator.system.files import replacing
 
 REPORT_KEY = "megaKernelTraceMerge"
 _PIECE_BYTES = 16 << 20

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from orchestrator.files import decode_text
-from orchestrator.limits import LARGEST_FILE, as_size
+from orchestrator.model.limits import LARGEST_FILE, as_size
+from orchestrator.system.files import decode_text
 
 TraceInput = str | os.PathLike[str] | dict[str, Any] | list[Any]
 

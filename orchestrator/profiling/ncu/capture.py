@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from orchestrator import process
-from orchestrator.errors import ExitCode, InfraError, OrchestratorError, UsageError
+from orchestrator.model.errors import ExitCode, InfraError, OrchestratorError, UsageError
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.ncu import program
 from orchestrator.profiling.ncu.columns import METRICS, row_of
 from orchestrator.profiling.ncu.microbenchmark import Row, pair, parse_printed
 from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, parse_launches
+from orchestrator.system import process
 
 _HEADLINES = {
     "time_ms": "time_ms",

@@ -5,10 +5,10 @@ import io
 import re
 from pathlib import Path
 
-from orchestrator.errors import UsageError
-from orchestrator.files import decode_text, replacing
+from orchestrator.model.errors import UsageError
 from orchestrator.profiling.ncu.capture import NcuCapture
 from orchestrator.profiling.ncu.columns import COLUMNS
+from orchestrator.system.files import decode_text, replacing
 
 _FORMULA = re.compile(r"(?!-?[\d.]+$)[=+\-@\t]")
 

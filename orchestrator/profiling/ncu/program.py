@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from orchestrator.errors import InfraError
+from orchestrator.model.errors import InfraError
 
 # Locked clocks would change the card's settings, and make every time longer than without ncu.
 OPTIONS = ("--csv", "--target-processes", "all", "--clock-control", "none", "--print-units", "base")

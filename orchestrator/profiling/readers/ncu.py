@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.files import decode_text, read_source
 from orchestrator.profiling.model import Kernel, KernelTotal, Launch, PipeUse, Profile, ProfileError
 from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, find_header, parse_launches
+from orchestrator.system.files import decode_text, read_source
 
 _PEAK = "throughput.avg.pct_of_peak_sustained_elapsed"
 _PIPES = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 
 KERNELS = Path("backends/ttx/kernels")
 _MOST_NEIGHBOURS = 3

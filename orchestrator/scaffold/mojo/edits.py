@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 from orchestrator.scaffold.install import conflicting_files, install
 
 _HINT = "Nothing was changed. This follows mojo_opset's layout as of August 2026."

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from orchestrator.errors import UsageError
+from orchestrator.model.errors import UsageError
 from orchestrator.scaffold.mojo.checkout import KERNELS, Checkout, Definition
 from orchestrator.scaffold.mojo.edits import Edits
 from orchestrator.scaffold.mojo.passes import Pass, parameters_of, weights_of

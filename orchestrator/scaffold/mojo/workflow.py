@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.errors import InfraError, UsageError
-from orchestrator.files import decode_text, user_path
+from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.scaffold.mojo.checkout import Checkout, Definition, classes_in
 from orchestrator.scaffold.mojo.edits import Edits
 from orchestrator.scaffold.mojo.passes import TENSOR, Pass, parameters_of, recognise, weights_of
 from orchestrator.scaffold.mojo.wiring import Backend, Wiring
+from orchestrator.system.files import decode_text, user_path
 
 
 @dataclass(frozen=True)

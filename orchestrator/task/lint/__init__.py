@@ -1,6 +1,6 @@
 """Checks a task's contract from its syntax trees, without running any of it."""
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task.lint.backends import lint_backend
 from orchestrator.task.lint.modules import Module, kernel_modules, read_module, with_local_imports
 from orchestrator.task.lint.reference import lint_reference

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task import operators
 from orchestrator.task.cpp_sources import cpp_sources
 from orchestrator.task.lint.modules import Module

@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.files import require_within
-from orchestrator.findings import Finding
-from orchestrator.limits import LARGEST_CODE
+from orchestrator.model.findings import Finding
+from orchestrator.model.limits import LARGEST_CODE
+from orchestrator.system.files import require_within
 from orchestrator.task.model import Task
 
 _MOST_STEPS = 8

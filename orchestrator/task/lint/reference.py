@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task.lint.modules import Module, read_module
 from orchestrator.task.model import INPUT_FACTORIES, Task
 

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task.lint.modules import FUNCTIONS, Module
 
 _LOADS = re.compile(r"torch\.(ops|classes)\.load_library|ctypes\.(CDLL|PyDLL|[cp]y?dll\.LoadLibrary)")

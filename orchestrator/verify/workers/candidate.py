@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.verify.protocol import Began, Call, Job, Loaded, Purpose, Ran
 from orchestrator.verify.workers import conduct, loading, tensors
 from orchestrator.verify.workers.channel import Channel

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.task.checks import Checks
 from orchestrator.verify.workers import tensors
 

@@ -3,8 +3,8 @@
 import numpy
 import torch
 
-from orchestrator.findings import Finding
-from orchestrator.results import OutputComparison, WrongElement
+from orchestrator.model.findings import Finding
+from orchestrator.model.results import OutputComparison, WrongElement
 from orchestrator.task.checks import Checks
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Judged
 from orchestrator.verify.workers import accuracy

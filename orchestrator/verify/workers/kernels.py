@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.verify.workers import tensors
 
 

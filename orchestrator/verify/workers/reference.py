@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from orchestrator.limits import MOST_CASES
+from orchestrator.model.limits import MOST_CASES
 from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
 from orchestrator.verify.workers import models, tensors, variants

@@ -13,10 +13,10 @@ from typing import BinaryIO
 
 import msgspec
 
-from orchestrator.process import die_with_parent
+from orchestrator.system.process import die_with_parent
+from orchestrator.system.wire import decode
 from orchestrator.verify.protocol import Job
 from orchestrator.verify.workers.supervision import adopt_orphans, supervise
-from orchestrator.wire import decode
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from typing import Literal
 
 import msgspec
 
-from orchestrator.limits import LARGEST_OUTPUT
+from orchestrator.model.limits import LARGEST_OUTPUT
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Exited, Finished, Raised, WorkerMessage
 
 _PR_SET_CHILD_SUBREAPER = 36

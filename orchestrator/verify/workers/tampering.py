@@ -13,7 +13,7 @@ from typing import Any
 import numpy
 import torch
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.verify.protocol import Job
 from orchestrator.verify.workers.torch_use import place_in
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from orchestrator.findings import Finding
+from orchestrator.model.findings import Finding
 from orchestrator.verify.protocol import Job
 from orchestrator.verify.workers.inside_operators import InsideOperators
 from orchestrator.verify.workers.kernels import KernelWatch, OwnOperators

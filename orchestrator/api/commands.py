@@ -1,0 +1,98 @@
+"""The commands that run one thing, here or on a remote host."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.model.errors import UsageError
+from orchestrator.model.events import Listener
+from orchestrator.model.options import Options, for_a_job, with_environment
+from orchestrator.pipeline.bench.result import BenchResult
+from orchestrator.pipeline.execute import Execution, execute_here
+from orchestrator.pipeline.jobs import BenchCaseJob, CommandJob, Job, NcuJob, Reply
+from orchestrator.pipeline.output_folder import make_output_folder
+from orchestrator.profiling.ncu.capture import NcuCapture, capture_with_ncu
+from orchestrator.system.cache import cache_dir
+from orchestrator.system.files import user_path
+from orchestrator.task.model import load_task
+
+
+def execute_command(
+    command: Sequence[str], options: Options | None = None, *, listener: Listener | None = None
+) -> Execution:
+    """Runs any command in a target's environment, on our terminal or in a remote copy of this folder."""
+    if not command:
+        raise UsageError("No command was given.", "For example: orchestrate exec -- python test.py")
+    asked, listener = with_environment(options), listener or (lambda event: None)
+    if not asked.remote:
+        return execute_here(command, asked, listener)
+    job = CommandJob(folder=_folder_to_send(), command=list(map(str, command)), options=for_a_job(asked))
+    execution = _remotely(job, asked, listener).execution
+    assert execution
+    return execution
+
+
+def profile_bench(
+    bench_file: str | Path,
+    operator_file: str | Path,
+    options: Options | None = None,
+    *,
+    case_id: str | None = None,
+    mode: str | None = None,
+    target_op: str | None = None,
+    listener: Listener | None = None,
+) -> BenchResult:
+    """Each call keeps its profile in a new folder."""
+    from orchestrator.pipeline.bench.run import new_folder, profile_bench_here, python_file
+
+    asked, listener = with_environment(options), listener or (lambda event: None)
+    bench, operator = python_file(bench_file), python_file(operator_file)
+    if not asked.remote:
+        return profile_bench_here(bench, operator, asked, case_id, mode, target_op, listener)
+    out = make_output_folder(asked.out, load_task(operator.parent, kernel=operator))
+    job = BenchCaseJob(
+        bench_file=str(bench),
+        operator_file=str(operator),
+        options=for_a_job(asked),
+        case_id=case_id,
+        mode=mode,
+        target_op=target_op,
+    )
+    result = _remotely(job, replace(asked, out=out), listener, lambda name: new_folder(out, case_id)).bench
+    assert result
+    return result
+
+
+def capture_counters(
+    command: Sequence[str], options: Options, warn: Callable[[str], None], ncu: str | None
+) -> NcuCapture:
+    asked = with_environment(options)
+    if not asked.remote:
+        return capture_with_ncu(command, warn, ncu, options.timeout)
+    job = NcuJob(folder=_folder_to_send(), command=list(command), ncu=ncu, timeout=options.timeout)
+    capture = _remotely(job, asked, lambda event: warn(event.detail) if event.stage else None).capture
+    assert capture
+    return capture
+
+
+def _folder_to_send() -> str:
+    if user_path("~").is_relative_to(folder := Path.cwd()):
+        raise UsageError(
+            f"--remote sends the current folder, and {folder} holds all your files.",
+            "Change to the project's folder, or to an empty one.",
+        )
+    return str(folder)
+
+
+def _remotely(
+    job: Job, asked: Options, listener: Listener, claim: Callable[[str], Path] | None = None
+) -> Reply:
+    from orchestrator.executors.returns import Receiver
+    from orchestrator.executors.ssh import run_over_ssh
+
+    out = Path(asked.out) if claim and asked.out else None
+    excluded = [cache_dir(), *filter(None, [out])]
+    ((_, reply),) = run_over_ssh([job], Receiver(out, claim), excluded, asked, listener)
+    if reply.failure:
+        raise reply.failure.as_error()
+    return reply

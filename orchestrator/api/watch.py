@@ -1,0 +1,43 @@
+"""Noticing that a task was saved. It polls, which works on network file systems too."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from orchestrator.model.errors import UsageError
+from orchestrator.model.options import Options
+from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.system.cache import cache_dir
+from orchestrator.system.files import user_path
+from orchestrator.task.batch import load_tasks
+from orchestrator.task.sources import list_sources
+
+_POLL_SECONDS = 0.1
+
+
+def saves(locations: Sequence[str], options: Options) -> Iterator[None]:
+    """Yields at once, and then after each change, including one made while the caller was busy."""
+    for location in locations:
+        load_tasks(location, options)
+    seen = _state(locations, options)
+    while True:
+        yield
+        before = seen
+        # Until two looks agree, because editors save in several steps.
+        while (now := _state(locations, options)) == before or now != seen:
+            seen = now
+            time.sleep(_POLL_SECONDS)
+
+
+def _state(locations: Sequence[str], options: Options) -> object:
+    excluded = OutputFolder(user_path(options.out)).excluded() if options.out else [cache_dir()]
+    try:
+        tasks = [task for location in locations for task in load_tasks(location, options)]
+        files = [path for task in tasks for path in list_sources(task, excluded).files.values()]
+        return {path: path.stat().st_ctime_ns for path in files if not _is_an_editors(path)}
+    except (UsageError, OSError) as error:
+        return str(error)
+
+
+def _is_an_editors(path: Path) -> bool:
+    return path.name.startswith((".", "#")) or path.name.endswith("~")

@@ -1,0 +1,1 @@
+"""Results, findings, options, chips and errors: data, with no work behind it."""

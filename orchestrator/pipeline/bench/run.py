@@ -1,0 +1,253 @@
+"""`profile-bench`: builds if need be, records one case, and reports on the recording."""
+
+import contextlib
+import itertools
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
+from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options, layered
+from orchestrator.model.results import Run
+from orchestrator.pipeline.bench.header import Header, read_header
+from orchestrator.pipeline.bench.result import JOB_VARIABLE, BenchJob, BenchReply, BenchResult
+from orchestrator.pipeline.build_stage import BuildStage
+from orchestrator.pipeline.output_folder import make_output_folder
+from orchestrator.pipeline.recorder import Recorder
+from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.collectors.msprof import under_msprof
+from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME, under_ncu
+from orchestrator.profiling.model import ProfileError
+from orchestrator.profiling.ncu import program as ncu
+from orchestrator.profiling.recording import summarize_recording
+from orchestrator.profiling.report_model import ProfileReport
+from orchestrator.system import process
+from orchestrator.system.cache import cache_dir, scratch_folder
+from orchestrator.system.files import is_file, printable, user_path
+from orchestrator.system.wire import encode
+from orchestrator.targets.selection import Place, select_place
+from orchestrator.task.model import Task, load_task
+from orchestrator.task.sources import RUN_MARKER, list_sources
+from orchestrator.task.workspace import Workspace
+
+_IMPORT_SECONDS = 20
+_EXPORT_SECONDS = 300
+
+
+def profile_bench_here(
+    bench: Path,
+    operator: Path,
+    asked: Options,
+    case_id: str | None,
+    mode: str | None,
+    target_op: str | None,
+    listener: Listener,
+) -> BenchResult:
+    task = load_task(operator.parent, kernel=operator)
+    has_project = (task.directory / task.project_dir / "CMakeLists.txt").is_file()
+    is_task = has_project or (task.backend == "ttx" and task.reference.is_file())
+    task = task if has_project else replace(task, backend="ttx")
+    header = read_header(bench, mode, task)
+    place = select_place(asked, lambda text: listener(Event("", "", "note", text)), task)
+    folder = new_folder(make_output_folder(asked.out, task), case_id)
+    run = _Bench(task, bench, header, place, layered(asked, task.options), folder, listener)
+    with contextlib.ExitStack() as lock:
+        if is_task:
+            run.record.stage("build", lambda: run.build(lock))
+        run.record.stage("profile", lambda: run.profile(case_id, target_op))
+    concluded = run.record.conclude()
+    run.result.outcome, run.result.findings = concluded.outcome, concluded.findings
+    return run.result
+
+
+class _Bench:
+    def __init__(
+        self,
+        task: Task,
+        bench: Path,
+        header: Header,
+        place: Place,
+        options: Options,
+        folder: Path,
+        listener: Listener,
+    ) -> None:
+        self._task, self._bench, self._header = task, bench, header
+        self._place, self._options, self._folder = place, options, folder
+        self._workspace = Workspace(task.directory)
+        self._log = folder / "profile.log"
+        environment = place.environment
+        run = Run(
+            task=printable(task.directory), name=task.kernel.name, arch=None, npu_arch=None, target=None
+        )
+        self.record = Recorder(
+            run, ("build", "profile"), folder, bool(options.strict), task.checks.warnings, listener
+        )
+        self.result = BenchResult(
+            target=environment.target,
+            arch=place.chip.name if environment.device_type == "npu" else None,
+            device=place.device.description if place.device else None,
+            collector=_collector(header.mode, environment.collector),
+            profile_dir=printable(folder),
+            log=printable(self._log),
+        )
+
+    def build(self, lock: contextlib.ExitStack) -> list[Finding]:
+        sources = list_sources(self._task, [self._folder.parent, cache_dir()])
+        chip = self._place.chip if self.result.arch else None
+        stage = BuildStage(
+            self._place.environment, self._options, self.record, chip, has_card=bool(self._place.device)
+        )
+        built = lock.enter_context(stage.built(self._task, sources))
+        self._workspace = built.workspace
+        self._place.variables.update(built.variables)
+        return built.findings
+
+    def profile(self, case_id: str | None, target_op: str | None) -> Iterator[Finding]:
+        with scratch_folder() as scratch, self._place.holding_the_device(self.record.note) as device:
+            self.result.device = device.description if device else None
+            reply, completed = self._run_worker(case_id, scratch)
+            logged = read_device_log(scratch / "device-log").findings
+        if reply and reply.misuse:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            raise UsageError(*reply.misuse)
+        if self.result.collector == "ncu" and (log := self._folder / NCU_LOG_NAME).exists():
+            try:
+                ncu.require_counters(log.read_text(encoding="utf-8", errors="replace"))
+            except InfraError as denied:
+                log.rename(log.with_suffix(".log"))
+                self.result.collector = self._place.environment.collector
+                yield from self.profile(case_id, target_op)
+                message = f"{denied.message} The times are torch's profiler's, without counters."
+                yield Finding(kind=denied.kind, source="infra", message=message, hint=denied.hint)
+                return
+        self.result.case_id = reply.case_id if reply else case_id
+        yield from map(self._workspace.in_task_terms, logged)
+        if any(finding.severity == "error" for finding in logged):
+            return
+        if reply is None or reply.raised:
+            yield self._workspace.in_task_terms(_failure(reply, completed))
+            return
+        policy = COLLECTORS[self.result.collector].cache_policy
+        self.result.call = summarize_recording(self._folder, reply.calls, policy, reply.host_us)
+        if self.result.call.status == "no_kernel":
+            hint = "Put its inputs on the device. The emulator does not count torch's own operators."
+            yield Finding(kind="no_kernel", message="The bench case launches no kernel.", hint=hint)
+            return
+        self.result.report = self._report(target_op)
+        for advice in (*self.result.call.advice, *self.result.report.advice):
+            advice.file = self._workspace.task_path(advice.file) if advice.file else None
+
+    def _run_worker(self, case_id: str | None, scratch: Path) -> tuple[BenchReply | None, process.Completed]:
+        job = BenchJob(
+            bench_file=self._in_workspace(self._bench),
+            operator_file=self._in_workspace(self._task.kernel),
+            case_id=case_id,
+            seed=self._options.seed or 0,
+            collector=self.result.collector,
+            device_type=self._place.environment.device_type,
+            profile_dir=str(self._folder),
+            reply_file=str(scratch / "reply"),
+        )
+        own = {
+            JOB_VARIABLE: encode(job).decode(),
+            DEVICE_LOG_VARIABLE: str(scratch / "device-log"),
+        }
+        variables = self._place.variables | own
+        command = process.python_module("orchestrator.pipeline.bench.worker")
+        if job.collector == "msprof":
+            command = under_msprof(command, self._folder, self._place.environment.toolchain_root, variables)
+        if job.collector == "ncu":
+            command, variables = under_ncu(command, self._folder), variables | ncu.C_LOCALE
+        timeout = self._options.timeout or DEFAULT_TIMEOUT_SECONDS
+        spare = _EXPORT_SECONDS if COLLECTORS[job.collector].cache_policy else _IMPORT_SECONDS
+        completed = process.run(command, env=variables, timeout=timeout + spare, log=self._log)
+        reply = Path(job.reply_file)
+        return msgspec.json.decode(reply.read_bytes(), type=BenchReply) if reply.exists() else None, completed
+
+    def _in_workspace(self, file: Path) -> str:
+        copy = self._workspace.root / self._task.relative(file)
+        return str(copy if file.is_relative_to(self._task.directory) and copy.is_file() else file)
+
+    def _report(self, target_op: str | None) -> ProfileReport:
+        from orchestrator.profiling.reporting import report_profile
+
+        if target_op is None:
+            for kernel in self._header.kernels:
+                with contextlib.suppress(ProfileError):
+                    report = report_profile(self._folder, target_op=kernel)
+                    report.selection = "explicit: named by the bench file's header"
+                    return report
+        try:
+            report = report_profile(self._folder, target_op=target_op)
+        except ProfileError as error:
+            raise ProfileError(
+                error.message, f"{error.hint} The profile is kept in {self._folder}."
+            ) from error
+        if self._header.kernels and target_op is None:
+            report.notes.append(
+                f"The header names {', '.join(self._header.kernels)}, but the profile has no such launch."
+            )
+        return report
+
+
+def _collector(mode: str, of_target: str) -> str:
+    """The two modes of an NPU stand for the usual collector elsewhere, so that a bench file runs anywhere."""
+    if mode == "ncu" and of_target != "torch-profiler":
+        raise UsageError("ncu profiles NVIDIA GPUs only.", "Add --target cuda.")
+    return mode if mode == "ncu" or of_target == "torch-npu-profiler" else of_target
+
+
+def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:
+    if completed.timed_out:
+        return Finding(
+            kind="timeout",
+            message="The bench case did not end in time.",
+            hint="Look for an endless loop, or raise --timeout.",
+        )
+    if reply is None or reply.raised is None:
+        ending = (
+            f"The process of the bench case {process.describe_exit(completed.returncode)} before its end."
+        )
+        if completed.returncode >= 0:
+            raise InfraError("\n".join([ending, *completed.output.strip().splitlines()[-3:]]), "See the log.")
+        return Finding(kind="crash", message=ending, hint="See the log.")
+    raised = reply.raised
+    if raised.missing_api:
+        raise InfraError(
+            f"The emulator lacks {raised.missing_api}.", "Run it on an NPU.", kind="unsupported_api"
+        )
+    if reply.is_ours:
+        raise InfraError(f"The profiler or the device failed: {raised.message}", "See the log.")
+    return Finding(
+        kind="exception",
+        message=raised.message,
+        hint="The log has the traceback.",
+        file=raised.file,
+        line=raised.line,
+    )
+
+
+def python_file(name: str | Path) -> Path:
+    path = user_path(Path(name).parent) / Path(name).name
+    if not is_file(path) or path.suffix != ".py":
+        problem = "is not a Python file" if os.path.lexists(path) else "does not exist"
+        raise UsageError(f"{name} {problem}.", "Check --bench-file and --operator-file.")
+    return path
+
+
+def new_folder(parent: Path, case_id: str | None) -> Path:
+    stem = "-".join(["bench", *re.findall(r"[A-Za-z0-9_]+", case_id or "")])[:80]
+    for number in itertools.count(1):
+        with contextlib.suppress(FileExistsError):
+            (folder := parent / f"{stem}-{number}").mkdir()
+            break
+    (folder / RUN_MARKER).touch()
+    return folder

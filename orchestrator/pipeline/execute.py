@@ -1,0 +1,91 @@
+"""Runs any command in a target's environment."""
+
+import os
+import shutil
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from orchestrator.build.diagnostics import gaps_in_compile
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
+from orchestrator.model.errors import ExitCode, UsageError
+from orchestrator.model.events import Event, Listener
+from orchestrator.model.findings import Finding
+from orchestrator.model.options import Options
+from orchestrator.system import process
+from orchestrator.system.cache import cache_dir, scratch_folder
+from orchestrator.targets.selection import select_place
+
+_AUTOLOAD = "TORCH_DEVICE_BACKEND_AUTOLOAD"
+
+
+@dataclass(frozen=True)
+class Execution:
+    returncode: int
+    """The command's own; negative if a signal killed it."""
+    findings: list[Finding]
+    """What the device reported while it ran."""
+
+    @property
+    def exit_code(self) -> int:
+        """A command that ignores a device's error does not succeed because of that."""
+        sources = {finding.source for finding in self.findings if finding.severity == "error"}
+        if sources:
+            return (ExitCode.KERNEL_FAIL if "kernel" in sources else ExitCode.INFRA_FAIL).value
+        return process.as_exit_status(self.returncode)
+
+
+def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
+    """Of the options, `arch`, `target`, `device` and `strict` apply."""
+
+    def note(text: str) -> None:
+        listener(Event("", "", "note", text))
+
+    place = select_place(options, note)
+    environment, variables = place.environment, place.variables
+    if environment.device_type == "npu":
+        variables[_AUTOLOAD] = os.environ.get(_AUTOLOAD, "1")
+    if shutil.which(command[0], path=variables.get("PATH")) is None:
+        raise UsageError(
+            f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
+        )
+
+    with scratch_folder() as scratch, place.holding_the_device(note):
+        log_path = scratch / "device-log"
+        returncode = process.run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
+        log = read_device_log(log_path)
+    for failed in log.failed_compiles:
+        users_path = partial(_users_path, Path(failed.folder))
+        log.findings += gaps_in_compile(failed.diagnostics, users_path, environment.missing_api)
+    findings = list(
+        {(f.kind, f.file, f.line, f.line or f.message): f for f in reversed(log.findings)}.values()
+    )[::-1]
+    if log.stack and log.stack.signal != signal.SIGTERM:
+        file, line = log.stack.place(_is_users_file)
+        message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."
+        hint = "Look for a bad pointer or a division by zero."
+        findings.append(
+            Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
+        )
+    return Execution(
+        returncode,
+        [
+            msgspec.structs.replace(
+                f, line=f.line or None, severity="error" if options.strict else f.severity
+            )
+            for f in findings
+        ],
+    )
+
+
+def _is_users_file(file: str) -> bool:
+    return not file.startswith(("/usr/", str(cache_dir("emulator"))))
+
+
+def _users_path(folder: Path, reported: str) -> str | None:
+    path = (folder / reported).resolve()
+    return str(path) if path.is_file() and _is_users_file(str(path)) else None

@@ -1,0 +1,110 @@
+"""The folder that receives a result, its reports and the logs of each run."""
+
+import contextlib
+import fcntl
+import itertools
+import os
+import re
+import shutil
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+
+from orchestrator.model.errors import UsageError
+from orchestrator.system.cache import cache_dir
+from orchestrator.system.files import as_file_name, user_path
+from orchestrator.task.model import Task
+from orchestrator.task.sources import RUN_MARKER
+
+# Each with what tells ours from a file of the user's, near its start.
+REPORTS = {
+    "result.json": rb'\A{\s*"schema_version": \d+,\s*"outcome"',
+    "report.md": rb"\A# (ok|kernel\\?_fail|infra\\?_fail): ",
+    "report.html": rb'<meta name="generator" content="npu-orchestrator">',
+    "junit.xml": rb'<testsuites name="orchestrate"',
+}
+DEFAULT_NAME = ".orchestrate"
+WHEELS = "wheels"
+_HINT = "Name another folder with --out."
+
+
+def make_output_folder(named: str | Path | None, task: Task, home: Path | None = None) -> Path:
+    """Unless it is named, it lies in `home` or else in the task."""
+    path = user_path(named) if named else (home or task.directory) / DEFAULT_NAME
+    try:
+        # The output folder is left out of the task's copy, and its sources would be missed.
+        if task.directory in path.parents and _holds_sources(path):
+            raise UsageError(f"{path} holds sources of the task.", _HINT)
+        path.mkdir(parents=True, exist_ok=True)
+        if not named:
+            (path / ".gitignore").write_text("*\n", encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"Cannot write to {path}: {error.strerror}.", _HINT) from error
+    return path
+
+
+class OutputFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.wheels = path / WHEELS
+        self.saved = path / ".unfinished"
+        self._taken: set[Path] = set()
+        self._release: Callable[[], object] = lambda: None
+
+    def remove_reports(self) -> None:
+        """An interrupted run must not leave the verdict of an earlier one in its place."""
+        try:
+            found = [path for name in REPORTS if (path := self.path / name).exists()]
+            for path in found:
+                if self.path.name != DEFAULT_NAME and not _is_our_report(path):
+                    raise UsageError(f"{path} is not a report of ours, and would be replaced.", _HINT)
+            for path in found:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
+
+    def excluded(self) -> list[Path]:
+        """What is never part of a task's copy."""
+        return [self.path, *(self.path / name for name in REPORTS), self.wheels, cache_dir()]
+
+    def for_run(self, label: str) -> Path:
+        """An empty folder. Only one that a finished run of another command made is ever reused."""
+        stem = as_file_name(label, 80)
+        folders = (self.path / (stem if n == 1 else f"{stem}-{n}") for n in itertools.count(1))
+        try:
+            folder = next(filter(self._claim, folders))
+            for entry in folder.iterdir():
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                elif entry.name != RUN_MARKER:
+                    entry.unlink()
+        except OSError as error:
+            raise UsageError(f"Cannot write to {error.filename}: {error.strerror}.", _HINT) from error
+        self._taken.add(folder)
+        return folder
+
+    def _claim(self, folder: Path) -> bool:
+        """Locks the folder's marker until the next claim, or the end of this object."""
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if folder in self._taken or not (folder / RUN_MARKER).is_file():
+                return False
+        marker = os.open(folder / RUN_MARKER, os.O_RDWR | os.O_CREAT, 0o666)
+        self._release()
+        self._release = weakref.finalize(self, os.close, marker)
+        try:
+            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
+        return True
+
+
+def _is_our_report(path: Path) -> bool:
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as report:
+        return bool(re.search(REPORTS[path.name], report.read(1024)))
+    return True  # Another command has just removed it.
+
+
+def _holds_sources(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in ("CMakeLists.txt", "*.asc", "*.cpp", "*.h", "*.py"))
