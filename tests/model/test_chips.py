@@ -41,4 +41,4 @@ def test_unknown_name_gets_the_nearest(spelling, nearest):
 
 
 def test_table_matches_its_source():
-    assert (REPOSITORY / "orchestrator/chips.csv").read_text() == shared("facts/chips.csv").read_text()
+    assert (REPOSITORY / "orchestrator/model/chips.csv").read_text() == shared("facts/chips.csv").read_text()
