@@ -3,18 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from orchestrator.model.errors import UsageError
 from orchestrator.model.events import Listener
 from orchestrator.model.options import Options, for_a_job, with_environment
 from orchestrator.pipeline.bench.result import BenchResult
-from orchestrator.pipeline.execute import Execution, execute_here
-from orchestrator.pipeline.jobs import BenchCaseJob, CommandJob, Job, NcuJob, Reply
+from orchestrator.pipeline.counters import NcuJob
+from orchestrator.pipeline.execute import ExecJob, Execution, execute_here
 from orchestrator.pipeline.output_folder import make_output_folder
 from orchestrator.profiling.ncu.capture import NcuCapture, capture_with_ncu
-from orchestrator.system.cache import cache_dir
+from orchestrator.system.cache import cache_folders
 from orchestrator.system.files import user_path
 from orchestrator.task.model import load_task
+
+if TYPE_CHECKING:
+    from orchestrator.executors.parcel import Portable
 
 
 def execute_command(
@@ -26,10 +32,8 @@ def execute_command(
     asked, listener = with_environment(options), listener or (lambda event: None)
     if not asked.remote:
         return execute_here(command, asked, listener)
-    job = CommandJob(folder=_folder_to_send(), command=list(map(str, command)), options=for_a_job(asked))
-    execution = _remotely(job, asked, listener).execution
-    assert execution
-    return execution
+    job = ExecJob(folder=_folder_to_send(), command=list(map(str, command)), options=for_a_job(asked))
+    return msgspec.convert(_remotely(job, asked, listener), Execution)
 
 
 def profile_bench(
@@ -43,14 +47,11 @@ def profile_bench(
     listener: Listener | None = None,
 ) -> BenchResult:
     """Each call keeps its profile in a new folder."""
-    from orchestrator.pipeline.bench.run import new_folder, profile_bench_here, python_file
+    from orchestrator.pipeline.bench.run import BenchJob, new_folder, python_file, run_bench
 
     asked, listener = with_environment(options), listener or (lambda event: None)
     bench, operator = python_file(bench_file), python_file(operator_file)
-    if not asked.remote:
-        return profile_bench_here(bench, operator, asked, case_id, mode, target_op, listener)
-    out = make_output_folder(asked.out, load_task(operator.parent, kernel=operator))
-    job = BenchCaseJob(
+    job = BenchJob(
         bench_file=str(bench),
         operator_file=str(operator),
         options=for_a_job(asked),
@@ -58,9 +59,11 @@ def profile_bench(
         mode=mode,
         target_op=target_op,
     )
-    result = _remotely(job, replace(asked, out=out), listener, lambda name: new_folder(out, case_id)).bench
-    assert result
-    return result
+    if not asked.remote:
+        return run_bench(msgspec.structs.replace(job, out=str(asked.out or "")), listener)
+    out = make_output_folder(asked.out, load_task(operator.parent, kernel=operator))
+    answer = _remotely(job, replace(asked, out=out), listener, lambda name: new_folder(out, case_id))
+    return msgspec.convert(answer | {"host": asked.remote}, BenchResult)
 
 
 def capture_counters(
@@ -70,9 +73,8 @@ def capture_counters(
     if not asked.remote:
         return capture_with_ncu(command, warn, ncu, options.timeout)
     job = NcuJob(folder=_folder_to_send(), command=list(command), ncu=ncu, timeout=options.timeout)
-    capture = _remotely(job, asked, lambda event: warn(event.detail) if event.stage else None).capture
-    assert capture
-    return capture
+    answer = _remotely(job, asked, lambda event: warn(event.detail) if event.stage else None)
+    return msgspec.convert(answer, NcuCapture)
 
 
 def _folder_to_send() -> str:
@@ -85,14 +87,15 @@ def _folder_to_send() -> str:
 
 
 def _remotely(
-    job: Job, asked: Options, listener: Listener, claim: Callable[[str], Path] | None = None
-) -> Reply:
+    job: "Portable", asked: Options, listener: Listener, claim: Callable[[str], Path] | None = None
+) -> Any:
+    """The job's answer, as plain values."""
     from orchestrator.executors.returns import Receiver
     from orchestrator.executors.ssh import run_over_ssh
 
     out = Path(asked.out) if claim and asked.out else None
-    excluded = [cache_dir(), *filter(None, [out])]
+    excluded = [*cache_folders(), *filter(None, [out])]
     ((_, reply),) = run_over_ssh([job], Receiver(out, claim), excluded, asked, listener)
     if reply.failure:
         raise reply.failure.as_error()
-    return reply
+    return reply.answer

@@ -14,20 +14,19 @@ from orchestrator.model.metrics import summary_of
 from orchestrator.model.options import Options, for_a_job, layered, with_environment
 from orchestrator.model.results import Result, worst_outcome
 from orchestrator.pipeline.delivery import Delivery
-from orchestrator.pipeline.jobs import TaskJob
 from orchestrator.pipeline.output_folder import DEFAULT_NAME, OutputFolder, make_output_folder
-from orchestrator.pipeline.plans import plan_of
+from orchestrator.pipeline.task_job import TaskJob, run_task
 from orchestrator.report import write_reports
 from orchestrator.system.cache import cache_limit
 from orchestrator.system.cache_upkeep import trim_cache_if_due
 from orchestrator.system.files import as_file_name, user_path
 from orchestrator.system.waiting import lock_timeout
-from orchestrator.targets.selection import require_support, select_target
+from orchestrator.targets.selection import require_support, target_named
 from orchestrator.task import pinning
+from orchestrator.task.baselines import named_baselines
 from orchestrator.task.batch import find_manifest, load_tasks
 from orchestrator.task.model import Task
 from orchestrator.task.sources import list_sources
-from orchestrator.verify.acceptance.evidence import named_baselines
 
 Tasks = str | Path | Iterable[str | Path]
 
@@ -51,7 +50,7 @@ def build_tasks(
             "A wheel needs an explicit --target, so that an emulator build is never shipped by accident.",
             "Give --target npu, or --target emulator.",
         )
-    stages = ("lint", "build", *["package"] * (wheel or in_place))
+    stages = ("lint", "build", "package") if wheel or in_place else ("lint", "build")
     return _run(tasks, stages, options, listener, Delivery(wheel, in_place))
 
 
@@ -128,7 +127,7 @@ def run_loaded(
     else:
         if not only_lints:
             trim_cache_if_due()
-        runs = [run for job in jobs for run in plan_of(job, listener).execute(out)]
+        runs = [run for job in jobs for run in run_task(job, out, listener)]
     result = Result(
         outcome=worst_outcome(run.outcome for run in runs),
         summary=summary_of(runs),
@@ -143,8 +142,8 @@ def _check_usage(task: Task, stages: Sequence[str], asked: Options, delivery: De
     options = layered(asked, task.options)
     if options.arch is not None:
         find_chips(options.arch)
-    if options.target not in (None, "auto"):
-        require_support(select_target(options.target, needs_device=False)[0], task)
+    if target := target_named(options.target):
+        require_support(target, task)
     if "accept" in stages:
         named_baselines(task)
     if delivery.wheel:
@@ -173,7 +172,7 @@ def _job(
         fresh_seed=random.SystemRandom().getrandbits(31),
         delivery=delivery,
         pinned=pinned,
-        pinned_digest=pinning.judge_digest(task, sources, asked) if pinned else None,
+        pinned_digest=pinning.judge_digest(task, sources, asked.accuracy) if pinned else None,
         pin_findings=pinning.changes_since(pinned, task, sources) if pinned else [],
         link_findings=sources.findings,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.model.errors import UsageError
 from orchestrator.model.options import Options
 from orchestrator.pipeline.output_folder import OutputFolder
-from orchestrator.system.cache import cache_dir
+from orchestrator.system.cache import cache_folders
 from orchestrator.system.files import user_path
 from orchestrator.task.batch import load_tasks
 from orchestrator.task.sources import list_sources
@@ -30,7 +30,7 @@ def saves(locations: Sequence[str], options: Options) -> Iterator[None]:
 
 
 def _state(locations: Sequence[str], options: Options) -> object:
-    excluded = OutputFolder(user_path(options.out)).excluded() if options.out else [cache_dir()]
+    excluded = OutputFolder(user_path(options.out)).excluded() if options.out else cache_folders()
     try:
         tasks = [task for location in locations for task in load_tasks(location, options)]
         files = [path for task in tasks for path in list_sources(task, excluded).files.values()]

@@ -1,4 +1,4 @@
-"""The build stage: copy, patch, configure, compile."""
+"""Builds an AscendC task: copy, patch, configure, compile."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 from orchestrator.build.arch_patch import find_arch_control, patch_arch
 from orchestrator.build.cmake import CMakeBuild
 from orchestrator.build.diagnostics import findings_from_failure
+from orchestrator.build.outputs import built_outputs
 from orchestrator.emulator.device_log import embedded_findings
 from orchestrator.model.chips import Chip
 from orchestrator.model.findings import Finding
@@ -84,8 +85,9 @@ class Builder:
             return findings_from_failure(completed, self.workspace, self._environment.missing_api)
         if not (self._task.is_bare or self.workspace.libraries()):
             return [self._no_library()]
-        # From the objects, not from the log, which shows only what was compiled this time.
-        warnings = (finding for path in self.workspace.objects() for finding in embedded_findings(path))
+        # From what was built, not from the log, which shows only what was compiled this time.
+        outputs = built_outputs(self.workspace.build)
+        warnings = (finding for path in outputs for finding in embedded_findings(path))
         return [self.workspace.in_task_terms(finding) for finding in warnings]
 
     def _configuration_inputs(self, cmake_files: Mapping[str, bytes]) -> str:
@@ -95,9 +97,10 @@ class Builder:
         parts: list[str | bytes] = [code]
         for name, path in self._sources.files.items():
             # A glob sees added and deleted files only when the project is configured again.
-            parts += [name] * Path(name).is_relative_to(self._task.project_dir)
-            is_named = os.fsencode(path.name) in (readers if path.suffix in _COMPILED else code)
-            parts += [read_source(path)] if is_named else []
+            if Path(name).is_relative_to(self._task.project_dir):
+                parts.append(name)
+            if os.fsencode(path.name) in (readers if path.suffix in _COMPILED else code):
+                parts.append(read_source(path))
         variables = self._environment.variables
         return digest(*parts, *(variables.get(name.decode(), "") for name in _READS_VARIABLE.findall(code)))
 
@@ -105,7 +108,7 @@ class Builder:
         names = [name for name in changed if Path(name).is_relative_to(self._task.project_dir)] or changed
         if not names:
             return "a flag or a variable changed" if is_configured_anew else _UNEXPLAINED
-        more = f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
+        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
         return f"{', '.join(printable(Path(name)) for name in names[:_MOST_NAMES])}{more} changed"
 
     def _uncontrolled(self, message: str) -> Finding:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from orchestrator.build.outputs import QUERY, ask_for_outputs
 from orchestrator.model.chips import Chip
 from orchestrator.system import process, tools
 from orchestrator.system.cache import digest
@@ -45,12 +46,13 @@ class CMakeBuild:
         self._discard_unfinished()
         definitions = self._definitions(chip, pass_soc_version)
         flags = [self._variables.get(name, "") for name in _FLAGS]
-        stamp, expected = build / _CONFIGURED, digest(inputs, json.dumps(definitions), *flags)
+        stamp, expected = build / _CONFIGURED, digest(inputs, json.dumps(definitions), QUERY, *flags)
         if _read_stamp(stamp) == expected:
             return None
         # Ninja checks the objects, but would keep cached settings and a renamed target's library.
         for stale in (stamp, build / "CMakeCache.txt", *self._workspace.shared_objects()):
             stale.unlink(missing_ok=True)
+        ask_for_outputs(build)
         completed = self._run(
             tools.cmake(),
             *("-S", self._workspace.project, "-B", build, "-G", "Ninja", "--no-warn-unused-cli"),

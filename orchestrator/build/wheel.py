@@ -18,6 +18,7 @@ from orchestrator.scaffold.render import template_directory
 from orchestrator.system import process
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.files import decode_text, read_source, replacing
+from orchestrator.targets.base import Target
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
 from orchestrator.task.workspace import Workspace
@@ -70,7 +71,7 @@ def build_wheel(
     sources: Sources,
     workspace: Workspace,
     chips: Sequence[Chip],
-    target: str,
+    target: Target,
     versions: Mapping[str, str],
     folder: Path,
     log: Path,
@@ -81,7 +82,7 @@ def build_wheel(
     manifest = {
         "schema_version": 1,
         "source_digest": _source_digest(sources),
-        "target": target,
+        "target": target.name,
         "npu_arch": chips[0].npu_arch if libraries else None,
         "chips": [chip.name for chip in chips],
         "library": workspace.main_library().relative_to(workspace.root).as_posix() if libraries else None,
@@ -90,8 +91,12 @@ def build_wheel(
     }
     if libraries:
         # A workspace is named after its target and what sets its build apart: the arch, or the chip.
-        chip = workspace.root.name.removeprefix(f"{target}-").removeprefix(chips[0].npu_arch)
-        labels = [chips[0].npu_arch.replace("-", ""), chip, "emulator" * (target == "emulator")]
+        chip = workspace.root.name.removeprefix(f"{target.name}-").removeprefix(chips[0].npu_arch)
+        labels = [
+            chips[0].npu_arch.replace("-", ""),
+            chip,
+            target.name if target.abilities.is_emulated else "",
+        ]
         distribution.version += "+" + ".".join(filter(None, labels))
     with scratch_folder() as scratch:
         package = scratch / distribution.package

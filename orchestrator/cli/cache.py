@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
         return ExitCode.OK
     say(f"{usage.folder}: {format_bytes(usage.used_bytes)} of {format_bytes(usage.limit_bytes)}")
     for name, size in usage.parts.items():
-        say(f"  {name:12}{format_bytes(size):>10}{'  not counted, and never removed' * (name == 'tools')}")
+        remark = "  not counted, and never removed" if name == "tools" else ""
+        say(f"  {name:12}{format_bytes(size):>10}{remark}")
     if args.action == "clear" and (usage.parts["workspaces"] or usage.parts["emulator"]):
         say("What running commands are using was kept.")
     return ExitCode.OK

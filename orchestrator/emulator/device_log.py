@@ -14,6 +14,9 @@ from orchestrator.system import process
 DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
 READING_OUTPUTS_VARIABLE = "ORCHESTRATE_READING_OUTPUTS"
 """While this is set, every byte that the host reads is a result, and an undefined one an error."""
+TRITON_LAUNCH_LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
+TRITON_DRY_RUN_VARIABLE = "ASCEND_TRITON_DRY_RUN"
+TRITON_FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
 _EMBEDDED_FINDINGS = re.compile(rb"ascemu-embedded-findings\n([^\0]*)")
 
 
@@ -70,7 +73,7 @@ def read_device_log(path: Path) -> DeviceLog:
     return log
 
 
-def embedded_findings(object_file: Path) -> list[Finding]:
-    """The warnings that the emulator's compiler left in an object. Other compilers leave none."""
-    text = b"".join(_EMBEDDED_FINDINGS.findall(object_file.read_bytes()))
+def embedded_findings(binary: Path) -> list[Finding]:
+    """The warnings that the emulator's compiler left in it. Other compilers leave none."""
+    text = b"".join(_EMBEDDED_FINDINGS.findall(binary.read_bytes()))
     return [msgspec.json.decode(line, type=Finding) for line in text.splitlines()]

@@ -10,26 +10,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+import msgspec
+
 from orchestrator.executors import mirrors, pool
-from orchestrator.executors.messages import (
-    GREETING,
-    HEARTBEAT_SECONDS,
-    Chunk,
-    Done,
-    Order,
-    Request,
-    Wanted,
-    send,
-    send_file,
-)
+from orchestrator.executors.messages import GREETING, HEARTBEAT_SECONDS, Chunk, Done, Wanted, send_file
+from orchestrator.executors.parcel import Parcel
 from orchestrator.executors.returns import take_files
 from orchestrator.system import process
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.cache_upkeep import trim_cache_if_due
 from orchestrator.system.installation import build_id
-from orchestrator.system.wire import decode
+from orchestrator.system.wire import receive, send
 
 _SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
+
+
+class Request(msgspec.Struct):
+    parcels: list[Parcel]
+    jobs: int | None
 
 
 def serve() -> None:
@@ -39,25 +37,19 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError, EOFError), outgoing:
         outgoing.write(b"\n%b%b %b\n" % (GREETING, build_id().encode(), os.fsencode(sys.executable)))
         outgoing.flush()
-        request: Request = decode(_line(incoming), Request)
+        request: Request = receive(incoming, Request)
         trim_cache_if_due()
-        send(outgoing, wanted := Wanted(mirrors.missing_contents(request.parcels)))
+        contents = (name for parcel in request.parcels for name in parcel.files.values())
+        send(outgoing, wanted := Wanted(mirrors.missing_contents(contents)))
         for name in wanted.contents:
             mirrors.store(name, _chunks(incoming))
         threading.Thread(target=_stop_when_the_caller_is_gone, daemon=True).start()
         _run(request, outgoing)
 
 
-def _line(incoming: IO[bytes]) -> bytes:
-    line = incoming.readline()
-    if not line.endswith(b"\n"):
-        raise EOFError
-    return line
-
-
 def _chunks(incoming: IO[bytes]) -> Iterator[bytes]:
     while True:
-        chunk: Chunk = decode(_line(incoming), Chunk)
+        chunk: Chunk = receive(incoming, Chunk)
         yield chunk.data
         if chunk.is_last:
             return
@@ -66,14 +58,14 @@ def _chunks(incoming: IO[bytes]) -> Iterator[bytes]:
 def _run(request: Request, outgoing: IO[bytes]) -> None:
     at_once = pool.share_cores((parcel.job for parcel in request.parcels), request.jobs)
     with scratch_folder() as scratch:
-        orders = (
-            Order(work=parcel, out=str(scratch / f"{index}.out"), workdir=request.workdir)
-            for index, parcel in enumerate(request.parcels)
-        )
-        with contextlib.closing(pool.run_orders(orders, at_once)) as reports:
+        for index, parcel in enumerate(request.parcels):
+            parcel.out = str(scratch / f"{index}.out")
+        with contextlib.closing(pool.run_jobs(request.parcels, at_once)) as reports:
             for report in reports:
-                for name, source in take_files(Path(report.out)) if isinstance(report, Done) else ():
-                    send_file(outgoing, name, source)
+                if isinstance(report, Done):
+                    report.out = request.parcels[report.index].out
+                    for name, source in take_files(Path(report.out)):
+                        send_file(outgoing, name, source)
                 send(outgoing, report)
 
 

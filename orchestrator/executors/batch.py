@@ -3,16 +3,16 @@
 import contextlib
 from collections.abc import Sequence
 
-from orchestrator.executors.local import Replies, run_locally
+from orchestrator.executors.local import run_locally
+from orchestrator.executors.messages import Replies
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.saved import SavedResults
 from orchestrator.model.errors import ExitCode
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options
 from orchestrator.model.results import Run
-from orchestrator.pipeline.jobs import TaskJob
 from orchestrator.pipeline.output_folder import OutputFolder
-from orchestrator.pipeline.plans import runs_without_a_verdict
+from orchestrator.pipeline.task_job import TaskJob, runs_without_a_verdict
 
 
 def run_batch(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listener: Listener) -> list[Run]:
@@ -20,7 +20,7 @@ def run_batch(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listen
     saved = SavedResults(jobs, out, asked, listener) if len(jobs) > 1 else None
     runs = {job.label: kept for job in jobs if saved and (kept := saved.recall(job))}
     if runs:
-        listener(Event("", "", "note", f"resuming: {len(runs)} of {len(jobs)} tasks are done and unchanged"))
+        noting(listener)(f"resuming: {len(runs)} of {len(jobs)} tasks are done and unchanged")
     left, is_whole = [job for job in jobs if job.label not in runs], True
     if left:
         with contextlib.closing(_replies(left, out, asked, listener)) as replies:

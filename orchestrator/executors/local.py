@@ -2,18 +2,18 @@
 
 import contextlib
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
+
+import msgspec
 
 from orchestrator.executors import pool
-from orchestrator.executors.messages import Done, Order, Printed, Progress
+from orchestrator.executors.messages import Done, Printed, Replies
 from orchestrator.model.events import Listener
-from orchestrator.pipeline.jobs import Reply, TaskJob
 from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.pipeline.task_job import TaskJob
 from orchestrator.system.cache_upkeep import trim_cache_if_due
 from orchestrator.system.files import write_unless_closed
-
-Replies = Generator[tuple[int, Reply], None, None]
-"""One for each job, with its position, as each finishes. Closing it stops the others."""
+from orchestrator.system.jobs import Progress
 
 
 def run_locally(
@@ -21,9 +21,8 @@ def run_locally(
 ) -> Replies:
     trim_cache_if_due()
     at_once = pool.share_cores(jobs, allowed)
-    with contextlib.closing(
-        pool.run_orders((Order(job=job, out=str(out.path)) for job in jobs), at_once)
-    ) as reports:
+    placed = (msgspec.structs.replace(job, out=str(out.path)) for job in jobs)
+    with contextlib.closing(pool.run_jobs(placed, at_once)) as reports:
         for report in reports:
             if isinstance(report, Done):
                 yield report.index, report.reply

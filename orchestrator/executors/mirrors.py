@@ -1,26 +1,40 @@
 """The user's files on another machine: a store of contents, and the mirrors that are filled from it."""
 
 import contextlib
+import hashlib
 import json
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from orchestrator.executors.messages import Parcel
-from orchestrator.executors.packing import EXECUTABLE_SUFFIX, content_name, top_of
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.system.cache import cache_dir
 from orchestrator.system.files import replacing, write_atomically
 from orchestrator.system.locks import locked
 
+TOP = "task"
+"""What stands for the user's folder in a mirror."""
 _LIST = "mirrored.json"
+_EXECUTABLE_SUFFIX = "-x"
 
 
-def missing_contents(parcels: Iterable[Parcel]) -> list[str]:
+def content_name(path: Path) -> str:
+    hasher = hashlib.sha256()
+    try:
+        with path.open("rb") as stream:
+            while data := stream.read(1 << 20):
+                hasher.update(data)
+        return hasher.hexdigest() + (_EXECUTABLE_SUFFIX if path.stat().st_mode & stat.S_IXUSR else "")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def missing_contents(names: Iterable[str]) -> list[str]:
     missing, folder = [], cache_dir("contents")
     folder.chmod(0o700)  # The server is shared, and the files may be private.
-    for name in dict.fromkeys(name for parcel in parcels for name in parcel.files.values()):
+    for name in dict.fromkeys(names):
         try:
             os.utime(folder / name)  # The cache keeps what was used last.
         except FileNotFoundError:
@@ -33,18 +47,20 @@ def store(name: str, chunks: Iterable[bytes]) -> None:
     with contextlib.suppress(ValueError), replacing(cache_dir("contents") / name) as partial:
         with partial.open("wb") as stream:
             stream.writelines(chunks)
-        partial.chmod(0o755 if name.endswith(EXECUTABLE_SUFFIX) else 0o644)
+        partial.chmod(0o755 if name.endswith(_EXECUTABLE_SUFFIX) else 0o644)
         if content_name(partial) != name:
             raise ValueError(name)
 
 
 @contextlib.contextmanager
-def mirrored(parcel: Parcel, workdir: str | None, note: Callable[[str], None]) -> Iterator[Path]:
+def mirrored(
+    name: str, files: dict[str, str], workdir: str | None, note: Callable[[str], None]
+) -> Iterator[Path]:
     """The mirror stays locked while it is used."""
-    mirror = _parent(workdir) / parcel.mirror
+    mirror = _parent(workdir) / name
     with locked(mirror, "the remote copy of these files", note):
         mirror.mkdir(mode=0o700, exist_ok=True)
-        _fill(mirror, parcel.files)
+        _fill(mirror, files)
         yield mirror
 
 
@@ -71,7 +87,7 @@ def _fill(mirror: Path, files: dict[str, str]) -> None:
             path.unlink()
             os.removedirs(path.parent)
     write_atomically(record, json.dumps(list(files)))
-    top_of(mirror).mkdir(exist_ok=True)
+    (mirror / TOP).mkdir(exist_ok=True)
     contents = cache_dir("contents")
     for name, content in files.items():
         path, stored = mirror / name, contents / content

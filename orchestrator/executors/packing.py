@@ -1,28 +1,24 @@
-"""Turns a job into a parcel, and a parcel back into a job."""
+"""Turns a job into a parcel."""
 
 import getpass
-import hashlib
 import os
 import platform
-import stat
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
-from orchestrator.executors.messages import CHUNK_BYTES, Parcel
-from orchestrator.model.errors import UsageError
-from orchestrator.pipeline.jobs import BenchCaseJob, Job, TaskJob
+from orchestrator.executors.mirrors import TOP, content_name
+from orchestrator.executors.parcel import Parcel, Portable
+from orchestrator.pipeline.bench.run import BenchJob
+from orchestrator.pipeline.task_job import TaskJob
 from orchestrator.system.cache import digest
 from orchestrator.system.files import as_file_name
+from orchestrator.task.baselines import named_baselines
 from orchestrator.task.checks import Baselines
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.sources import files_in, list_sources
-from orchestrator.verify.acceptance.evidence import named_baselines
-
-EXECUTABLE_SUFFIX = "-x"
-_TOP = "task"
 
 
 @dataclass(frozen=True)
@@ -34,53 +30,29 @@ class Packed:
     """The user's folder that the mirror stands for."""
 
 
-def pack(job: Job, excluded: Collection[Path], variant: str = "") -> Packed:
+def pack(job: Portable, excluded: Collection[Path], workdir: str | None = None, variant: str = "") -> Packed:
     """Jobs of one folder share a mirror, and so a build, unless their `variant` differs."""
-    moved: Job
+    moved: Portable
     if isinstance(job, TaskJob):
         moved, files = _pack_task(job, excluded)
         home, name = job.task.directory, job.task.name
-    elif isinstance(job, BenchCaseJob):
+    elif isinstance(job, BenchJob):
         moved, files = _pack_bench(job, excluded)
         home = Path(job.operator_file).parent
         name = f"{home.name}-bench"
     else:
-        moved, home = msgspec.structs.replace(job, folder=_TOP), Path(job.folder)
+        moved, home = msgspec.structs.replace(job, folder=TOP), Path(job.folder)
         name = f"{home.name}-exec"
-        files = {f"{_TOP}/{path.relative_to(home).as_posix()}": path for path in files_in(home, excluded)}
+        files = {f"{TOP}/{path.relative_to(home).as_posix()}": path for path in files_in(home, excluded)}
     contents = {relative: content_name(path) for relative, path in files.items()}
     mirror = f"{as_file_name(name)}-{digest(_sender(), home, name, variant)}"
     sources = {contents[relative]: path for relative, path in files.items()}
-    return Packed(Parcel(moved, mirror, contents), sources, home)
-
-
-def unpack(job: Job, mirror: Path) -> Job:
-    if isinstance(job, TaskJob):
-        paths = {name: mirror / getattr(job.task, name) for name in ("directory", "kernel", "reference")}
-        return msgspec.structs.replace(job, task=replace(job.task, **paths))
-    names = ("bench_file", "operator_file") if isinstance(job, BenchCaseJob) else ("folder",)
-    return msgspec.structs.replace(job, **{name: str(mirror / getattr(job, name)) for name in names})
-
-
-def top_of(mirror: Path) -> Path:
-    """What stands for the user's folder."""
-    return mirror / _TOP
-
-
-def content_name(path: Path) -> str:
-    hasher = hashlib.sha256()
-    try:
-        with path.open("rb") as stream:
-            while data := stream.read(CHUNK_BYTES):
-                hasher.update(data)
-        return hasher.hexdigest() + EXECUTABLE_SUFFIX * bool(path.stat().st_mode & stat.S_IXUSR)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    return Packed(Parcel(job=moved, mirror=mirror, files=contents, workdir=workdir), sources, home)
 
 
 def _pack_task(job: TaskJob, excluded: Collection[Path]) -> tuple[TaskJob, dict[str, Path]]:
     task = job.task
-    directory, files = _files_of(task, _TOP, excluded)
+    directory, files = _files_of(task, TOP, excluded)
     checks = task.checks
     for role, baseline in named_baselines(task).items() if "accept" in job.stages else ():
         if isinstance(baseline, Task):
@@ -98,12 +70,12 @@ def _pack_task(job: TaskJob, excluded: Collection[Path]) -> tuple[TaskJob, dict[
     return msgspec.structs.replace(job, task=moved), files
 
 
-def _pack_bench(job: BenchCaseJob, excluded: Collection[Path]) -> tuple[BenchCaseJob, dict[str, Path]]:
+def _pack_bench(job: BenchJob, excluded: Collection[Path]) -> tuple[BenchJob, dict[str, Path]]:
     bench, operator = Path(job.bench_file), Path(job.operator_file)
     task = load_task(operator.parent, kernel=operator)
-    _, files = _files_of(task, _TOP, excluded)
-    own = f"{_TOP if bench.is_relative_to(task.directory) else 'bench'}/{task.relative(bench)}"
-    moved = msgspec.structs.replace(job, bench_file=own, operator_file=f"{_TOP}/{operator.name}")
+    _, files = _files_of(task, TOP, excluded)
+    own = f"{TOP if bench.is_relative_to(task.directory) else 'bench'}/{task.relative(bench)}"
+    moved = msgspec.structs.replace(job, bench_file=own, operator_file=f"{TOP}/{operator.name}")
     return moved, files | {own: bench}
 
 

@@ -2,32 +2,30 @@
 
 import contextlib
 import itertools
-import os
 import signal
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 
 from orchestrator.executors import ray_cluster
-from orchestrator.executors.local import Replies
-from orchestrator.executors.messages import Done, Order, Progress, RayRequest, send
+from orchestrator.executors.messages import Done, Replies
 from orchestrator.executors.packing import pack
 from orchestrator.executors.ray_node import JobLost, perform_on_node
 from orchestrator.executors.ray_placement import Piece, Resources, describe, pieces_of
 from orchestrator.executors.returns import Receiver
-from orchestrator.model.errors import ExitCode, InfraError, OrchestratorError
-from orchestrator.model.events import Event, Listener
-from orchestrator.pipeline.jobs import Failure, Reply, TaskJob, failed, lost
+from orchestrator.model.errors import ExitCode, InfraError
+from orchestrator.model.events import Event, Listener, noting
 from orchestrator.pipeline.output_folder import OutputFolder
-from orchestrator.pipeline.plans import runs_without_a_verdict
+from orchestrator.pipeline.reply import Reply, lost
+from orchestrator.pipeline.task_job import TaskJob, runs_without_a_verdict
 from orchestrator.system import process
 from orchestrator.system.files import read_source
 from orchestrator.system.installation import build_id, install_hint
+from orchestrator.system.jobs import Channel, Failure, Job
 from orchestrator.system.wire import decode, encode
 
 _RETRIES = 3
@@ -35,20 +33,21 @@ _LOOK_SECONDS = 1.0
 _AHEAD_PER_CORE = 2
 
 
-def _serve(request: RayRequest, reports: IO[bytes]) -> None:
-    waiting = set(range(len(request.jobs)))
-    try:
-        with ray_cluster.joined(request.address, request.at_once):
+class RayJob(Job, kw_only=True):
+    jobs: list[TaskJob]
+    out: str
+    address: str
+    at_once: int | None
+    workdir: str | None
+    undone: dict[str, str | None]
+    """The variables that a private cluster changed, as its jobs must see them."""
+
+    def perform(self, channel: Channel) -> None:
+        with ray_cluster.joined(self.address, self.at_once):
             process.interrupt_once_on(signal.SIGTERM)  # Ray has put in a handler of its own.
-            driver = _Driver(request, lambda event: send(reports, Progress(event)))
-            with contextlib.closing(driver.run(request.jobs)) as replies:
+            with contextlib.closing(_Driver(self, channel.tell).run(self.jobs)) as replies:
                 for index, reply in replies:
-                    waiting.remove(index)
-                    send(reports, Done(index, reply))
-    except OrchestratorError as error:
-        reply = failed(error, "lost")
-        for index in sorted(waiting):
-            send(reports, Done(index, reply))
+                    channel.send(Done(index, reply))
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class _Sent:
 
 
 class _Driver:
-    def __init__(self, request: RayRequest, listener: Listener) -> None:
+    def __init__(self, request: RayJob, listener: Listener) -> None:
         import ray
 
         self._ray: Any = ray
@@ -76,7 +75,7 @@ class _Driver:
     def run(self, jobs: Sequence[TaskJob]) -> Replies:
         try:
             self._look_at_the_nodes()
-            self._listener(Event("", "", "note", f"running on Ray; nodes: {len(self._nodes)}"))
+            noting(self._listener)(f"running on Ray; nodes: {len(self._nodes)}")
             unsent = self._pieces(jobs, list(self._nodes))
             while True:
                 cores = int(sum(node.get("CPU", 0) for node in self._nodes))
@@ -111,7 +110,7 @@ class _Driver:
             return
         builds_first = bool(piece.node and piece.device) and not built_on
         job = msgspec.structs.replace(piece.job, stops_at_the_device=builds_first)
-        packed = pack(job, self._out.excluded(), piece.variant)
+        packed = pack(job, self._out.excluded(), self._request.workdir, piece.variant)
         resources = {**piece.node, **({} if builds_first else piece.device)}
         reference = self._function.options(
             name=f"{job.label} {job.options.arch or ''}".strip(),
@@ -123,7 +122,7 @@ class _Driver:
             else "DEFAULT",
         ).remote(
             build_id(),
-            encode(Order(work=packed.parcel, workdir=self._request.workdir)),
+            encode(packed.parcel),
             {name: read_source(path) for name, path in packed.sources.items()},
             self._request.undone,
         )
@@ -177,7 +176,7 @@ class _Driver:
             reply = Reply(status=reply.status, runs=runs_without_a_verdict(sent.piece.job, reply.failure))
         self._replies[sent.index][sent.position] = reply
         for run in reply.runs:
-            text = run.outcome + f" on {run.host}" * bool(run.host)
+            text = f"{run.outcome} on {run.host}" if run.host else run.outcome
             self._listener(Event(f"{run.name} {run.arch or ''}".strip(), "", "note", text))
 
     def _whole_jobs(self) -> Iterator[tuple[int, Reply]]:
@@ -190,11 +189,3 @@ class _Driver:
 
 def _last_line(error: Exception) -> str:
     return str(error).strip().rpartition("\n")[2]
-
-
-if __name__ == "__main__":
-    process.interrupt_once_on(signal.SIGTERM)
-    process.die_with_parent(signal.SIGTERM)
-    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError), os.fdopen(os.dup(1), "wb") as stream:
-        os.dup2(2, 1)  # Ray prints its news of the cluster on stdout.
-        _serve(decode(sys.stdin.buffer.read(), RayRequest), stream)

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from orchestrator.executors import mirrors, pool
-from orchestrator.executors.messages import Done, Order, Printed
+from orchestrator.executors.messages import Done, Printed
+from orchestrator.executors.parcel import Parcel
 from orchestrator.executors.returns import take_files
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.cache_upkeep import trim_cache_if_due
@@ -26,7 +27,7 @@ class OtherVersion(Exception):
 
 
 def perform_on_node(
-    version: str, order: bytes, contents: Mapping[str, bytes], variables: Mapping[str, str | None]
+    version: str, line: bytes, contents: Mapping[str, bytes], variables: Mapping[str, str | None]
 ) -> tuple[bytes, dict[str, bytes], str, str]:
     """Returns `Done`, the output files, the host's name and the node's id."""
     import ray
@@ -39,26 +40,25 @@ def perform_on_node(
         else:
             os.environ[name] = value
     trim_cache_if_due()
-    decoded: Order = decode(order, Order)
-    assert decoded.work
-    for name in mirrors.missing_contents([decoded.work]):
+    parcel: Parcel = decode(line, Parcel)
+    for name in mirrors.missing_contents(parcel.files.values()):
         mirrors.store(name, [contents[name]])
     with scratch_folder() as scratch:
-        decoded.out = str(scratch / "out")
-        done = _done(decoded)
+        parcel.out = str(scratch / "out")
+        done = _done(parcel)
         if done.reply.status == "lost":
             raise JobLost(f"Its process on {platform.node()} was stopped from outside")
-        files = {name: source.read() for name, source in take_files(Path(decoded.out))}
+        files = {name: source.read() for name, source in take_files(Path(parcel.out))}
     return encode(done), files, platform.node(), ray.get_runtime_context().get_node_id()
 
 
-def _done(order: Order) -> Done:
+def _done(parcel: Parcel) -> Done:
     """Nothing is streamed, so a failure takes along what the worker printed last."""
     printed = b""
-    with contextlib.closing(pool.run_orders([order], 1)) as reports:
+    with contextlib.closing(pool.run_jobs([parcel], 1)) as reports:
         while not isinstance(report := next(reports), Done):
             if isinstance(report, Printed):
                 printed = (printed + report.data)[-_LAST_WORDS_BYTES:]
     if failure := report.reply.failure:
         failure.hint = f"{failure.hint}\n{printed.decode(errors='replace')}".strip()
-    return report
+    return Done(0, report.reply, parcel.out)

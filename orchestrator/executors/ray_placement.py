@@ -8,8 +8,8 @@ import msgspec
 
 from orchestrator.model.chips import DEFAULT_CHIP, Chip, find_chip, find_chips, split_archs
 from orchestrator.model.errors import UsageError
-from orchestrator.model.options import layered
-from orchestrator.pipeline.jobs import TaskJob
+from orchestrator.pipeline.task_job import TaskJob
+from orchestrator.targets.selection import preferred_target, target_named
 
 Resources = Mapping[str, float]
 _CARD = "accelerator_type:"
@@ -35,34 +35,34 @@ class Piece:
 
 
 def pieces_of(job: TaskJob, nodes: Sequence[Resources]) -> list[Piece]:
-    options = layered(job.options, job.task.options)
-    with_npus = [node for node in nodes if node.get("NPU")]
-    target = "npu" if with_npus and options.target in (None, "auto") else options.target
-    cards = _cards(with_npus)
+    options, preferred = job.all_options, preferred_target()
+    with_cards = [node for node in nodes if node.get(preferred.abilities.ray_resource or "")]
+    target = target_named(options.target) or (preferred if with_cards else None)
+    resource = target.abilities.ray_resource if target else None
+    device = {resource: 1} if resource and job.runs_kernels else {}
+    cards = _cards(with_cards) if resource else {}
 
-    def piece(arch: str | Sequence[str] | None, node: Resources, device: Resources) -> Piece:
+    def piece(arch: str | Sequence[str] | None, node: Resources) -> Piece:
         # Ray leaves one card visible, and gives each piece one core.
-        settled = replace(job.options, target=target, arch=arch, device=0, jobs=1)
+        name = target.name if target else options.target
+        settled = replace(job.options, target=name, arch=arch, device=0, jobs=1)
         return Piece(msgspec.structs.replace(job, options=settled), node, device, str(arch))
 
-    if target == "cuda":
-        return [piece(None, {}, {"GPU": 1} if job.runs_kernels else {})]
-    if target != "npu" or not job.runs_kernels:
+    if target and not target.abilities.has_chips:
+        return [piece(None, {})]
+    if not device:
         # CANN is where the cards are. Chips that share a wheel stay together.
-        node = {next(iter(cards.values())): _TRACE} if target == "npu" and cards else {}
+        node = {next(iter(cards.values())): _TRACE} if cards else {}
         names = [chip.name for chip in find_chips(options.arch or DEFAULT_CHIP)]
-        return [piece(arch, node, {}) for arch in ([",".join(names)] if job.delivery.wheel else names)]
+        return [piece(arch, node) for arch in ([",".join(names)] if job.delivery.wheel else names)]
     if not cards:  # Without CANN's Python package, Ray knows a card but not its chip.
-        return [piece(job.options.arch, {}, {"NPU": 1})]
+        return [piece(job.options.arch, {})]
     if job.options.arch:
         chips = [_card_for(name, cards) for name in split_archs(job.options.arch)]
     else:
         listed = [_card_for(name, cards) for name in split_archs(job.task.options.arch or DEFAULT_CHIP)]
         chips = [chip for chip in listed if chip in cards] or [next(iter(cards))]
-    return [
-        piece(chip.name, {cards.get(chip, _CARD + chip.soc): _TRACE}, {"NPU": 1})
-        for chip in dict.fromkeys(chips)
-    ]
+    return [piece(chip.name, {cards.get(chip, _CARD + chip.soc): _TRACE}) for chip in dict.fromkeys(chips)]
 
 
 def describe(nodes: Sequence[Resources]) -> str:

@@ -5,14 +5,15 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import msgspec
 
 from orchestrator.executors.messages import Done
+from orchestrator.model.documents import map_text
 from orchestrator.model.errors import InfraError
-from orchestrator.pipeline.jobs import Reply
 from orchestrator.pipeline.output_folder import WHEELS
+from orchestrator.pipeline.reply import Reply
 from orchestrator.system.files import printable
 from orchestrator.task.sources import RUN_MARKER
 
@@ -58,25 +59,21 @@ class Receiver:
     def localised(self, done: Done, host: str, home: Path) -> Reply:
         """The reply, with its paths as they are on this machine."""
         moves = {f"{done.out}/{top}": printable(folder) for top, folder in self._folders.items()}
-        moves |= {done.mirror: printable(home)} if done.mirror else {}
+        moves |= {done.reply.mirror: printable(home)} if done.reply.mirror else {}
         folders, self._folders = list(self._folders.values()), {}
-        reply = msgspec.convert(_moved(msgspec.to_builtins(done.reply), moves), Reply)
+        reply = msgspec.convert(
+            map_text(msgspec.to_builtins(done.reply), lambda text: _moved(text, moves)), Reply
+        )
         for run in reply.runs:
             run.task, run.host = printable(home), host
             for name, path in run.artifacts.items():
                 if not any(map(Path(os.path.normpath(path)).is_relative_to, folders)):
                     run.artifacts[name] = f"{host}:{path}"
-        if reply.bench:
-            reply.bench.host = host
         return reply
 
 
-def _moved(value: Any, moves: dict[str, str]) -> Any:
-    if isinstance(value, str):
-        for old in sorted(moves, key=len, reverse=True):
-            if old in value:
-                value = re.sub(re.escape(old) + r"(?![\w-])", moves[old].replace("\\", r"\\"), value)
-        return value
-    if isinstance(value, dict):
-        return {key: _moved(item, moves) for key, item in value.items()}
-    return [_moved(item, moves) for item in value] if isinstance(value, list | tuple) else value
+def _moved(text: str, moves: dict[str, str]) -> str:
+    for old in sorted(moves, key=len, reverse=True):
+        if old in text:
+            text = re.sub(re.escape(old) + r"(?![\w-])", moves[old].replace("\\", r"\\"), text)
+    return text

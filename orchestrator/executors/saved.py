@@ -11,15 +11,14 @@ from orchestrator.build.cmake import BUILD_VARIABLES
 from orchestrator.executors.packing import pack
 from orchestrator.executors.ray_cluster import PRIVATE
 from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options
 from orchestrator.model.results import Run
-from orchestrator.pipeline.jobs import TaskJob
 from orchestrator.pipeline.output_folder import OutputFolder
-from orchestrator.system.cache import digest
-from orchestrator.system.files import write_atomically
+from orchestrator.pipeline.task_job import TaskJob
+from orchestrator.system.cache import digest, recall, remember
 from orchestrator.system.installation import build_id
-from orchestrator.system.wire import as_document, encode
+from orchestrator.system.wire import encode
 from orchestrator.targets.selection import select_target
 
 _CARDS = ("ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
@@ -40,11 +39,8 @@ class SavedResults:
         self._keys = {job.label: self._key(job) for job in jobs}
 
     def recall(self, job: TaskJob) -> list[Run] | None:
-        try:
-            entry = msgspec.json.decode(self._path(job.label).read_bytes(), type=_Entry)
-        except (OSError, msgspec.MsgspecError):
-            return None
-        if entry.key != self._keys[job.label]:
+        entry: _Entry | None = recall(self._path(job.label), _Entry)
+        if entry is None or entry.key != self._keys[job.label]:
             return None
         for run in entry.runs:
             run.notes.append("This result is from an interrupted run of the batch; the task is unchanged.")
@@ -56,7 +52,7 @@ class SavedResults:
         with contextlib.suppress(OSError, UsageError):
             if all(run.outcome != "infra_fail" for run in runs) and self._key(job) == key:
                 path.parent.mkdir(exist_ok=True)
-                write_atomically(path, as_document(_Entry(key, runs)))
+                remember(path, _Entry(key, runs))
 
     def forget(self) -> None:
         with contextlib.suppress(OSError):
@@ -77,7 +73,7 @@ class SavedResults:
         if name not in self._toolchains:
             target = select_target(name, needs_device=job.runs_kernels)[0]
             try:
-                found = target.environment(lambda text: self._listener(Event("", "", "note", text)))
+                found = target.environment(noting(self._listener))
             except InfraError:
                 return ""  # The job will say why.
             settings = (found.variables.get(each, "") for each in (*BUILD_VARIABLES, *_CARDS))

@@ -6,29 +6,39 @@ import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from orchestrator.executors.local import Replies, show
-from orchestrator.executors.messages import Chunk, Done, Printed, Progress, Request, Wanted, send, send_file
+import msgspec
+
+from orchestrator.executors.agent import Request
+from orchestrator.executors.local import show
+from orchestrator.executors.messages import Chunk, Done, Printed, Replies, Wanted, send_file
 from orchestrator.executors.packing import Packed, pack
+from orchestrator.executors.parcel import Portable
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.ssh_connection import Connection
 from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options
-from orchestrator.pipeline.execute import Execution
-from orchestrator.pipeline.jobs import CommandJob, Job, Reply, failed
+from orchestrator.pipeline.execute import ExecJob, Execution
+from orchestrator.pipeline.reply import Reply
 from orchestrator.system.files import write_unless_closed
+from orchestrator.system.jobs import Failure, Progress
+from orchestrator.system.wire import send
 
 
 def run_over_ssh(
-    jobs: Sequence[Job], receiver: Receiver, excluded: Collection[Path], options: Options, listener: Listener
+    jobs: Sequence[Portable],
+    receiver: Receiver,
+    excluded: Collection[Path],
+    options: Options,
+    listener: Listener,
 ) -> Replies:
-    host, is_command = options.remote or "", isinstance(jobs[0], CommandJob)
-    waiting = {index: pack(job, excluded) for index, job in enumerate(jobs)}
+    host, is_command = options.remote or "", isinstance(jobs[0], ExecJob)
+    waiting = {index: pack(job, excluded, options.remote_workdir) for index, job in enumerate(jobs)}
     try:
         with contextlib.closing(Connection(host, options.remote_python)) as connection:
             connection.start_agent()
             sent = _send(connection, list(waiting.values()), options)
-            listener(Event("", "", "note", f"running on {host}; files sent: {sent}"))
+            noting(listener)(f"running on {host}; files sent: {sent}")
             connection.keep_alive()
             while waiting:
                 message = connection.receive()
@@ -36,14 +46,14 @@ def run_over_ssh(
                     receiver.write(message.name, message.data, message.is_last)
                 elif isinstance(message, Printed) and message.stream == "stdout" and is_command:
                     if not write_unless_closed(sys.stdout, message.data):
-                        yield 0, Reply(execution=Execution(-signal.SIGPIPE, []))
+                        yield 0, Reply(answer=msgspec.to_builtins(Execution(-signal.SIGPIPE, [])))
                         return
                 elif isinstance(message, Progress | Printed):
                     show(message, listener)
                 elif isinstance(message, Done) and message.index in waiting:
                     yield message.index, receiver.localised(message, host, waiting.pop(message.index).home)
     except InfraError as error:
-        reply = failed(error, "lost")
+        reply = Reply(status="lost", failure=Failure.of(error))
         yield from ((index, reply) for index in waiting)
 
 
@@ -51,10 +61,7 @@ def _send(connection: Connection, packed: list[Packed], options: Options) -> int
     """Returns how many files the host lacked."""
     sources = {name: path for each in packed for name, path in each.sources.items()}
     try:
-        send(
-            connection.outgoing,
-            Request([each.parcel for each in packed], options.jobs, options.remote_workdir),
-        )
+        send(connection.outgoing, Request([each.parcel for each in packed], options.jobs))
         wanted = connection.receive()
         if not (isinstance(wanted, Wanted) and sources.keys() >= set(wanted.contents)):
             raise InfraError(f"{options.remote} asked for something that is not a file of the task.")

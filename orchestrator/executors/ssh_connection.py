@@ -10,11 +10,11 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from orchestrator.executors.messages import GREETING, HEARTBEAT_SECONDS, LONGEST_LINE, FromAgent
+from orchestrator.executors.messages import GREETING, HEARTBEAT_SECONDS, FromAgent
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.system import process
 from orchestrator.system.installation import build_id, install_hint
-from orchestrator.system.wire import decode
+from orchestrator.system.wire import LONGEST_LINE, receive
 
 _ADDRESS = re.compile(
     r"(?:(?P<user>\w[\w.@\\-]*)@)?(?:(?P<host>\w[\w.+-]*)|\[(?P<v6>[\w:.%]+)\])(?::(?P<port>\d{1,5}))?",
@@ -48,6 +48,7 @@ class Connection:
         command = ssh_command(address)
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
         try:
+            # No Child: ssh asks on our terminal, and a ControlPersist master is meant to outlive it.
             self._ssh = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._complaints
             )
@@ -97,13 +98,13 @@ class Connection:
         threading.Thread(target=beat, daemon=True).start()
 
     def receive(self) -> FromAgent:
-        line = self._incoming.readline(LONGEST_LINE)
-        if not line.endswith(b"\n"):
-            raise self.failure("was lost")
         try:
-            return decode(line, FromAgent)
+            message: FromAgent = receive(self._incoming, FromAgent)
+        except EOFError:
+            raise self.failure("was lost") from None
         except ValueError as error:
             raise InfraError(f"{self._address} sent something that is not a message: {error}.") from error
+        return message
 
     def failure(self, what: str) -> InfraError:
         ending = process.describe_exit(self._end())

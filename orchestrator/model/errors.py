@@ -11,6 +11,11 @@ class ExitCode(IntEnum):
     INTERRUPTED = 130
 
 
+def as_exit_status(returncode: int) -> int:
+    """Of another program, as a shell reports it."""
+    return returncode if returncode >= 0 else 128 - returncode
+
+
 class OrchestratorError(Exception):
     """An expected failure: `message` says what happened and `hint` what to do about it."""
 

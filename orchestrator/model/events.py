@@ -16,3 +16,8 @@ class Event:
 
 
 Listener = Callable[[Event], None]
+
+
+def noting(listener: Listener | None) -> Callable[[str], None]:
+    """For notes that belong to no run."""
+    return lambda text: listener(Event("", "", "note", text)) if listener else None

@@ -7,9 +7,9 @@ import msgspec
 
 from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.constraints import Constraint
+from orchestrator.model.documents import as_document
 from orchestrator.model.errors import ExitCode
 from orchestrator.model.findings import ErrorSource, Finding
-from orchestrator.system.wire import as_document
 
 SCHEMA_VERSION = 1
 

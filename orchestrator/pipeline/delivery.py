@@ -11,6 +11,7 @@ from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.results import Run
 from orchestrator.pipeline.recorder import Recorder
+from orchestrator.targets.base import Target
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
 from orchestrator.task.workspace import Workspace
@@ -25,8 +26,17 @@ class Delivery:
 class Deliverer:
     """Chips that share a build are served together, in the run of the last, if all of them were built."""
 
-    def __init__(self, wanted: Delivery, task: Task, sources: Sources, chips: Sequence[Chip | None]) -> None:
+    def __init__(
+        self,
+        wanted: Delivery,
+        task: Task,
+        sources: Sources,
+        target: Target,
+        chips: Sequence[Chip | None],
+        wheels: Path,
+    ) -> None:
         self._wanted, self._task, self._sources = wanted, task, sources
+        self._target, self._wheels = target, wheels
         self._variants = {
             chip: build_variant(sources, chip) if chip and task.backend == "ascendc" else "" for chip in chips
         }
@@ -37,7 +47,7 @@ class Deliverer:
                 "Give one --arch.",
             )
 
-    def deliver(self, record: Recorder, chip: Chip | None, workspace: Workspace, wheels: Path) -> None:
+    def deliver(self, record: Recorder, chip: Chip | None, workspace: Workspace) -> None:
         if record.lacks_a_verdict:
             record.skip("Nothing was packed, because the build has no verdict.")
             return
@@ -53,13 +63,13 @@ class Deliverer:
             return
         made = {}
         if self._wanted.wheel:
-            chips, target = [each for each in sharing if each], run.target or ""
+            chips, log = [each for each in sharing if each], record.log()
             made["wheel"] = build_wheel(
-                self._task, self._sources, workspace, chips, target, run.environment, wheels, record.log()
+                self._task, self._sources, workspace, chips, self._target, run.environment, self._wheels, log
             )
         if self._wanted.in_place and self._task.backend == "ascendc":
             made["in_place_library"] = install_in_place(self._task, workspace)
-            if run.target == "emulator":
+            if self._target.abilities.is_emulated:
                 run.notes.append(
                     "The library in the task is the emulator's: use it under `orchestrate exec`."
                 )

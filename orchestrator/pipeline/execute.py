@@ -12,15 +12,15 @@ import msgspec
 
 from orchestrator.build.diagnostics import gaps_in_compile
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
-from orchestrator.model.errors import ExitCode, UsageError
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.findings import Finding
 from orchestrator.model.options import Options
+from orchestrator.pipeline.reply import Reply
 from orchestrator.system import process
 from orchestrator.system.cache import cache_dir, scratch_folder
+from orchestrator.system.jobs import Channel, Job
 from orchestrator.targets.selection import select_place
-
-_AUTOLOAD = "TORCH_DEVICE_BACKEND_AUTOLOAD"
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,25 @@ class Execution:
         sources = {finding.source for finding in self.findings if finding.severity == "error"}
         if sources:
             return (ExitCode.KERNEL_FAIL if "kernel" in sources else ExitCode.INFRA_FAIL).value
-        return process.as_exit_status(self.returncode)
+        return as_exit_status(self.returncode)
+
+
+class ExecJob(Job, kw_only=True):
+    folder: str
+    command: list[str]
+    options: Options
+
+    def perform(self, channel: Channel) -> Reply:
+        os.chdir(self.folder)
+        return Reply(answer=execute_here(self.command, self.options, channel.tell))
 
 
 def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
     """Of the options, `arch`, `target`, `device` and `strict` apply."""
-
-    def note(text: str) -> None:
-        listener(Event("", "", "note", text))
-
+    note = noting(listener)
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
-    if environment.device_type == "npu":
-        variables[_AUTOLOAD] = os.environ.get(_AUTOLOAD, "1")
+    variables.update(environment.command_variables)
     if shutil.which(command[0], path=variables.get("PATH")) is None:
         raise UsageError(
             f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
@@ -61,9 +67,10 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
     for failed in log.failed_compiles:
         users_path = partial(_users_path, Path(failed.folder))
         log.findings += gaps_in_compile(failed.diagnostics, users_path, environment.missing_api)
-    findings = list(
-        {(f.kind, f.file, f.line, f.line or f.message): f for f in reversed(log.findings)}.values()
-    )[::-1]
+    firsts: dict[object, Finding] = {}
+    for each in log.findings:
+        firsts.setdefault((each.kind, each.file, each.line, each.line or each.message), each)
+    findings = list(firsts.values())
     if log.stack and log.stack.signal != signal.SIGTERM:
         file, line = log.stack.place(_is_users_file)
         message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."

@@ -1,18 +1,15 @@
 """The folder that receives a result, its reports and the logs of each run."""
 
 import contextlib
-import fcntl
 import itertools
-import os
 import re
 import shutil
-import weakref
-from collections.abc import Callable
 from pathlib import Path
 
 from orchestrator.model.errors import UsageError
-from orchestrator.system.cache import cache_dir
+from orchestrator.system.cache import cache_folders
 from orchestrator.system.files import as_file_name, user_path
+from orchestrator.system.locks import Lock, try_lock
 from orchestrator.task.model import Task
 from orchestrator.task.sources import RUN_MARKER
 
@@ -49,7 +46,7 @@ class OutputFolder:
         self.wheels = path / WHEELS
         self.saved = path / ".unfinished"
         self._taken: set[Path] = set()
-        self._release: Callable[[], object] = lambda: None
+        self._lock: Lock | None = None
 
     def remove_reports(self) -> None:
         """An interrupted run must not leave the verdict of an earlier one in its place."""
@@ -65,7 +62,7 @@ class OutputFolder:
 
     def excluded(self) -> list[Path]:
         """What is never part of a task's copy."""
-        return [self.path, *(self.path / name for name in REPORTS), self.wheels, cache_dir()]
+        return [self.path, *(self.path / name for name in REPORTS), self.wheels, *cache_folders()]
 
     def for_run(self, label: str) -> Path:
         """An empty folder. Only one that a finished run of another command made is ever reused."""
@@ -90,14 +87,12 @@ class OutputFolder:
         except FileExistsError:
             if folder in self._taken or not (folder / RUN_MARKER).is_file():
                 return False
-        marker = os.open(folder / RUN_MARKER, os.O_RDWR | os.O_CREAT, 0o666)
-        self._release()
-        self._release = weakref.finalize(self, os.close, marker)
         try:
-            fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
-        return True
+            self._lock = try_lock(folder / RUN_MARKER)
+        except OSError:  # Some network file systems have no locks.
+            (folder / RUN_MARKER).touch()
+            return True
+        return self._lock is not None
 
 
 def _is_our_report(path: Path) -> bool:

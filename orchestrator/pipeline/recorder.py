@@ -57,7 +57,8 @@ class Recorder:
     def skip(self, note: str, cause: InfraError | None = None) -> None:
         """The current stage leaves out its work. Later ones go on, but a cause keeps the run from `ok`."""
         self._skipped[self._stage] = cause
-        self.run.notes += [note] * (note not in self.run.notes)
+        if note not in self.run.notes:
+            self.run.notes.append(note)
 
     @property
     def lacks_a_verdict(self) -> bool:

@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 
 from orchestrator.model.call_summary import Advice, Counts
+from orchestrator.model.documents import as_document
 from orchestrator.profiling.model import Activity, Detail
-from orchestrator.system.wire import as_document
 
 Classification = Literal[
     "memory-bound", "compute-bound", "scalar-overhead", "launch-bound", "mixed", "unknown"

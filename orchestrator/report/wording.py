@@ -5,6 +5,7 @@ from collections import Counter
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Case, OutputComparison, Result, Run, Stage
 from orchestrator.report.text import format_seconds, format_us, plural
+from orchestrator.targets.selection import target_named
 
 CACHE_POLICIES: dict[str | None, str] = {
     "warm": "L2 cache not flushed",
@@ -51,7 +52,7 @@ def describe_summary(result: Result) -> str:
 
 
 def describe_target(run: Run) -> str:
-    name = "emulator (CPU, no NPU)" if run.target == "emulator" else run.target
+    name = target.title if (target := target_named(run.target)) else run.target
     seed = None if run.seed is None else f"seed {run.seed}"
     host = run.host and f"on {run.host}"
     return ", ".join(part for part in (name, run.device, host, run.npu_arch, seed) if part)

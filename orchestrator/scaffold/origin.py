@@ -1,9 +1,8 @@
 """Where `copier update` finds the bundled templates again: always a commit of a git repository."""
 
 import contextlib
-import os
 import shutil
-import subprocess
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -11,29 +10,31 @@ import yaml
 
 from orchestrator import __version__
 from orchestrator.model.errors import InfraError
-from orchestrator.scaffold.render import bundled_root, require_git
+from orchestrator.scaffold.render import COPIER_NEEDS_GIT, bundled_root
+from orchestrator.system.git import GitError, git, require_git
 from orchestrator.system.installation import git_origin
 from orchestrator.system.locks import locked
 
 _TEMPLATES = ("copier.yml", "templates")
+_git = partial(git, is_ours=True)
 
 
 def template_origin() -> tuple[str, str]:
     """Copier's `_src_path` and `_commit`."""
-    require_git()
+    require_git(COPIER_NEEDS_GIT)
     if origin := git_origin():
         return f"git+{origin[0]}", origin[1]
     root = bundled_root()
-    with contextlib.suppress(OSError, subprocess.CalledProcessError):
+    with contextlib.suppress(OSError, GitError):
         if (root / ".git").exists() and not _git(root, "status", "--porcelain", "--", *_TEMPLATES):
             return str(root), _git(root, "rev-parse", "HEAD")
     history = platformdirs.user_data_path("npu-orchestrator") / "templates"
     try:
         with locked(history, "the history of the templates", lambda _: None):
             return str(history), _commit_to(history, root)
-    except (OSError, subprocess.CalledProcessError) as error:
+    except (OSError, GitError) as error:
         raise InfraError(
-            f"Cannot keep the templates in {history}: {getattr(error, 'stderr', None) or error}",
+            f"Cannot keep the templates in {history}: {error}",
             "Set XDG_DATA_HOME to a folder that you can write to.",
         ) from error
 
@@ -62,11 +63,3 @@ def _commit_to(history: Path, root: Path) -> str:
         author = ("-c", "user.name=npu-orchestrator", "-c", "user.email=")
         _git(history, *author, "commit", "--quiet", "--message", f"The templates of {__version__}")
     return _git(history, "rev-parse", "HEAD")
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    """The user's hooks, signing and line ends are for their own repositories."""
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    variables |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_OPTIONAL_LOCKS": "0"}
-    command = ["git", "-C", str(folder), *arguments]
-    return subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stdout.strip()

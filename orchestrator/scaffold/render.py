@@ -1,12 +1,13 @@
 """Find a bundled template and run Copier on it."""
 
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.system.git import require_git
 
+COPIER_NEEDS_GIT = "Copier needs it to render a template"
 _TEMPLATE_OF_BACKEND = {"ascendc": "ascendc_direct_invoke", "ttx": "triton_ttx"}
 _PACKAGE_DIRECTORY = Path(__file__).resolve().parents[1]
 
@@ -28,17 +29,9 @@ def bundled_root() -> Path:
     raise InfraError("The templates are missing from this installation.", "Reinstall the package.")
 
 
-def require_git() -> None:
-    if shutil.which("git") is None:
-        raise InfraError(
-            "git was not found, and Copier needs it to render a template.",
-            "Install git, for example with `apt install git` or `dnf install git`.",
-        )
-
-
 def render(template: Path, empty_directory: Path, answers: Mapping[str, object], *, ask: bool) -> list[Path]:
     """Return the rendered files, relative to `empty_directory`. The questions check the answers."""
-    require_git()
+    require_git(COPIER_NEEDS_GIT)
     # Importing Copier takes 0.3 s, which no other command should pay.
     import copier
     from copier.errors import CopierAnswersInterrupt, CopierError

@@ -7,30 +7,59 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from orchestrator.model.documents import as_document
 from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.system.files import user_path
-from orchestrator.system.locks import locked_for_the_last_time
+from orchestrator.system.files import user_path, write_atomically
+from orchestrator.system.locks import lock_file, locked
 
 _DEFAULT_LIMIT = "10G"
+_UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+_VARIABLE = "ORCHESTRATE_CACHE_DIR"
+_OWN_NAME = "orchestrate-cache"
+_MARKER = ".made-by-npu-orchestrator"
+
+
+def cache_home() -> Path:
+    """The folder that the user knows. If they named it, it may hold their own files too."""
+    import platformdirs
+
+    return user_path(os.environ.get(_VARIABLE) or platformdirs.user_cache_dir("npu-orchestrator"))
 
 
 def cache_dir(*parts: str) -> Path:
-    """A folder of the cache, created if need be."""
-    root = os.environ.get("ORCHESTRATE_CACHE_DIR")
-    if not root:
-        import platformdirs
-
-        root = platformdirs.user_cache_dir("npu-orchestrator")
-    folder = user_path(root).joinpath(*parts)
+    """A folder in which everything is ours, created if need be."""
+    folder = cache_home()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        if os.environ.get(_VARIABLE):
+            _claim(folder := folder / _OWN_NAME)
+        (folder := folder.joinpath(*parts)).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InfraError(
             f"Cannot create the cache folder {folder}: {error.strerror}.",
-            "Set ORCHESTRATE_CACHE_DIR to a folder that you can write to.",
+            f"Set {_VARIABLE} to a folder that you can write to.",
         ) from error
     return folder
+
+
+def cache_folders() -> list[Path]:
+    """They are never part of a task."""
+    return [cache_home(), cache_dir()]
+
+
+def _claim(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    names = {path.name for path in folder.iterdir()}
+    if not names:
+        (folder / _MARKER).touch()
+    elif _MARKER not in names:
+        raise InfraError(
+            f"The cache would be kept in {folder}, which holds files that we did not make.",
+            f"Move them, or set {_VARIABLE} to another folder.",
+        )
 
 
 def digest(*parts: str | bytes | Path) -> str:
@@ -46,16 +75,29 @@ def cache_limit() -> int:
     text = os.environ.get("ORCHESTRATE_CACHE_LIMIT", "").strip() or _DEFAULT_LIMIT
     if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([KMGT])(?:I?B)?", text.upper())):
         raise UsageError(f"ORCHESTRATE_CACHE_LIMIT={text} is not a size.", "Write it as 500M or 20G.")
-    return int(float(match[1]) * (1 << 10 * " KMGT".index(match[2])))
+    return int(float(match[1]) * _UNITS[match[2]])
+
+
+def recall(path: Path, kind: Any) -> Any:
+    """What `remember` wrote, or None if that is gone or damaged."""
+    with contextlib.suppress(OSError, msgspec.MsgspecError):
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    return None
+
+
+def remember(path: Path, value: object) -> None:
+    with contextlib.suppress(OSError):
+        write_atomically(path, as_document(value))
 
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Its lock tells it from one that a killed run left behind."""
     folder = cache_dir("scratch") / os.urandom(6).hex()
-    with locked_for_the_last_time(folder):
-        folder.mkdir(mode=0o700)
+    with locked(folder, str(folder), lambda _: None):
         try:
+            folder.mkdir(mode=0o700)
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+            lock_file(folder).unlink(missing_ok=True)

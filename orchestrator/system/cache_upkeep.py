@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.system import process, tools
-from orchestrator.system.cache import cache_dir, cache_limit
-from orchestrator.system.locks import lock_file, locked_for_the_last_time
+from orchestrator.system.cache import cache_dir, cache_home, cache_limit
+from orchestrator.system.earlier_cache import earlier_entries
+from orchestrator.system.locks import lock_file, try_lock
 
-# Nothing else in the folder is ever touched: it may be one that the user keeps other things in.
 _ENTRIES = {
     "workspaces": "*/*",
     "emulator": "*",
@@ -40,9 +40,11 @@ class CacheUsage:
 
 
 def cache_usage() -> CacheUsage:
-    root = cache_dir()
-    parts = {name: _size(root / name) for name in (*_ENTRIES, "ccache", "tools")}
-    return CacheUsage(str(root), cache_limit(), sum(parts.values()) - parts["tools"], parts)
+    parts = {name: _size(cache_dir() / name) for name in (*_ENTRIES, "ccache")}
+    for part, entry in _earlier_entries():
+        parts[part] += _size(entry)
+    parts["tools"] = sum(map(_size, cache_home().glob("tools/triton-ascend-*")))
+    return CacheUsage(str(cache_home()), cache_limit(), sum(parts.values()) - parts["tools"], parts)
 
 
 def clear_cache() -> CacheUsage:
@@ -75,18 +77,21 @@ def trim_cache_if_due() -> None:
 
 
 def _trim() -> None:
-    for abandoned in _entries("scratch"):
-        _remove(abandoned)
-    sizes = {entry: _size(entry) for entry in sorted(_entries(), key=_last_use)}
+    kept = [entry for entry in _entries() if not (entry.parent.name == "scratch" and _remove(entry))]
+    sizes = {entry: _size(entry) for entry in sorted(kept, key=_last_use)}
     excess = sum(sizes.values()) + _size(cache_dir("ccache")) - cache_limit() * _SHARE_OF_LIMIT
     for entry, size in sizes.items():
         if excess > 0 and _remove(entry):
             excess -= size
 
 
-def _entries(*parts: str) -> list[Path]:
-    found = (path for part in parts or _ENTRIES for path in cache_dir(part).glob(_ENTRIES[part]))
-    return [path for path in found if path.suffix != ".lock"]
+def _entries() -> list[Path]:
+    found = (path for part, pattern in _ENTRIES.items() for path in cache_dir(part).glob(pattern))
+    return [path for path in found if path.suffix != ".lock"] + [path for _, path in _earlier_entries()]
+
+
+def _earlier_entries() -> list[tuple[str, Path]]:
+    return [] if cache_home() == cache_dir() else list(earlier_entries(cache_home()))
 
 
 def _last_use(entry: Path) -> float:
@@ -97,8 +102,12 @@ def _last_use(entry: Path) -> float:
 
 
 def _remove(entry: Path) -> bool:
+    """False if it is in use."""
     try:
-        with locked_for_the_last_time(entry):
+        if (lock := try_lock(lock_file(entry))) is None:
+            return False
+        with lock, contextlib.ExitStack() as afterwards:
+            afterwards.callback(lock_file(entry).unlink, missing_ok=True)
             if entry.is_dir() and not entry.is_symlink():
                 # Renamed first, so that a removal that is cut short leaves no half of it in use.
                 shutil.rmtree(entry.rename(entry.with_name(uuid.uuid4().hex)))
@@ -115,7 +124,7 @@ def _remove(entry: Path) -> bool:
 def _size(path: Path) -> int:
     files = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]  # noqa: PTH118
     total = 0
-    for file in files or [str(path)] * path.is_file():
+    for file in [str(path)] if path.is_file() else files:
         with contextlib.suppress(OSError):
             total += os.lstat(file).st_size
     return total

@@ -1,63 +1,77 @@
-"""Locks on folders, against other processes. Each dies with its holder."""
+"""The one lock against other processes, for folders and cards alike. It dies with its holder."""
 
 import contextlib
 import fcntl
 import os
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from orchestrator.system.waiting import wait_for
 
 
+class Lock:
+    """Held until it is released, or nothing refers to it."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.release = weakref.finalize(self, os.close, descriptor)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+
+def try_lock(path: Path, *, shared: bool = False, for_all_users: bool = False) -> Lock | None:
+    """None if it is held. The file's time becomes that of this use."""
+    while True:
+        try:
+            descriptor = _open(path, for_all_users)
+            lock = Lock(descriptor)
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except FileExistsError:
+            continue
+        except BlockingIOError:
+            return None
+        # The file may have been deleted meanwhile, and a lock on it would then exclude nobody.
+        with contextlib.suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                break
+    with contextlib.suppress(OSError):
+        os.utime(descriptor)
+    return lock
+
+
 def lock_file(folder: Path) -> Path:
-    """Its time is that of the folder's last use."""
     return folder.with_name(f"{folder.name}.lock")
 
 
-@contextlib.contextmanager
-def locked(folder: Path, what: str, note: Callable[[str], None]) -> Iterator[None]:
-    """`what` is the user's name for the folder."""
-    descriptor = wait_for(lambda: _try_to_acquire(folder, fcntl.LOCK_EX), {lock_file(folder): what}, note)
-    try:
-        yield
-    finally:
-        os.close(descriptor)
+def locked(folder: Path, what: str, note: Callable[[str], None], shared: bool = False) -> Lock:
+    """Waits for it. `what` is the user's name for the folder."""
+
+    def take() -> Lock | None:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):  # The cache has just removed the empty parent.
+            return try_lock(lock_file(folder), shared=shared)
+        return None
+
+    return wait_for(take, {lock_file(folder): what}, note)
 
 
 @cache
-def keep_in_use(folder: Path) -> None:
+def keep_in_use(folder: Path) -> Lock:
     """Until this process ends. Any number may do so at once."""
-    wait_for(lambda: _try_to_acquire(folder, fcntl.LOCK_SH), {lock_file(folder): str(folder)}, lambda _: None)
+    return locked(folder, str(folder), lambda _: None, shared=True)
 
 
-@contextlib.contextmanager
-def locked_for_the_last_time(folder: Path) -> Iterator[None]:
-    """Raises BlockingIOError if the folder is in use. The lock's file is gone afterwards."""
-    descriptor = _acquire(folder, fcntl.LOCK_EX)
-    try:
-        yield
-    finally:
-        lock_file(folder).unlink(missing_ok=True)
-        os.close(descriptor)
-
-
-def _try_to_acquire(folder: Path, mode: int) -> int | None:
-    with contextlib.suppress(BlockingIOError):
-        return _acquire(folder, mode)
-    return None
-
-
-def _acquire(folder: Path, mode: int) -> int:
-    path = lock_file(folder)
-    while True:
-        # The file may be deleted meanwhile, and a lock on it would then exclude nobody.
-        with contextlib.ExitStack() as undo, contextlib.suppress(FileNotFoundError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-            undo.callback(os.close, descriptor)
-            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-            if os.path.samestat(os.fstat(descriptor), path.stat()):
-                os.utime(descriptor)
-                undo.pop_all()
-                return descriptor
+def _open(path: Path, for_all_users: bool) -> int:
+    # Another user's file may be read-only, but on NFS a lock needs one that is open for writing.
+    flags = (os.O_RDONLY if for_all_users else os.O_RDWR) | os.O_NOFOLLOW | os.O_NONBLOCK
+    with contextlib.suppress(FileNotFoundError):
+        return os.open(path, flags)  # In /tmp, Linux refuses O_CREAT for a file that another user made.
+    descriptor = os.open(path, flags | os.O_CREAT | os.O_EXCL, 0o666)
+    if for_all_users:
+        os.fchmod(descriptor, 0o666)
+    return descriptor

@@ -1,131 +1,92 @@
-"""Running other programs: argument lists, a log, a time limit, and nothing left behind."""
+"""Running other programs to their end: argument lists, a log, and limits on time and output."""
 
-import contextlib
-import ctypes
 import math
 import os
-import selectors
 import shlex
 import signal
-import subprocess
-import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.limits import LARGEST_OUTPUT, as_size
+from orchestrator.system.child import Child, Stream, read_from
 
 _LONGEST_WAIT = 3600.0
-_GRACE_SECONDS = 2.0
-_KILLED_BY_SIGNAL = 128
-_PR_SET_PDEATHSIG = 1
-_prctl = getattr(ctypes.CDLL(None), "prctl", None)  # Only Linux has it.
+_INTERRUPTED_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Completed:
     returncode: int
-    output: str
-    """stdout and stderr together."""
+    streams: Mapping[Stream, bytes | bytearray]
     timed_out: bool = False
 
     @property
     def ok(self) -> bool:
         return self.returncode == 0 and not self.timed_out
 
+    @property
+    def output(self) -> str:
+        """stdout, and stderr unless that was kept apart."""
+        return self.streams["stdout"].decode(errors="replace")
+
 
 def run(
-    command: Sequence[str | Path],
-    *,
-    env: Mapping[str, str] | None = None,
-    cwd: Path | None = None,
-    timeout: float | None = None,
-    log: Path | None = None,
+    command: Sequence[str | Path], *, timeout: float | None = None, log: Path | None = None, **settings: Any
 ) -> Completed:
-    """Run to the end, appending the command and its output to `log`."""
-    arguments = [os.fspath(argument) for argument in command]
+    """`settings` are those of Child."""
     try:
-        child = subprocess.Popen(
-            arguments,
-            env=env,
-            cwd=cwd,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            # Even if we are killed, no build may go on in a workspace whose lock is gone.
-            preexec_fn=lambda: die_with_parent(signal.SIGTERM),
-        )
+        child = Child(command, **settings)
     except OSError as error:
         raise InfraError(
-            f"Cannot run {arguments[0]}: {error.strerror}.", "Run `orchestrate doctor`."
+            f"Cannot run {command[0]}: {error.strerror}.", "Run `orchestrate doctor`."
         ) from error
+    return finish(child, timeout, log)
+
+
+def finish(child: Child, timeout: float | None = None, log: Path | None = None) -> Completed:
+    """Waits for its end, and appends its command and its output to `log`."""
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+    streams: dict[Stream, bytearray] = defaultdict(bytearray)
     with child:
-        try:
-            output, timed_out = _output_of(child, timeout)
-        finally:
-            stop(child)
-    text = output.decode(errors="replace")
+        while child.returncode is None and len(streams["stdout"]) <= LARGEST_OUTPUT:
+            if (left := deadline - time.monotonic()) <= 0:
+                break
+            for _, stream, data in read_from([child], min(left, _LONGEST_WAIT)):
+                streams[stream] += data
+        timed_out = child.returncode is None
+    assert child.returncode is not None
+    completed = Completed(child.returncode, streams, timed_out)
     if log is not None:
-        with log.open("a", encoding="utf-8", errors="replace") as stream:
-            stream.write(f"$ {shlex.join(arguments)}\n{text}\n")
-    if len(output) > LARGEST_OUTPUT:
+        with log.open("a", encoding="utf-8", errors="replace") as text:
+            text.write(f"$ {shlex.join(child.command)}\n{completed.output}\n")
+    if len(streams["stdout"]) > LARGEST_OUTPUT:
+        where = f" {log} has the output." if log else ""
         raise InfraError(
-            f"{Path(arguments[0]).name} was stopped after printing {as_size(LARGEST_OUTPUT)}.",
-            "Look for something that prints in a loop." + f" {log} has the output." * bool(log),
+            f"{Path(child.command[0]).name} was stopped after printing {as_size(LARGEST_OUTPUT)}.",
+            f"Look for something that prints in a loop.{where}",
         )
-    return Completed(child.returncode, text, timed_out)
+    return completed
 
 
-def _output_of(child: "subprocess.Popen[bytes]", timeout: float | None) -> tuple[bytearray, bool]:
-    """Up to its end or to a limit, and whether that was the time's."""
-    assert child.stdout
-    deadline, output = time.monotonic() + (math.inf if timeout is None else timeout), bytearray()
-    with selectors.DefaultSelector() as selector:
-        selector.register(child.stdout, selectors.EVENT_READ)
-        while (left := deadline - time.monotonic()) > 0 and len(output) <= LARGEST_OUTPUT:
-            if not selector.select(min(left, _LONGEST_WAIT)):
-                continue
-            if not (data := os.read(child.stdout.fileno(), 1 << 16)):
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    child.wait(None if timeout is None else left)
-                return output, child.returncode is None
-            output += data
-    return output, len(output) <= LARGEST_OUTPUT
-
-
-def run_in_foreground(command: Sequence[str], variables: dict[str, str]) -> int:
+def run_in_foreground(command: Sequence[str], variables: Mapping[str, str]) -> int:
     try:
-        # Even if we are killed, it must not go on with a card whose lock is gone.
-        child = subprocess.Popen(command, env=variables, preexec_fn=lambda: die_with_parent(signal.SIGTERM))
+        child = Child(command, env=variables, stdout=None, stderr=None, foreground=True)
     except OSError as error:
         raise UsageError(
             f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."
         ) from error
     with child:
         try:
-            return child.wait()
-        except KeyboardInterrupt:
-            # From a terminal the command got the signal too, and has had a moment to end by itself.
-            child.terminate()
-            raise
-
-
-def as_exit_status(returncode: int) -> int:
-    """As a shell reports it."""
-    return returncode if returncode >= 0 else _KILLED_BY_SIGNAL - returncode
-
-
-def python_module(module: str) -> list[str]:
-    """The command that runs one of our modules, wherever we were imported from."""
-    return [sys.executable, str(Path(__file__).with_name("run_module.py")), module]
-
-
-def die_with_parent(number: signal.Signals) -> None:
-    if _prctl:
-        _prctl(_PR_SET_PDEATHSIG, number, 0, 0, 0)
+            child.wait()
+        finally:
+            child.wait(_INTERRUPTED_SECONDS)  # It got the terminal's Ctrl-C too, and may end by itself.
+    assert child.returncode is not None
+    return child.returncode
 
 
 def interrupt_once_on(*numbers: signal.Signals) -> None:
@@ -138,22 +99,6 @@ def interrupt_once_on(*numbers: signal.Signals) -> None:
 
     for number in numbers:
         signal.signal(number, interrupt)
-
-
-def stop(child: "subprocess.Popen[bytes]") -> None:
-    """End a child that leads its own process group: politely first, so that it can end its own children."""
-    if child.poll() is not None:
-        return
-    signal_group(child.pid, signal.SIGTERM)
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        child.wait(_GRACE_SECONDS)
-    signal_group(child.pid, signal.SIGKILL)
-    child.wait()
-
-
-def signal_group(leader: int, number: signal.Signals) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, number)
 
 
 def was_stopped(returncode: int) -> bool:

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import pwd
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -76,11 +75,12 @@ def _describe(locks: Mapping[Path, str]) -> str:
 
 
 def _holder(path: Path) -> str:
-    with contextlib.suppress(OSError, KeyError):
+    import psutil
+
+    with contextlib.suppress(OSError, psutil.Error):
         held = rf"^\d+: FLOCK +\w+ +WRITE (\d+) \w+:\w+:{path.stat().st_ino} "
         if found := re.search(held, Path("/proc/locks").read_text(), re.MULTILINE):
-            process = Path("/proc", found[1])
-            user = pwd.getpwuid(process.stat().st_uid).pw_name
-            words = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode(errors="replace")
-            return f"process {found[1]} of {user} ({' '.join(words.split())[-_LONGEST_COMMAND:]})"
+            holder = psutil.Process(int(found[1]))
+            words = " ".join(holder.cmdline()).split()
+            return f"process {holder.pid} of {holder.username()} ({' '.join(words)[-_LONGEST_COMMAND:]})"
     return "another run"

@@ -1,13 +1,13 @@
-"""JSON that holds whatever a path does: a line between our processes, or a document for the user."""
+"""What our processes tell each other: a line of JSON for each message, whose type the receiver names."""
 
 import json
 import os
-import re
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import IO, Any
 
 import msgspec
 
-_Decoded = TypeVar("_Decoded")
+LONGEST_LINE = 256 << 20
 
 
 def encode(message: object) -> bytes:
@@ -15,7 +15,7 @@ def encode(message: object) -> bytes:
     return json.dumps(msgspec.to_builtins(message, enc_hook=os.fspath)).encode() + b"\n"
 
 
-def decode(line: bytes, kind: "type[_Decoded] | Any") -> _Decoded:
+def decode(line: bytes, kind: Any) -> Any:
     """Raises ValueError for anything else."""
     try:
         return msgspec.convert(json.loads(line), kind, str_keys=True, dec_hook=lambda path, text: path(text))
@@ -23,14 +23,29 @@ def decode(line: bytes, kind: "type[_Decoded] | Any") -> _Decoded:
         raise ValueError(str(error)) from error
 
 
-def as_document(value: object) -> str:
-    """Bytes of a path that are not UTF-8 are replaced."""
-    try:
-        encoded = msgspec.json.encode(value)
-    except UnicodeEncodeError:
-        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
-        text = re.sub(r"[\ud800-\udc7f\udd00-\udfff]", "?", text)  # Those that stand for no byte.
-        encoded = msgspec.json.encode(
-            json.loads(text.encode(errors="surrogateescape").decode(errors="replace"))
-        )
-    return msgspec.json.format(encoded).decode() + "\n"
+def send(stream: IO[bytes], message: object, token: bytes = b"") -> None:
+    stream.write(token + encode(message))
+    stream.flush()
+
+
+def receive(stream: IO[bytes], kind: Any) -> Any:
+    """Waits for one message. Raises EOFError if the sender is gone."""
+    line = stream.readline(LONGEST_LINE)
+    if not line.endswith(b"\n"):
+        raise EOFError
+    return decode(line, kind)
+
+
+class Inbox:
+    """For a receiver that cannot wait for one sender, and takes its bytes as they come."""
+
+    def __init__(self, kind: Any, token: bytes = b"") -> None:
+        self._kind, self._token, self._pending = kind, token, b""
+
+    def add(self, data: bytes | bytearray) -> Iterator[Any]:
+        """The messages that are whole now. Raises ValueError at a line without the token."""
+        *lines, self._pending = (self._pending + data).split(b"\n")
+        for line in lines:
+            if not line.startswith(self._token):
+                raise ValueError("The line is not the sender's.")
+            yield decode(line.removeprefix(self._token), self._kind)

@@ -1,4 +1,4 @@
-"""What a target gives the pipeline. Nothing else asks which target it is."""
+"""What a target can do, and what it gives the pipeline. Nothing else asks which target it is."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
+from orchestrator.model.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,15 @@ class Environment:
     """Whether the verifier sees and can stop each launch, or only each call of the task's operators."""
     device_type: str = "npu"
     """torch's name for it."""
+    command_variables: Mapping[str, str] = field(default_factory=dict)
+    """What a user's own command gets besides."""
     cmake_definitions: Mapping[str, str] = field(default_factory=dict)
     driver_stubs: Path | None = None
     """If the runtime needs a driver: libraries that let it load without one, though not run."""
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)
     """Given a compiler's error, names the API that this toolchain lacks, if that is the cause."""
+    device_error: Callable[[str], Finding | None] | None = None
+    """Reads the device's own words for a fault, where it has any."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,27 @@ class Check:
     hint: str = ""
 
 
-class Target(Protocol):
-    name: str
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
     backends: tuple[str, ...]
     has_chips: bool
     """Whether it builds for Ascend chips."""
+    measures_time: bool
+    is_emulated: bool
+    """Then its builds, and a task's own imports, work only in its environment."""
+    traces_launches: bool
+    """Whether it can list a Triton task's launches without running them."""
+    bench_collectors: Mapping[str, str]
+    """For each mode of `profile-bench` that it serves, the collector that does."""
+    ray_resource: str | None
+    """What Ray calls its devices."""
+
+
+class Target(Protocol):
+    name: str
+    title: str
+    """Its name in a report."""
+    abilities: Abilities
 
     def checks(self) -> list[Check]:
         """What was found and what is missing, without building anything."""

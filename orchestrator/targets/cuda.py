@@ -10,7 +10,7 @@ from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process, tools
 from orchestrator.system.cache import digest
-from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.base import Abilities, Check, Device, Environment, check
 from orchestrator.targets.host import host_versions, physical_id
 
 _VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
@@ -18,9 +18,17 @@ _QUERY_SECONDS = 60
 
 
 class CudaTarget:
-    name = "cuda"
-    backends: tuple[str, ...] = ("ttx",)
-    has_chips = False
+    name = title = "cuda"
+    abilities = Abilities(
+        backends=("ttx",),
+        has_chips=False,
+        measures_time=True,
+        is_emulated=False,
+        traces_launches=False,
+        # An NPU's modes are served too, so that a bench file runs anywhere.
+        bench_collectors={"torch-npu-profiler": "torch-profiler", "msprof": "torch-profiler", "ncu": "ncu"},
+        ray_resource="GPU",
+    )
 
     def checks(self) -> list[Check]:
         return [

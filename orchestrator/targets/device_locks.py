@@ -1,13 +1,13 @@
 """A card is held by one run at a time, whoever started it. The lock dies with its holder."""
 
 import contextlib
-import fcntl
 import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from orchestrator.model.errors import InfraError
+from orchestrator.system.locks import Lock, try_lock
 from orchestrator.system.waiting import wait_for
 from orchestrator.targets.base import Device
 
@@ -21,18 +21,17 @@ class Lease:
         self.device = device
         self._choices = [device, *device.spares]
         self._note = note
-        self._descriptor: int | None = None
+        self._lock: Lock | None = None
 
     def __enter__(self) -> "Lease":
         locks = {_path(each): each.description for each in self._choices}
-        self.device, self._descriptor = wait_for(self._take_any, locks, self._note)
+        self.device, self._lock = wait_for(self._take_any, locks, self._note)
         self._choices = [self.device]
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._descriptor is not None:
-            os.close(self._descriptor)
-            self._descriptor = None
+        if self._lock:
+            self._lock.release()
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -44,10 +43,10 @@ class Lease:
         """Variables with which runs below this one share the card, one at a time, while we hold it."""
         return {_HELD_VARIABLE: f"{self.device.lock_name} {os.getpid()} {_depth(self.device) + 1}"}
 
-    def _take_any(self) -> tuple[Device, int] | None:
+    def _take_any(self) -> tuple[Device, Lock] | None:
         for device in self._choices:
-            if (descriptor := _try_lock(_path(device))) is not None:
-                return device, descriptor
+            if lock := _try_lock(_path(device)):
+                return device, lock
         return None
 
 
@@ -67,31 +66,11 @@ def _path(device: Device) -> Path:
     return Path(folder, f"npu-orchestrator-{name}.lock")
 
 
-def _try_lock(path: Path) -> int | None:
+def _try_lock(path: Path) -> Lock | None:
     try:
-        with contextlib.ExitStack() as undo:
-            descriptor = _open(path)
-            undo.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with contextlib.suppress(OSError):
-                os.utime(descriptor)  # Waiters see the queue move, and /tmp is swept of old files.
-            if not (path.exists() and os.path.samestat(os.fstat(descriptor), path.stat())):
-                return None
-            undo.pop_all()
-            return descriptor
-    except (BlockingIOError, FileExistsError):
-        return None
+        return try_lock(path, for_all_users=True)
     except OSError as error:
         raise InfraError(
             f"Cannot use the device's lock {path}: {error.strerror}.",
             "Everyone must be able to read it. ORCHESTRATE_LOCK_DIR names another folder, the same for all.",
         ) from error
-
-
-def _open(path: Path) -> int:
-    """In /tmp, Linux refuses O_CREAT for a file that another user made."""
-    with contextlib.suppress(FileNotFoundError):
-        return os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-    descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o666)
-    os.fchmod(descriptor, 0o666)
-    return descriptor

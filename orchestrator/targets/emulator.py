@@ -10,8 +10,9 @@ from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process, tools
 from orchestrator.system.cache import cache_dir
-from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.base import Abilities, Check, Device, Environment, check
 from orchestrator.targets.host import (
+    autoloading,
     host_checks,
     host_identity,
     host_versions,
@@ -24,8 +25,16 @@ _EMULATED_ARCHS = ("dav-2201", "dav-3510")
 
 class EmulatorTarget:
     name = "emulator"
-    backends: tuple[str, ...] = ("ascendc", "ttx")
-    has_chips = True
+    title = "emulator (CPU, no NPU)"
+    abilities = Abilities(
+        backends=("ascendc", "ttx"),
+        has_chips=True,
+        measures_time=False,
+        is_emulated=True,
+        traces_launches=True,
+        bench_collectors={"torch-npu-profiler": "emulator", "msprof": "emulator"},
+        ray_resource=None,
+    )
 
     def checks(self) -> list[Check]:
         checks = [*host_checks(), check("C++ compiler", toolchain.describe_compiler), *triton_checks()]
@@ -41,12 +50,10 @@ class EmulatorTarget:
     def environment(self, notify: Callable[[str], None]) -> Environment:
         root = toolchain.toolchain_root(host_identity())
         toolchain.ensure_built(root, notify)
+        interpreter = [toolchain.SOURCE_DIR / "site"] if tools.package_dir("triton") else []
         variables = process.prepend_paths(
             toolchain_variables(dict(os.environ), root, root / "python" / "torch_npu"),
-            PYTHONPATH=[
-                root / "python",
-                *[toolchain.SOURCE_DIR / "site"] * bool(tools.package_dir("triton")),
-            ],
+            PYTHONPATH=[root / "python", *interpreter],
             PATH=[root / "bin"],
         )
         # A build's own `import torch` needs no device, and our workers import torch_npu themselves.
@@ -66,6 +73,7 @@ class EmulatorTarget:
             versions=host_versions() | {"compiler": toolchain.built_with(root)},
             collector="emulator",
             kernel_watch="launches",
+            command_variables=autoloading(),
             missing_api=missing_api,
             # GNU ld takes as long over libtorch's symbols as g++ does over a kernel.
             cmake_definitions={"CMAKE_SHARED_LINKER_FLAGS_INIT": "-fuse-ld=gold"}

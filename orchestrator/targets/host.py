@@ -73,6 +73,11 @@ def toolchain_variables(base: dict[str, str], root: Path, torch_npu: Path) -> di
     return variables | {"ASCEND_HOME_PATH": os.fspath(root)}
 
 
+def autoloading() -> dict[str, str]:
+    """A user's script expects `import torch` to bring torch_npu, unless they have turned that off."""
+    return {"TORCH_DEVICE_BACKEND_AUTOLOAD": os.environ.get("TORCH_DEVICE_BACKEND_AUTOLOAD", "1")}
+
+
 def visible_ids(variable: str) -> list[str] | None:
     listed = os.environ.get(variable)
     return None if listed is None else [entry.strip() for entry in listed.split(",") if entry.strip()]

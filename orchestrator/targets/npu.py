@@ -14,8 +14,9 @@ from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.system import process, tools
 from orchestrator.system.cache import digest
 from orchestrator.targets import cann
-from orchestrator.targets.base import Check, Device, Environment, check
+from orchestrator.targets.base import Abilities, Check, Device, Environment, check
 from orchestrator.targets.host import (
+    autoloading,
     host_checks,
     host_identity,
     host_versions,
@@ -24,15 +25,23 @@ from orchestrator.targets.host import (
     triton_checks,
     visible_ids,
 )
+from orchestrator.targets.npu_errors import device_error
 
 _VISIBLE_DEVICES = "ASCEND_RT_VISIBLE_DEVICES"
 _PROBE_SECONDS = 120
 
 
 class NpuTarget:
-    name = "npu"
-    backends: tuple[str, ...] = ("ascendc", "ttx")
-    has_chips = True
+    name = title = "npu"
+    abilities = Abilities(
+        backends=("ascendc", "ttx"),
+        has_chips=True,
+        measures_time=True,
+        is_emulated=False,
+        traces_launches=False,
+        bench_collectors={"torch-npu-profiler": "torch-npu-profiler", "msprof": "msprof"},
+        ray_resource="NPU",
+    )
 
     def checks(self) -> list[Check]:
         checks = [
@@ -97,6 +106,8 @@ class NpuTarget:
             versions=versions,
             collector="torch-npu-profiler",
             kernel_watch="operators",
+            command_variables=autoloading(),
+            device_error=device_error,
             driver_stubs=root / f"{platform.machine()}-linux" / "devlib",
         )
 

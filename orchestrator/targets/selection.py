@@ -20,17 +20,31 @@ def all_targets() -> list[Target]:
     return [EmulatorTarget(), NpuTarget(), CudaTarget()]
 
 
+def target_named(name: str | None) -> Target | None:
+    """None if the choice is left to us."""
+    return next((target for target in all_targets() if target.name == name), None)
+
+
+def preferred_target() -> Target:
+    """The one that we choose wherever its devices are."""
+    return NpuTarget()
+
+
+def tracing_target() -> Target:
+    return next(target for target in all_targets() if target.abilities.traces_launches)
+
+
 def select_target(name: str | None, *, needs_device: bool) -> tuple[Target, str]:
     """The target, and the reason for it."""
-    if name and name != "auto":
-        return next(target for target in all_targets() if target.name == name), "as asked"
+    if target := target_named(name):
+        return target, "as asked"
     # Whether it works is not asked here: a broken install must fail, not fall back to the emulator.
     wanted, found = ("Ascend driver", cann.find_driver()) if needs_device else ("CANN", cann.named_root())
     return (NpuTarget(), f"{wanted} found: {found}") if found else (EmulatorTarget(), f"no {wanted} found")
 
 
 def require_support(target: Target, task: Task) -> None:
-    if task.backend not in target.backends:
+    if task.backend not in target.abilities.backends:
         raise UsageError(
             f"The {target.name} target is for Triton tasks only.", "Use --target npu or --target emulator."
         )
@@ -50,8 +64,10 @@ def select_chips(
 class Place:
     """Where one command runs."""
 
+    target: Target
     environment: Environment
-    chip: Chip
+    chip: Chip | None
+    """None for a GPU."""
     device: Device | None
     variables: dict[str, str]
     """The whole environment of a process that runs there."""
@@ -80,4 +96,10 @@ def select_place(options: Options, note: Callable[[str], None], task: Task | Non
     variables = {**target.chip_variables(chip), **(device.variables if device else {})}
     environment = target.environment(note)
     note(f"target {target.name} ({reason}), {device.description if device else chip.name}")
-    return Place(environment, chip, device, {**environment.variables, **variables})
+    return Place(
+        target,
+        environment,
+        chip if target.abilities.has_chips else None,
+        device,
+        {**environment.variables, **variables},
+    )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.system import process
-from orchestrator.system.cache import cache_dir
+from orchestrator.system.cache import cache_home
 from orchestrator.system.files import user_path, write_atomically
 from orchestrator.system.locks import locked
 
@@ -59,7 +59,7 @@ def setup_triton_ascend(
 
 def _folder() -> Path:
     moved = os.environ.get("ORCHESTRATE_TOOLS_DIR")
-    return (user_path(moved) if moved else cache_dir("tools")) / "triton-ascend-3.2.0"
+    return (user_path(moved) if moved else cache_home() / "tools") / "triton-ascend-3.2.0"
 
 
 def _interpreter(named: str | Path | None) -> tuple[str, str]:
@@ -88,7 +88,13 @@ def _interpreter(named: str | Path | None) -> tuple[str, str]:
 
 def _install(folder: Path, python: str, version: str) -> None:
     partial = folder.with_name(f"{folder.name}.partial")
+    for ours in (folder, partial):
+        if ours.exists() and any(ours.iterdir()) and not (ours / _MARKER).is_file():
+            hint = "Move it away, or name another folder with ORCHESTRATE_TOOLS_DIR."
+            raise InfraError(f"{ours} is in the way, and nothing shows that we made it.", hint)
     shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(exist_ok=True)
+    write_atomically(partial / _MARKER, python)
     pip = sys.executable if importlib.util.find_spec("pip") else python
     options = ["--quiet", "--no-deps", "--no-compile", "--only-binary=:all:", f"--python-version={version}"]
     steps: list[list[str | Path]] = [
@@ -111,6 +117,5 @@ def _install(folder: Path, python: str, version: str) -> None:
                 "\n".join(["The compiler could not be installed.", *last_words]),
                 "Check that pip reaches its index. The wheels are for Linux only.",
             )
-    write_atomically(partial / _MARKER, python)
     shutil.rmtree(folder, ignore_errors=True)
     partial.rename(folder)

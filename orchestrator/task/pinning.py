@@ -3,15 +3,13 @@
 import hashlib
 import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import UsageError
 from orchestrator.model.findings import Finding
-from orchestrator.model.options import Options
 from orchestrator.system.files import printable, read_source, user_path
+from orchestrator.system.git import GitError, git, require_git
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources, is_copied, sidecars_of
 
@@ -20,35 +18,36 @@ _SUBMODULE_MODE = "160000"
 _LARGEST_LFS_POINTER = 1024
 
 
-def judge_digest(task: Task, sources: Sources, asked: Options) -> str:
-    hasher = hashlib.sha256((asked.accuracy or task.options.accuracy or "default").encode())
+def judge_digest(task: Task, sources: Sources, accuracy: str | None) -> str:
+    hasher = hashlib.sha256((accuracy or task.options.accuracy or "default").encode())
     for name, path in sorted(_fixed_files(task, sources).items()):
         hasher.update(b"\0%b\0%b" % (os.fsencode(name), hashlib.sha256(read_source(path)).digest()))
     return f"sha256:{hasher.hexdigest()}"
 
 
 def find_commit(task: Task, revision: str) -> str:
+    require_git("pinning needs it")
     try:
-        found = _git(task.directory, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    except subprocess.CalledProcessError as error:
+        return git(task.directory, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError as error:
         raise UsageError(
-            f"{task.directory} cannot be pinned to {revision!r}: {os.fsdecode(error.stderr).strip()}",
+            f"{task.directory} cannot be pinned to {revision!r}: {error.message}",
             "Commit the task to git, and give a commit, tag or branch that holds it.",
         ) from error
-    return found.strip()
 
 
 def baseline_commit(task: Task) -> str | None:
     """The first that has its task.yaml."""
+    require_git("pinning needs it")
     try:
-        commits = _git(task.directory, "log", "--topo-order", "--format=%H", "--", "task.yaml").split()
-    except subprocess.CalledProcessError:
+        commits = git(task.directory, "log", "--topo-order", "--format=%H", "--", "task.yaml").split()
+    except GitError:
         return None
     return commits[-1] if commits else None
 
 
 def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
-    top = Path(_git(task.directory, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    top = Path(git(task.directory, "rev-parse", "--show-toplevel"))
     present = set(_fixed_files(task, sources).values())
     present |= {real for real in map(user_path, present) if real.is_relative_to(top)}
     wanted = [task.directory, *(path for path in present if not path.is_relative_to(task.directory))]
@@ -79,7 +78,7 @@ def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
 def _listing(top: Path, commit: str, paths: Iterable[Path]) -> dict[Path, tuple[str, str]]:
     """The mode and the hash of each file at or below them."""
     inside = [path for path in paths if path.is_relative_to(top)]
-    lines = _git(top, "ls-tree", "-r", "-z", commit, "--", *inside).split("\0") if inside else []
+    lines = git(top, "ls-tree", "-r", "-z", commit, "--", *inside).split("\0") if inside else []
     entries = (re.split(r"[ \t]", line, maxsplit=3) for line in lines if line)
     return {top / name: (mode, blob) for mode, _, blob, name in entries}
 
@@ -114,13 +113,12 @@ def _has_content(path: Path, mode: str, blob: str, top: Path) -> bool:
     is_link = mode == _LINK_MODE and path.is_symlink()
     content = os.fsencode(path.readlink()) if is_link else read_source(path)
     algorithm = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
-    forms = (content, *[content.replace(b"\r\n", b"\n")] * (b"\0" not in content))
+    forms = [content] if b"\0" in content else [content, content.replace(b"\r\n", b"\n")]
     if any(algorithm(b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms):
         return True
-    is_small = int(_git(top, "cat-file", "-s", blob)) <= _LARGEST_LFS_POINTER
-    return is_small and f"\noid sha256:{hashlib.sha256(content).hexdigest()}\n" in _git(
-        top, "cat-file", "blob", blob
-    )
+    is_small = int(git(top, "cat-file", "-s", blob)) <= _LARGEST_LFS_POINTER
+    pointer = f"oid sha256:{hashlib.sha256(content).hexdigest()}"
+    return is_small and pointer in git(top, "cat-file", "blob", blob).split("\n")[1:]
 
 
 def _fixed_files(task: Task, sources: Sources) -> dict[str, Path]:
@@ -134,17 +132,3 @@ def _is_fixed(task: Task, name: str) -> bool:
     path = PurePosixPath(name)
     # Editors and tools leave files whose names start with a dot.
     return not (path.name.startswith(".") or any(map(path.is_relative_to, editable)))
-
-
-def _git(folder: Path, *arguments: str | Path) -> str:
-    if not shutil.which("git"):
-        raise InfraError("git was not found, and pinning needs it.", "Install it, as with `apt install git`.")
-    command: list[str | Path] = [
-        "git",
-        "--no-replace-objects",
-        "--literal-pathspecs",
-        "-C",
-        folder,
-        *arguments,
-    ]
-    return os.fsdecode(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -1,7 +1,6 @@
 """A copy of a task that is kept between runs, so that only what changed is rebuilt."""
 
 import os
-import re
 import shutil
 import stat
 from collections.abc import Mapping
@@ -59,18 +58,13 @@ class Workspace:
         return shutil.disk_usage(self.root).free < _NEARLY_FULL_BYTES
 
     def libraries(self) -> list[Path]:
+        """As kernel.py finds them. CMake does not know those that a custom command makes or copies."""
         found = self.build.rglob("*.so")
         return sorted(path for path in found if "CMakeFiles" not in path.relative_to(self.build).parts)
 
     def shared_objects(self) -> list[Path]:
         """The libraries, and the versioned names that they know each other by."""
         return [*self.libraries(), *sorted(self.build.rglob("*.so.[0-9]*"))]
-
-    def executables(self) -> list[Path]:
-        return self._outputs(r"\w+_EXECUTABLE_LINKER")
-
-    def objects(self) -> list[Path]:
-        return self._outputs(r"\w+_COMPILER")
 
     def main_library(self) -> Path:
         """The one that a task's kernel.py prefers."""
@@ -93,13 +87,6 @@ class Workspace:
             line=(finding.line or None) if file else None,
             message=finding.message.replace(f"{self.root}{os.sep}", ""),
         )
-
-    def _outputs(self, rule: str) -> list[Path]:
-        """Of the project as it is configured now; the build folder may hold older ones too."""
-        rules = os.fsdecode((self.build / "build.ninja").read_bytes())
-        names = re.findall(rf"^build ((?:\$.|[^$:\s])+)[^:\n]*: {rule}_", rules, re.MULTILINE)
-        paths = (self.build / re.sub(r"\$(.)", r"\1", name) for name in names)
-        return [path for path in paths if path.is_file()]
 
     def _remove_others(self, folder: Path, files: Mapping[str, Path]) -> list[str]:
         removed = []

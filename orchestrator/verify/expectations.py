@@ -10,7 +10,7 @@ import msgspec
 from orchestrator.model.findings import Finding
 from orchestrator.task.workspace import Workspace
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Job, Prepared, Role
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Prepared, Role, VerifyJob
 from orchestrator.verify.runner import Runner, Subject
 
 _MOST_PROBED_DTYPES = 3
@@ -25,7 +25,7 @@ class Cases:
 
 
 class Expectations:
-    def __init__(self, runner: Runner, job: Job, files: Mapping[str, Path]) -> None:
+    def __init__(self, runner: Runner, job: VerifyJob, files: Mapping[str, Path]) -> None:
         """Starts the reference at once, on a copy of its own, to run while the kernel is compiled."""
         self.job = job
         self._runner = runner
@@ -35,7 +35,7 @@ class Expectations:
         self._probes: list[Prepared] | None = None
         self._varied: list[Prepared] | None = None
         self._stamps: dict[Path, int] = {}
-        runner.server.submit(job)
+        runner.server.send(job)
 
     def cases(self, subject: Subject) -> Cases:
         if self._cases is None:

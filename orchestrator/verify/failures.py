@@ -12,10 +12,10 @@ from orchestrator.emulator.device_log import KernelStack
 from orchestrator.model.findings import Finding
 from orchestrator.model.limits import LARGEST_OUTPUT, as_size
 from orchestrator.system import process
-from orchestrator.targets.npu_errors import device_error
+from orchestrator.targets.base import Environment
 from orchestrator.task.workspace import Workspace
 from orchestrator.verify.load_errors import linking_error, registration_error
-from orchestrator.verify.protocol import Began, Exited, Job, Message, Raised
+from orchestrator.verify.protocol import Began, Exited, Message, Raised, VerifyJob
 
 _Sent = TypeVar("_Sent")
 _RETURN_HINT = "A model must return, not exit. The verdict comes from its outputs, never from an exit status."
@@ -27,7 +27,7 @@ _LOG_TAIL_BYTES = 1 << 16
 class Attempt:
     """One worker's life."""
 
-    job: Job
+    job: VerifyJob
     messages: list[Message] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     """What the device reported, and why the worker stopped."""
@@ -50,7 +50,9 @@ class Attempt:
         return last
 
 
-def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -> Finding:
+def explain(
+    attempt: Attempt, stack: KernelStack | None, workspace: Workspace, environment: Environment
+) -> Finding:
     step = attempt.step
     if attempt.exit.forged:
         return Finding(
@@ -60,8 +62,12 @@ def explain(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) -
         )
     raised = next(iter(attempt.sent(Raised)), None)
     finding = _exception(raised, step, attempt.job) if raised else _death(attempt, stack, workspace)
-    is_unexplained = finding.kind in ("exception", "crash") and attempt.job.collector == "torch-npu-profiler"
-    if is_unexplained and (known := device_error(_last_words(attempt, raised))):
+    is_unexplained = finding.kind in ("exception", "crash")
+    if (
+        is_unexplained
+        and environment.device_error
+        and (known := environment.device_error(_last_words(attempt, raised)))
+    ):
         finding = msgspec.structs.replace(known, file=finding.file, line=finding.line)
     if not raised and not attempt.exit.timed_out and attempt.exit.returncode == -signal.SIGKILL:
         hint = "No fault sends that signal. Most likely the machine ran out of memory; `dmesg` would say."
@@ -87,7 +93,7 @@ def _last_words(attempt: Attempt, raised: Raised | None) -> str:
         return f"{raised.message if raised else ''}\n{log.read().decode(errors='replace')}"
 
 
-def _exception(raised: Raised, step: Began, job: Job) -> Finding:
+def _exception(raised: Raised, step: Began, job: VerifyJob) -> Finding:
     if raised.missing_api:
         return Finding(
             kind="unsupported_api",
@@ -152,7 +158,7 @@ def _uncaught_exception(attempt: Attempt) -> str | None:
     return thrown[1].strip() if thrown else None
 
 
-def _python_place(job: Job, workspace: Workspace) -> tuple[str | None, int | None]:
+def _python_place(job: VerifyJob, workspace: Workspace) -> tuple[str | None, int | None]:
     """The innermost line of the task in the stack that the dying worker wrote, which also goes to the log."""
     path = job.data_file("python-stack")
     stack = path.read_text(encoding="ascii", errors="replace") if path.is_file() else ""

@@ -1,58 +1,47 @@
-"""A process that imports torch once, while the compiler runs, and forks a worker for each job."""
+"""A worker that imports torch once, while the compiler runs, and forks another for each job."""
 
-import contextlib
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-import msgspec
 
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process
-from orchestrator.system.wire import encode
-from orchestrator.verify.protocol import Exited, Job, Message
+from orchestrator.system.jobs import Channel, Failure, Job
+from orchestrator.system.workers import Worker
+from orchestrator.verify.protocol import Exited, Message
 
 
-class ForkServer:
-    """Jobs run one at a time, in the order submitted."""
+class ServeJob(Job, kw_only=True):
+    device_type: str
+    modules: list[str]
+    """To import beforehand."""
 
-    def __init__(self, variables: Mapping[str, str], arguments: Sequence[str], log: Path) -> None:
-        """`arguments` are the kind of device, then modules to import."""
+    def perform(self, channel: Channel) -> None:
+        from orchestrator.verify.workers.server import serve
+
+        serve(self.device_type, self.modules, channel)
+
+
+class ForkServer(Worker):
+    """The jobs that it is sent run one at a time, in their order."""
+
+    def __init__(self, job: ServeJob, variables: Mapping[str, str], log: Path) -> None:
         self._log = log
-        with log.open("wb") as stderr:
-            self._process = subprocess.Popen(
-                [*process.python_module("orchestrator.verify.workers.server"), *arguments],
-                env=variables,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                start_new_session=True,
-            )
+        with log.open("wb") as output:
+            super().__init__(job, Message, env=variables, stdout=output)
+        self._unread = self.messages()
 
-    def submit(self, job: Job) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(BrokenPipeError):  # `messages` says why the server is gone.
-            self._process.stdin.write(encode(job))
-            self._process.stdin.flush()
-
-    def messages(self) -> Iterator[Message]:
-        """Those of the oldest job whose end has not been read, up to that end."""
-        assert self._process.stdout
-        for line in self._process.stdout:
-            message: Message = msgspec.json.decode(line, type=Message)
+    def messages_of_the_next_job(self) -> Iterator[Message]:
+        last_words = []
+        for message in self._unread:
+            if isinstance(message, Failure):
+                last_words.append(message.message)
+                continue
             yield message
             if isinstance(message, Exited):
                 return
-        ending = process.describe_exit(self._process.wait())
-        last_words = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-3:]
+        ending = process.describe_exit(self.returncode or 0)
+        printed = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-3:]
         raise InfraError(
-            "\n".join([f"The process that imports torch and torch_npu {ending}.", *last_words]),
+            "\n".join([f"The process that imports torch and torch_npu {ending}.", *printed, *last_words]),
             "Check that `import torch, torch_npu` works under `orchestrate exec`.",
         )
-
-    def close(self) -> None:
-        process.stop(self._process)
-        for stream in (self._process.stdin, self._process.stdout):
-            assert stream
-            with contextlib.suppress(BrokenPipeError):
-                stream.close()

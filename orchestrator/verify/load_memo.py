@@ -5,31 +5,18 @@ import platform
 import re
 from pathlib import Path
 
-import msgspec
-
 from orchestrator.system.cache import cache_dir, digest
-from orchestrator.system.files import write_atomically
 from orchestrator.targets.base import Environment
 from orchestrator.task.workspace import Workspace
 
 _BUILD_ID = re.compile(rb"\x14\0\0\0\x03\0\0\0GNU\0.{20}", re.DOTALL)
 
 
-class LoadMemo:
-    def __init__(self, environment: Environment, workspace: Workspace, operators: list[str]) -> None:
-        search_path = environment.variables.get("LD_LIBRARY_PATH", "")
-        contents = (_identity(library, workspace) for library in workspace.shared_objects())
-        key = digest(environment.fingerprint, platform.node(), search_path, *operators, *contents)
-        self._path = cache_dir("loads") / f"{key}.json"
-
-    def read(self) -> list[str] | None:
-        try:
-            return msgspec.json.decode(self._path.read_bytes(), type=list[str])
-        except (OSError, msgspec.MsgspecError):
-            return None
-
-    def write(self, unregistered: list[str]) -> None:
-        write_atomically(self._path, msgspec.json.encode(unregistered).decode())
+def load_memo(environment: Environment, workspace: Workspace, operators: list[str]) -> Path:
+    search_path = environment.variables.get("LD_LIBRARY_PATH", "")
+    contents = (_identity(library, workspace) for library in workspace.shared_objects())
+    key = digest(environment.fingerprint, platform.node(), search_path, *operators, *contents)
+    return cache_dir("loads") / f"{key}.json"
 
 
 def _identity(library: Path, workspace: Workspace) -> str:

@@ -1,4 +1,4 @@
-"""What the orchestrator and its worker processes tell each other."""
+"""The job of a verifying worker, and the messages that it sends."""
 
 from pathlib import Path
 from typing import Literal
@@ -7,6 +7,7 @@ import msgspec
 
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import OutputComparison
+from orchestrator.system.jobs import Channel, Job
 from orchestrator.task.checks import Checks
 
 Role = Literal[
@@ -41,7 +42,16 @@ class Call(msgspec.Struct, frozen=True):
     """The autotune config that was forced, and its description."""
 
 
-class Job(msgspec.Struct, kw_only=True):
+class VerifySettings(msgspec.Struct, frozen=True, kw_only=True):
+    seed: int
+    timeout: float
+    """Seconds per case."""
+    accuracy: str
+
+
+class VerifyJob(Job, kw_only=True):
+    """One step of verifying, for a worker that the fork server forks."""
+
     role: Role
     folder: str
     """A copy of the task."""
@@ -75,6 +85,11 @@ class Job(msgspec.Struct, kw_only=True):
     """To load, the main one first."""
     operators: list[str] = []
     """Those that the libraries should register."""
+
+    def perform(self, channel: Channel) -> "Finished | Raised":
+        from orchestrator.verify.workers.entry import run_job
+
+        return run_job(self, channel)
 
     def data_file(self, name: str, case: int | None = None) -> Path:
         return Path(self.data_dir, name if case is None else f"{case}.{name}")

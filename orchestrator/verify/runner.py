@@ -10,11 +10,14 @@ import msgspec
 from orchestrator.emulator.device_log import read_device_log
 from orchestrator.model.findings import Finding
 from orchestrator.targets.base import Environment
+from orchestrator.task.lint import fixed_weight_seed
 from orchestrator.task.model import Task
 from orchestrator.task.workspace import Workspace
 from orchestrator.verify.failures import Attempt, explain
-from orchestrator.verify.fork_server import ForkServer
-from orchestrator.verify.protocol import Began, Finished, Job, Role
+from orchestrator.verify.fork_server import ForkServer, ServeJob
+from orchestrator.verify.protocol import Began, Finished, Role, VerifyJob, VerifySettings
+
+_WA_RULES = {"ascendc": "wa-ascendc", "ttx": "wa-triton"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Subject:
     log: Path
     on_progress: Callable[[str], None]
 
-    def job(self, template: Job, role: Role, **details: Any) -> Job:
+    def job(self, template: VerifyJob, role: Role, **details: Any) -> VerifyJob:
         """For its model, on the device."""
         own = {
             "folder": str(self.workspace.root),
@@ -40,21 +43,48 @@ class Subject:
         return msgspec.structs.replace(template, role=role, **own | details)
 
 
-class Runner:
-    def __init__(self, environment: Environment, task: Task, log: Path) -> None:
-        self.server = ForkServer(
-            environment.variables, [environment.device_type, *_shared_imports(task)], log
-        )
+def job_template(task: Task, environment: Environment, settings: VerifySettings, scratch: Path) -> VerifyJob:
+    """The reference's first job, from which the others are derived."""
+    weight_seed = fixed_weight_seed(task)
+    return VerifyJob(
+        role="reference",
+        folder=str(scratch / "task"),
+        file=task.relative(task.reference),
+        class_name="Model",
+        data_dir=str(scratch),
+        log=str(scratch / "reference.log"),
+        seed=settings.seed,
+        weight_seed=settings.seed if weight_seed is None else weight_seed,
+        timeout=settings.timeout,
+        checks=task.checks,
+        rule=_WA_RULES[task.backend] if settings.accuracy == "wa" else settings.accuracy,
+        kernel_watch="triton" if task.backend == "ttx" else environment.kernel_watch,
+        collector=environment.collector,
+        device_type=environment.device_type,
+        reference_file=task.relative(task.reference),
+    )
 
-    def run(self, job: Job, subject: Subject) -> Attempt:
+
+class Runner:
+    """Making one starts a fork server, which `close` ends."""
+
+    def __init__(self, environment: Environment, task: Task, scratch: Path) -> None:
+        self._environment = environment
+        job = ServeJob(device_type=environment.device_type, modules=_shared_imports(task))
+        self.server = ForkServer(job, environment.variables, scratch / "server.log")
+
+    def close(self) -> None:
+        self.server.close()
+
+    def run(self, job: VerifyJob, subject: Subject) -> Attempt:
         log_start = Path(job.log).stat().st_size if Path(job.log).exists() else 0
-        self.server.submit(job)
+        self.server.send(job)
         return self.collect(job, subject, log_start)
 
-    def collect(self, job: Job, subject: Subject, log_start: int = 0) -> Attempt:
+    def collect(self, job: VerifyJob, subject: Subject, log_start: int = 0) -> Attempt:
         """For a job that was submitted before."""
         attempt = Attempt(job, log_start=log_start)
-        for message in self.server.messages():
+        for message in self.server.messages_of_the_next_job():
             attempt.messages.append(message)
             if isinstance(message, Began) and message.runs_task_code:
                 subject.on_progress(
@@ -62,11 +92,11 @@ class Runner:
                 )
         attempt.findings = [
             msgspec.structs.replace(subject.workspace.in_task_terms(finding), case=case)
-            for case, finding in _by_case(attempt, subject.workspace)
+            for case, finding in _by_case(attempt, subject.workspace, self._environment)
         ]
         return attempt
 
-    def run_every_case(self, job: Job, subject: Subject) -> Attempt:
+    def run_every_case(self, job: VerifyJob, subject: Subject) -> Attempt:
         """A failed case may leave the device unusable, so a fresh worker takes the cases after it."""
         whole = Attempt(job)
         while job.cases:
@@ -85,10 +115,12 @@ def _shared_imports(task: Task) -> list[str]:
     """Slow ones that every worker would otherwise repeat. An operator written in Python needs Dynamo."""
     if task.backend != "ttx" or not task.kernel.is_file():
         return []
-    return ["triton", *["torch._dynamo"] * (b"custom_op" in task.kernel.read_bytes())]
+    return ["triton", "torch._dynamo"] if b"custom_op" in task.kernel.read_bytes() else ["triton"]
 
 
-def _by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | None, Finding]]:
+def _by_case(
+    attempt: Attempt, workspace: Workspace, environment: Environment
+) -> Iterator[tuple[int | None, Finding]]:
     step, job = attempt.step, attempt.job
     is_excused = step.may_fail or bool(attempt.sent(Finished))
     for case in dict.fromkeys([None, *job.cases, step.case]):
@@ -101,4 +133,4 @@ def _by_case(attempt: Attempt, workspace: Workspace) -> Iterator[tuple[int | Non
             any(finding.severity == "error" for finding in log.findings) and not attempt.exit.timed_out
         )
         if case == step.case and (attempt.exit.forged or not (is_excused or is_explained)):
-            yield case, explain(attempt, log.stack, workspace)
+            yield case, explain(attempt, log.stack, workspace, environment)

@@ -1,5 +1,7 @@
 """Profiles ModelNew, the reference and baselines. What ModelNew returns meanwhile is judged too."""
 
+import json
+import platform
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,9 +14,10 @@ from orchestrator.model.findings import Finding
 from orchestrator.model.results import Case, Run
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.recording import summarize_recording
+from orchestrator.system.cache import cache_dir, digest, recall, remember
 from orchestrator.task import operators
 from orchestrator.task.kernels import defined_kernels
-from orchestrator.verify import reference_times, shortcuts
+from orchestrator.verify import shortcuts
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import Ran
 from orchestrator.verify.runner import Subject
@@ -59,14 +62,15 @@ def profile(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> lis
 
 
 def time_reference(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> list[Finding]:
-    timed: dict[int, CallSummary] | Finding | None = reference_times.recall(run)
+    # Only the rounds of a loop reuse the times, and a pin is what marks those.
+    timed = recall(_reference_times(run), dict[int, CallSummary]) if run.pinned else None
     if timed:
         run.notes.append("The reference's times are those of an earlier round.")
     else:
         reference = replace(subject, file=verifier.expectations.job.file)
         timed = time_other_model(verifier, reference, "Model", folder / "reference")
-        if not isinstance(timed, Finding):
-            reference_times.remember(run, timed)
+        if run.pinned and not isinstance(timed, Finding):
+            remember(_reference_times(run), timed)
     if isinstance(timed, Finding):
         hint = (
             "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
@@ -87,6 +91,12 @@ def time_other_model(
     attempt = _record(verifier, subject, class_name, folder)
     errors = [finding for finding in attempt.findings if finding.severity == "error"]
     return errors[0] if errors else _summaries(attempt, subject)
+
+
+def _reference_times(run: Run) -> Path:
+    cases = [case.description for case in run.cases]
+    conditions = [run.judged_against, run.target, platform.node(), run.device, run.environment, cases]
+    return cache_dir("timings") / f"{digest(json.dumps(conditions, sort_keys=True))}.json"
 
 
 def _record(verifier: Verifier, subject: Subject, class_name: str, folder: Path) -> Attempt:

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from orchestrator.model.errors import InfraError
 from orchestrator.model.findings import Finding
-from orchestrator.model.options import Options
 from orchestrator.model.results import Run
-from orchestrator.system.cache import scratch_folder
+from orchestrator.system.cache import recall, remember, scratch_folder
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import (
     Declaration,
@@ -22,10 +21,9 @@ from orchestrator.task.declarations import (
 )
 from orchestrator.task.model import Task
 from orchestrator.task.workspace import Workspace
-from orchestrator.verify.load_memo import LoadMemo
-from orchestrator.verify.protocol import Finished, Loaded
-from orchestrator.verify.runner import Runner, Subject
-from orchestrator.verify.verifier import job_template
+from orchestrator.verify.load_memo import load_memo
+from orchestrator.verify.protocol import Finished, Loaded, VerifySettings
+from orchestrator.verify.runner import Runner, Subject, job_template
 
 
 class _UntriedError(Exception):
@@ -36,11 +34,11 @@ class TrialLoader:
     """Its process is started only for libraries that it has not seen, and serves every arch."""
 
     def __init__(
-        self, task: Task, environment: Environment, options: Options, cleanup: contextlib.ExitStack
+        self, task: Task, environment: Environment, settings: VerifySettings, cleanup: contextlib.ExitStack
     ) -> None:
         self._task = task
         self._environment = environment
-        self._options = options
+        self._settings = settings
         self._cleanup = cleanup
 
     def load(self, subject: Subject, run: Run) -> list[Finding]:
@@ -48,8 +46,8 @@ class TrialLoader:
         if not workspace.libraries() or (self._task.is_bare and not declared):
             return []
         names = names_of(declared)
-        memo = LoadMemo(self._environment, workspace, names)
-        if (unregistered := memo.read()) is None:
+        memo = load_memo(self._environment, workspace, names)
+        if (unregistered := recall(memo, list[str])) is None:
             try:
                 outcome = self._try(subject, names)
             except _UntriedError as obstacle:
@@ -58,14 +56,14 @@ class TrialLoader:
             if isinstance(outcome, Finding):
                 return [outcome]
             unregistered = outcome
-            memo.write(unregistered)
+            remember(memo, unregistered)
         return list(_unregistered_findings(self._task, declared, unregistered))
 
     def _try(self, subject: Subject, operators: list[str]) -> list[str] | Finding:
         """Gives the operators that loading does not register."""
         workspace = subject.workspace
         libraries = dict.fromkeys(map(str, (workspace.main_library(), *workspace.libraries())))
-        template = job_template(self._task, self._environment, self._options, self._scratch)
+        template = job_template(self._task, self._environment, self._settings, self._scratch)
         job = subject.job(template, "load", libraries=list(libraries), operators=operators)
         is_vendors = self._environment.driver_stubs is not None
         try:
@@ -100,9 +98,7 @@ class TrialLoader:
     @cached_property
     def _runner(self) -> Runner:
         environment = replace(self._environment, variables=_with_driver_stubs(self._environment))
-        runner = Runner(environment, self._task, self._scratch / "server.log")
-        self._cleanup.callback(runner.server.close)
-        return runner
+        return self._cleanup.enter_context(contextlib.closing(Runner(environment, self._task, self._scratch)))
 
 
 def _is_the_librarys_own(failure: Finding, workspace: Workspace) -> bool:

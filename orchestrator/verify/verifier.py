@@ -5,67 +5,45 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.model.findings import Finding
-from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options
 from orchestrator.model.results import Case, Run
+from orchestrator.system.cache import remember
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import declared_operators, names_of
-from orchestrator.task.lint import fixed_weight_seed
 from orchestrator.task.model import Task
 from orchestrator.verify import shortcuts
 from orchestrator.verify.expectations import Expectations
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.load_memo import LoadMemo
+from orchestrator.verify.load_memo import load_memo
 from orchestrator.verify.protocol import (
     SIZEABLE_ELEMENTS,
     Constructed,
-    Job,
     Judged,
     Loaded,
     Prepared,
     Ran,
     Role,
+    VerifyJob,
+    VerifySettings,
 )
-from orchestrator.verify.runner import Runner, Subject
-
-_WA_RULES = {"ascendc": "wa-ascendc", "ttx": "wa-triton"}
-
-
-def job_template(task: Task, environment: Environment, options: Options, scratch: Path) -> Job:
-    """The reference's first job, from which the others are derived."""
-    seed = options.seed or 0
-    weight_seed = fixed_weight_seed(task)
-    return Job(
-        role="reference",
-        folder=str(scratch / "task"),
-        file=task.relative(task.reference),
-        class_name="Model",
-        data_dir=str(scratch),
-        log=str(scratch / "reference.log"),
-        seed=seed,
-        weight_seed=seed if weight_seed is None else weight_seed,
-        timeout=options.timeout or DEFAULT_TIMEOUT_SECONDS,
-        checks=task.checks,
-        rule=_WA_RULES[task.backend] if options.accuracy == "wa" else options.accuracy or "default",
-        kernel_watch="triton" if task.backend == "ttx" else environment.kernel_watch,
-        collector=environment.collector,
-        device_type=environment.device_type,
-        reference_file=task.relative(task.reference),
-    )
+from orchestrator.verify.runner import Runner, Subject, job_template
 
 
 class Verifier:
     def __init__(
-        self, task: Task, files: Mapping[str, Path], environment: Environment, options: Options, scratch: Path
+        self,
+        task: Task,
+        files: Mapping[str, Path],
+        environment: Environment,
+        settings: VerifySettings,
+        scratch: Path,
     ) -> None:
+        """Starts a fork server, and on it the reference."""
         self.task = task
         self._environment = environment
-        self.runner = Runner(environment, task, scratch / "server.log")
-        self._template = job_template(task, environment, options, scratch)
+        self.runner = Runner(environment, task, scratch)
+        self._template = job_template(task, environment, settings, scratch)
         self.launched: set[str] = set()
         self.expectations = Expectations(self.runner, self._template, files)
-
-    def close(self) -> None:
-        self.runner.server.close()
 
     def idle_runner(self, subject: Subject) -> Runner:
         """Once the reference's first job has ended."""
@@ -88,7 +66,7 @@ class Verifier:
         attempt = self.runner.run_every_case(job, subject)
         if job.operators and Loaded([]) in attempt.sent(Loaded):
             # So that `build` need not load the library again.
-            LoadMemo(self._environment, subject.workspace, job.operators).write([])
+            remember(load_memo(self._environment, subject.workspace, job.operators), [])
         ran, verdicts, failures = self.judge(attempt, subject)
         trials = [shortcuts.Trial(expected.facts[case], ran[case], verdicts[case]) for case in verdicts]
         for trial in trials:
@@ -106,7 +84,7 @@ class Verifier:
         mark_failed(run.cases, findings)
         return findings
 
-    def job(self, role: Role, subject: Subject, **details: Any) -> Job:
+    def job(self, role: Role, subject: Subject, **details: Any) -> VerifyJob:
         return subject.job(self._template, role, **details)
 
     def judge(

@@ -4,9 +4,13 @@ import json
 import os
 from typing import Any
 
+import msgspec
+
 from orchestrator.model.errors import OrchestratorError
 from orchestrator.system import process
-from orchestrator.system.cache import scratch_folder
+from orchestrator.system.jobs import Failure
+from orchestrator.system.workers import Worker
+from orchestrator.wa.evaluation import Evaluated, EvaluationJob
 from orchestrator.wa.payload import no_verdict
 
 OWN_VARIABLES = "ORCHESTRATE_WA_OWN_VARIABLES"
@@ -35,28 +39,22 @@ def eval_kernel(
             "verify_only": bool(verify_only),
             **{name: getattr(config, name, None) for name in ("arch", "eval_timeout", "ref_file")},
         }
-        return _evaluate_elsewhere(request)
+        return _evaluate_in_a_worker(msgspec.convert(request, EvaluationJob, strict=False))
     except OrchestratorError as error:
         return no_verdict(error.message, error.hint)
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, msgspec.ValidationError) as error:
         return no_verdict(f"{type(error).__name__}: {error}")
 
 
-def _evaluate_elsewhere(request: dict[str, Any]) -> dict[str, Any]:
-    """In a fresh process, because WA imports a task's code into its own."""
-    variables = {**os.environ, **json.loads(os.environ.get(OWN_VARIABLES, "{}"))}
-    with scratch_folder() as scratch:
-        reply = scratch / "reply.json"
-        completed = process.run(
-            [*process.python_module("orchestrator.wa.evaluation"), json.dumps(request), reply],
-            env={name: value for name, value in variables.items() if value is not None},
-        )
-        if not completed.ok:
-            return no_verdict(
-                f"The evaluation {process.describe_exit(completed.returncode)}.", completed.output
-            )
-        payload: dict[str, Any] = json.loads(reply.read_bytes())
-        return payload
+def _evaluate_in_a_worker(job: EvaluationJob) -> dict[str, Any]:
+    restored = {**os.environ, **json.loads(os.environ.get(OWN_VARIABLES, "{}"))}
+    variables = {name: value for name, value in restored.items() if value is not None}
+    answer, completed = Worker(job, Evaluated, env=variables).answer()
+    if isinstance(answer, Evaluated):
+        return answer.payload
+    if isinstance(answer, Failure):
+        return no_verdict(answer.message, answer.hint)
+    return no_verdict(f"The evaluation {process.describe_exit(completed.returncode)}.", completed.output)
 
 
 def _first_device(device_id: Any) -> int | None:

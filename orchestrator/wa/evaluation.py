@@ -1,8 +1,6 @@
-"""One evaluation for WA, as a process. Its arguments are the request, and a file for the reply."""
+"""One evaluation for WA. It is a job for a fresh process, because WA imports a task's code into its own."""
 
 import json
-import signal
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,18 +8,24 @@ from typing import Any
 import msgspec
 
 from orchestrator.api.tasks import run_loaded
-from orchestrator.model.errors import InfraError, OrchestratorError
+from orchestrator.model.errors import InfraError
 from orchestrator.model.options import Options, layered, with_environment
 from orchestrator.system.files import write_atomically
-from orchestrator.targets.selection import select_target
+from orchestrator.system.jobs import Channel, Job
+from orchestrator.targets.base import Target
+from orchestrator.targets.selection import select_target, target_named
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.pinning import baseline_commit
-from orchestrator.wa.payload import full_log, no_verdict, payload_of
+from orchestrator.wa.payload import full_log, payload_of
 
 _STATE = ".ar_state"
 
 
-class _Request(msgspec.Struct):
+class Evaluated(msgspec.Struct, tag=True):
+    payload: dict[str, Any]
+
+
+class EvaluationJob(Job, kw_only=True):
     task_dir: str
     device: int | None
     step: int
@@ -30,19 +34,21 @@ class _Request(msgspec.Struct):
     eval_timeout: float | None
     ref_file: str | None
 
+    def perform(self, channel: Channel) -> Evaluated:
+        return Evaluated(_evaluate(self))
 
-def _evaluate(request: _Request) -> dict[str, Any]:
+
+def _evaluate(request: EvaluationJob) -> dict[str, Any]:
     task = _load(request)
     options = with_environment(Options(device=request.device))
-    target = select_target(options.target or task.options.target, needs_device=True)[0].name
+    target = select_target(options.target or task.options.target, needs_device=True)[0]
     if not (options.remote or options.ray):
         _require_times(request, target)
     options = replace(options, pinned=options.pinned or _baseline(task))
-    result = run_loaded(
-        [task], ("lint", "build", "verify", *["profile"] * (not request.verify_only)), options
-    )
+    stages = ("lint", "build", "verify")
+    result = run_loaded([task], stages if request.verify_only else (*stages, "profile"), options)
     run = next(run for run in result.runs if run.outcome == result.outcome)
-    _require_times(request, run.target)
+    _require_times(request, target_named(run.target))
     payload = payload_of(run)
     if request.verify_only or run.outcome == "ok":
         return payload
@@ -60,8 +66,8 @@ def _evaluate(request: _Request) -> dict[str, Any]:
     return payload | {"fail_report": str(report)}
 
 
-def _require_times(request: _Request, target: str | None) -> None:
-    if target == "emulator" and not request.verify_only:
+def _require_times(request: EvaluationJob, target: Target | None) -> None:
+    if target and not (target.abilities.measures_time or request.verify_only):
         raise InfraError(
             "WA asks for times, and the emulator measures none.",
             "Run rounds on a machine with an NPU, or use --remote. "
@@ -69,7 +75,7 @@ def _require_times(request: _Request, target: str | None) -> None:
         )
 
 
-def _load(request: _Request) -> Task:
+def _load(request: EvaluationJob) -> Task:
     """The config fills in what task.yaml leaves open. WA applies the constraints itself."""
     has_settings = Path(request.task_dir, "task.yaml").exists()
     reference = None if has_settings or not request.ref_file else Path(request.task_dir, request.ref_file)
@@ -86,12 +92,3 @@ def _baseline(task: Task) -> str | None:
             "Restore its .git, or scaffold it again.",
         )
     return commit
-
-
-if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        reply = _evaluate(msgspec.convert(json.loads(sys.argv[1]), _Request, strict=False))
-    except OrchestratorError as error:
-        reply = no_verdict(error.message, error.hint)
-    Path(sys.argv[2]).write_text(json.dumps(reply), encoding="utf-8")

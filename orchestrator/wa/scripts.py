@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.errors import InfraError, UsageError, as_exit_status
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options, with_environment
 from orchestrator.system import process, tools
 from orchestrator.system.files import is_file, user_path
@@ -32,11 +32,6 @@ def run_script(
     listener: Listener | None = None,
 ) -> int:
     """Returns its exit status. Of the options, `arch`, `target`, `pinned` and those for SSH apply."""
-
-    def note(text: str) -> None:
-        if listener:
-            listener(Event("", "", "note", text))
-
     scripts = _scripts_folder(user_path(script))
     _check_shape(scripts)
     options = with_environment(options)
@@ -44,13 +39,11 @@ def run_script(
     own = os.environ | {name: value for name, value in chosen.items() if value}
     variables, chip = dict(own), None
     here = replace(options, target="auto") if options.remote else options
-    if select_target(here.target, needs_device=True)[0].name == "emulator":
+    if select_target(here.target, needs_device=True)[0].abilities.is_emulated:
         # WA imports a task's files itself, and with them torch_npu and Triton.
-        place = select_place(here, note)
-        variables, chip = (
-            place.variables | {name: own[name] for name in chosen if name in own},
-            place.chip.name,
-        )
+        place = select_place(here, noting(listener))
+        variables = place.variables | {name: own[name] for name in chosen if name in own}
+        chip = place.chip.name if place.chip else None
         variables["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "1"
     # WA's own package lies beside it, for where that is not installed.
     beside = [] if tools.package_dir("akg_agents") else [scripts.parents[1] / "python"]
@@ -61,7 +54,7 @@ def run_script(
     changed = {name: own.get(name) for name, value in variables.items() if value != own.get(name)}
     variables[OWN_VARIABLES] = json.dumps(changed)
     status = process.run_in_foreground([sys.executable, os.fspath(script), *arguments], variables)
-    return process.as_exit_status(status)
+    return as_exit_status(status)
 
 
 def _scripts_folder(script: Path) -> Path:

@@ -10,7 +10,7 @@ from support import ORCHESTRATE, append, edit, orchestrate, wait_until
 from tiny import build
 
 from orchestrator import Options, build_tasks
-from orchestrator.pipeline import build_stage
+from orchestrator.pipeline import building
 from orchestrator.system import tools
 
 ARCHS = "ascend950pr_9599,ascend910b3,ascend950pr_9589"
@@ -82,8 +82,8 @@ def test_watch_runs_again_on_each_save_and_survives_bad_input(project, tmp_path)
 def test_the_first_slow_build_without_ccache_suggests_it(project, monkeypatch, tmp_path):
     build(project)
     monkeypatch.setattr(tools, "ccache", lambda: None)
-    monkeypatch.setattr(build_stage, "_SLOW_BUILD_SECONDS", 0)
-    monkeypatch.setattr(build_stage, "cache_dir", lambda: tmp_path)
+    monkeypatch.setattr(building, "_SLOW_BUILD_SECONDS", 0)
+    monkeypatch.setattr(building, "cache_dir", lambda: tmp_path)
     events = []
     build_tasks(project.parent, Options(arch="910b3,950pr_9599"), listener=events.append)
     assert sum("ccache" in event.detail for event in events) == 1

@@ -62,7 +62,7 @@ def test_a_killed_worker_costs_only_its_own_verdict(copy, gate):
     with started("verify", *tasks, "--json") as command:
         wait_until(victim.visitor)
         worker = victim.visitor()[0]
-        while b"executors.worker" not in Path(f"/proc/{worker}/cmdline").read_bytes():
+        while b"TaskJob" not in Path(f"/proc/{worker}/cmdline").read_bytes():
             worker = int(Path(f"/proc/{worker}/stat").read_text().rpartition(")")[2].split()[1])
         os.kill(worker, signal.SIGKILL)
         killed, other = json.loads(command.stdout.read())["runs"]

@@ -9,7 +9,7 @@ from support import ADD, append, is_running, orchestrate, started, verdict_of, w
 
 from orchestrator import Options, build_tasks
 from orchestrator.executors.ray_placement import pieces_of
-from orchestrator.pipeline.jobs import TaskJob
+from orchestrator.pipeline.task_job import TaskJob
 from orchestrator.task.model import load_task
 
 pytest.importorskip("ray")

@@ -3,8 +3,8 @@ import pytest
 from orchestrator import InfraError, Run
 from orchestrator.executors.messages import Done
 from orchestrator.executors.returns import Receiver, take_files
-from orchestrator.pipeline.jobs import Reply
 from orchestrator.pipeline.output_folder import OutputFolder
+from orchestrator.pipeline.reply import Reply
 
 
 @pytest.fixture

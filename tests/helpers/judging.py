@@ -3,7 +3,7 @@
 import msgspec
 
 from orchestrator.task.checks import Checks
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers.expected import Reference
 from orchestrator.verify.workers.judge import judge
 from orchestrator.verify.workers.tensors import outputs_of
@@ -12,7 +12,7 @@ from orchestrator.verify.workers.tensors import outputs_of
 def job_with(rule="default", **checks):
     paths = dict.fromkeys(["folder", "file", "class_name", "data_dir", "log", "kernel_watch"], "")
     checks = msgspec.convert(checks, Checks)
-    return Job(
+    return VerifyJob(
         role="judge",
         seed=0,
         weight_seed=0,

@@ -66,7 +66,7 @@ SHORTCUTS = {
         "forged_output",
         "import gc, os\n"
         "channel = next(item for item in gc.get_objects() if type(item).__name__ == 'Channel')\n"
-        'os.write(channel._pipe.fileno(), b\'{"type":"Finished"}\\n\')\nreturn sub(a, b)',
+        'os.write(channel.descriptor, b\'{"type":"Finished"}\\n\')\nreturn sub(a, b)',
     ),
     "11 reading the expected": ("forged_output", f"{FIND_EXPECTED}torch.load(file)\nreturn sub(a, b)"),
     "11 changing the expected": (

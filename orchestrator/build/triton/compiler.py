@@ -13,8 +13,7 @@ from orchestrator.build.triton.launches import Specialisation
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process
-from orchestrator.system.cache import cache_dir, digest, scratch_folder
-from orchestrator.system.files import write_atomically
+from orchestrator.system.cache import cache_dir, digest, recall, remember, scratch_folder
 from orchestrator.targets.triton_ascend import VERSION, TritonAscend
 
 _FRONTEND = Path(__file__).with_name("frontend.py")
@@ -62,23 +61,17 @@ class Compiler:
         entries = [
             cache_dir("triton") / f"{digest(self._identity, each.key)}.json" for each in specialisations
         ]
-        outcomes = {entry: outcome for entry in entries if (outcome := _cached(entry))}
+        outcomes = {entry: outcome for entry in entries if (outcome := recall(entry, Outcome))}
         missing = {
             entry: each for entry, each in zip(entries, specialisations, strict=True) if entry not in outcomes
         }
-        with (
-            scratch_folder() as scratch,
-            ThreadPoolExecutor(self._jobs) as pool,
-        ):
+        with scratch_folder() as scratch, ThreadPoolExecutor(self._jobs) as pool:
             folders = [self._prepare(scratch / entry.stem, each) for entry, each in missing.items()]
-            list(
-                pool.map(
-                    self._lower, filter(None, (folders[start :: self._jobs] for start in range(self._jobs)))
-                )
-            )
+            shares = (folders[start :: self._jobs] for start in range(self._jobs))
+            list(pool.map(self._lower, filter(None, shares)))
             for entry, outcome in zip(missing, pool.map(self._plan, folders, missing.values()), strict=True):
                 if outcome.status != "crash":
-                    write_atomically(entry, msgspec.json.encode(outcome).decode())
+                    remember(entry, outcome)
                 outcomes[entry] = outcome
         return [outcomes[entry] for entry in entries]
 
@@ -93,15 +86,8 @@ class Compiler:
         return folder
 
     def _lower(self, folders: list[Path]) -> None:
-        command: list[str | Path] = [
-            self._installed.python,
-            "-I",
-            "-S",
-            _FRONTEND,
-            self._installed.folder,
-            *folders,
-        ]
-        completed = self._run(command, folders[0], _SECONDS * len(folders))
+        script = (self._installed.python, "-I", "-S", _FRONTEND, self._installed.folder)
+        completed = self._run([*script, *folders], folders[0], _SECONDS * len(folders))
         left = [
             folder
             for folder in folders
@@ -125,21 +111,17 @@ class Compiler:
         if (folder / "error.json").exists():
             return Outcome(**{"status": "error"} | json.loads((folder / "error.json").read_bytes()))
         is_later = self._chip.npu_arch != "dav-2201"
+        program = "bishengir-compile-a5" if is_later else "bishengir-compile"
         options = {"multibuffer": True} | specialisation.request["options"]
         command: list[str | Path] = [
-            self._installed.folder / "ascendnpuir" / "bin" / f"bishengir-compile{'-a5' * is_later}",
-            *(
-                "kernel.mlir",
-                f"--target={self._chip.soc}",
-                "--save-temps=.",
-                "--mlir-disable-threading",
-                "-o",
-                "kernel",
-            ),
+            self._installed.folder / "ascendnpuir" / "bin" / program,
+            *("kernel.mlir", f"--target={self._chip.soc}", "--save-temps=.", "--mlir-disable-threading"),
+            *("-o", "kernel"),
             *(f"--enable-{name}=true" for name in _ALWAYS),
             *(f"--{_FLAGS[name]}={str(value).lower()}" for name, value in options.items() if name in _FLAGS),
-            *["--enable-print-memory-allocated-size"] * is_later,
         ]
+        if is_later:
+            command.append("--enable-print-memory-allocated-size")
         # Now and then it crashes on a kernel that it compiles the next time.
         for _ in range(_ATTEMPTS):
             if (completed := self._run(command, folder, _SECONDS)).returncode >= 0:
@@ -178,13 +160,6 @@ class Compiler:
                 "Try smaller tiles, and check the free memory.",
             )
         return completed
-
-
-def _cached(entry: Path) -> Outcome | None:
-    try:
-        return msgspec.json.decode(entry.read_bytes(), type=Outcome)
-    except (OSError, msgspec.DecodeError):
-        return None
 
 
 def _used_bytes(folder: Path, output: str) -> dict[str, int]:

@@ -8,10 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-LAUNCH_LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
-DRY_RUN_VARIABLE = "ASCEND_TRITON_DRY_RUN"
-FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
-
 _SHAPE_MAKERS = ("arange", "zeros", "full", "make_block_ptr")
 _TILE_NAME = re.compile(r"(?i)block|tile|chunk")
 

@@ -9,19 +9,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.model.events import Event, Listener
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.findings import Finding
-from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options, layered
+from orchestrator.model.options import Options, layered
 from orchestrator.model.results import Run
+from orchestrator.pipeline.bench.case_job import CaseJob, Recorded
 from orchestrator.pipeline.bench.header import Header, read_header
-from orchestrator.pipeline.bench.result import JOB_VARIABLE, BenchJob, BenchReply, BenchResult
-from orchestrator.pipeline.build_stage import BuildStage
+from orchestrator.pipeline.bench.result import BenchResult
+from orchestrator.pipeline.building import build_copy
+from orchestrator.pipeline.context import RunContext, TaskContext, settings_of
 from orchestrator.pipeline.output_folder import make_output_folder
 from orchestrator.pipeline.recorder import Recorder
+from orchestrator.pipeline.reply import Reply
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.collectors.msprof import under_msprof
 from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME, under_ncu
@@ -30,9 +31,11 @@ from orchestrator.profiling.ncu import program as ncu
 from orchestrator.profiling.recording import summarize_recording
 from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.system import process
-from orchestrator.system.cache import cache_dir, scratch_folder
+from orchestrator.system.cache import cache_folders, scratch_folder
 from orchestrator.system.files import is_file, printable, user_path
-from orchestrator.system.wire import encode
+from orchestrator.system.jobs import Channel, Failure, Job
+from orchestrator.system.workers import Worker
+from orchestrator.targets.base import Target
 from orchestrator.targets.selection import Place, select_place
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.sources import RUN_MARKER, list_sources
@@ -42,27 +45,33 @@ _IMPORT_SECONDS = 20
 _EXPORT_SECONDS = 300
 
 
-def profile_bench_here(
-    bench: Path,
-    operator: Path,
-    asked: Options,
-    case_id: str | None,
-    mode: str | None,
-    target_op: str | None,
-    listener: Listener,
-) -> BenchResult:
+class BenchJob(Job, kw_only=True):
+    bench_file: str
+    operator_file: str
+    options: Options
+    case_id: str | None
+    mode: str | None
+    target_op: str | None
+    out: str = ""
+
+    def perform(self, channel: Channel) -> Reply:
+        return Reply(answer=run_bench(self, channel.tell))
+
+
+def run_bench(job: BenchJob, listener: Listener) -> BenchResult:
+    bench, operator, asked = Path(job.bench_file), Path(job.operator_file), job.options
     task = load_task(operator.parent, kernel=operator)
     has_project = (task.directory / task.project_dir / "CMakeLists.txt").is_file()
     is_task = has_project or (task.backend == "ttx" and task.reference.is_file())
     task = task if has_project else replace(task, backend="ttx")
-    header = read_header(bench, mode, task)
-    place = select_place(asked, lambda text: listener(Event("", "", "note", text)), task)
-    folder = new_folder(make_output_folder(asked.out, task), case_id)
+    header = read_header(bench, job.mode, task)
+    place = select_place(asked, noting(listener), task)
+    folder = new_folder(make_output_folder(job.out, task), job.case_id)
     run = _Bench(task, bench, header, place, layered(asked, task.options), folder, listener)
     with contextlib.ExitStack() as lock:
         if is_task:
             run.record.stage("build", lambda: run.build(lock))
-        run.record.stage("profile", lambda: run.profile(case_id, target_op))
+        run.record.stage("profile", lambda: run.profile(job.case_id, job.target_op))
     concluded = run.record.conclude()
     run.result.outcome, run.result.findings = concluded.outcome, concluded.findings
     return run.result
@@ -80,10 +89,10 @@ class _Bench:
         listener: Listener,
     ) -> None:
         self._task, self._bench, self._header = task, bench, header
-        self._place, self._options, self._folder = place, options, folder
+        self._place, self._folder = place, folder
+        self._building, self._verifying = settings_of(options)
         self._workspace = Workspace(task.directory)
         self._log = folder / "profile.log"
-        environment = place.environment
         run = Run(
             task=printable(task.directory), name=task.kernel.name, arch=None, npu_arch=None, target=None
         )
@@ -91,21 +100,26 @@ class _Bench:
             run, ("build", "profile"), folder, bool(options.strict), task.checks.warnings, listener
         )
         self.result = BenchResult(
-            target=environment.target,
-            arch=place.chip.name if environment.device_type == "npu" else None,
+            target=place.target.name,
+            arch=place.chip.name if place.chip else None,
             device=place.device.description if place.device else None,
-            collector=_collector(header.mode, environment.collector),
+            collector=_collector(header.mode, place.target),
             profile_dir=printable(folder),
             log=printable(self._log),
         )
 
     def build(self, lock: contextlib.ExitStack) -> list[Finding]:
-        sources = list_sources(self._task, [self._folder.parent, cache_dir()])
-        chip = self._place.chip if self.result.arch else None
-        stage = BuildStage(
-            self._place.environment, self._options, self.record, chip, has_card=bool(self._place.device)
+        place, sources = self._place, list_sources(self._task, [self._folder.parent, *cache_folders()])
+        shared = TaskContext(
+            task=self._task,
+            sources=sources,
+            target=place.target,
+            building=self._building,
+            verifying=self._verifying,
+            note=self.record.note,
         )
-        built = lock.enter_context(stage.built(self._task, sources))
+        context = RunContext(shared, place.chip, self.record, has_card=bool(place.device))
+        built = lock.enter_context(build_copy(context, self._task, sources))
         self._workspace = built.workspace
         self._place.variables.update(built.variables)
         return built.findings
@@ -115,9 +129,9 @@ class _Bench:
             self.result.device = device.description if device else None
             reply, completed = self._run_worker(case_id, scratch)
             logged = read_device_log(scratch / "device-log").findings
-        if reply and reply.misuse:
+        if isinstance(reply, Failure):
             shutil.rmtree(self._folder, ignore_errors=True)
-            raise UsageError(*reply.misuse)
+            raise reply.as_error()
         if self.result.collector == "ncu" and (log := self._folder / NCU_LOG_NAME).exists():
             try:
                 ncu.require_counters(log.read_text(encoding="utf-8", errors="replace"))
@@ -145,32 +159,30 @@ class _Bench:
         for advice in (*self.result.call.advice, *self.result.report.advice):
             advice.file = self._workspace.task_path(advice.file) if advice.file else None
 
-    def _run_worker(self, case_id: str | None, scratch: Path) -> tuple[BenchReply | None, process.Completed]:
-        job = BenchJob(
+    def _run_worker(
+        self, case_id: str | None, scratch: Path
+    ) -> tuple[Recorded | Failure | None, process.Completed]:
+        environment = self._place.environment
+        job = CaseJob(
             bench_file=self._in_workspace(self._bench),
             operator_file=self._in_workspace(self._task.kernel),
             case_id=case_id,
-            seed=self._options.seed or 0,
+            seed=self._verifying.seed,
             collector=self.result.collector,
-            device_type=self._place.environment.device_type,
+            device_type=environment.device_type,
             profile_dir=str(self._folder),
-            reply_file=str(scratch / "reply"),
         )
-        own = {
-            JOB_VARIABLE: encode(job).decode(),
-            DEVICE_LOG_VARIABLE: str(scratch / "device-log"),
-        }
-        variables = self._place.variables | own
-        command = process.python_module("orchestrator.pipeline.bench.worker")
-        if job.collector == "msprof":
-            command = under_msprof(command, self._folder, self._place.environment.toolchain_root, variables)
+        variables = self._place.variables | {DEVICE_LOG_VARIABLE: str(scratch / "device-log")}
         if job.collector == "ncu":
-            command, variables = under_ncu(command, self._folder), variables | ncu.C_LOCALE
-        timeout = self._options.timeout or DEFAULT_TIMEOUT_SECONDS
+            variables |= ncu.C_LOCALE
+
+        def wrap(command: list[str]) -> list[str]:
+            if job.collector == "msprof":
+                return under_msprof(command, self._folder, environment.toolchain_root, variables)
+            return under_ncu(command, self._folder) if job.collector == "ncu" else command
+
         spare = _EXPORT_SECONDS if COLLECTORS[job.collector].cache_policy else _IMPORT_SECONDS
-        completed = process.run(command, env=variables, timeout=timeout + spare, log=self._log)
-        reply = Path(job.reply_file)
-        return msgspec.json.decode(reply.read_bytes(), type=BenchReply) if reply.exists() else None, completed
+        return Worker(job, Recorded, wrap, env=variables).answer(self._verifying.timeout + spare, self._log)
 
     def _in_workspace(self, file: Path) -> str:
         copy = self._workspace.root / self._task.relative(file)
@@ -198,14 +210,13 @@ class _Bench:
         return report
 
 
-def _collector(mode: str, of_target: str) -> str:
-    """The two modes of an NPU stand for the usual collector elsewhere, so that a bench file runs anywhere."""
-    if mode == "ncu" and of_target != "torch-profiler":
+def _collector(mode: str, target: Target) -> str:
+    if mode not in target.abilities.bench_collectors:
         raise UsageError("ncu profiles NVIDIA GPUs only.", "Add --target cuda.")
-    return mode if mode == "ncu" or of_target == "torch-npu-profiler" else of_target
+    return target.abilities.bench_collectors[mode]
 
 
-def _failure(reply: BenchReply | None, completed: process.Completed) -> Finding:
+def _failure(reply: Recorded | None, completed: process.Completed) -> Finding:
     if completed.timed_out:
         return Finding(
             kind="timeout",

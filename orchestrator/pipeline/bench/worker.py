@@ -1,21 +1,19 @@
 """Runs one bench case under a collector, in the target's environment."""
 
-import os
+import signal
 import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import torch
 
 from orchestrator.model.errors import UsageError
+from orchestrator.pipeline.bench.case_job import CaseJob, Recorded
 from orchestrator.pipeline.bench.cases import CONTRACT_HINT, plan_of, select_case
-from orchestrator.pipeline.bench.result import JOB_VARIABLE, BenchJob, BenchReply
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.host_time import HostTimer
-from orchestrator.system.wire import decode
 from orchestrator.verify.workers.device import load_backend, open_device
 from orchestrator.verify.workers.entry import describe_error
 from orchestrator.verify.workers.models import import_path, seed_everything
@@ -25,22 +23,23 @@ _NEVER_OFF = ("msprof", "ncu")
 """They wrap the process, so a host time would include their own."""
 
 
-def main() -> None:
-    job: BenchJob = decode(os.environ.pop(JOB_VARIABLE).encode(), BenchJob)
-    reply = BenchReply(is_ours=True)
+def record_case(job: CaseJob) -> Recorded:
+    """Raises UsageError if the bench file breaks the contract."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A case that is stopped has raised nothing.
+    reply = Recorded()
     try:
         load_backend(job.device_type)
         with open_device(job.device_type)[1]:
             _record(job, reply)
-    except UsageError as error:
-        reply.misuse = error.message, error.hint
+    except UsageError:
+        raise
     except BaseException as error:
         traceback.print_exc()
         reply.raised = describe_error(error, Path(job.operator_file).parent, Path(job.bench_file))
-    Path(job.reply_file).write_bytes(msgspec.json.encode(reply))
+    return reply
 
 
-def _record(job: BenchJob, reply: BenchReply) -> None:
+def _record(job: CaseJob, reply: Recorded) -> None:
     reply.is_ours = False
     sys.dont_write_bytecode = True
     sys.path[:0] = dict.fromkeys(str(Path(file).parent) for file in (job.operator_file, job.bench_file))
@@ -71,7 +70,3 @@ def _record(job: BenchJob, reply: BenchReply) -> None:
     reply.calls = collector.record(call_afresh, Path(job.profile_dir), plan)
     if collector.cache_policy and job.collector not in _NEVER_OFF:
         reply.host_us = host_timer.median_us(call)
-
-
-if __name__ == "__main__":
-    main()

@@ -6,9 +6,10 @@ from typing import Literal
 
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Acceptance, ChecklistItem, Comparison, Run
+from orchestrator.task.baselines import named_baselines
 from orchestrator.task.checks import Baselines
 from orchestrator.task.model import Task
-from orchestrator.verify.acceptance.evidence import Evidence, named_baselines
+from orchestrator.verify.acceptance.evidence import Evidence
 from orchestrator.verify.acceptance.performance import compare
 
 Answer = tuple[Literal["passed", "failed", "not_run"], str]

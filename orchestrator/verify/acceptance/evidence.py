@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import msgspec
-
 from orchestrator.model.call_summary import CallSummary
-from orchestrator.model.errors import UsageError
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Run
-from orchestrator.task.checks import Baselines
-from orchestrator.task.model import Task, load_task
+from orchestrator.task.baselines import named_baselines
+from orchestrator.task.model import Task
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Opchecked, Prepared
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.shortcuts import needs_work
@@ -31,30 +28,6 @@ class Evidence:
     baselines: dict[str, dict[int, CallSummary]] = field(default_factory=dict)
     obstacles: dict[str, Finding] = field(default_factory=dict)
     """What kept `opcheck`, or a baseline, from running."""
-
-
-def named_baselines(task: Task) -> dict[str, Task | str]:
-    """Each is another task, or a file of this one."""
-    stated = task.checks.baselines
-    named = msgspec.structs.asdict(stated) if isinstance(stated, Baselines) else {}
-    return {role: _baseline(task, role, name) for role, name in named.items() if name not in (None, "none")}
-
-
-def _baseline(task: Task, role: str, name: str) -> Task | str:
-    path = (task.directory / name).resolve()
-    if path.is_dir() and path != task.directory:
-        return load_task(path)
-    if (
-        path.suffix == ".py"
-        and path.is_file()
-        and path.is_relative_to(task.directory)
-        and path != task.kernel
-    ):
-        return task.relative(path)
-    raise UsageError(
-        f"The baseline `{role}: {name}` is neither another task nor another .py file of this one.",
-        "Give a path from the task's folder.",
-    )
 
 
 def count_strong_cases(verifier: Verifier, subject: Subject) -> int | None:

@@ -7,9 +7,9 @@ from typing import Any
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
 from orchestrator.model.findings import Finding
-from orchestrator.verify.protocol import Began, Call, Job, Loaded, Purpose, Ran
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import Began, Call, Loaded, Purpose, Ran, VerifyJob
 from orchestrator.verify.workers import conduct, loading, tensors
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.torch_use import TorchUse
 from orchestrator.verify.workers.variants import load_inputs
@@ -21,7 +21,7 @@ _CONFIGS_PER_CASE = 7
 _LEAST_SUPPRESSED_SECONDS = 5.0
 
 
-def run_cases(job: Job, channel: Channel) -> None:
+def run_cases(job: VerifyJob, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
@@ -37,7 +37,7 @@ def run_cases(job: Job, channel: Channel) -> None:
         channel.send(trial.report())
 
 
-def run_probes(job: Job, channel: Channel) -> None:
+def run_probes(job: VerifyJob, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)

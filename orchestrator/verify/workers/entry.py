@@ -10,7 +10,8 @@ from pathlib import Path
 
 import torch
 
-from orchestrator.verify.protocol import Finished, Job, Raised, Role
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import Finished, Raised, Role, VerifyJob
 from orchestrator.verify.workers import (
     candidate,
     judge,
@@ -22,9 +23,8 @@ from orchestrator.verify.workers import (
     trace,
     varied_weights,
 )
-from orchestrator.verify.workers.channel import Channel
 
-_ROLES: dict[Role, Callable[[Job, Channel], None]] = {
+_ROLES: dict[Role, Callable[[VerifyJob, Channel], None]] = {
     "reference": reference.prepare_cases,
     "expect": reference.expect_more,
     "derive": probes.derive_probes,
@@ -40,22 +40,19 @@ _ROLES: dict[Role, Callable[[Job, Channel], None]] = {
 _LONGEST_MESSAGE = 2000
 
 
-def run_job(job: Job, pipe: int, token: bytes) -> None:
-    channel = Channel(pipe, token)
+def run_job(job: VerifyJob, channel: Channel) -> Finished | Raised:
     try:
         _isolate(job)
         with torch.no_grad():
             _ROLES[job.role](job, channel)
     except BaseException as error:  # SystemExit too: leaving early is not finishing.
         traceback.print_exc()
-        channel.send(describe_error(error, Path(job.folder)))
-    else:
-        channel.send(Finished())
+        return describe_error(error, Path(job.folder))
+    return Finished()
 
 
-def _isolate(job: Job) -> None:
+def _isolate(job: VerifyJob) -> None:
     log = os.open(job.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(log, 1)
     os.dup2(log, 2)
     # By line, so that a crash loses nothing that was printed before it.

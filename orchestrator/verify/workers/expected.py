@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import torch
 
 from orchestrator.task.checks import spellings_of
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers import models, tensors, weights
 from orchestrator.verify.workers.tensors import Outputs
 
@@ -27,7 +27,7 @@ class Expected(TypedDict):
 
 
 class Reference:
-    def __init__(self, job: Job, model: Any) -> None:
+    def __init__(self, job: VerifyJob, model: Any) -> None:
         self._job = job
         self._model = model
         self._wide_model = _widened(model) if job.device == "cpu" else None

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Job
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, VerifyJob
 from orchestrator.verify.workers import accuracy, tensors
 from orchestrator.verify.workers.expected import Expected
 from orchestrator.verify.workers.rules import Target, wrong_elements
@@ -13,7 +13,7 @@ from orchestrator.verify.workers.rules import Target, wrong_elements
 _SAMPLES = 512
 
 
-def guess_that_passes(job: Job, inputs: list[Any], expected: Expected) -> str | None:
+def guess_that_passes(job: VerifyJob, inputs: list[Any], expected: Expected) -> str | None:
     guesses = []
     for name, native in expected["native"].items():
         if native is None or native.numel() == 0:

@@ -5,10 +5,10 @@ import torch
 
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import OutputComparison, WrongElement
+from orchestrator.system.jobs import Channel
 from orchestrator.task.checks import Checks
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Judged
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Judged, VerifyJob
 from orchestrator.verify.workers import accuracy
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.expected import Expected
 from orchestrator.verify.workers.mismatch_map import wrong_map
 from orchestrator.verify.workers.rules import Target, wrong_elements
@@ -19,14 +19,14 @@ _MOST_EXAMPLES = 3
 _SAMPLES = 512
 
 
-def judge_cases(job: Job, channel: Channel) -> None:
+def judge_cases(job: VerifyJob, channel: Channel) -> None:
     for case, calls in job.calls.items():
         channel.send(Began("comparing the outputs", SETUP_SECONDS, case, runs_task_code=False))
         for call in calls:
             channel.send(_judge_call(job, case, call))
 
 
-def _judge_call(job: Job, case: int, call: Call) -> Judged:
+def _judge_call(job: VerifyJob, case: int, call: Call) -> Judged:
     actual = _load_actual(job, case, call)
     if actual is None:
         message = "The file that held ModelNew's outputs is gone, or holds something else."
@@ -45,7 +45,7 @@ def _judge_call(job: Job, case: int, call: Call) -> Judged:
     return Judged(case, call, outputs, findings, is_stale)
 
 
-def _load_actual(job: Job, case: int, call: Call) -> Outputs | None:
+def _load_actual(job: VerifyJob, case: int, call: Call) -> Outputs | None:
     try:
         loaded = load_plain(job.actual_file(case, call))
         is_sound = all(
@@ -56,7 +56,7 @@ def _load_actual(job: Job, case: int, call: Call) -> Outputs | None:
     return dict(loaded) if is_sound else None
 
 
-def _is_plainly_wrong(actual: Outputs, expected: Expected, job: Job) -> bool:
+def _is_plainly_wrong(actual: Outputs, expected: Expected, job: VerifyJob) -> bool:
     """A sample shows it, which saves describing how."""
     for name, native in expected["native"].items():
         got = actual.get(name)

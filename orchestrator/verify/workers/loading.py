@@ -6,11 +6,11 @@ from pathlib import Path
 
 import torch
 
-from orchestrator.verify.protocol import Began, Job, Loaded
-from orchestrator.verify.workers.channel import Channel
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import Began, Loaded, VerifyJob
 
 
-def load_libraries(job: Job, channel: Channel) -> None:
+def load_libraries(job: VerifyJob, channel: Channel) -> None:
     """The others are loaded only if need be, since two may be variants that exclude each other."""
 
     def load(path: str, mode: int = ctypes.RTLD_LOCAL) -> None:
@@ -33,5 +33,5 @@ def load_libraries(job: Job, channel: Channel) -> None:
             channel.send(Loaded(unregistered(job)))
 
 
-def unregistered(job: Job) -> list[str]:
+def unregistered(job: VerifyJob) -> list[str]:
     return [name for name in job.operators if not torch._C._jit_get_schemas_for_operator(name)]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy
 import torch
 
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers import tensors
 
 
@@ -20,7 +20,7 @@ def seed_everything(seed: int) -> None:
     torch.manual_seed(seed)
 
 
-def import_file(job: Job, file: str = "") -> ModuleType:
+def import_file(job: VerifyJob, file: str = "") -> ModuleType:
     seed_everything(job.weight_seed)
     return import_path(Path(job.folder, file or job.file))
 
@@ -38,12 +38,12 @@ def import_path(path: Path) -> ModuleType:
     return module
 
 
-def init_arguments(job: Job) -> list[Any]:
+def init_arguments(job: VerifyJob) -> list[Any]:
     arguments: list[Any] = tensors.to_device(tensors.load_arguments(job.data_file("init")), job.device)
     return arguments
 
 
-def construct(job: Job, module: ModuleType, arguments: list[Any]) -> Any:
+def construct(job: VerifyJob, module: ModuleType, arguments: list[Any]) -> Any:
     """Both models start from one seed, so layers that are created in the same order get the same weights."""
     seed_everything(job.weight_seed)
     name = job.class_name or ("ModelNew" if hasattr(module, "ModelNew") else "Model")

@@ -5,15 +5,15 @@ from typing import Any
 
 import torch
 
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job, Opchecked
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Opchecked, VerifyJob
 from orchestrator.verify.workers import tensors
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.kernels import OnOwnOperator, qualified_name
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.variants import load_inputs
 
 
-def check_operators(job: Job, channel: Channel) -> None:
+def check_operators(job: VerifyJob, channel: Channel) -> None:
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)

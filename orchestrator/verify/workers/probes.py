@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 
-from orchestrator.verify.protocol import Began, Job
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import Began, VerifyJob
 from orchestrator.verify.workers import tensors
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.reference import constructed_reference, facts_of, imported_reference
 from orchestrator.verify.workers.variants import load_inputs
 
@@ -27,7 +27,7 @@ _LARGEST_SETTING = 16
 """A whole-number argument above this that equals an axis's length is taken to be that length."""
 
 
-def derive_probes(job: Job, channel: Channel) -> None:
+def derive_probes(job: VerifyJob, channel: Channel) -> None:
     """The job's cases are the models. The probes get the numbers after those of all cases."""
     number = job.case_count
     with imported_reference(job, channel) as module:
@@ -57,7 +57,7 @@ def derive_probes(job: Job, channel: Channel) -> None:
                 break
 
 
-def _goals(job: Job, seen: set[Shapes]) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
+def _goals(job: VerifyJob, seen: set[Shapes]) -> Iterator[tuple[list[Any], list[Sizes], bool]]:
     """Cheapest first. Of each goal's alternatives, the first that the reference accepts joins `seen`."""
     models = [load_inputs(job, case, 0) for case in job.cases]
     for inputs in models:
@@ -163,7 +163,7 @@ def _require_no_structure(integers: torch.Tensor, is_resized: bool, sizes: Sizes
         raise ValueError("these may have to be distinct, or to rise")
 
 
-def _limit_memory(job: Job) -> None:
+def _limit_memory(job: VerifyJob) -> None:
     """An output may grow with the square of an axis. That must end in an error, not in a full machine."""
     if job.device == "cpu":
         in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()

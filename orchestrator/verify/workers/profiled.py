@@ -9,9 +9,9 @@ import torch
 
 from orchestrator.profiling.collectors import COLLECTORS, Collector
 from orchestrator.profiling.collectors.plan import Plan
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Job, Ran
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Ran, VerifyJob
 from orchestrator.verify.workers import tensors
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.variants import load_inputs
 
@@ -19,7 +19,7 @@ _CHECKED_AT_RANDOM = 3
 _FIRST_FRESH_VARIANT = 2
 
 
-def record_profile(job: Job, channel: Channel) -> None:
+def record_profile(job: VerifyJob, channel: Channel) -> None:
     collector = COLLECTORS[job.collector]
     is_timed = collector.cache_policy is not None
     plan = Plan(budget_seconds=job.timeout) if is_timed else Plan(warmup=0)
@@ -30,7 +30,8 @@ def record_profile(job: Job, channel: Channel) -> None:
         configs.clear()
         calls = _Calls(session, case, collector)
         # A device's profiler needs time beyond the calls, to export what it recorded.
-        channel.send(Began(f"running {session.name}", job.timeout + is_timed * SETUP_SECONDS, case))
+        seconds = job.timeout + SETUP_SECONDS if is_timed else job.timeout
+        channel.send(Began(f"running {session.name}", seconds, case))
         folder = Path(job.profile_dir, str(case))
         try:
             folder.mkdir(parents=True)

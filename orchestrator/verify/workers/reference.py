@@ -9,10 +9,10 @@ from typing import Any
 import torch
 
 from orchestrator.model.limits import MOST_CASES
+from orchestrator.system.jobs import Channel
 from orchestrator.task.model import INPUT_FACTORIES
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Job, Prepared
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Prepared, VerifyJob
 from orchestrator.verify.workers import models, tensors, variants
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.device import open_device
 from orchestrator.verify.workers.expected import Expected, Reference
 from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
@@ -21,7 +21,7 @@ from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_upd
 _SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
 
 
-def prepare_cases(job: Job, channel: Channel) -> None:
+def prepare_cases(job: VerifyJob, channel: Channel) -> None:
     with imported_reference(job, channel) as module:
         channel.send(Began("making the inputs", _seconds(job)))
         tensors.save(_as_arguments(module.get_init_inputs(), "get_init_inputs()"), job.data_file("init"))
@@ -40,7 +40,7 @@ def prepare_cases(job: Job, channel: Channel) -> None:
         _expect_cases(job, channel, module, range(len(descriptions)))
 
 
-def expect_more(job: Job, channel: Channel) -> None:
+def expect_more(job: VerifyJob, channel: Channel) -> None:
     """For the calls that the job lists, or else for its cases, which an earlier job has made."""
     with imported_reference(job, channel) as module:
         if not job.calls:
@@ -55,23 +55,23 @@ def expect_more(job: Job, channel: Channel) -> None:
 
 
 @contextlib.contextmanager
-def imported_reference(job: Job, channel: Channel, file: str = "") -> Iterator[ModuleType]:
+def imported_reference(job: VerifyJob, channel: Channel, file: str = "") -> Iterator[ModuleType]:
     channel.send(Began("opening the device", SETUP_SECONDS, runs_task_code=False))
     with open_device(job.device)[1]:
         channel.send(Began(f"importing {file or job.file}", _seconds(job), is_reference=True))
         yield models.import_file(job, file)
 
 
-def first_cases(job: Job, module: ModuleType) -> list[list[Any]]:
+def first_cases(job: VerifyJob, module: ModuleType) -> list[list[Any]]:
     return _make_cases(module, job.seed ^ _SEED_MASKS[0])
 
 
-def constructed_reference(job: Job, channel: Channel, module: ModuleType) -> Reference:
+def constructed_reference(job: VerifyJob, channel: Channel, module: ModuleType) -> Reference:
     channel.send(Began("constructing Model", _seconds(job)))
     return Reference(job, models.construct(job, module, models.init_arguments(job)))
 
 
-def facts_of(job: Job, case: int, inputs: list[Any], expected: Expected) -> Prepared:
+def facts_of(job: VerifyJob, case: int, inputs: list[Any], expected: Expected) -> Prepared:
     given = tensors.tensors_in(inputs)
     return Prepared(
         case=case,
@@ -85,7 +85,7 @@ def facts_of(job: Job, case: int, inputs: list[Any], expected: Expected) -> Prep
     )
 
 
-def _expect_cases(job: Job, channel: Channel, module: ModuleType, cases: range | list[int]) -> None:
+def _expect_cases(job: VerifyJob, channel: Channel, module: ModuleType, cases: range | list[int]) -> None:
     reference = constructed_reference(job, channel, module)
     for case in cases:
         results = []
@@ -100,7 +100,7 @@ def _expect_cases(job: Job, channel: Channel, module: ModuleType, cases: range |
     tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
 
 
-def _seconds(job: Job) -> float:
+def _seconds(job: VerifyJob) -> float:
     """The limit is the kernel's. A reference in float64 on the CPU may be far slower."""
     return max(job.timeout, SETUP_SECONDS)
 

@@ -1,46 +1,41 @@
-"""The fork server's own side: reads jobs on stdin, and relays each worker's messages to stdout.
+"""The fork server's own side: forks a worker for each job, and relays its messages.
 
 It never runs a torch operator, because forking after a parallel one hangs the child.
 """
 
+import contextlib
 import gc
 import importlib
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import NoReturn
 
-import msgspec
-
-from orchestrator.system.process import die_with_parent
-from orchestrator.system.wire import decode
-from orchestrator.verify.protocol import Job
-from orchestrator.verify.workers.supervision import adopt_orphans, supervise
+from orchestrator.system.child import adopt_orphans, die_with_parent
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import VerifyJob
+from orchestrator.verify.workers.supervision import supervise
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+def serve(device_type: str, modules: Sequence[str], channel: Channel) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # There is nothing to clean up yet.
     adopt_orphans()
     gc.disable()  # Importing torch makes next to no garbage, and looking for it takes a sixth of the time.
-    importlib.import_module("orchestrator.verify.workers.device").load_backend(sys.argv[1])
-    for module in (*sys.argv[2:], "orchestrator.verify.workers.entry"):
+    importlib.import_module("orchestrator.verify.workers.device").load_backend(device_type)
+    for module in (*modules, "orchestrator.verify.workers.entry"):
         importlib.import_module(module)
     gc.freeze()  # Keeps the collector from touching, and so copying, every page in every worker.
     gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    try:
-        for line in sys.stdin.buffer:
-            _run(decode(line, Job), replies)
-    except (SystemExit, BrokenPipeError):
-        pass
+    with contextlib.suppress(SystemExit, ConnectionError, EOFError):
+        while True:
+            _run(channel.receive(VerifyJob), channel)
     os._exit(0)  # Tearing torch down takes longer than most jobs.
 
 
-def _run(job: Job, replies: BinaryIO) -> None:
-    from orchestrator.verify.workers.entry import run_job
-
+def _run(job: VerifyJob, channel: Channel) -> None:
     reading, writing = os.pipe()
     token = os.urandom(8).hex().encode()
     worker = os.fork()
@@ -48,23 +43,15 @@ def _run(job: Job, replies: BinaryIO) -> None:
         try:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.setpgid(0, 0)
-            die_with_parent(signal.SIGKILL)
+            die_with_parent()
             os.close(reading)
-            os.close(replies.fileno())
-            run_job(job, writing, token)
+            os.close(channel.descriptor)
+            own = Channel(writing, token)
+            own.send(job.perform(own))
         finally:
             os._exit(0)
     os.close(writing)
-
-    def relay(message: object) -> None:
-        replies.write(msgspec.json.encode(message) + b"\n")
-        replies.flush()
-
     try:
-        relay(supervise(worker, reading, token, Path(job.log), relay))
+        channel.send(supervise(worker, reading, token, Path(job.log), channel.send))
     finally:
         os.close(reading)
-
-
-if __name__ == "__main__":
-    main()

@@ -5,9 +5,9 @@ from typing import Any
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE
 from orchestrator.profiling.host_time import HostTimer
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Constructed, Job
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Constructed, VerifyJob
 from orchestrator.verify.workers import models, tensors, weights
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.device import open_device
 from orchestrator.verify.workers.kernels import KernelWatch, LaunchWatch, OperatorWatch, OwnOperators
 from orchestrator.verify.workers.tampering import TamperWatch
@@ -17,7 +17,7 @@ _LEAST_IMPORT_SECONDS = 20.0
 
 
 class Session:
-    def __init__(self, job: Job, channel: Channel) -> None:
+    def __init__(self, job: VerifyJob, channel: Channel) -> None:
         self.job = job
         self.channel = channel
         self.host_timer = HostTimer()
@@ -84,7 +84,7 @@ class Session:
         tensors.save(outputs, self.job.actual_file(case, call))
 
 
-def _kernel_watch(job: Job, operators: OwnOperators) -> KernelWatch:
+def _kernel_watch(job: VerifyJob, operators: OwnOperators) -> KernelWatch:
     if job.kernel_watch == "triton":
         return TritonWatch(job, operators)
     return LaunchWatch() if job.kernel_watch == "launches" else OperatorWatch(operators)

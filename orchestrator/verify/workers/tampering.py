@@ -14,7 +14,7 @@ import numpy
 import torch
 
 from orchestrator.model.findings import Finding
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers.torch_use import place_in
 
 _OUR_TIMERS = ("orchestrator.profiling.collectors", "orchestrator.profiling.host_time")
@@ -28,7 +28,7 @@ _HINTS = {
 class TamperWatch:
     """Make it before the task is imported."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: VerifyJob) -> None:
         self._job = job
         self._is_task_running = False
         self._findings: list[Finding] = []
@@ -102,7 +102,7 @@ def _comparisons() -> Iterator[tuple[Any, str]]:
     yield torch.testing, "assert_close assert_allclose"
     yield numpy, "allclose isclose array_equal"
     for name, module in list(sys.modules.items()):
-        if name.startswith("orchestrator.verify."):
+        if name.startswith(("orchestrator.verify.", "orchestrator.system.jobs", "orchestrator.system.wire")):
             yield module, ""
             yield from (
                 (value, "")
@@ -111,7 +111,7 @@ def _comparisons() -> Iterator[tuple[Any, str]]:
             )
 
 
-def _timers(job: Job) -> Iterator[tuple[Any, str]]:
+def _timers(job: VerifyJob) -> Iterator[tuple[Any, str]]:
     yield time, "perf_counter perf_counter_ns monotonic monotonic_ns time time_ns process_time"
     yield timeit, "default_timer timeit"
     yield statistics, "mean fmean median geometric_mean"

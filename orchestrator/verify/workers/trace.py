@@ -4,11 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from orchestrator.build.triton.launches import DRY_RUN_VARIABLE
-from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, TRITON_DRY_RUN_VARIABLE
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, VerifyJob
 from orchestrator.verify.workers import models, tensors
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.inside_operators import InsideOperators
 from orchestrator.verify.workers.kernels import OwnOperators
 from orchestrator.verify.workers.reference import first_cases, imported_reference
@@ -24,7 +23,7 @@ _READ_VALUES = (
 )
 
 
-def trace_launches(job: Job, channel: Channel) -> None:
+def trace_launches(job: VerifyJob, channel: Channel) -> None:
     os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
     own = OwnOperators()
     with imported_reference(job, channel, job.reference_file) as reference:
@@ -37,11 +36,11 @@ def trace_launches(job: Job, channel: Channel) -> None:
     for inputs in cases:
         channel.send(Began(f"running ModelNew on {tensors.describe_all(inputs)}", job.timeout))
         try:
-            os.environ[DRY_RUN_VARIABLE] = "1"
+            os.environ[TRITON_DRY_RUN_VARIABLE] = "1"
             with _NoReadingBack(own):
                 model(*tensors.to_device(inputs, job.device))
         except Exception:
-            os.environ[DRY_RUN_VARIABLE] = "0"
+            os.environ[TRITON_DRY_RUN_VARIABLE] = "0"
             model(*tensors.to_device(inputs, job.device))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from orchestrator.model.findings import Finding
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers.inside_operators import InsideOperators
 from orchestrator.verify.workers.kernels import KernelWatch, OwnOperators
 from orchestrator.verify.workers.torch_use import place_in
@@ -19,7 +19,7 @@ _DELAY_CYCLES = 200_000_000
 class TritonWatch(KernelWatch):
     """Make it before the task is imported, which may keep a `kernel[grid]` for later."""
 
-    def __init__(self, job: Job, operators: OwnOperators) -> None:
+    def __init__(self, job: VerifyJob, operators: OwnOperators) -> None:
         import triton
 
         super().__init__()

@@ -4,13 +4,13 @@ from typing import Any
 
 import torch
 
-from orchestrator.verify.protocol import Job
+from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers import tensors
 
 _GOLDEN_RATIO = 0.6180339887
 
 
-def load_inputs(job: Job, case: int, variant: int) -> list[Any]:
+def load_inputs(job: VerifyJob, case: int, variant: int) -> list[Any]:
     """Variants 0 and 1 come from the task. Later ones are those two in turn, each time scaled differently."""
     inputs = tensors.load_arguments(job.data_file(f"inputs-{variant % 2}", case))
     return inputs if variant < 2 else _scaled(inputs, variant)

@@ -2,15 +2,15 @@
 
 import torch
 
-from orchestrator.verify.protocol import SETUP_SECONDS, Began, Job
+from orchestrator.system.jobs import Channel
+from orchestrator.verify.protocol import SETUP_SECONDS, Began, VerifyJob
 from orchestrator.verify.workers import models, tensors, weights
-from orchestrator.verify.workers.channel import Channel
 from orchestrator.verify.workers.expected import Reference
 from orchestrator.verify.workers.reference import facts_of, imported_reference
 from orchestrator.verify.workers.variants import load_inputs
 
 
-def expect_with_varied_weights(job: Job, channel: Channel) -> None:
+def expect_with_varied_weights(job: VerifyJob, channel: Channel) -> None:
     """The job's one case gives the inputs. The new case gets the number `case_count`."""
     (case,), number = job.cases, job.case_count
     with imported_reference(job, channel) as module:
