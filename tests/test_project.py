@@ -1,5 +1,6 @@
 """The repository as a whole: its wheel, its manual and its start-up."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from support import REPOSITORY
 
 import orchestrator
 from orchestrator.model.findings import ADVISORY_KINDS, WARNING_KINDS
+from orchestrator.targets.selection import all_targets
 
 
 def sources(*patterns):
@@ -82,3 +84,24 @@ def test_the_orchestrator_itself_imports_nothing_heavy():
     ).stdout.split()
     assert "orchestrator.verify.verifier" in loaded
     assert {"torch", "numpy", "copier", "polars"}.isdisjoint(loaded)
+
+
+def test_nothing_but_the_targets_asks_which_target_it_is():
+    names = {target.name for target in all_targets()}
+    asking = [
+        f"{path.name}:{node.lineno}"
+        for path in sources("orchestrator/**/*.py")
+        if path.parent.name != "targets"
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Compare)
+        and "target" in ast.unparse(node)
+        and names & {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
+    ]
+    assert asking == []
+
+
+def test_the_tests_mirror_the_source():
+    folders = {path.parent.relative_to(REPOSITORY / "tests") for path in sources("tests/**/test_*.py")}
+    assert [folder for folder in folders if not (REPOSITORY / "orchestrator" / folder).is_dir()] == []
+    packages = {path.parent.name for path in sources("orchestrator/*/__init__.py")}
+    assert packages - {folder.parts[0] for folder in folders if folder.parts} == set()

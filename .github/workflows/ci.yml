@@ -22,7 +22,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
-          path: .cache/tests/ccache
+          path: .cache/tests/orchestrate-cache/ccache
           key: ccache-${{ github.sha }}
           restore-keys: ccache-
       - run: .ci/run

@@ -33,7 +33,9 @@ def toolchain_root(host_identity: Sequence[str]) -> Path:
     files = [SOURCE_DIR / "CMakeLists.txt"]
     for part in _PARTS:
         files += sorted(
-            path for path in (SOURCE_DIR / part).rglob("*") if path.is_file() and path.suffix != ".pyc"
+            path
+            for path in (SOURCE_DIR / part).rglob("*")
+            if path.is_file() and path.suffix not in (".pyc", ".md")
         )
     names = [str(path.relative_to(SOURCE_DIR)) for path in files]
     return cache_dir("emulator") / digest(

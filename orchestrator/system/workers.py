@@ -42,9 +42,10 @@ class Worker(Child):
                 yield from self.inbox.add(data)
 
     def answer(self, timeout: float | None = None, log: Path | None = None) -> tuple[Any, process.Completed]:
-        """Waits for its end. Gives its last message, or None."""
+        """Waits for its end. Gives its answer, a Failure, or None."""
         completed = process.finish(self, timeout, log)
-        return [None, *self.inbox.add(completed.streams["channel"])][-1], completed
+        messages = self.inbox.add(completed.streams["channel"])
+        return next((each for each in messages if not isinstance(each, Progress)), None), completed
 
     def close(self) -> None:
         super().close()

@@ -13,6 +13,7 @@ from support import ORCHESTRATE, append, edit, only_finding, orchestrate, wait_u
 from tiny import answer, build
 
 from orchestrator.system import tools
+from orchestrator.system.cache import cache_dir
 from orchestrator.targets import host
 from orchestrator.targets.emulator import EmulatorTarget
 
@@ -98,7 +99,7 @@ def test_another_torch_or_compiler_is_another_toolchain(monkeypatch, tmp_path):
 def test_a_copy_reuses_the_kernel_and_reports_its_own_paths(project, tmp_path):
     append(project / "k.asc", f'extern "C" const char* where() {{ return __FILE__ "{time.time()}"; }}')
     first = build(project)
-    stored = set(Path(os.environ["ORCHESTRATE_CACHE_DIR"], "kernels").iterdir())
+    stored = set(cache_dir("kernels").iterdir())
     copy = build(shutil.copytree(project.parent, tmp_path / "copy") / "ascendc_op")
     content = Path(copy.artifacts["library"]).read_bytes()
     assert answer(copy) == 2201

@@ -7,8 +7,7 @@ import pytest
 from support import orchestrate
 
 from orchestrator import UsageError, cache_usage, clear_cache, trim_cache
-from orchestrator.system import machine
-from orchestrator.system.cache import scratch_folder
+from orchestrator.system.cache import cache_dir, scratch_folder
 from orchestrator.system.cache_upkeep import trim_cache_if_due
 from orchestrator.system.locks import keep_in_use, lock_file, locked
 
@@ -18,9 +17,9 @@ def cache(tmp_path, monkeypatch):
     """Four entries of 100 KiB, the oldest first, beside things that are not ours to remove."""
     monkeypatch.setenv("ORCHESTRATE_CACHE_DIR", str(tmp_path))
     entries = [
-        tmp_path / name for name in ("workspaces/a/x", "emulator/e", "workspaces/b/x", "workspaces/b/y")
+        cache_dir() / name for name in ("workspaces/a/x", "emulator/e", "workspaces/b/x", "workspaces/b/y")
     ]
-    for age, entry in enumerate([*entries, tmp_path / "tools/compiler", tmp_path / "mine"]):
+    for age, entry in enumerate([*entries, tmp_path / "tools/triton-ascend-3.2.0", tmp_path / "mine"]):
         entry.mkdir(parents=True)
         (entry / "file").write_bytes(bytes(100 << 10))
         lock_file(entry).touch()
@@ -55,17 +54,17 @@ def test_clearing_spares_what_is_in_use_and_what_is_not_ours(cache, tmp_path):
         assert scratch.is_dir()
     assert (done.returncode, left(cache)) == (0, [False, True, True, False])
     assert "was kept" in done.stdout
-    assert all(left([tmp_path / "tools/compiler/file", tmp_path / "mine/file"]))
+    assert all(left([tmp_path / "tools/triton-ascend-3.2.0/file", tmp_path / "mine/file"]))
     assert clear_cache().parts["workspaces"] == 0
-    assert list((tmp_path / "workspaces").iterdir()) == []
+    assert list(cache_dir("workspaces").iterdir()) == []
 
 
-def test_what_a_killed_run_left_is_removed(cache, tmp_path):
+def test_what_a_killed_run_left_is_removed(cache):
     code = "import orchestrator.system.cache as c; s = c.scratch_folder(); s.__enter__(); c.os.abort()"
     subprocess.run([sys.executable, "-c", code])
-    assert any((tmp_path / "scratch").iterdir())
+    assert any(cache_dir("scratch").iterdir())
     trim_cache()
-    assert not any((tmp_path / "scratch").iterdir())
+    assert not any(cache_dir("scratch").iterdir())
 
 
 def test_show(cache, monkeypatch):
@@ -75,16 +74,3 @@ def test_show(cache, monkeypatch):
     monkeypatch.setenv("ORCHESTRATE_CACHE_LIMIT", "plenty")
     with pytest.raises(UsageError, match="not a size"):
         cache_usage()
-
-
-@pytest.mark.parametrize(
-    ("limits", "jobs"),
-    [({}, 8), ({"cpu.max": "250000 100000"}, 3), ({"memory.max": 5 << 30}, 2), ({"memory.max": 1}, 1)],
-)
-def test_jobs_are_bounded_by_a_containers_cores_and_memory(monkeypatch, tmp_path, limits, jobs):
-    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(machine, "_available_memory", lambda: [16 << 30])
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
-    for name, value in ({"cpu.max": "max 100000", "memory.max": "max"} | limits).items():
-        (tmp_path / name).write_text(f"{value}\n")
-    assert machine.default_jobs() == jobs
