@@ -30,9 +30,9 @@ if(TORCH_DIR)
   install(FILES "${CMAKE_BINARY_DIR}/Caffe2Config.cmake" DESTINATION lib64/cmake)
 endif()
 
-file(GLOB runtime_sources runtime/*.cpp)
+file(GLOB_RECURSE runtime_sources runtime/*.cpp)
 add_library(ascend_emulator SHARED ${runtime_sources})
-target_include_directories(ascend_emulator PUBLIC include)
+target_include_directories(ascend_emulator PUBLIC include PRIVATE runtime)
 target_link_libraries(ascend_emulator PRIVATE ${CMAKE_DL_LIBS} pthread)
 # Fused multiply-adds would round differently from the chip's separate instructions.
 target_compile_options(ascend_emulator PRIVATE ${RUNTIME_OPTIMISATION} -ftree-vectorize -fwrapv -ffp-contract=off

@@ -1,4 +1,4 @@
-"""Runs the other tests of this folder again, on a runtime built with ASan and UBSan."""
+"""Runs the other tests under this folder again, on a runtime built with ASan and UBSan."""
 
 import os
 import subprocess

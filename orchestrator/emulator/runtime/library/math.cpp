@@ -1,0 +1,209 @@
+// The library's element-wise functions. They are computed in double and rounded once, so they are at least as
+// accurate as the vendor's series.
+
+#include "ascendc/library_math.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "operations/scratch.h"
+#include "operations/vector/map_elements.h"
+#include "support/dtypes.h"
+#include "support/extremes.h"
+
+namespace ascemu {
+namespace {
+
+Supported TypesOf(Function function) {
+  using namespace types;
+  switch (function) {
+    case Function::kClamp:
+      return {0, kFloats | kInts};
+    case Function::kFma:
+    case Function::kRint:
+      return {0, kF16F32};
+    case Function::kPower:
+      return {kF16F32 | kI32, kOf16Or32Bits | kInts8};
+    case Function::kSign:
+      return {kF16F32, kI64};
+    case Function::kXor:
+      return {kInts16};
+    default:
+      return {kF16F32};
+  }
+}
+
+bool WorksInPlace(Function function) {
+  constexpr Function kInPlace[] = {Function::kFasterGelu, Function::kFasterGeluV2, Function::kGelu,
+                                   Function::kLog,        Function::kRound,        Function::kTrunc};
+  return std::count(std::begin(kInPlace), std::end(kInPlace), function) > 0;
+}
+
+double Logistic(double x) { return 1 / (1 + std::exp(-x)); }
+
+double PiecewiseGelu(double x) {
+  const double distance = std::min(std::abs(0.7071 * x), 1.769) - 1.769;
+  return x * (std::copysign(0.5 - 0.1444 * distance * distance, x) + 0.5);
+}
+
+double OfReals(Function function, double x, double y, double z) {
+  switch (function) {
+    case Function::kAcos:
+      return std::acos(x);
+    case Function::kAcosh:
+      return std::acosh(x);
+    case Function::kAsin:
+      return std::asin(x);
+    case Function::kAsinh:
+      return std::asinh(x);
+    case Function::kAtan:
+      return std::atan(x);
+    case Function::kAtanh:
+      return std::atanh(x);
+    case Function::kCeil:
+      return std::ceil(x);
+    case Function::kClamp:
+      return Smaller(Larger(x, y), z);
+    case Function::kClampMax:
+      return Smaller(x, y);
+    case Function::kClampMin:
+      return Larger(x, y);
+    case Function::kCos:
+      return std::cos(x);
+    case Function::kCosh:
+      return std::cosh(x);
+    case Function::kErf:
+      return std::erf(x);
+    case Function::kErfc:
+      return std::erfc(x);
+    case Function::kExp:
+      return std::exp(x);
+    case Function::kFasterGelu:
+      return x * Logistic(1.702 * x);
+    case Function::kFasterGeluV2:
+      return PiecewiseGelu(x);
+    case Function::kFloor:
+      return std::floor(x);
+    case Function::kFma:
+      return std::fma(x, y, z);
+    case Function::kFmod:
+      return std::fmod(x, y);
+    case Function::kFrac:
+      return x - std::trunc(x);
+    case Function::kGelu:
+      return x * Logistic(1.5957691216057308 * (x + 0.044715 * x * x * x));
+    case Function::kLgamma:
+      return std::lgamma(x);
+    case Function::kLog:
+      return std::log(x);
+    case Function::kLog10:
+      return std::log10(x);
+    case Function::kLog2:
+      return std::log2(x);
+    case Function::kPower:
+      return std::pow(x, y);
+    case Function::kRint:
+    case Function::kRound:
+      return std::nearbyint(x);
+    case Function::kSigmoid:
+      return Logistic(x);
+    case Function::kSign:
+      return (x > 0) - (x < 0);
+    case Function::kSilu:
+      return x * Logistic(x);
+    case Function::kSin:
+      return std::sin(x);
+    case Function::kSinh:
+      return std::sinh(x);
+    case Function::kSwiGLU:
+      return x * y * Logistic(z * y);
+    case Function::kSwish:
+      return x * Logistic(y * x);
+    case Function::kTan:
+      return std::tan(x);
+    case Function::kTanh:
+      return std::tanh(x);
+    case Function::kTrunc:
+      return std::trunc(x);
+    case Function::kXor:
+      break;
+  }
+  __builtin_unreachable();
+}
+
+template <typename Integer>
+Integer WholePower(Integer base, Integer exponent) {
+  if constexpr (std::is_signed_v<Integer>) {
+    if (exponent < 0 && base != 1 && base != -1) return 0;
+  }
+  Integer result = 1;
+  for (auto bits = static_cast<uint64_t>(exponent); bits != 0; bits /= 2, base *= base) {
+    if (bits % 2 == 1) result *= base;
+  }
+  return result;
+}
+
+template <typename Integer>
+Integer OfIntegers(Function function, Integer x, Integer y, Integer z) {
+  switch (function) {
+    case Function::kClamp:
+      return std::min(std::max(x, y), z);
+    case Function::kPower:
+      return WholePower(x, y);
+    case Function::kSign:
+      return x > 0 ? 1 : x == 0 ? 0 : -1;
+    default:
+      return x ^ y;
+  }
+}
+
+template <typename Number>
+void EvaluateBatch(Function function, DType type, std::initializer_list<Source> arguments, uint8_t* dst,
+                   const uint8_t* const* tensors, int64_t count) {
+  Number values[kMostSources][kBatch];
+  int position = 0;
+  for (const Source& argument : arguments) {
+    Number* into = values[position++];
+    if (argument.is_tensor) {
+      Load(type, *tensors++, into, count);
+    } else {
+      std::fill_n(
+          into, count,
+          LoadOne<Number>(function == Function::kSwiGLU ? DType::kFloat : type, &argument.scalar.bits));
+    }
+  }
+  while (position < kMostSources) std::fill_n(values[position++], count, 0);
+  auto& [x, y, z] = values;
+  for (int64_t i = 0; i < count; ++i) {
+    if constexpr (std::is_integral_v<Number>) {
+      x[i] = OfIntegers(function, x[i], y[i], z[i]);
+    } else {
+      x[i] = static_cast<float>(OfReals(function, x[i], y[i], z[i]));
+    }
+  }
+  Store(type, x, dst, count);
+}
+
+}  // namespace
+
+void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
+              std::initializer_list<Source> arguments, const Local& scratch) {
+  Instruction instruction(call, PIPE_V);
+  RequireType(call, dst.type, TypesOf(function));
+  const int64_t bytes = count * dst.element_bytes;
+  Operands operands{{dst}, {}, 0};
+  for (const Source& argument : arguments) {
+    if (!argument.is_tensor) continue;
+    operands.sources[operands.source_count++] = argument.operand;
+    if (!WorksInPlace(function)) WarnOfOverlap(call, dst, bytes, argument.operand.tensor, bytes);
+  }
+  UseScratch(instruction, scratch, bytes);
+  MapElements(instruction, Extent::Count(count), operands,
+              [&](uint8_t* to, const uint8_t* const* from, int64_t batch) {
+                WithNumberType(dst.type, [&](auto number) {
+                  EvaluateBatch<decltype(number)>(function, dst.type, arguments, to, from, batch);
+                });
+              });
+}
+
+}  // namespace ascemu

@@ -1,0 +1,105 @@
+// The library's reductions over a matrix. They combine neighbours first, like the instructions they use.
+
+#include "ascendc/library_reduce.h"
+
+#include <vector>
+
+#include "machine/chip.h"
+#include "operations/scratch.h"
+#include "operations/vector/elements.h"
+#include "report/findings.h"
+#include "support/dtypes.h"
+#include "support/extremes.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+using namespace types;
+
+template <typename Number>
+Number FoldAll(Fold fold, DType accumulator, std::vector<Number>& values) {
+  for (size_t step = 1; step < values.size(); step *= 2) {
+    for (size_t i = 0; i + step < values.size(); i += 2 * step) {
+      const Number a = values[i];
+      const Number b = values[i + step];
+      values[i] = fold == Fold::kMax   ? Larger(a, b)
+                  : fold == Fold::kMin ? Smaller(a, b)
+                                       : Narrow<Number>(accumulator, fold == Fold::kProd ? a * b : a + b);
+    }
+  }
+  return fold == Fold::kMean ? values[0] / static_cast<Number>(values.size()) : values[0];
+}
+
+template <typename Number>
+Elements FoldMatrix(const MatrixFold& matrix, const Local& src, const Elements& dense) {
+  const bool along_rows = matrix.along == MatrixFold::Along::kRows;
+  Elements result(src.element_bytes);
+  std::vector<Number> line(along_rows ? matrix.columns : matrix.rows);
+  for (int64_t kept = 0; kept < (along_rows ? matrix.rows : matrix.columns); ++kept) {
+    for (size_t i = 0; i < line.size(); ++i) {
+      const int64_t index = along_rows ? kept * matrix.columns + i : i * matrix.columns + kept;
+      line[i] = LoadOne<Number>(src.type, dense.at(index));
+      result.Spoil(kept, dense.OriginOf(index));
+    }
+    const Number value = FoldAll(matrix.fold, matrix.accumulator, line);
+    uint8_t stored[sizeof(uint64_t)];
+    Store(src.type, &value, stored, 1);
+    result.Add(stored);
+  }
+  return result;
+}
+
+void FoldTensor(Instruction& instruction, const MatrixFold& matrix, const Local& dst, const Local& src,
+                const Local& scratch) {
+  if (matrix.rows == 0 || matrix.columns == 0) return;
+  const int64_t size = src.element_bytes;
+  instruction.RequireAligned(dst, "dst", matrix.along == MatrixFold::Along::kRows ? size : kBlockBytes);
+  instruction.RequireAligned(src, "src");
+  Elements dense(size);
+  for (int64_t row = 0; row < matrix.rows; ++row)
+    dense.Read(instruction, src, "src", row * matrix.pitch * size, matrix.columns);
+  instruction.core.counters.vector_repeats += matrix.rows * DivideUp(matrix.columns * size, kRepeatBytes);
+  WithNumberType(src.type, [&](auto number) {
+    const Elements result = FoldMatrix<decltype(number)>(matrix, src, dense);
+    WarnOfOverlap(instruction.call, dst, result.size() * size, src, dense.size() * size);
+    UseScratch(instruction, scratch, kBlockBytes);
+    result.Write(instruction, dst, "dst", 0);
+  });
+}
+
+void RequireWholeBlocks(const Call& call, const MatrixFold& matrix, int64_t element_bytes, const char* hint) {
+  if (matrix.pitch >= matrix.columns && matrix.pitch * element_bytes % kBlockBytes == 0) return;
+  Fault({"parameter_invalid", call.site,
+         Format("%s: rows of %ld bytes lie %ld bytes apart.", call.api, matrix.columns * element_bytes,
+                matrix.pitch * element_bytes),
+         hint});
+}
+
+}  // namespace
+
+void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, const Local& src,
+              const Local& scratch) {
+  Instruction instruction(call, PIPE_V);
+  RequireType(call, src.type, {kF16F32});
+  if (matrix.rows > 1)
+    RequireWholeBlocks(call, matrix, src.element_bytes, "inner is n, rounded up to whole 32-byte blocks.");
+  FoldTensor(instruction, matrix, dst, src, scratch);
+}
+
+void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, const Local& dst,
+                   const Local& src, const Local& scratch) {
+  Instruction instruction(call, PIPE_V);
+  const bool is_extreme = matrix.fold == Fold::kMax || matrix.fold == Fold::kMin;
+  RequireType(call, src.type,
+              is_extreme ? Supported{kF16F32, kBf16 | kInts}
+                         : Supported{kF32, matrix.fold == Fold::kSum ? kInts32 | kInts64 : 0});
+  if (rows_are_padded) matrix.pitch = RoundUp(matrix.columns, kBlockBytes / src.element_bytes);
+  if (CurrentChip().is_2201() && matrix.rows > 1) {
+    RequireWholeBlocks(call, matrix, src.element_bytes,
+                       "On dav-2201, pad rows to whole 32-byte blocks and set srcInnerPad.");
+  }
+  FoldTensor(instruction, matrix, dst, src, scratch);
+}
+
+}  // namespace ascemu

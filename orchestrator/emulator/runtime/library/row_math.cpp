@@ -1,0 +1,38 @@
+#include "library/row_math.h"
+
+#include <numeric>
+
+#include "support/dtypes.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+
+Floats RowMath::Read(const Local& tensor, const char* role, int64_t first, int64_t count) {
+  if (count <= 0) return {};
+  const int64_t size = tensor.element_bytes;
+  instruction_.RequireAligned(tensor, role);
+  const uint8_t* data = instruction_.Read(tensor, role, first * size, count * size);
+  if (const Origin* origin = instruction_.UndefinedRead()) undefined_ = *origin;
+  instruction_.ForgetReads();
+  Floats values(count);
+  if (tensor.type == DType::kInt32) {
+    for (int64_t i = 0; i < count; ++i) values[i] = LoadOne<int64_t>(tensor.type, data + i * size);
+  } else {
+    Load(tensor.type, data, values.data(), count);
+  }
+  return values;
+}
+
+void RowMath::Write(const Local& tensor, const char* role, int64_t first, const Floats& values) {
+  if (values.empty()) return;
+  const int64_t bytes = values.size() * tensor.element_bytes;
+  instruction_.RequireAligned(tensor, role);
+  uint8_t* to = instruction_.Write(tensor, role, first * tensor.element_bytes, bytes, Flow::kConstant);
+  Store(tensor.type, values.data(), to, values.size());
+  if (undefined_) instruction_.core.undefined.Mark(Range::Of(to, bytes), *undefined_);
+  instruction_.core.counters.vector_repeats += DivideUp(bytes, kRepeatBytes);
+}
+
+float Total(const Floats& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+}  // namespace ascemu

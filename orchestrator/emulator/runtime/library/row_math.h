@@ -1,0 +1,31 @@
+// One step of a library function, computed in float, in which every result depends on all that was read.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "operations/instruction.h"
+
+namespace ascemu {
+
+using Floats = std::vector<float>;
+
+class RowMath {
+ public:
+  explicit RowMath(Instruction& instruction) : instruction_(instruction) {}
+
+  // `first` and `count` are in elements.
+  Floats Read(const Local& tensor, const char* role, int64_t first, int64_t count);
+  void Write(const Local& tensor, const char* role, int64_t first, const Floats& values);
+  // Null if all that was read is defined.
+  const Origin* undefined() const { return undefined_ ? &*undefined_ : nullptr; }
+
+ private:
+  Instruction& instruction_;
+  std::optional<Origin> undefined_;
+};
+
+// Accumulates in double, which is at least as accurate as the chip's tree of additions.
+float Total(const Floats& values);
+
+}  // namespace ascemu

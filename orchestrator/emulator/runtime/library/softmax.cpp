@@ -1,0 +1,78 @@
+#include "ascendc/library_softmax.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "library/row_math.h"
+#include "operations/scratch.h"
+#include "support/dtypes.h"
+#include "support/extremes.h"
+
+namespace ascemu {
+namespace {
+
+using Form = Softmax::Form;
+
+PaddedMatrix MatrixOf(const Softmax& softmax) {
+  const AscendC::SoftMaxShapeInfo& shape = softmax.shape;
+  if (shape.srcM == 0) return {softmax.tiling.srcM, softmax.tiling.srcK, softmax.tiling.srcK};
+  return {shape.oriSrcM, shape.oriSrcK, shape.srcK};
+}
+
+Floats Exponentials(Floats values, float max) {
+  for (float& value : values) value = std::exp(value - max);
+  return values;
+}
+
+Floats Divided(Floats values, float divisor) {
+  for (float& value : values) value /= divisor;
+  return values;
+}
+
+void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMatrix& matrix, int64_t row) {
+  // A statistic of the row fills a block, unless a flash form is told otherwise.
+  const bool is_packed =
+      softmax.form != Form::kWhole && softmax.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
+  const auto copies = [&](const Local& tensor) { return is_packed ? 1 : kBlockBytes / tensor.element_bytes; };
+  RowMath math(instruction);
+  const auto recall = [&](const Local& tensor, const char* role) {
+    return math.Read(tensor, role, row * copies(tensor), 1)[0];
+  };
+  const auto keep = [&](const Local& tensor, const char* role, float value) {
+    if (tensor.allocated) math.Write(tensor, role, row * copies(tensor), Floats(copies(tensor), value));
+  };
+
+  const int64_t first = row * matrix.pitch;
+  const Floats x = math.Read(softmax.src, "src", first, matrix.columns);
+  const bool updates = softmax.form == Form::kLaterPiece;
+  const float earlier_max = updates ? recall(softmax.earlier_max, "inMax") : x[0];
+  const float max = std::accumulate(x.begin(), x.end(), earlier_max, Larger<float>);
+  const Floats exponentials = Exponentials(x, max);
+  float sum = Total(exponentials);
+  if (updates) {
+    const float rescale = std::exp(earlier_max - max);
+    sum += rescale * recall(softmax.earlier_sum, "inExpSum");
+    keep(softmax.rescale, "expMax", rescale);
+  }
+  keep(softmax.max, "max", max);
+  keep(softmax.sum, "sum", sum);
+  const float divisor = softmax.form == Form::kWhole ? sum : 1;
+  math.Write(softmax.dst, "dst", first, Divided(exponentials, divisor));
+
+  const int64_t end = first + matrix.columns;
+  const Floats padding = math.Read(softmax.src, "src", end, matrix.pitch - matrix.columns);
+  math.Write(softmax.dst, "dst", end, Divided(Exponentials(padding, max), divisor));
+}
+
+}  // namespace
+
+void Apply(const Call& call, const Softmax& softmax) {
+  Instruction instruction(call, PIPE_V);
+  RequireType(call, softmax.src.type, {types::kF16F32});
+  const PaddedMatrix matrix = MatrixOf(softmax);
+  RequirePaddedRows(call, matrix, softmax.src.element_bytes);
+  UseScratch(instruction, softmax.scratch, kRepeatBytes);
+  for (int64_t row = 0; row < matrix.rows; ++row) ApplyToRow(instruction, softmax, matrix, row);
+}
+
+}  // namespace ascemu

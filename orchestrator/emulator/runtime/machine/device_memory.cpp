@@ -1,0 +1,79 @@
+#include "machine/device_memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "machine/launch.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+constexpr size_t kSmallestGuard = size_t{2} << 20;
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kLargestAllocation = size_t{1} << 40;
+constexpr uint8_t kFiniteInEveryType = 0x3d;
+
+struct Registry {
+  std::mutex mutex;
+  std::map<const uint8_t*, Allocation> by_span;
+};
+
+// Never destroyed: tensors may be freed while the process exits.
+Registry& Allocations() {
+  static auto* registry = new Registry;
+  return *registry;
+}
+
+}  // namespace
+
+void* AllocateDevice(size_t bytes) {
+  if (bytes > kLargestAllocation) return nullptr;
+  const size_t usable = RoundUp(bytes + 2 * kBlockBytes, sysconf(_SC_PAGESIZE));
+  const size_t guard = RoundUp(usable, kSmallestGuard);
+  const size_t span_bytes = usable + 2 * guard;
+  auto* span =
+      static_cast<uint8_t*>(mmap(nullptr, span_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (span == MAP_FAILED) return nullptr;
+  uint8_t* data = span + guard;
+  if (mprotect(data, usable, PROT_READ | PROT_WRITE) != 0) {
+    munmap(span, span_bytes);
+    return nullptr;
+  }
+  if (usable >= kHugePage) madvise(data, usable, MADV_HUGEPAGE);
+  if (AreKernelsSuppressed()) {
+    std::memset(data, kFiniteInEveryType, usable);
+  } else {
+    Poison(Range::Of(data, usable));
+  }
+  const std::lock_guard lock(Allocations().mutex);
+  Allocations()
+      .by_span.emplace(span, Allocation{data, bytes, span, span_bytes})
+      .first->second.undefined.Mark(Range::Of(data, usable));
+  return data;
+}
+
+bool FreeDevice(void* data) {
+  const Allocation* allocation = AllocationNear(data);
+  if (allocation == nullptr || allocation->data != data) return false;
+  uint8_t* const span = allocation->span;
+  const std::lock_guard lock(Allocations().mutex);
+  munmap(span, allocation->span_bytes);
+  Allocations().by_span.erase(span);
+  return true;
+}
+
+Allocation* AllocationNear(const void* address) {
+  const auto* byte = static_cast<const uint8_t*>(address);
+  const std::lock_guard lock(Allocations().mutex);
+  auto after = Allocations().by_span.upper_bound(byte);
+  if (after == Allocations().by_span.begin()) return nullptr;
+  Allocation& allocation = std::prev(after)->second;
+  return byte < allocation.span + allocation.span_bytes ? &allocation : nullptr;
+}
+
+}  // namespace ascemu

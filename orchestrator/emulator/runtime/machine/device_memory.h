@@ -1,0 +1,29 @@
+// Global memory (GM): host memory whose every allocation is known.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "rules/undefined.h"
+
+namespace ascemu {
+
+struct Allocation {
+  uint8_t* data;
+  size_t bytes;
+  // The allocation lies in the middle of this inaccessible span. A stray address therefore still tells
+  // which allocation it ran out of, and a raw pointer that strays far crashes instead of corrupting.
+  uint8_t* span;
+  size_t span_bytes;
+  UndefinedBytes undefined = {};
+  Call last_store = {};
+};
+
+// Null when the host has no memory left.
+void* AllocateDevice(size_t bytes);
+bool FreeDevice(void* data);
+
+// The allocation whose span holds `address`, or null.
+Allocation* AllocationNear(const void* address);
+
+}  // namespace ascemu

@@ -1,0 +1,87 @@
+#include "machine/launch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "emulator/host_hooks.h"
+#include "machine/chip.h"
+#include "machine/scheduler.h"
+#include "report/findings.h"
+#include "report/signals.h"
+#include "rules/task_queue.h"
+
+namespace ascemu {
+namespace {
+
+constexpr uint32_t kMostBlocks = 65535;
+
+// A kernel called through its stub has no `<<<>>>`, and is then reported at its own definition.
+thread_local Site chevron_site = Site::Unknown();
+
+thread_local Site last_kernel_site = Site::Unknown();
+
+std::atomic<long> launches_so_far = 0;
+std::atomic<bool> is_suppressed = false;
+
+bool Refuse(const Finding& finding) {
+  Report(Severity::kError, finding);
+  RememberFault(finding);
+  return false;
+}
+
+bool CanLaunch(const KernelLaunch& kernel, Site site) {
+  const Chip& chip = CurrentChip();
+  if (kernel.compiled_for != chip.arch) {
+    return Refuse({"arch_mismatch", kernel.site,
+                   Format("%s was compiled for dav-%d, but %s is dav-%d.", kernel.name, kernel.compiled_for,
+                          chip.soc, chip.arch),
+                   "Build with the chip's --npu-arch."});
+  }
+  if (kernel.blocks == 0 || kernel.blocks > kMostBlocks) {
+    return Refuse(
+        {"launch_invalid", site,
+         Format("%s was launched with %u blocks; the limit is 1 to %u.", kernel.name, kernel.blocks,
+                kMostBlocks),
+         "Skip the launch for an empty input, and let each block loop over its share of a large one."});
+  }
+  return true;
+}
+
+}  // namespace
+
+Site LastKernelSite() { return last_kernel_site; }
+
+bool AreKernelsSuppressed() { return is_suppressed; }
+
+uint32_t LaunchBlocks(Wide blocks, Site site) {
+  chevron_site = site;
+  return blocks.field();
+}
+
+void RunKernel(const KernelLaunch& kernel) {
+  const Site written_at = std::exchange(chevron_site, Site::Unknown());
+  const Site site = written_at.file != nullptr ? written_at : kernel.site;
+  if (RunningCore() != nullptr) {
+    Fault({"launch_invalid", site, Format("%s was launched from inside a kernel.", kernel.name),
+           "Only host code can launch a kernel."});
+  }
+  ++launches_so_far;
+  if (is_suppressed || !CanLaunch(kernel, site)) return;
+  task_queue::CheckLaunch(kernel, site);
+  last_kernel_site = kernel.site;
+
+  static std::mutex device;
+  const std::lock_guard lock(device);
+  const Chip& chip = CurrentChip();
+  Launch launch{kernel, chip.ub_bytes, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores))};
+  const SignalWatch watch;
+  RunBlocks(launch);
+  LogLaunch(launch);
+}
+
+}  // namespace ascemu
+
+long ascemu_launches_so_far() { return ascemu::launches_so_far; }
+void ascemu_suppress_kernels(bool suppress) { ascemu::is_suppressed = suppress; }

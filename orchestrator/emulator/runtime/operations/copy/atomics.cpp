@@ -1,0 +1,39 @@
+#include "operations/copy/atomics.h"
+
+#include "machine/scheduler.h"
+#include "support/dtypes.h"
+#include "support/extremes.h"
+
+namespace ascemu {
+
+void SetAtomicOperation(const Call& call, AtomicOperation operation) {
+  CoreFor(call).atomic.operation = operation;
+}
+
+void SetAtomicElement(const Call& call, DType type) {
+  RequireType(call, type, {types::kFloats | types::kI8 | types::kI16 | types::kI32});
+  CoreFor(call).atomic.type = type;
+}
+
+void CombineAtomically(AtomicMode mode, Range target, const uint8_t* data) {
+  constexpr int64_t kAtOnce = 256;
+  const int64_t size = BitsOf(mode.type) / 8;
+  const int64_t count = target.size() / size;
+  WithNumberType(mode.type, [&](auto number) {
+    decltype(number) old[kAtOnce];
+    decltype(number) given[kAtOnce];
+    for (int64_t done = 0; done < count; done += kAtOnce) {
+      const int64_t batch = std::min(kAtOnce, count - done);
+      Load(mode.type, target.data() + done * size, old, batch);
+      Load(mode.type, data + done * size, given, batch);
+      for (int64_t i = 0; i < batch; ++i) {
+        old[i] = mode.operation == AtomicOperation::kAdd   ? old[i] + given[i]
+                 : mode.operation == AtomicOperation::kMax ? Larger(old[i], given[i])
+                                                           : Smaller(old[i], given[i]);
+      }
+      Store(mode.type, old, target.data() + done * size, batch);
+    }
+  });
+}
+
+}  // namespace ascemu

@@ -1,0 +1,158 @@
+#include "operations/instruction.h"
+
+#include <cstring>
+
+#include "machine/scheduler.h"
+#include "operations/copy/atomics.h"
+#include "report/findings.h"
+#include "rules/bounds.h"
+#include "support/dtypes.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+// A core that reads the same integers this often in a row is waiting for another core to change them.
+constexpr int kReadsThatMakeAPoll = 16;
+
+void YieldIfPolling(Core& core, Range range) {
+  core.repeated_reads = range.begin == core.last_gm_read ? core.repeated_reads + 1 : 0;
+  core.last_gm_read = range.begin;
+  if (core.repeated_reads % kReadsThatMakeAPoll == kReadsThatMakeAPoll - 1) LetOtherCoresRun();
+}
+
+}  // namespace
+
+Instruction::Instruction(const Call& api_call, pipe_t pipe)
+    : call(api_call),
+      core(CoreFor(api_call)),
+      access_{call, pipe, ++core.launch.ticks,
+              pipe == PIPE_MTE3 && core.atomic.operation != AtomicOperation::kNone},
+      counters_(core.launch.calls[call]) {
+  ++counters_.calls;
+  if (pipe == PIPE_V) ++core.counters.vector_instructions;
+  core.order.Issue(access_);
+  ForgetReads();
+}
+
+const uint8_t* Instruction::Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes) {
+  const Range range = LocateInUb(call, core, tensor, "reads", role, offset, bytes);
+  core.order.ReadUb(access_, range);
+  NoteUndefined(core.undefined, range);
+  return range.data();
+}
+
+uint8_t* Instruction::Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes, Flow flow) {
+  const Range range = LocateInUb(call, core, tensor, "writes", role, offset, bytes);
+  core.order.WriteUb(access_, range);
+  core.undefined.Define(range);
+  PassUndefined(core.undefined, range, tensor.element_bytes, flow);
+  return range.data();
+}
+
+const uint8_t* Instruction::Read(const Global& tensor, int64_t offset, int64_t bytes) {
+  return ReadGm(tensor, offset, bytes, true);
+}
+
+void Instruction::ReadInPlace(const Global& tensor, int64_t offset, int64_t bytes) {
+  ReadGm(tensor, offset, bytes, false);
+}
+
+const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t bytes,
+                                   bool may_be_outdated) {
+  using Reading = CoreOrder::Reading;
+  const auto [range, allocation] = LocateInGm(call, tensor, "reads", offset, bytes);
+  Reading reading = Reading::kData;
+  if (IsIn(tensor.type, types::kInts)) {
+    const bool polls = core.polls.IsRereading(range, call.site) || !may_be_outdated;
+    reading = polls ? Reading::kPolling : Reading::kPerhapsPolling;
+    YieldIfPolling(core, range);
+  }
+  core.counters.gm_read_bytes += bytes;
+  counters_.CountGm(bytes);
+  core.launch.gm_read.Assign(range, {});
+  core.order.ReadGm(access_, range);
+  NoteUndefined(allocation.undefined, range);
+  return core.launch.order.Read(core.block, access_, range, reading, core.polls);
+}
+
+void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes, Flow flow) {
+  const auto [range, allocation] = LocateInGm(call, tensor, "writes", offset, bytes);
+  core.counters.gm_write_bytes += bytes;
+  counters_.CountGm(bytes);
+  core.launch.gm_written.Assign(range, {});
+  core.order.WriteGm(access_, range, data);
+  core.polls.ReportSuspected();
+  core.launch.order.Write(core.block, access_, range, data, IsIn(tensor.type, types::kInts));
+  allocation.last_store = call;
+  if (access_.atomic) NoteUndefined(allocation.undefined, range);
+  allocation.undefined.Define(range);
+  PassUndefined(allocation.undefined, range, tensor.element_bytes, flow);
+  if (access_.atomic) {
+    CombineAtomically(core.atomic, range, data);
+  } else {
+    std::memmove(range.data(), data, bytes);
+  }
+}
+
+const Origin* Instruction::UndefinedRead() const {
+  return core.undefined_reads.empty() ? nullptr : &core.undefined_reads.front().origin;
+}
+
+void Instruction::NoteUndefined(const UndefinedBytes& memory, Range range) {
+  memory.ForEach(range, [&](Range part, const Origin& origin) {
+    const Range within{part.begin - range.begin, part.end - range.begin};
+    core.undefined_reads.push_back({within, range.size(), origin.is_untouched() ? Origin{call} : origin});
+  });
+}
+
+void Instruction::PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow) {
+  if (flow == Flow::kConstant) return;
+  if (flow == Flow::kArbitrary) return memory.Mark(range, {call});
+  for (const UndefinedPart& read : core.undefined_reads) {
+    int64_t first = 0;
+    int64_t end = range.size();
+    if (flow == Flow::kElementwise) {
+      first = RoundDown(read.part.begin * range.size() / read.of_bytes, element_bytes);
+      end = std::min(end, RoundUp(DivideUp(read.part.end * range.size(), read.of_bytes), element_bytes));
+    } else if (flow == Flow::kPacked) {
+      first = DivideUp(read.part.begin * range.size(), read.of_bytes);
+      end = read.part.end * range.size() / read.of_bytes;
+    }
+    if (first < end) memory.Mark({range.begin + first, range.begin + end}, read.origin);
+  }
+  ForgetReads();
+}
+
+void Instruction::RequireAligned(const Local& tensor, const char* role, uint32_t alignment) const {
+  const uint32_t excess = tensor.address % alignment;
+  if (excess == 0) return;
+  Fault(
+      {"ub_misaligned", call.site,
+       Format("%s: %s starts at byte %u of its buffer, %u bytes past a %u-byte boundary.", call.api, role,
+              tensor.address - tensor.buffer_begin, excess, alignment),
+       Format("The chip faults here (507035). Keep offsets into UB multiples of %u elements, padding rows if "
+              "need be.",
+              alignment / tensor.element_bytes)});
+}
+
+int64_t Instruction::Truncate(const char* parameter, int64_t value, int bits) const {
+  const int64_t largest = (int64_t{1} << bits) - 1;
+  if ((value & largest) != value) {
+    Report(Severity::kError,
+           {"parameter_truncated", call.site,
+            Format("%s: %s is %ld, but it has %d bits, so the chip sees %ld.", call.api, parameter, value,
+                   bits, value & largest),
+            Format("Split the call so that %s is at most %ld, or use the form with wider parameters.",
+                   parameter, largest)});
+  }
+  return value & largest;
+}
+
+int64_t Instruction::Repeats(int64_t asked) const {
+  const int64_t repeats = Truncate("repeatTime", asked, 8);
+  core.counters.vector_repeats += repeats;
+  return repeats;
+}
+
+}  // namespace ascemu

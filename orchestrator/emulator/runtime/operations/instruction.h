@@ -1,0 +1,64 @@
+// One API call on one pipe. Every memory access of a kernel passes through here, so this is where the
+// rules and the counters apply.
+#pragma once
+
+#include <cstdint>
+
+#include "machine/core.h"
+#include "machine/device_memory.h"
+
+namespace ascemu {
+
+// How undefined bytes pass from what an instruction has read since its last write to what it writes now.
+enum class Flow {
+  kElementwise,  // Each element comes from the same position of every read.
+  kPacked,       // The same, but a byte that also stands for defined elements counts as defined.
+  kMixed,        // Every element depends on all that was read.
+  // These two leave the reads for the next write.
+  kConstant,   // It depends on nothing.
+  kArbitrary,  // It is undefined whatever was read: scratch space, or padding without a value.
+};
+
+class Instruction {
+ public:
+  Instruction(const Call& call, pipe_t pipe);
+
+  // `role` names the operand in messages. Offsets and lengths are bytes, from the start of the view.
+  const uint8_t* Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes);
+  uint8_t* Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes,
+                 Flow flow = Flow::kElementwise);
+  const uint8_t* Read(const Global& tensor, int64_t offset, int64_t bytes);
+  // For a reader that goes to the memory itself.
+  void ReadInPlace(const Global& tensor, int64_t offset, int64_t bytes);
+  // Copies `data` to GM, or combines it with what is there while the core's copies are atomic.
+  void Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes,
+             Flow flow = Flow::kElementwise);
+
+  // Where undefined bytes among the reads since the last write came from, or null if there are none.
+  const Origin* UndefinedRead() const;
+  // For reads that do not reach the result, such as the side that Select leaves out.
+  void ForgetReads() { core.undefined_reads.clear(); }
+  // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
+  void FinishOnScalar() { core.order.Await(PIPE_S, core.order.Signal(access_.pipe)); }
+  // For a scalar write that goes straight to GM, and so does not take its cache line along.
+  void BypassCache() { access_.bypasses_cache = true; }
+
+  void RequireAligned(const Local& tensor, const char* role, uint32_t alignment = kBlockBytes) const;
+  // What remains of `value` in a parameter of `bits` bits; reports it if that is not all of it.
+  int64_t Truncate(const char* parameter, int64_t value, int bits) const;
+  // Truncates and counts the repeats of an instruction that has no lanes.
+  int64_t Repeats(int64_t asked) const;
+
+  const Call call;
+  Core& core;
+
+ private:
+  const uint8_t* ReadGm(const Global& tensor, int64_t offset, int64_t bytes, bool may_be_outdated);
+  void NoteUndefined(const UndefinedBytes& memory, Range range);
+  void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
+
+  Access access_;
+  CallCounters& counters_;
+};
+
+}  // namespace ascemu

@@ -1,0 +1,81 @@
+// GetValue, SetValue and raw pointers.
+
+#include "ascendc/cross_core.h"
+#include "ascendc/tensor.h"
+#include "machine/scheduler.h"
+#include "operations/instruction.h"
+#include "report/findings.h"
+
+namespace ascemu {
+namespace {
+
+// From here on the value lives in the kernel's own variables, where it cannot be followed.
+const void* Checked(const Instruction& instruction, const void* element, int64_t index) {
+  if (const Origin* origin = instruction.UndefinedRead()) {
+    const Call& call = instruction.call;
+    const std::string cause = *origin == Origin{call}
+                                  ? "was never written"
+                                  : Format("comes from undefined data (%s at %s)", origin->call.api,
+                                           Describe(origin->call.site).c_str());
+    Report(
+        Severity::kWarning,
+        {"uninitialised_read", call.site,
+         Format("%s reads element %ld, which %s.", call.api, index, cause.c_str()),
+         "On the chip it holds whatever an earlier kernel left. Write it first, or do not use the value."});
+  }
+  return element;
+}
+
+}  // namespace
+
+const void* ReadElement(const Call& call, const Local& tensor, int64_t index) {
+  Instruction instruction(call, PIPE_S);
+  const int64_t size = tensor.element_bytes;
+  return Checked(instruction, instruction.Read(tensor, "the tensor", index * size, size), index);
+}
+
+void* WriteElement(const Call& call, const Local& tensor, int64_t index) {
+  return Instruction(call, PIPE_S)
+      .Write(tensor, "the tensor", index * tensor.element_bytes, tensor.element_bytes);
+}
+
+const void* ReadElement(const Call& call, const Global& tensor, int64_t index) {
+  Instruction instruction(call, PIPE_S);
+  ++instruction.core.counters.scalar_gm_accesses;
+  const int64_t size = tensor.element_bytes;
+  return Checked(instruction, instruction.Read(tensor, index * size, size), index);
+}
+
+void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value) {
+  Instruction instruction(call, PIPE_S);
+  ++instruction.core.counters.scalar_gm_accesses;
+  instruction.Store(tensor, index * tensor.element_bytes, static_cast<const uint8_t*>(value),
+                    tensor.element_bytes);
+}
+
+void WritePastCache(const Call& call, const Global& element, const void* value) {
+  Instruction instruction(call, PIPE_S);
+  instruction.BypassCache();
+  ++instruction.core.counters.scalar_gm_accesses;
+  instruction.Store(element, 0, static_cast<const uint8_t*>(value), element.element_bytes);
+}
+
+// What is written through the pointer cannot be seen, so nothing in its buffer is called undefined after
+// this.
+void* LocalRawPointer(const Call& call, const Local& tensor) {
+  Core& core = CoreFor(call);
+  core.undefined.Define(Range::Of(core.ub + tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
+  return core.ub + tensor.address;
+}
+
+// Kernels may keep only the low word, as UB addresses are small on the chip.
+Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
+  const Core& core = CoreFor(call);
+  Local view;
+  view.address = static_cast<uint32_t>(pointer - reinterpret_cast<uintptr_t>(core.ub));
+  view.buffer_end = core.launch.ub_bytes;
+  view.allocated = true;
+  return view;
+}
+
+}  // namespace ascemu

@@ -1,0 +1,92 @@
+// printf, DumpTensor and assert.
+
+#include "ascendc/debug.h"
+
+#include <cstdarg>
+#include <cstdlib>
+#include <string>
+
+#include "machine/scheduler.h"
+#include "report/findings.h"
+#include "rules/bounds.h"
+#include "support/dtypes.h"
+
+namespace ascemu {
+namespace {
+
+// As the vendor's dump spells them.
+std::string DumpedName(DType type) {
+  if (IsIn(type, types::kF16F32)) return type == DType::kHalf ? "float16" : "float32";
+  const std::string name = NameOf(type);
+  return name.substr(0, name.find("_t"));
+}
+
+std::string Spell(DType type, const uint8_t* element) {
+  if (IsIn(type, types::kFloats)) return std::to_string(LoadOne<float>(type, element));
+  const auto value = LoadOne<int64_t>(type, element);
+  return type == DType::kUint64 ? std::to_string(static_cast<uint64_t>(value)) : std::to_string(value);
+}
+
+// Elements that the shape has beyond `count` are shown as dashes.
+void AppendAxis(std::string& text, DType type, const uint8_t* data, uint32_t count, const uint32_t* sizes,
+                int rank, uint32_t& next) {
+  text += '[';
+  for (uint32_t i = 0; i < sizes[0]; ++i) {
+    if (i > 0) text += rank > 1 ? ",\n" : ", ";
+    if (rank > 1) {
+      AppendAxis(text, type, data, count, sizes + 1, rank - 1, next);
+    } else {
+      text += next < count ? Spell(type, data + next * (BitsOf(type) / 8)) : "-";
+      ++next;
+    }
+  }
+  text += ']';
+}
+
+void PrintTensor(const Call& call, const char* position, uint64_t address, DType type, Range range,
+                 uint32_t label, uint32_t count, const AscendC::ShapeInfo& shape) {
+  // The vendor's dump waits for every pipe.
+  CoreFor(call).order.Barrier(PIPE_ALL);
+  std::string text;
+  uint32_t next = 0;
+  const int rank = std::min<int>(shape.shapeDim, shape.kMostDimensions);
+  AppendAxis(text, type, range.data(), count, rank > 0 ? shape.shape : &count, rank, next);
+  Print("DumpTensor: desc=%u, addr=%lx, data_type=%s, position=%s, dump_size=%u\n%s\n", label, address,
+        DumpedName(type).c_str(), position, count, text.c_str());
+}
+
+}  // namespace
+
+int Print(const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  const int length = std::vprintf(format, values);
+  va_end(values);
+  // A crash must not swallow what was printed to find it.
+  std::fflush(stdout);
+  return length;
+}
+
+void Dump(const Call& call, const Local& tensor, uint32_t label, uint32_t count,
+          const AscendC::ShapeInfo& shape) {
+  const Range range = LocateInUb(call, CoreFor(call), tensor, "reads", "the tensor", 0,
+                                 int64_t{count} * tensor.element_bytes);
+  PrintTensor(call, "UB", tensor.address, tensor.type, range, label, count, shape);
+}
+
+void Dump(const Call& call, const Global& tensor, uint32_t label, uint32_t count,
+          const AscendC::ShapeInfo& shape) {
+  const Range range = LocateInGm(call, tensor, "reads", 0, int64_t{count} * tensor.element_bytes).range;
+  PrintTensor(call, "GM", range.begin, tensor.type, range, label, count, shape);
+}
+
+void FailAssertion(const Call& call, const char* condition) {
+  if (RunningCore() == nullptr) {
+    std::fprintf(stderr, "%s:%d: Assertion `%s' failed.\n", call.site.file, call.site.line, condition);
+    std::abort();
+  }
+  Fault(
+      {"trap", call.site, Format("The assertion `%s` failed.", condition), "What it printed is in the log."});
+}
+
+}  // namespace ascemu

@@ -1,0 +1,33 @@
+// The core's identity and registers.
+
+#include "ascendc/system.h"
+
+#include "machine/chip.h"
+#include "machine/scheduler.h"
+#include "report/findings.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace ascemu {
+
+int64_t BlockIndex() { return CoreFor({"GetBlockIdx"}).block; }
+int64_t BlockCount() { return CoreFor({"GetBlockNum"}).launch.kernel.blocks; }
+int64_t InstructionsSoFar() { return CoreFor({"GetSystemCycle"}).launch.ticks++; }
+
+void ResetRegisters(const Call& call) {
+  Core& core = CoreFor(call);
+  core.mask = {};
+  core.atomic.operation = AtomicOperation::kNone;
+}
+
+uint8_t*& SystemWorkspace(const Call& call) { return CoreFor(call).system_workspace; }
+
+uint8_t* UserWorkspace(uint8_t* workspace) {
+  return workspace + platform_ascendc::PlatformAscendC().GetLibApiWorkSpaceSize();
+}
+
+void Trap(const Call& call) {
+  Fault({"trap", call.site, Format("The kernel stopped itself with %s.", call.api),
+         "See the condition before it."});
+}
+
+}  // namespace ascemu

@@ -1,0 +1,137 @@
+// Waits between cores.
+
+#include "ascendc/cross_core.h"
+
+#include "machine/scheduler.h"
+#include "operations/instruction.h"
+#include "report/findings.h"
+
+namespace ascemu {
+namespace {
+
+enum Channel { kSyncAll, kSoftwareSyncAll, kFlagRaised, kFlagAwaited, kMailbox };
+constexpr int kCrossCoreFlagIds = 16;
+
+[[noreturn]] void Deadlock(const Call& call, const Core& core, const std::string& problem) {
+  const uint32_t blocks = core.launch.kernel.blocks;
+  const size_t cores = core.launch.physical_cores.size();
+  Fault({"core_deadlock", call.site, Format("%s would wait for ever: %s.", call.api, problem.c_str()),
+         blocks > cores
+             ? Format("The launch has %u blocks but the chip %zu vector cores, and a waiting block keeps "
+                      "its core. Launch no more blocks than cores.",
+                      blocks, cores)
+             : "Every core must make the matching call equally often, those with no work too."});
+}
+
+void Arrive(Core& core, const Rendezvous::Key& key) {
+  Rendezvous& meeting = core.launch.rendezvous[key];
+  ++meeting.arrived;
+  Merge(meeting.knowledge, core.launch.order.Publish(core.block));
+}
+
+void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int64_t expected) {
+  Rendezvous& meeting = core.launch.rendezvous[key];
+  if (!WaitUntil([&] { return meeting.arrived >= expected; })) {
+    Deadlock(call, core, Format("only %ld of %ld cores get there", meeting.arrived, expected));
+  }
+  core.launch.order.Learn(core.block, meeting.knowledge);
+  if (++meeting.left == expected) core.launch.rendezvous.erase(key);
+}
+
+uint64_t NextRound(Core& core, Channel channel, uint64_t name) { return core.rounds[{channel, name, 0}]++; }
+
+void Meet(const Call& call, Core& core, Channel channel, uint64_t name, int64_t cores) {
+  core.order.Barrier(PIPE_ALL);
+  const Rendezvous::Key key{channel, name, NextRound(core, channel, name)};
+  Arrive(core, key);
+  AwaitArrivals(call, core, key, cores);
+}
+
+// The chip polls this block of GM. We keep the state elsewhere, but the block must exist and start at zero.
+Core& CheckWorkspace(const Call& call, const Global& workspace, int64_t slot, const Local& scratch,
+                     int64_t scratch_blocks) {
+  Instruction instruction(call, PIPE_S);
+  instruction.core.order.Barrier(PIPE_ALL);
+  instruction.ReadInPlace(workspace, slot * kBlockBytes, kBlockBytes);
+  if (instruction.UndefinedRead() != nullptr) {
+    Fault({"core_deadlock", call.site,
+           Format("%s uses block %ld of a workspace that was never written.", call.api, slot),
+           "The chip would wait for ever or not at all. Fill the workspace with zeros first."});
+  }
+  instruction.Write(scratch, "ubWorkspace", 0, scratch_blocks * kBlockBytes, Flow::kConstant);
+  return instruction.core;
+}
+
+struct FlagGroup {
+  uint64_t name;
+  int64_t cores;
+};
+
+FlagGroup GroupOf(const Call& call, const Core& core, int mode, int id) {
+  if (mode != 0) {
+    Fault({"unsupported_api", call.site,
+           Format("The emulator lacks %s in mode %d, which is for the cores of one AI Core.", call.api, mode),
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
+  }
+  if (id >= kCrossCoreFlagIds) {
+    Fault({"parameter_invalid", call.site, Format("%s: the flag id is %d.", call.api, id),
+           "Ids go from 0 to 15."});
+  }
+  return {static_cast<uint64_t>(id), core.launch.kernel.blocks};
+}
+
+}  // namespace
+
+void MeetAllCores(const Call& call) {
+  Core& core = Instruction(call, PIPE_S).core;
+  Meet(call, core, kSyncAll, 0, core.launch.kernel.blocks);
+}
+
+void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores) {
+  const int64_t cores = used_cores != 0 ? used_cores : CoreFor(call).launch.kernel.blocks;
+  Core& core = CheckWorkspace(call, workspace, CoreFor(call).block, scratch, cores);
+  if (core.block < cores)
+    Meet(call, core, kSoftwareSyncAll, reinterpret_cast<uint64_t>(workspace.address), cores);
+}
+
+void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
+  Core& core = Instruction(call, PIPE_S).core;
+  const FlagGroup group = GroupOf(call, core, mode, id);
+  const Rendezvous::Key key{kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)};
+  // The flag follows only its own pipe's work, and so says nothing of copies that are still under way.
+  if (pipe == PIPE_MTE3 || core.order.HaveStoresFinished(pipe)) return Arrive(core, key);
+  ++core.launch.rendezvous[key].arrived;
+}
+
+void AwaitCrossCoreFlag(const Call& call, int mode, int id) {
+  Core& core = Instruction(call, PIPE_S).core;
+  const FlagGroup group = GroupOf(call, core, mode, id);
+  AwaitArrivals(call, core, {kFlagRaised, group.name, NextRound(core, kFlagAwaited, group.name)},
+                group.cores);
+  // It returns only when this core's own flag has been raised too, after the work of that flag's pipe.
+  core.order.Barrier(PIPE_ALL);
+}
+
+void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
+                bool post) {
+  const int64_t slot = int64_t{event} * CoreFor(call).launch.kernel.blocks + block;
+  Core& core = CheckWorkspace(call, workspace, slot, scratch, 1);
+  const Rendezvous::Key key{kMailbox, reinterpret_cast<uint64_t>(workspace.address), slot};
+  Rendezvous& mailbox = core.launch.rendezvous[key];
+  if (!WaitUntil([&] { return mailbox.arrived == (post ? 0 : 1); })) {
+    Deadlock(call, core,
+             Format("no core calls %s for block %d and event %d", post ? "IBWait" : "IBSet", block, event));
+  }
+  if (post) return Arrive(core, key);
+  mailbox.arrived = 0;
+  core.launch.order.Learn(core.block, mailbox.knowledge);
+}
+
+void FlushDataCache(const Call& call) {
+  // There is no cache here, but a loop that polls through a raw pointer makes only this call.
+  constexpr int kFlushesBetweenYields = 16;
+  if (++CoreFor(call).cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
+}
+
+}  // namespace ascemu

@@ -1,0 +1,248 @@
+// Element-wise instructions: the types each takes, and what it computes.
+
+#include "ascendc/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "machine/chip.h"
+#include "operations/vector/map_elements.h"
+#include "report/findings.h"
+#include "support/dtypes.h"
+#include "support/extremes.h"
+
+namespace ascemu {
+namespace {
+
+using Op = Arithmetic;
+
+Supported TypesOf(Op operation) {
+  using namespace types;
+  constexpr TypeSet kCommon = kF16F32 | kI16 | kI32;
+  switch (operation) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMax:
+    case Op::kMin:
+      return {kCommon, kBf16 | kInts};
+    case Op::kMul:
+      return {kCommon, kBf16 | kU16 | kU32 | kInts64};
+    case Op::kDiv:
+      return {kF16F32, kInts16 | kInts32 | kInts64};
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kNot:
+      return {kInts16, kInts};
+    case Op::kAddRelu:
+    case Op::kSubRelu:
+      return {kF16F32 | kI16, kInts64};
+    case Op::kAdds:
+    case Op::kMaxs:
+    case Op::kMins:
+      return {kCommon, kBf16 | kInts8 | kInts64};
+    case Op::kMuls:
+      return {kCommon, kBf16 | kInts64};
+    case Op::kSubs:
+      return {0, kCommon | kBf16 | kInts64};
+    case Op::kDivs:
+      return {0, kF16F32 | kInts64};
+    case Op::kAnds:
+    case Op::kOrs:
+      return {0, kInts16 | kInts64};
+    case Op::kShiftLeft:
+    case Op::kShiftRight:
+    case Op::kShiftRightRounding:
+      return {kInts16 | kInts32, kInts};
+    case Op::kAbs:
+      return {kF16F32, kSigned};
+    case Op::kNeg:
+      return {0, kF16F32 | kSigned};
+    case Op::kRelu:
+      return {kF16F32 | kI32, kI64};
+    case Op::kDuplicate:
+      return {kOf16Or32Bits, kBool | kInts};
+    case Op::kReciprocal:
+    case Op::kMulAddDst:
+    case Op::kFusedMulAddRelu:
+      return {kF16F32, kInts64};
+    case Op::kAxpy:
+    case Op::kFusedMulAdd:
+      return {kF16F32, kBf16 | kInts64};
+    case Op::kExp:
+    case Op::kLeakyRelu:
+    case Op::kLn:
+    case Op::kRsqrt:
+    case Op::kSqrt:
+      break;
+  }
+  return {kF16F32};
+}
+
+void CheckTypes(const Call& call, Op operation, DType dst, DType src) {
+  RequireType(call, dst, TypesOf(operation));
+  if (src != dst && !(src == DType::kHalf && dst == DType::kFloat)) {
+    Fault({"dtype_unsupported", call.site,
+           Format("%s does not add %s into %s.", call.api, NameOf(src), NameOf(dst)),
+           "Use one type throughout, or add half into float."});
+  }
+  if ((operation == Op::kRsqrt || operation == Op::kReciprocal) && CurrentChip().is_2201()) {
+    Report(Severity::kWarning,
+           {"approximate_instruction", call.site,
+            Format("%s is approximate on dav-2201: users report relative errors of about 3e-3. The "
+                   "emulator's is exact.",
+                   call.api),
+            operation == Op::kRsqrt ? "For full accuracy use Sqrt and Div." : "For full accuracy use Div."});
+  }
+}
+
+// Integer division by zero does not trap on the chip; it gives all ones.
+template <typename Number>
+Number Quotient(Number a, Number b) {
+  if constexpr (std::is_integral_v<Number>) {
+    if (b == 0) return ~Number{0};
+    if (std::is_signed_v<Number> && b == ~Number{0}) return -a;
+  }
+  return a / b;
+}
+
+template <typename Integer>
+Integer CombineBits(Op operation, Integer a, Integer b) {
+  const auto distance = static_cast<uint64_t>(b);
+  const auto shifted_right = [&](uint64_t places) -> Integer {
+    return places < 64 ? a >> places : a >> 63 >> 1;
+  };
+  switch (operation) {
+    case Op::kAnd:
+    case Op::kAnds:
+      return a & b;
+    case Op::kOr:
+    case Op::kOrs:
+      return a | b;
+    case Op::kShiftLeft:
+      return distance < 64 ? static_cast<uint64_t>(a) << distance : 0;
+    case Op::kShiftRight:
+      return shifted_right(distance);
+    case Op::kShiftRightRounding:
+      return shifted_right(distance) + (distance > 0 ? shifted_right(distance - 1) & 1 : 0);
+    default:
+      return ~a;
+  }
+}
+
+// Leaves the result in `a`. `old` is what the destination held, for the instructions that read it.
+template <typename Number>
+void Apply(Op operation, Number* __restrict a, const Number* __restrict b, const Number* __restrict old,
+           int64_t count) {
+  const auto each = [&](auto function) {
+    for (int64_t i = 0; i < count; ++i) a[i] = static_cast<Number>(function(i));
+  };
+  constexpr Number kZero = 0;
+  switch (operation) {
+    case Op::kAdd:
+    case Op::kAdds:
+      return each([&](int64_t i) { return a[i] + b[i]; });
+    case Op::kSub:
+    case Op::kSubs:
+      return each([&](int64_t i) { return a[i] - b[i]; });
+    case Op::kMul:
+    case Op::kMuls:
+      return each([&](int64_t i) { return a[i] * b[i]; });
+    case Op::kDiv:
+    case Op::kDivs:
+      return each([&](int64_t i) { return Quotient(a[i], b[i]); });
+    case Op::kMax:
+    case Op::kMaxs:
+      return each([&](int64_t i) { return Larger(a[i], b[i]); });
+    case Op::kMin:
+    case Op::kMins:
+      return each([&](int64_t i) { return Smaller(a[i], b[i]); });
+    case Op::kAddRelu:
+      return each([&](int64_t i) { return Larger<Number>(a[i] + b[i], kZero); });
+    case Op::kSubRelu:
+      return each([&](int64_t i) { return Larger<Number>(a[i] - b[i], kZero); });
+    case Op::kLeakyRelu:
+      return each([&](int64_t i) { return a[i] >= kZero ? a[i] : a[i] * b[i]; });
+    case Op::kAbs:
+      return each([&](int64_t i) { return Larger<Number>(a[i], -a[i]); });
+    case Op::kNeg:
+      return each([&](int64_t i) { return -a[i]; });
+    case Op::kRelu:
+      return each([&](int64_t i) { return Larger(a[i], kZero); });
+    case Op::kExp:
+      return each([&](int64_t i) { return std::exp(a[i]); });
+    case Op::kLn:
+      return each([&](int64_t i) { return std::log(a[i]); });
+    case Op::kSqrt:
+      return each([&](int64_t i) { return std::sqrt(a[i]); });
+    case Op::kRsqrt:
+      return each([&](int64_t i) { return 1 / std::sqrt(static_cast<double>(a[i])); });
+    case Op::kReciprocal:
+      return each([&](int64_t i) { return Quotient(Number{1}, a[i]); });
+    case Op::kAxpy:
+    case Op::kMulAddDst:
+      return each([&](int64_t i) { return a[i] * b[i] + old[i]; });
+    case Op::kFusedMulAdd:
+      return each([&](int64_t i) { return a[i] * old[i] + b[i]; });
+    case Op::kFusedMulAddRelu:
+      return each([&](int64_t i) { return Larger<Number>(a[i] * old[i] + b[i], kZero); });
+    default:
+      if constexpr (std::is_integral_v<Number>)
+        each([&](int64_t i) { return CombineBits(operation, a[i], b[i]); });
+  }
+}
+
+template <typename Number>
+void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarSide side, uint8_t* dst,
+                  const uint8_t* const* sources, int64_t count) {
+  const DType source_type = operands.sources[0].tensor.type;
+  const DType type = operands.dst.tensor.type;
+  alignas(64) Number a[kBatch];
+  alignas(64) Number b[kBatch];
+  alignas(64) Number old[kBatch];
+  Number* const first = side == ScalarSide::kLeft ? b : a;
+  Number* const second = side == ScalarSide::kLeft ? a : b;
+  Load(source_type, sources[0], first, count);
+  if (operands.source_count - operands.reads_dst > 1) {
+    Load(source_type, sources[1], second, count);
+  } else {
+    std::fill_n(second, count, LoadOne<Number>(source_type, &scalar.bits));
+  }
+  if (operands.reads_dst) Load(type, sources[operands.source_count - 1], old, count);
+  Apply(operation, a, b, old, count);
+  Store(type, a, dst, count);
+}
+
+// On dav-2201 the count forms of And and Or accept 32-bit integers, but count 16-bit ones.
+void NarrowToWords(Op operation, const Extent& extent, Operands& operands) {
+  const bool applies = (operation == Op::kAnd || operation == Op::kOr) &&
+                       extent.form == Extent::Form::kCount &&
+                       IsIn(operands.dst.tensor.type, types::kInts32) && CurrentChip().is_2201();
+  if (!applies) return;
+  for (Operand* operand : {&operands.dst, &operands.sources[0], &operands.sources[1]}) {
+    operand->tensor.type = DType::kInt16;
+    operand->tensor.element_bytes = sizeof(int16_t);
+  }
+}
+
+}  // namespace
+
+void Compute(const Call& call, Arithmetic operation, const Extent& extent,
+             std::initializer_list<Operand> list, Scalar scalar, ScalarSide side) {
+  Instruction instruction(call, PIPE_V);
+  Operands operands{*list.begin(), {}, static_cast<int>(list.size()) - 1, operation >= Op::kAxpy};
+  std::copy(list.begin() + 1, list.end(), operands.sources);
+  if (operands.reads_dst) operands.sources[operands.source_count++] = operands.dst;
+  NarrowToWords(operation, extent, operands);
+  const Local& target = operands.dst.tensor;
+  CheckTypes(call, operation, target.type,
+             operands.source_count > 0 ? operands.sources[0].tensor.type : target.type);
+  MapElements(instruction, extent, operands, [&](uint8_t* dst, const uint8_t* const* sources, int64_t count) {
+    if (operation == Op::kDuplicate)
+      return FillElements(dst, count * target.element_bytes, scalar, target.element_bytes);
+    WithNumberType(target.type, [&](auto number) {
+      ComputeBatch<decltype(number)>(operation, operands, scalar, side, dst, sources, count);
+    });
+  });
+}
+
+}  // namespace ascemu

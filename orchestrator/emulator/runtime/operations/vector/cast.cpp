@@ -1,0 +1,188 @@
+// Cast: which conversions each arch has, and how each mode rounds.
+
+#include "ascendc/cast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "machine/chip.h"
+#include "operations/vector/map_elements.h"
+#include "report/findings.h"
+#include "support/dtypes.h"
+
+namespace ascemu {
+namespace {
+
+using AscendC::RoundMode;
+using ModeSet = uint32_t;
+
+constexpr ModeSet ModeBit(RoundMode mode) { return ModeSet{1} << static_cast<int>(mode); }
+
+constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+constexpr ModeSet kNone = ModeBit(RoundMode::CAST_NONE);
+constexpr ModeSet kOdd = ModeBit(RoundMode::CAST_ODD);
+constexpr ModeSet kRounding = (kOdd - 1) & ~kNone;
+constexpr ModeSet kAnyMode = kNone | kRounding | kOdd;
+
+struct Conversion {
+  TypeSet from;
+  TypeSet to;
+  ModeSet on_2201;
+  ModeSet on_3510;
+};
+
+using namespace types;
+constexpr Conversion kConversions[] = {
+    {kF32, kF16, kAnyMode, kAnyMode},
+    {kF32, kBf16 | kF32 | kI16 | kI32 | kI64, kRounding, kRounding},
+    {kF16 | kBf16 | kI16, kF32, kNone, kNone},
+    {kF16, kInts8, kRounding | kNone, kRounding},
+    {kF16, kI16 | kI32, kRounding, kRounding},
+    {kF16, kBf16, 0, kRounding},
+    {kBf16, kF16, 0, kRounding},
+    {kBf16, kI32, kRounding, kRounding},
+    {kInts8, kF16, kNone, kNone},
+    {kI8, kI16 | kI32, 0, kNone},
+    {kU8, kU16 | kU32, 0, kNone},
+    {kI16, kF16, kRounding | kNone, kRounding},
+    {kI16, kU8 | kInts32, 0, kNone},
+    {kU16, kU8 | kU32, 0, kNone},
+    {kI32, kF32, kRounding | kNone, kRounding},
+    {kI32, kF16, kAnyMode, kAnyMode},
+    {kI32, kI16 | kI64, kNone, kNone},
+    {kI32, kU8 | kU16, 0, kNone},
+    {kU32, kU8 | kInts16, 0, kNone},
+    {kI64, kI32, kNone, kNone},
+    {kI64, kF32, kRounding, kRounding},
+};
+
+void RequireConversion(const Call& call, DType from, DType to, RoundMode mode) {
+  const Chip& chip = CurrentChip();
+  TypeSet reachable = 0;
+  ModeSet modes = 0;
+  for (const Conversion& conversion : kConversions) {
+    const ModeSet offered = chip.is_2201() ? conversion.on_2201 : conversion.on_3510;
+    if (!IsIn(from, conversion.from) || offered == 0) continue;
+    reachable |= conversion.to;
+    if (IsIn(to, conversion.to)) modes = offered;
+  }
+  if ((modes & ModeBit(mode)) != 0) return;
+  if (modes == 0) {
+    Fault({"cast_unsupported", call.site,
+           Format("dav-%d has no Cast from %s to %s.", chip.arch, NameOf(from), NameOf(to)),
+           reachable == 0 ? "Reinterpret the tensor as a type that can be cast."
+                          : Format("%s casts to %s. Go through one of those.", NameOf(from),
+                                   NamesOf(reachable).c_str())});
+  }
+  std::string names;
+  for (size_t index = 0; index < std::size(kModeNames); ++index) {
+    if ((modes >> index & 1) != 0) names.append(names.empty() ? "" : ", ").append(kModeNames[index]);
+  }
+  Fault({"cast_unsupported", call.site,
+         Format("On dav-%d, Cast from %s to %s does not take %s.", chip.arch, NameOf(from), NameOf(to),
+                kModeNames[static_cast<int>(mode)]),
+         Format("Use %s.", names.c_str())});
+}
+
+template <typename Real>
+Real RoundToWhole(Real value, RoundMode mode) {
+  switch (mode) {
+    case RoundMode::CAST_FLOOR:
+      return std::floor(value);
+    case RoundMode::CAST_CEIL:
+      return std::ceil(value);
+    case RoundMode::CAST_ROUND:
+      return std::round(value);
+    case RoundMode::CAST_TRUNC:
+      return std::trunc(value);
+    case RoundMode::CAST_ODD: {
+      const Real whole = std::trunc(value);
+      return whole == value || std::fmod(whole, 2) != 0 ? whole : whole + std::copysign(Real{1}, value);
+    }
+    default:
+      return std::nearbyint(value);
+  }
+}
+
+// The result is exactly representable in `to`, so storing it does not round again.
+template <typename Real>
+float RoundToFloating(Real value, DType to, RoundMode mode) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const int fraction_bits = to == DType::kHalf ? 10 : to == DType::kBfloat16 ? 7 : 23;
+  const int largest_exponent = to == DType::kHalf ? 15 : 127;
+  const int last_place = std::max(std::ilogb(value), 1 - largest_exponent) - fraction_bits;
+  const Real rounded = std::ldexp(RoundToWhole(std::ldexp(value, -last_place), mode), last_place);
+  const Real largest = std::ldexp(2 - std::ldexp(Real{1}, -fraction_bits), largest_exponent);
+  if (std::abs(rounded) <= largest) return rounded;
+  const bool towards_zero = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
+                            mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
+  return std::copysign(towards_zero ? largest : std::numeric_limits<Real>::infinity(), value);
+}
+
+template <typename Real>
+int64_t RoundToInteger(Real value, DType to, RoundMode mode) {
+  if (value != value) return 0;
+  const Real whole = RoundToWhole(value, mode);
+  if (whole >= static_cast<Real>(LargestInteger(to))) return LargestInteger(to);
+  return whole <= static_cast<Real>(SmallestInteger(to)) ? SmallestInteger(to) : static_cast<int64_t>(whole);
+}
+
+template <typename Number>
+void ConvertBatch(DType from, DType to, RoundMode mode, float scale, uint8_t* dst, const uint8_t* src,
+                  int64_t count) {
+  constexpr bool kFromFloating = std::is_same_v<Number, float>;
+  // long double holds every 64-bit integer.
+  using Real = std::conditional_t<kFromFloating, double, long double>;
+  Number values[kBatch];
+  Load(from, src, values, count);
+  if (!IsIn(to, kFloats)) {
+    int64_t integers[kBatch];
+    for (int64_t i = 0; i < count; ++i) integers[i] = RoundToInteger<Real>(values[i], to, mode);
+    return Store(to, integers, dst, count);
+  }
+  if constexpr (kFromFloating) {
+    const bool to_nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
+    if (from != to && to_nearest) return Store(to, values, dst, count);
+  }
+  float results[kBatch];
+  for (int64_t i = 0; i < count; ++i) {
+    const Real value = static_cast<Real>(values[i]) * scale;
+    results[i] = from == to ? RoundToWhole(value, mode) : RoundToFloating(value, to, mode);
+  }
+  Store(to, results, dst, count);
+}
+
+}  // namespace
+
+void Convert(const Call& call, RoundMode mode, const Extent& extent, const Operand& dst, const Operand& src) {
+  Instruction instruction(call, PIPE_V);
+  const DType from = src.tensor.type;
+  const DType to = dst.tensor.type;
+  RequireConversion(call, from, to, mode);
+  RequireUsualModes(call, to);
+  const bool dequantises = from == DType::kInt32 && to == DType::kHalf;
+  const float scale = dequantises ? instruction.core.dequantisation_scale : 1.0f;
+  if (dequantises) mode = RoundMode::CAST_RINT;
+  MapElements(instruction, extent, {dst, {src}, 1},
+              [&](uint8_t* out, const uint8_t* const* in, int64_t count) {
+                WithNumberType(from, [&](auto number) {
+                  ConvertBatch<decltype(number)>(from, to, mode, scale, out, in[0], count);
+                });
+              });
+}
+
+Scalar ConvertScalar(float value, DType to, RoundMode mode) {
+  Scalar result;
+  ConvertBatch<float>(DType::kFloat, to, mode, 1.0f, reinterpret_cast<uint8_t*>(&result.bits),
+                      reinterpret_cast<const uint8_t*>(&value), 1);
+  return result;
+}
+
+void SetDequantisationScale(const Call& call, half scale) {
+  Instruction(call, PIPE_S).core.dequantisation_scale = scale;
+}
+
+}  // namespace ascemu

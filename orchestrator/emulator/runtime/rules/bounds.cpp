@@ -1,0 +1,65 @@
+#include "rules/bounds.h"
+
+#include "machine/chip.h"
+#include "report/findings.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+// On dav-2201 every allocation is padded by a block, so rounding a tail up to one does no damage.
+bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
+  const int64_t end = first + bytes;
+  return CurrentChip().is_2201() && first >= 0 &&
+         (end <= RoundUp(allocated, kBlockBytes) ||
+          (bytes % kBlockBytes == 0 && end < allocated + kBlockBytes));
+}
+
+}  // namespace
+
+Range LocateInUb(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
+                 int64_t offset, int64_t bytes) {
+  if (!tensor.allocated) {
+    Fault({"ub_out_of_bounds", call.site, Format("%s %s %s, which has no buffer.", call.api, verb, role),
+           "Get the tensor from AllocTensor, DeQue or TBuf::Get first."});
+  }
+  const int64_t begin = tensor.address + offset;
+  if (begin < tensor.buffer_begin || begin + bytes > tensor.buffer_end) {
+    const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
+    Fault({"ub_out_of_bounds", call.site,
+           Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb, first,
+                  first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
+           "Check the count, the offset and the strides against the size given to InitBuffer, which is in "
+           "bytes."});
+  }
+  return Range::Of(core.ub + begin, bytes);
+}
+
+GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int64_t offset, int64_t bytes) {
+  const auto* address = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(tensor.address) + offset);
+  Allocation* allocation = AllocationNear(address);
+  if (allocation == nullptr) {
+    Fault({"gm_out_of_bounds", call.site,
+           Format("%s %s %ld bytes at an address that is not device memory.", call.api, verb, bytes),
+           "Check the offset, that SetGlobalBuffer was called, and that the pointer is a live device "
+           "allocation."});
+  }
+  const int64_t first = address - allocation->data;
+  const auto allocated = static_cast<int64_t>(allocation->bytes);
+  if (first < 0 || first + bytes > allocated) {
+    const std::string message = Format("%s %s bytes %ld to %ld of a GM allocation that has %ld bytes.",
+                                       call.api, verb, first, first + bytes, allocated);
+    if (!OnlyCompletesLastBlock(first, bytes, allocated)) {
+      Fault(
+          {"gm_out_of_bounds", call.site, message,
+           "Check this core's offset and the length of its last tile. DataCopyPad copies an exact length."});
+    }
+    Report(Severity::kWarning, {"gm_overrun_in_padding", call.site, message,
+                                "dav-2201 pads allocations by 32 bytes, which hides this; a view into a "
+                                "larger tensor and dav-3510 do "
+                                "not. DataCopyPad copies an exact length."});
+  }
+  return {Range::Of(address, bytes), *allocation};
+}
+
+}  // namespace ascemu

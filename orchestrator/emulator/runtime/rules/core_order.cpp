@@ -1,0 +1,131 @@
+#include "rules/core_order.h"
+
+#include <algorithm>
+
+#include "machine/device_memory.h"
+#include "report/findings.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+constexpr int64_t kCacheLineBytes = 64;
+
+std::string BytesOfAllocation(Range range) {
+  const uint64_t first = range.data() - AllocationNear(range.data())->data;
+  return Format("bytes %lu to %lu", first, first + range.size());
+}
+
+Finding RaceOf(const Access& access, int64_t block, const char* verb, Range range, int64_t other_block,
+               const char* other_verb, const Call& other) {
+  return {
+      "core_race", access.call.site,
+      Format(
+          "%s on core %ld %s %s of a GM allocation, which core %ld %s at %s, with nothing to order the two.",
+          access.call.api, block, verb, BytesOfAllocation(range).c_str(), other_block, other_verb,
+          Describe(other.site).c_str()),
+      "Cores run at the same time. Put SyncAll between the write and the read, or use two launches."};
+}
+
+}  // namespace
+
+void Merge(Knowledge& into, const Knowledge& from) {
+  for (const auto& [block, epoch] : from) into[block] = std::max(into[block], epoch);
+}
+
+Knowledge CoreOrder::Publish(int64_t block) {
+  Knowledge& knowledge = known_[block];
+  ++knowledge[block];
+  return knowledge;
+}
+
+uint32_t CoreOrder::EpochOf(int64_t block, int64_t observer) const {
+  const auto knowledge = known_.find(observer);
+  if (knowledge == known_.end()) return 0;
+  const auto epoch = knowledge->second.find(block);
+  return epoch != knowledge->second.end() ? epoch->second : 0;
+}
+
+const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range, Reading reading,
+                               Polls& polls) {
+  const uint8_t* seen = range.data();
+  const auto check = [&](Range part, const Accessor& writer, Reading how) {
+    if (!Races(writer, block)) return;
+    if (how == Reading::kPolling) return Learn(block, Publish(writer.block));
+    const Finding race = RaceOf(access, block, "reads", part, writer.block, "writes", writer.call);
+    if (how == Reading::kData) return Report(Severity::kError, race);
+    if (seen == range.data()) polls.outdated.assign(seen, seen + range.size());
+    uint8_t* outdated = polls.outdated.data() + (part.begin - range.begin);
+    if (!earlier_.Recall(part, outdated) || std::equal(outdated, outdated + part.size(), part.data())) {
+      std::copy_n(part.data(), part.size(), outdated);
+      return Learn(block, Publish(writer.block));
+    }
+    seen = polls.outdated.data();
+    polls.Suspect(range, race);
+  };
+  plain_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, reading); });
+  // A counter of arrivals is read once, and is right whatever the order.
+  const Reading of_counter = reading == Reading::kData ? reading : Reading::kPolling;
+  atomic_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, of_counter); });
+  if (reading == Reading::kPolling) {
+    reads_.Erase(range);
+  } else {
+    reads_.Assign(range, {block, EpochOf(block, block), access.call});
+  }
+  return seen;
+}
+
+void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const {
+  reads_.ForEach(range, [&](Range part, const Accessor& reader) {
+    // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
+    const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
+    const bool is_unchanged = !access.atomic && std::equal(part.data(), part.data() + part.size(),
+                                                           data + (part.begin - range.begin));
+    if (!Races(reader, block) || is_rounded_up || is_unchanged) return;
+    Report(Severity::kError, RaceOf(access, block, "writes", part, reader.block, "reads", reader.call));
+  });
+}
+
+void CoreOrder::Write(int64_t block, const Access& access, Range range, const uint8_t* data,
+                      bool is_integer) {
+  if (is_integer) earlier_.Remember(range);
+  bool overlaps = false;
+  const auto check = [&](Range part, const Accessor& writer) {
+    if (!Races(writer, block) ||
+        (!access.atomic && IsHarmlessRewrite(part, data + (part.begin - range.begin)))) {
+      return;
+    }
+    overlaps = true;
+    Report(Severity::kError,
+           {"core_race", access.call.site,
+            Format("%s on core %ld writes %s of a GM allocation, which core %ld also writes at %s.",
+                   access.call.api, block, BytesOfAllocation(part).c_str(), writer.block,
+                   Describe(writer.call.site).c_str()),
+            "Either may come last. Give each core its own range (DataCopyPad writes an exact length), or "
+            "order the "
+            "writes with SyncAll, or make both atomic."});
+  };
+  plain_.ForEach(range, check);
+  if (!access.atomic) atomic_.ForEach(range, check);
+  if (!overlaps && !(is_integer && access.atomic)) CheckReaders(block, access, range, data);
+  const Accessor self{block, EpochOf(block, block), access.call};
+  (access.atomic ? atomic_ : plain_).Assign(range, self);
+  if (access.pipe != PIPE_S || access.bypasses_cache) return;
+
+  const Range lines{static_cast<uint64_t>(RoundDown(range.begin, kCacheLineBytes)),
+                    static_cast<uint64_t>(RoundUp(range.end, kCacheLineBytes))};
+  scalar_lines_.ForEach(lines, [&](Range line, const Accessor& writer) {
+    if (overlaps || !Races(writer, block)) return;
+    Report(
+        Severity::kError,
+        {"cache_line_shared", access.call.site,
+         Format("%s on core %ld writes into the cache line at %s of a GM allocation, as core %ld does at %s.",
+                access.call.api, block, BytesOfAllocation(line).c_str(), writer.block,
+                Describe(writer.call.site).c_str()),
+         "Each core writes back its whole 64-byte line, so one write is lost. Give each core whole lines, or "
+         "copy from UB with DataCopyPad."});
+  });
+  scalar_lines_.Assign(lines, self);
+}
+
+}  // namespace ascemu

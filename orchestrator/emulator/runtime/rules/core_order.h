@@ -1,0 +1,63 @@
+// Which core read and wrote which bytes of GM during a launch, and which cores have synchronised since.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+
+#include "rules/pipe_order.h"
+#include "rules/polling.h"
+#include "support/range_map.h"
+
+namespace ascemu {
+
+// For each block, how many of its synchronisations are known to have happened.
+using Knowledge = std::map<int64_t, uint32_t>;
+
+void Merge(Knowledge& into, const Knowledge& from);
+
+class CoreOrder {
+ public:
+  // What a core that waits for `block` now would learn.
+  Knowledge Publish(int64_t block);
+  void Learn(int64_t block, const Knowledge& knowledge) { Merge(known_[block], knowledge); }
+
+  // Integers may be flags, which a kernel reads unordered on purpose, and is ordered by what it sees.
+  enum class Reading { kData, kPerhapsPolling, kPolling };
+
+  // Each reports a race if there is one. Read returns the bytes that the core gets to see.
+  const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
+  void Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
+
+  size_t tracked_ranges() const {
+    return reads_.size() + plain_.size() + atomic_.size() + scalar_lines_.size();
+  }
+
+ private:
+  struct Accessor {
+    int64_t block;
+    uint32_t epoch;  // How often that block had published before.
+    Call call;
+
+    bool operator==(const Accessor& other) const {
+      return block == other.block && epoch == other.epoch && call.site.line == other.call.site.line &&
+             call.site.file == other.call.site.file;
+    }
+  };
+
+  void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
+  uint32_t EpochOf(int64_t block, int64_t observer) const;
+  bool Races(const Accessor& earlier, int64_t block) const {
+    return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
+  }
+
+  std::unordered_map<int64_t, Knowledge> known_;
+  EarlierValues earlier_;
+  // The last core to read each byte, unless it polled.
+  RangeMap<Accessor> reads_;
+  RangeMap<Accessor> plain_;
+  RangeMap<Accessor> atomic_;
+  RangeMap<Accessor> scalar_lines_;
+};
+
+}  // namespace ascemu

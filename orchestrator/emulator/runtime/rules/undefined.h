@@ -1,0 +1,47 @@
+// Which bytes hold no meaningful value, and why.
+//
+// Computing on such bytes is harmless and common, as in the padding of a tail. So they are followed through
+// each instruction, and reported only when they reach an output or a scalar.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/abi.h"
+#include "support/range_map.h"
+
+namespace ascemu {
+
+struct Origin {
+  // The call that first used the bytes, or left arbitrary ones. Unknown while nothing has touched them.
+  Call call;
+
+  bool is_untouched() const { return call.site.file == nullptr; }
+  bool operator==(const Origin& other) const {
+    return call.site.file == other.call.site.file && call.site.line == other.call.site.line;
+  }
+};
+
+// Fresh memory reads as NaN in every floating type, and as an unlikely integer.
+void Poison(Range range);
+bool IsPoison(Range range);
+
+class UndefinedBytes {
+ public:
+  void Mark(Range range, Origin origin = {}) { ranges_.Assign(range, origin); }
+  void Define(Range range) { ranges_.Erase(range); }
+
+  template <typename Visitor>
+  void ForEach(Range range, Visitor visit) const {
+    ranges_.ForEach(range, [&](Range part, const Origin& origin) {
+      // A raw pointer writes unseen, but its work shows.
+      if (!origin.is_untouched() || IsPoison(part)) visit(part, origin);
+    });
+  }
+
+  size_t size() const { return ranges_.size(); }
+
+ private:
+  RangeMap<Origin> ranges_;
+};
+
+}  // namespace ascemu
