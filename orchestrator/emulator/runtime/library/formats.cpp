@@ -5,6 +5,8 @@
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "rules/bounds.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 

@@ -8,6 +8,8 @@
 
 #include "operations/scratch.h"
 #include "operations/vector/map_elements.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
 

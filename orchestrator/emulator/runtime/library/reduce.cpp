@@ -8,6 +8,8 @@
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
 #include "support/rounding.h"

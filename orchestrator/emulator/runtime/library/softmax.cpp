@@ -5,6 +5,8 @@
 
 #include "library/row_math.h"
 #include "operations/scratch.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
 

@@ -8,6 +8,7 @@
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 

@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
+#include "ascendc/atomic.h"
 #include "ascendc/pipe.h"
 #include "machine/control_register.h"
 #include "machine/launch.h"
 #include "machine/lent_element.h"
-#include "operations/copy/atomics.h"
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
 #include "rules/undefined.h"
@@ -70,6 +70,11 @@ struct UbLayout {
   uint32_t used_bytes = 0;
   std::vector<QueueBuffer> buffers;
   std::vector<Queue> queues;
+};
+
+struct AtomicMode {
+  AtomicOperation operation = AtomicOperation::kNone;
+  DType type = DType::kFloat;
 };
 
 struct MaskRegister {

@@ -75,7 +75,4 @@ struct Launch {
 Site LastKernelSite();
 bool AreKernelsSuppressed();
 
-// Appends the launch's counts to the file that ASCEND_EMULATOR_LAUNCH_LOG names, if it is set.
-void LogLaunch(const Launch& launch);
-
 }  // namespace ascemu

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "machine/fiber.h"
-#include "operations/sync/flags.h"
 #include "report/findings.h"
+#include "rules/raised_flags.h"
 
 namespace ascemu {
 namespace {

@@ -1,9 +1,10 @@
+#include "report/launch_log.h"
+
 #include <cstdlib>
 #include <map>
 #include <string>
 
 #include "machine/chip.h"
-#include "machine/launch.h"
 #include "support/text.h"
 
 namespace ascemu {

@@ -7,10 +7,6 @@
 #include <immintrin.h>
 #endif
 
-#include "machine/chip.h"
-#include "machine/control_register.h"
-#include "report/findings.h"
-
 namespace ascemu {
 namespace {
 
@@ -103,19 +99,6 @@ std::string NamesOf(TypeSet set) {
     if (IsIn(type, set)) names.append(names.empty() ? "" : ", ").append(NameOf(type));
   }
   return names;
-}
-
-void RequireType(const Call& call, DType type, Supported supported) {
-  const Chip& chip = CurrentChip();
-  const TypeSet accepted = supported.on_2201 | (chip.is_2201() ? 0 : supported.added_on_3510);
-  if (IsIn(type, accepted)) return RequireUsualModes(call, type);
-  if (accepted == 0) {
-    Fault({"dtype_unsupported", call.site, Format("dav-%d has no %s.", chip.arch, call.api),
-           "It exists on dav-3510 only. Compose it from other instructions."});
-  }
-  Fault({"dtype_unsupported", call.site,
-         Format("%s does not take %s on dav-%d.", call.api, NameOf(type), chip.arch),
-         Format("It takes %s. Cast to one of those, compute, and cast back.", NamesOf(accepted).c_str())});
 }
 
 void FillElements(uint8_t* to, int64_t bytes, Scalar element, uint32_t element_bytes) {

@@ -1,4 +1,4 @@
-// Element types at run time: names, the sets that instructions accept, and bulk loads and stores.
+// Element types at run time: names, sets of them, and bulk loads and stores.
 #pragma once
 
 #include <cstdint>
@@ -37,12 +37,6 @@ inline constexpr TypeSet kFloats = kF16F32 | kBf16;
 inline constexpr TypeSet kOf16Or32Bits = kFloats | kInts16 | kInts32;
 }  // namespace types
 
-// The types that an instruction takes on dav-2201, and those that dav-3510 adds.
-struct Supported {
-  TypeSet on_2201;
-  TypeSet added_on_3510 = 0;
-};
-
 constexpr bool IsIn(DType type, TypeSet set) { return (SetOf(type) & set) != 0; }
 
 constexpr int BitsOf(DType type) {
@@ -60,9 +54,6 @@ constexpr int64_t SmallestInteger(DType type) {
 
 const char* NameOf(DType type);
 std::string NamesOf(TypeSet set);
-
-// Faults unless the chip's version of the instruction takes `type`.
-void RequireType(const Call& call, DType type, Supported supported);
 
 // Floating types are computed as float, and integers as int64_t or uint64_t. float has more than twice the
 // digits of the 16-bit types, so +, -, *, / and sqrt round to them exactly as if computed natively.

@@ -7,6 +7,7 @@
 #include "machine/scheduler.h"
 #include "operations/sync/flags.h"
 #include "report/findings.h"
+#include "rules/raised_flags.h"
 #include "support/rounding.h"
 
 namespace ascemu {

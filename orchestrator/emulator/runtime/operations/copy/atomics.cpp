@@ -1,6 +1,7 @@
 #include "operations/copy/atomics.h"
 
 #include "machine/scheduler.h"
+#include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
 

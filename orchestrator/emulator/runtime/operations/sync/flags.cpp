@@ -8,10 +8,6 @@ namespace {
 
 using AscendC::HardEvent;
 
-std::string EventName(HardEvent event) {
-  return Format("%s_%s", NameOf(SourceOf(event)), NameOf(DestinationOf(event)));
-}
-
 Flag& FlagFor(const Call& call, HardEvent event, int32_t id) {
   if (static_cast<int>(event) >= kEvents) {
     Fault({"flag_misuse", call.site, Format("%s does not take PIPE_ALL.", call.api), "Use a barrier."});
@@ -80,30 +76,6 @@ void AwaitQueueFlag(Core& core, QueueFlag& flag) {
   flag.raised = false;
   core.order.Await(DestinationOf(flag.event), flag.signal);
   ReleaseEventId(flag.by, flag.event, flag.id);
-}
-
-void ReportRaisedFlags(const Core& core) {
-  for (int event = 0; event < kEvents; ++event) {
-    for (int id = 0; id < kEventIds; ++id) {
-      const Flag& flag = core.flags[event][id];
-      if (!flag.raised) continue;
-      Report(
-          Severity::kError,
-          {"flag_misuse", flag.by.site,
-           Format("The kernel ends with %s id %d still raised.",
-                  EventName(static_cast<HardEvent>(event)).c_str(), id),
-           "It would release a wait of the next kernel too early. Wait for it, after the loop if need be."});
-    }
-  }
-}
-
-void ReportQueuedTensors(const Core& core) {
-  for (const QueueBuffer& buffer : core.layout.buffers) {
-    if (!buffer.filled.raised) continue;
-    Report(Severity::kError,
-           {"queue_misuse", buffer.filled.by.site, "This EnQue is never followed by a DeQue.",
-            "Its flag stays raised and would release a wait of the next kernel too early."});
-  }
 }
 
 }  // namespace ascemu

@@ -10,6 +10,7 @@
 #include "machine/chip.h"
 #include "operations/vector/map_elements.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
 #include "support/dtypes.h"
 
 namespace ascemu {

@@ -9,6 +9,7 @@
 #include "operations/vector/elements.h"
 #include "operations/vector/lanes.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 

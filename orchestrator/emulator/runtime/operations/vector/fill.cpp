@@ -9,6 +9,8 @@
 #include "operations/vector/elements.h"
 #include "operations/vector/lanes.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 

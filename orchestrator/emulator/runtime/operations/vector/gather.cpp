@@ -9,6 +9,7 @@
 #include "operations/vector/lanes.h"
 #include "operations/vector/map_elements.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "operations/scratch.h"
 #include "operations/vector/lanes.h"
+#include "rules/operands.h"
 
 namespace ascemu {
 namespace {

@@ -6,9 +6,10 @@
 #include <numeric>
 #include <vector>
 
-#include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "report/findings.h"
+#include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 
 namespace ascemu {
