@@ -63,34 +63,34 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
 namespace AscendC {
 
 // The arguments after the name are the template parameters, the first of which is T.
-#define ASCEMU_BINARY_OF(Name, Source, ...)                                                              \
-  template <__VA_ARGS__>                                                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1, \
-            int32_t count, ASCEMU_SITE) {                                                                \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),            \
-                    {{dst.view()}, {src0.view()}, {src1.view()}});                                       \
-  }                                                                                                      \
-  template <__VA_ARGS__, bool isSetMask = true>                                                          \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1, \
-            ascemu::Mask mask, ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {   \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                          \
-                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                    \
-                    {strides.Dst(dst.view()), strides.Src0(src0.view()), strides.Src1(src1.view())});    \
+#define ASCEMU_BINARY_OF(Name, Source, ...)                                                                  \
+  template <__VA_ARGS__>                                                                                     \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,     \
+            int32_t count, ASCEMU_SITE) {                                                                    \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),                \
+                    {{dst.view()}, {src0.view()}, {src1.view()}});                                           \
+  }                                                                                                          \
+  template <__VA_ARGS__, bool isSetMask = true>                                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,     \
+            ascemu::Mask mask, ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) { \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                              \
+                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                        \
+                    {strides.Dst(dst.view()), strides.Src0(src0.view()), strides.Src1(src1.view())});        \
   }
 #define ASCEMU_BINARY(Name) ASCEMU_BINARY_OF(Name, T, typename T)
 
-#define ASCEMU_UNARY(Name)                                                                                 \
-  template <typename T>                                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEMU_SITE) {            \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),              \
-                    {{dst.view()}, {src.view()}});                                                         \
-  }                                                                                                        \
-  template <typename T, bool isSetMask = true>                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask, ascemu::Wide repeats, \
-            const UnaryRepeatParams& strides, ASCEMU_SITE) {                                               \
-    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                            \
-                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                                      \
-                    {strides.Dst(dst.view()), strides.Src(src.view())});                                   \
+#define ASCEMU_UNARY(Name)                                                                      \
+  template <typename T>                                                                         \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEMU_SITE) { \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),   \
+                    {{dst.view()}, {src.view()}});                                              \
+  }                                                                                             \
+  template <typename T, bool isSetMask = true>                                                  \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask,            \
+            ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {        \
+    ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                 \
+                    ascemu::Extent::Repeat(mask, repeats, isSetMask),                           \
+                    {strides.Dst(dst.view()), strides.Src(src.view())});                        \
   }
 
 // `first` and `second` declare `src` and `scalar`.
@@ -101,7 +101,7 @@ namespace AscendC {
                     {{dst.view()}, {src.view()}}, ascemu::Scalar::Of(scalar), ascemu::ScalarSide::side); \
   }                                                                                                      \
   template <__VA_ARGS__, bool isSetMask = true>                                                          \
-  void Name(const LocalTensor<T>& dst, first, second, ascemu::Mask mask, ascemu::Wide repeats,           \
+  void Name(const LocalTensor<T>& dst, first, second, ascemu::Mask mask, ascemu::AnyInteger repeats,     \
             const UnaryRepeatParams& strides, ASCEMU_SITE) {                                             \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                          \
                     ascemu::Extent::Repeat(mask, repeats, isSetMask),                                    \
@@ -174,7 +174,7 @@ ASCEMU_UNARY(Sqrt)
 
 template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, ascemu::Mask mask,
-                ascemu::Wide repeats, const UnaryRepeatParams& strides, bool rounds, ASCEMU_SITE) {
+                ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, bool rounds, ASCEMU_SITE) {
   ascemu::Compute({"ShiftRight", site},
                   rounds ? ascemu::Arithmetic::kShiftRightRounding : ascemu::Arithmetic::kShiftRight,
                   ascemu::Extent::Repeat(mask, repeats, isSetMask),
@@ -203,8 +203,8 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU
 }
 
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascemu::Mask mask, ascemu::Wide repeats,
-               uint16_t block_stride, ascemu::Wide repeat_stride, ASCEMU_SITE) {
+void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascemu::Mask mask, ascemu::AnyInteger repeats,
+               uint16_t block_stride, ascemu::AnyInteger repeat_stride, ASCEMU_SITE) {
   ascemu::Compute(
       {"Duplicate", site}, ascemu::Arithmetic::kDuplicate, ascemu::Extent::Repeat(mask, repeats, isSetMask),
       {ascemu::Operand::Narrow(dst.view(), block_stride, repeat_stride.field())}, ascemu::Scalar::Of(scalar));

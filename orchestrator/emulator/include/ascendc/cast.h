@@ -40,7 +40,7 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
 
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, ascemu::Mask mask,
-          ascemu::Wide repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {
+          ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {
   ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),
                   strides.Dst(dst.view()), strides.Src(src.view()));
 }

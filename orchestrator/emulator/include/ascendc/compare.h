@@ -36,7 +36,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
-             ascemu::Mask mask, ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
+             ascemu::Mask mask, ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
   ascemu::CompareLanes({"Compare", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask), &dst.view(),
                        strides.Src0(src0.view()), strides.Src1(src1.view()));
 }
@@ -57,7 +57,7 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
   }                                                                                                          \
   template <typename T, typename U, bool isSetMask = true>                                                   \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const ascemu::ScalarOperand<T> scalar,     \
-            CMPMODE mode, ascemu::Mask mask, ascemu::Wide repeats, const UnaryRepeatParams& strides,         \
+            CMPMODE mode, ascemu::Mask mask, ascemu::AnyInteger repeats, const UnaryRepeatParams& strides,   \
             ASCEMU_SITE) {                                                                                   \
     ascemu::CompareLanes({#Name, site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask), &dst.view(), \
                          strides.Src(src.view()), ascemu::Scalar::Of(scalar));                               \
@@ -81,7 +81,7 @@ ASCEMU_COMPARE_WITH_SCALAR(Compares)
   }                                                                                                       \
   template <typename T, typename U, bool isSetMask = true>                                                \
   void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,          \
-              const Second& src1, SELMODE mode, ascemu::Mask mask, ascemu::Wide repeats,                  \
+              const Second& src1, SELMODE mode, ascemu::Mask mask, ascemu::AnyInteger repeats,            \
               const BinaryRepeatParams& strides, ASCEMU_SITE) {                                           \
     const ascemu::Source second = strided;                                                                \
     ascemu::SelectLanes({"Select", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),         \
@@ -94,7 +94,7 @@ ASCEMU_SELECT(ascemu::ScalarOperand<T>, ascemu::Scalar::Of(src1), ascemu::Scalar
 
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
+            ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
   ascemu::SelectLanes({"Select", site}, SELMODE::VSEL_TENSOR_SCALAR_MODE,
                       ascemu::Extent::Repeat(MASK_PLACEHOLDER, repeats, false), strides.Dst(dst.view()),
                       &bits.view(), strides.Src0(src0.view()), nullptr);
@@ -102,7 +102,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 
 template <typename T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            ascemu::Wide repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
+            ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
   const ascemu::Source second = strides.Src1(src1.view());
   ascemu::SelectLanes({"Select", site}, mode, ascemu::Extent::Repeat(MASK_PLACEHOLDER, repeats, false),
                       strides.Dst(dst.view()), nullptr, strides.Src0(src0.view()), &second);

@@ -1,7 +1,7 @@
 // Copies between GM and UB.
 //
 // The parameter structs have exactly the vendor's constructors, because the length of a braced list is
-// what selects a DataCopyPad overload. Their fields are wider than the vendor's: see ascemu::Wide.
+// what selects a DataCopyPad overload. Their fields are wider than the vendor's: see ascemu::AnyInteger.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,8 @@ namespace AscendC {
 
 struct DataCopyParams {
   DataCopyParams() = default;
-  DataCopyParams(ascemu::Wide count, ascemu::Wide length, ascemu::Wide src_gap, ascemu::Wide dst_gap)
+  DataCopyParams(ascemu::AnyInteger count, ascemu::AnyInteger length, ascemu::AnyInteger src_gap,
+                 ascemu::AnyInteger dst_gap)
       : blockCount(count.field()),
         blockLen(length.field()),
         srcGap(src_gap.field()),
@@ -33,8 +34,8 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
-  DataCopyExtParams(ascemu::Wide count, ascemu::Wide length, ascemu::Wide src_gap, ascemu::Wide dst_gap,
-                    ascemu::Wide reserved)
+  DataCopyExtParams(ascemu::AnyInteger count, ascemu::AnyInteger length, ascemu::AnyInteger src_gap,
+                    ascemu::AnyInteger dst_gap, ascemu::AnyInteger reserved)
       : blockCount(count.field()),
         blockLen(length.field()),
         srcStride(src_gap.field()),
@@ -51,7 +52,7 @@ struct DataCopyExtParams {
 template <typename T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
-  DataCopyPadExtParams(bool pad, ascemu::Wide left, ascemu::Wide right, T value)
+  DataCopyPadExtParams(bool pad, ascemu::AnyInteger left, ascemu::AnyInteger right, T value)
       : isPad(pad), leftPadding(left.field()), rightPadding(right.field()), paddingValue(value) {}
 
   bool isPad = false;
@@ -63,7 +64,7 @@ struct DataCopyPadExtParams {
 // The padding value is the element's bit pattern.
 struct DataCopyPadParams {
   DataCopyPadParams() = default;
-  DataCopyPadParams(bool pad, ascemu::Wide left, ascemu::Wide right, ascemu::Wide bits)
+  DataCopyPadParams(bool pad, ascemu::AnyInteger left, ascemu::AnyInteger right, ascemu::AnyInteger bits)
       : isPad(pad), leftPadding(left.field()), rightPadding(right.field()), paddingValue(bits.value) {}
 
   bool isPad = false;

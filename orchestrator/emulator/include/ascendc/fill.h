@@ -24,7 +24,7 @@ void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEMU_S
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascemu::Mask mask, ascemu::Wide repeats,
+void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascemu::Mask mask, ascemu::AnyInteger repeats,
                     uint16_t block_stride, uint8_t repeat_stride, ASCEMU_SITE) {
   ascemu::FillWithSequence({"CreateVecIndex", site}, ascemu::Extent::Repeat(mask, repeats),
                            {dst.view(), block_stride, repeat_stride}, ascemu::Scalar::Of(first),
@@ -44,7 +44,7 @@ ASCEMU_SEQUENCE(ArithProgression)
 
 struct BrcbRepeatParams {
   BrcbRepeatParams() = default;
-  BrcbRepeatParams(ascemu::Wide dst_block, ascemu::Wide dst_repeat)
+  BrcbRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger dst_repeat)
       : dstBlkStride(dst_block.field()), dstRepStride(dst_repeat.field()) {}
 
   uint16_t dstBlkStride = 1;
@@ -52,7 +52,7 @@ struct BrcbRepeatParams {
 };
 
 template <typename T>
-void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Wide repeats,
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::AnyInteger repeats,
           const BrcbRepeatParams& strides, ASCEMU_SITE) {
   ascemu::SpreadOverBlocks({"Brcb", site}, {dst.view(), strides.dstBlkStride, strides.dstRepStride},
                            src.view(), repeats.value);

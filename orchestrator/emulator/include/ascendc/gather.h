@@ -12,8 +12,8 @@ enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 
 struct GatherMaskParams {
   GatherMaskParams() = default;
-  GatherMaskParams(ascemu::Wide src_block, ascemu::Wide repeats, ascemu::Wide src_repeat,
-                   ascemu::Wide pattern_repeat)
+  GatherMaskParams(ascemu::AnyInteger src_block, ascemu::AnyInteger repeats, ascemu::AnyInteger src_repeat,
+                   ascemu::AnyInteger pattern_repeat)
       : src0BlockStride(src_block.field()),
         repeatTimes(repeats.field()),
         src0RepeatStride(src_repeat.field()),
@@ -27,7 +27,7 @@ struct GatherMaskParams {
 
 struct GatherRepeatParams {
   GatherRepeatParams() = default;
-  GatherRepeatParams(ascemu::Wide dst_block, ascemu::Wide dst_repeat)
+  GatherRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger dst_repeat)
       : dstBlkStride(dst_block.field()), dstRepStride(dst_repeat.field()) {}
 
   uint8_t dstBlkStride = 1;
@@ -36,8 +36,8 @@ struct GatherRepeatParams {
 
 struct CopyRepeatParams {
   CopyRepeatParams() = default;
-  CopyRepeatParams(ascemu::Wide dst_block, ascemu::Wide src_block, ascemu::Wide dst_repeat,
-                   ascemu::Wide src_repeat)
+  CopyRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src_block, ascemu::AnyInteger dst_repeat,
+                   ascemu::AnyInteger src_repeat)
       : dstStride(dst_block.field()),
         srcStride(src_block.field()),
         dstRepeatSize(dst_repeat.field()),
@@ -69,18 +69,19 @@ void CopyLanes(const Call& call, const Extent& extent, const Operand& dst, const
 
 namespace AscendC {
 
-#define ASCEMU_BY_OFFSETS(Name, indexed, dense, table)                                                     \
-  template <typename T>                                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,    \
-            uint32_t base, uint32_t count, ASCEMU_SITE) {                                                  \
-    ascemu::MoveByOffsets({#Name, site}, indexed, ascemu::Extent::Count(count), {dense.view()},            \
-                          table.view(), offsets.view(), base);                                             \
-  }                                                                                                        \
-  template <typename T>                                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,    \
-            uint32_t base, ascemu::Mask mask, ascemu::Wide repeats, uint16_t repeat_stride, ASCEMU_SITE) { \
-    ascemu::MoveByOffsets({#Name, site}, indexed, ascemu::Extent::Repeat(mask, repeats),                   \
-                          {dense.view(), 1, repeat_stride}, table.view(), offsets.view(), base);           \
+#define ASCEMU_BY_OFFSETS(Name, indexed, dense, table)                                                  \
+  template <typename T>                                                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, \
+            uint32_t base, uint32_t count, ASCEMU_SITE) {                                               \
+    ascemu::MoveByOffsets({#Name, site}, indexed, ascemu::Extent::Count(count), {dense.view()},         \
+                          table.view(), offsets.view(), base);                                          \
+  }                                                                                                     \
+  template <typename T>                                                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, \
+            uint32_t base, ascemu::Mask mask, ascemu::AnyInteger repeats, uint16_t repeat_stride,       \
+            ASCEMU_SITE) {                                                                              \
+    ascemu::MoveByOffsets({#Name, site}, indexed, ascemu::Extent::Repeat(mask, repeats),                \
+                          {dense.view(), 1, repeat_stride}, table.view(), offsets.view(), base);        \
   }
 
 ASCEMU_BY_OFFSETS(Gather, ascemu::Indexed::kSource, dst, src)
@@ -89,7 +90,7 @@ ASCEMU_BY_OFFSETS(Scatter, ascemu::Indexed::kDestination, src, dst)
 
 template <typename T>
 void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-             ascemu::Wide repeats, const GatherRepeatParams& strides, ASCEMU_SITE) {
+             ascemu::AnyInteger repeats, const GatherRepeatParams& strides, ASCEMU_SITE) {
   ascemu::GatherBlocks({"Gatherb", site}, {dst.view(), strides.dstBlkStride, strides.dstRepStride},
                        src.view(), offsets.view(), repeats.value);
 }
@@ -110,7 +111,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pa
 }
 
 template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask, ascemu::Wide repeats,
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask, ascemu::AnyInteger repeats,
           const CopyRepeatParams& strides, ASCEMU_SITE) {
   ascemu::CopyLanes({"Copy", site}, ascemu::Extent::Repeat(mask, repeats, isSetMask),
                     {dst.view(), strides.dstStride, strides.dstRepeatSize},

@@ -8,10 +8,10 @@ namespace ascemu {
 
 // A right-hand operand that knows where it was written, as operators cannot have default arguments.
 template <typename T>
-struct Placed {
-  using Self = Placed;
+struct OperandWithSite {
+  using Self = OperandWithSite;
 
-  Placed(const AscendC::LocalTensor<T>& operand, ASCEMU_SITE) : tensor(operand), where(site) {}
+  OperandWithSite(const AscendC::LocalTensor<T>& operand, ASCEMU_SITE) : tensor(operand), where(site) {}
 
   AscendC::LocalTensor<T> tensor;
   Site where;
@@ -33,7 +33,7 @@ namespace AscendC {
 
 #define ASCEMU_OPERATOR(symbol, Name, ...)                                                                   \
   template <typename T>                                                                                      \
-  auto operator symbol(const LocalTensor<T>& a, typename ascemu::Placed<T>::Self b) {                        \
+  auto operator symbol(const LocalTensor<T>& a, typename ascemu::OperandWithSite<T>::Self b) {               \
     return ascemu::TensorExpression{[=](const auto& dst) { Name(dst, a, b.tensor, __VA_ARGS__, b.where); }}; \
   }
 

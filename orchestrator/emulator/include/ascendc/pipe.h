@@ -161,8 +161,8 @@ class TPipe {
   void Reset(ASCEMU_SITE) { ascemu::ResetPipe({"Reset", site}); }
 
   template <TPosition source, TPosition destination, int32_t depth, auto mask>
-  bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, ascemu::Wide buffers, uint32_t bytes,
-                  ASCEMU_SITE) {
+  bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, ascemu::AnyInteger buffers,
+                  uint32_t bytes, ASCEMU_SITE) {
     queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, ascemu::RouteBetween(source, destination), depth,
                                     buffers.value, bytes);
     return true;

@@ -20,8 +20,9 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 struct UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(ascemu::Wide dst_block, ascemu::Wide src_block, ascemu::Wide dst_repeat,
-                              ascemu::Wide src_repeat, bool /*reserved*/ = false)
+  constexpr UnaryRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src_block,
+                              ascemu::AnyInteger dst_repeat, ascemu::AnyInteger src_repeat,
+                              bool /*reserved*/ = false)
       : dstBlkStride(dst_block.field()),
         srcBlkStride(src_block.field()),
         dstRepStride(dst_repeat.field()),
@@ -42,8 +43,9 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
   constexpr BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(ascemu::Wide dst_block, ascemu::Wide src0_block, ascemu::Wide src1_block,
-                               ascemu::Wide dst_repeat, ascemu::Wide src0_repeat, ascemu::Wide src1_repeat)
+  constexpr BinaryRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src0_block,
+                               ascemu::AnyInteger src1_block, ascemu::AnyInteger dst_repeat,
+                               ascemu::AnyInteger src0_repeat, ascemu::AnyInteger src1_repeat)
       : dstBlkStride(dst_block.field()),
         src0BlkStride(src0_block.field()),
         src1BlkStride(src1_block.field()),

@@ -46,7 +46,7 @@ struct MrgSortSrcList {
 
 struct MrgSort4Info {
   MrgSort4Info() = default;
-  MrgSort4Info(const uint16_t* lengths, bool stops, ascemu::Wide valid, ascemu::Wide repeats)
+  MrgSort4Info(const uint16_t* lengths, bool stops, ascemu::AnyInteger valid, ascemu::AnyInteger repeats)
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(stops),
         validBit(valid.field()),

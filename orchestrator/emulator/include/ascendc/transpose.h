@@ -14,7 +14,8 @@ enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NH
 
 struct TransposeParamsExt {
   TransposeParamsExt() = default;
-  TransposeParamsExt(ascemu::Wide n, ascemu::Wide c, ascemu::Wide h, ascemu::Wide w, TransposeType type)
+  TransposeParamsExt(ascemu::AnyInteger n, ascemu::AnyInteger c, ascemu::AnyInteger h, ascemu::AnyInteger w,
+                     TransposeType type)
       : nSize(n.field()), cSize(c.field()), hSize(h.field()), wSize(w.field()), transposeType(type) {}
 
   uint16_t nSize = 0;
@@ -26,8 +27,8 @@ struct TransposeParamsExt {
 
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
-  TransDataTo5HDParams(bool dst_high, bool src_high, ascemu::Wide repeats, ascemu::Wide dst_repeat,
-                       ascemu::Wide src_repeat)
+  TransDataTo5HDParams(bool dst_high, bool src_high, ascemu::AnyInteger repeats,
+                       ascemu::AnyInteger dst_repeat, ascemu::AnyInteger src_repeat)
       : dstHighHalf(dst_high),
         srcHighHalf(src_high),
         repeatTimes(repeats.field()),

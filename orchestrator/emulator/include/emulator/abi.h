@@ -41,9 +41,9 @@ struct Call {
 
 // An integer of any width. Parameters that the vendor declares narrow take this instead, so that the
 // runtime sees the value which the chip would have truncated.
-struct Wide {
+struct AnyInteger {
   template <typename T, std::enable_if_t<std::is_convertible_v<T, int64_t>, int> = 0>
-  constexpr Wide(T number) : value(static_cast<int64_t>(number)) {}
+  constexpr AnyInteger(T number) : value(static_cast<int64_t>(number)) {}
   constexpr uint32_t field() const { return static_cast<uint32_t>(value); }
 
   int64_t value;
@@ -133,10 +133,10 @@ struct Mask {
 struct Extent {
   enum class Form : uint8_t { kCount, kRepeat };
 
-  static constexpr Extent Count(Wide count, bool sets_mask = true) {
+  static constexpr Extent Count(AnyInteger count, bool sets_mask = true) {
     return {Form::kCount, sets_mask, count.value, 0};
   }
-  static constexpr Extent Repeat(Mask mask, Wide repeats, bool sets_mask = true) {
+  static constexpr Extent Repeat(Mask mask, AnyInteger repeats, bool sets_mask = true) {
     return {Form::kRepeat, sets_mask, repeats.value, mask};
   }
 

@@ -72,7 +72,7 @@ struct KernelLaunch {
 void RunKernel(const KernelLaunch& launch);
 
 // Notes where `<<<>>>` was written, and gives its first value back.
-uint32_t LaunchBlocks(Wide blocks, ASCEMU_SITE);
+uint32_t LaunchBlocks(AnyInteger blocks, ASCEMU_SITE);
 
 // The second value of `<<<>>>` is a null pointer in older code and a size in newer.
 template <typename T>

@@ -42,7 +42,7 @@ Elements FoldMatrix(const MatrixFold& matrix, const Local& src, const Elements& 
     for (size_t i = 0; i < line.size(); ++i) {
       const int64_t index = along_rows ? kept * matrix.columns + i : i * matrix.columns + kept;
       line[i] = LoadOne<Number>(src.type, dense.at(index));
-      result.Spoil(kept, dense.OriginOf(index));
+      result.MarkUndefined(kept, dense.OriginOf(index));
     }
     const Number value = FoldAll(matrix.fold, matrix.accumulator, line);
     uint8_t stored[sizeof(uint64_t)];

@@ -54,7 +54,7 @@ void SelectInRow(Instruction& instruction, const TopKSelection& top, int64_t row
     } else {
       indices.Add(is_finished ? &top.shape.n : &order[place]);
     }
-    indices.Spoil(place, math.undefined());
+    indices.MarkUndefined(place, math.undefined());
   }
   math.Write(top.dst, "dstValue", first_result(top.dst), chosen);
   indices.Write(instruction, top.dst_indices, "dstIndex", first_result(top.dst_indices) * sizeof(int32_t));

@@ -10,8 +10,8 @@
 #include "ascendc/atomic.h"
 #include "ascendc/pipe.h"
 #include "machine/control_register.h"
+#include "machine/element_reference.h"
 #include "machine/launch.h"
-#include "machine/lent_element.h"
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
 #include "rules/undefined.h"
@@ -117,7 +117,7 @@ struct Core {
   uint64_t repeated_reads = 0;
   uint64_t cache_flushes = 0;
   Polls polls = {};
-  std::optional<LentElement> lent = {};
+  std::optional<ElementReference> open_reference = {};
 
   UndefinedBytes undefined = {};
   std::vector<UndefinedPart> undefined_reads = {};

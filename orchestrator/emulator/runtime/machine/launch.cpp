@@ -8,9 +8,9 @@
 #include "emulator/host_hooks.h"
 #include "machine/chip.h"
 #include "machine/scheduler.h"
+#include "report/crash_stack.h"
 #include "report/findings.h"
 #include "report/launch_log.h"
-#include "report/signals.h"
 #include "rules/launch_limits.h"
 #include "rules/task_queue.h"
 
@@ -31,7 +31,7 @@ Site LastKernelSite() { return last_kernel_site; }
 
 bool AreKernelsSuppressed() { return is_suppressed; }
 
-uint32_t LaunchBlocks(Wide blocks, Site site) {
+uint32_t LaunchBlocks(AnyInteger blocks, Site site) {
   chevron_site = site;
   return blocks.field();
 }

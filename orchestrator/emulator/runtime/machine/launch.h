@@ -55,7 +55,7 @@ struct Rendezvous {
 
   int64_t arrived = 0;
   int64_t left = 0;
-  Knowledge knowledge;
+  BlockClock clock;
 };
 
 struct Launch {

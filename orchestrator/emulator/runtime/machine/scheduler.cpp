@@ -17,8 +17,8 @@ struct alignas(kRepeatBytes) UbRow {
   uint8_t bytes[kRepeatBytes];
 };
 
-// Where a block runs.
-struct Seat {
+// The stack and the UB on which a block runs, which a later block reuses.
+struct CoreSlot {
   enum class State { kWaiting, kEnded, kFaulted };
 
   Fiber fiber;
@@ -28,63 +28,63 @@ struct Seat {
   const std::function<bool()>* ready = nullptr;
 };
 
-thread_local Seat* running = nullptr;
+thread_local CoreSlot* running = nullptr;
 
-void Leave(Seat::State state) {
+void SuspendAs(CoreSlot::State state) {
   running->state = state;
   running->fiber.Suspend();
 }
 
-void RunSeatedBlock() {
+void RunCurrentBlock() {
   Core& core = *running->core;
   core.launch.kernel.run_block(core.launch.kernel.body);
-  if (core.lent) SettleLentElement(core);
+  if (core.open_reference) SettleElementReference(core);
   core.polls.ReportSuspected();
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
   core.launch.most_core_ranges =
       std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
-  Leave(Seat::State::kEnded);
+  SuspendAs(CoreSlot::State::kEnded);
 }
 
-Seat& SeatBlock(Launch& launch, uint32_t block, const std::deque<Seat*>& taken) {
+CoreSlot& PrepareBlock(Launch& launch, uint32_t block, const std::deque<CoreSlot*>& taken) {
   // Kept between launches, since mapping their memory costs more than a small kernel does.
-  static std::deque<Seat> seats;
-  const auto vacant = std::find_if(seats.begin(), seats.end(), [&](Seat& seat) {
-    return std::find(taken.begin(), taken.end(), &seat) == taken.end();
+  static std::deque<CoreSlot> slots;
+  const auto vacant = std::find_if(slots.begin(), slots.end(), [&](CoreSlot& slot) {
+    return std::find(taken.begin(), taken.end(), &slot) == taken.end();
   });
-  Seat& seat = vacant != seats.end() ? *vacant : seats.emplace_back();
-  seat.ub.resize(launch.ub_bytes / sizeof(UbRow));
-  const Range ub = Range::Of(seat.ub.data(), launch.ub_bytes);
+  CoreSlot& slot = vacant != slots.end() ? *vacant : slots.emplace_back();
+  slot.ub.resize(launch.ub_bytes / sizeof(UbRow));
+  const Range ub = Range::Of(slot.ub.data(), launch.ub_bytes);
   Poison(ub);
-  seat.core.emplace(
+  slot.core.emplace(
       Core{launch, block, ub.data(), launch.physical_cores[block % launch.physical_cores.size()]});
-  seat.core->undefined.Mark(ub);
-  seat.fiber.Prepare(RunSeatedBlock);
-  return seat;
+  slot.core->undefined.Mark(ub);
+  slot.fiber.Prepare(RunCurrentBlock);
+  return slot;
 }
 
 // The one that has waited longest among those that can go on. If none can, one is resumed to report that.
-Seat& TakeWaiting(std::deque<Seat*>& waiting) {
-  auto next = std::find_if(waiting.begin(), waiting.end(), [](Seat* seat) { return (*seat->ready)(); });
+CoreSlot& TakeWaiting(std::deque<CoreSlot*>& waiting) {
+  auto next = std::find_if(waiting.begin(), waiting.end(), [](CoreSlot* slot) { return (*slot->ready)(); });
   if (next == waiting.end()) next = waiting.begin();
-  Seat& seat = **next;
+  CoreSlot& slot = **next;
   waiting.erase(next);
-  return seat;
+  return slot;
 }
 
 }  // namespace
 
 void RunBlocks(Launch& launch) {
-  std::deque<Seat*> waiting;
+  std::deque<CoreSlot*> waiting;
   for (uint32_t started = 0; started < launch.kernel.blocks || !waiting.empty();) {
     const bool can_start = started < launch.kernel.blocks && waiting.size() < launch.physical_cores.size();
-    Seat& seat = can_start ? SeatBlock(launch, started++, waiting) : TakeWaiting(waiting);
-    running = &seat;
-    seat.fiber.Resume();
+    CoreSlot& slot = can_start ? PrepareBlock(launch, started++, waiting) : TakeWaiting(waiting);
+    running = &slot;
+    slot.fiber.Resume();
     running = nullptr;
-    if (seat.state == Seat::State::kFaulted) return;
-    if (seat.state == Seat::State::kWaiting) waiting.push_back(&seat);
+    if (slot.state == CoreSlot::State::kFaulted) return;
+    if (slot.state == CoreSlot::State::kWaiting) waiting.push_back(&slot);
   }
 }
 
@@ -95,13 +95,13 @@ Core& CoreFor(const Call& call) {
     Fault({"launch_invalid", call.site, Format("%s was called outside a kernel.", call.api),
            "Device functions run only inside a kernel that was launched with <<<>>>."});
   }
-  if (running->core->lent) SettleLentElement(*running->core);
+  if (running->core->open_reference) SettleElementReference(*running->core);
   return *running->core;
 }
 
 bool WaitUntil(const std::function<bool()>& ready) {
   running->ready = &ready;
-  Leave(Seat::State::kWaiting);
+  SuspendAs(CoreSlot::State::kWaiting);
   return ready();
 }
 
@@ -110,7 +110,7 @@ void LetOtherCoresRun() {
 }
 
 void AbandonLaunch() {
-  if (running != nullptr) Leave(Seat::State::kFaulted);
+  if (running != nullptr) SuspendAs(CoreSlot::State::kFaulted);
   std::abort();
 }
 

@@ -29,21 +29,21 @@ Finding RaceOf(const Access& access, int64_t block, const char* verb, Range rang
 
 }  // namespace
 
-void Merge(Knowledge& into, const Knowledge& from) {
+void Merge(BlockClock& into, const BlockClock& from) {
   for (const auto& [block, epoch] : from) into[block] = std::max(into[block], epoch);
 }
 
-Knowledge CoreOrder::Publish(int64_t block) {
-  Knowledge& knowledge = known_[block];
-  ++knowledge[block];
-  return knowledge;
+BlockClock CoreOrder::Publish(int64_t block) {
+  BlockClock& clock = clocks_[block];
+  ++clock[block];
+  return clock;
 }
 
 uint32_t CoreOrder::EpochOf(int64_t block, int64_t observer) const {
-  const auto knowledge = known_.find(observer);
-  if (knowledge == known_.end()) return 0;
-  const auto epoch = knowledge->second.find(block);
-  return epoch != knowledge->second.end() ? epoch->second : 0;
+  const auto clock = clocks_.find(observer);
+  if (clock == clocks_.end()) return 0;
+  const auto epoch = clock->second.find(block);
+  return epoch != clock->second.end() ? epoch->second : 0;
 }
 
 const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range, Reading reading,

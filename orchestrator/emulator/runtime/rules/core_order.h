@@ -11,16 +11,16 @@
 
 namespace ascemu {
 
-// For each block, how many of its synchronisations are known to have happened.
-using Knowledge = std::map<int64_t, uint32_t>;
+// A vector clock: for each block, how many of its synchronisations are known to have happened.
+using BlockClock = std::map<int64_t, uint32_t>;
 
-void Merge(Knowledge& into, const Knowledge& from);
+void Merge(BlockClock& into, const BlockClock& from);
 
 class CoreOrder {
  public:
   // What a core that waits for `block` now would learn.
-  Knowledge Publish(int64_t block);
-  void Learn(int64_t block, const Knowledge& knowledge) { Merge(known_[block], knowledge); }
+  BlockClock Publish(int64_t block);
+  void Learn(int64_t block, const BlockClock& clock) { Merge(clocks_[block], clock); }
 
   // Integers may be flags, which a kernel reads unordered on purpose, and is ordered by what it sees.
   enum class Reading { kData, kPerhapsPolling, kPolling };
@@ -51,7 +51,7 @@ class CoreOrder {
     return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
   }
 
-  std::unordered_map<int64_t, Knowledge> known_;
+  std::unordered_map<int64_t, BlockClock> clocks_;
   EarlierValues earlier_;
   // The last core to read each byte, unless it polled.
   RangeMap<Accessor> reads_;

@@ -42,9 +42,9 @@ void CheckHostRead(const void* address, size_t bytes) {
   const Site& last_store = allocation->last_store.site;
   if (!is_output && last_store.file == nullptr) return;
 
-  Tally unwritten, spoilt;
+  Tally unwritten, from_undefined;
   allocation->undefined.ForEach(Range::Of(address, bytes), [&](Range part, const Origin& origin) {
-    Tally& tally = origin.is_untouched() ? unwritten : spoilt;
+    Tally& tally = origin.is_untouched() ? unwritten : from_undefined;
     if (tally.bytes == 0) tally = {0, part, origin};
     tally.bytes += part.size();
   });
@@ -59,12 +59,12 @@ void CheckHostRead(const void* address, size_t bytes) {
                       describe(unwritten) + " were never written.",
                       "Check each core's offset, the offset of each tile, and the length of the tail."});
   }
-  if (spoilt.bytes > 0) {
+  if (from_undefined.bytes > 0) {
     Report(
         severity,
-        {"output_uninitialised", spoilt.origin.call.site,
-         Format("%s come from undefined data, which %s here first used or left.", describe(spoilt).c_str(),
-                spoilt.origin.call.api),
+        {"output_uninitialised", from_undefined.origin.call.site,
+         Format("%s come from undefined data, which %s here first used or left.",
+                describe(from_undefined).c_str(), from_undefined.origin.call.api),
          "A fresh buffer, padding without a value and the target of an atomic copy hold whatever was there "
          "before. Fill them first, or leave them out."});
   }

@@ -65,8 +65,8 @@ bool PipeOrder::HasFinished(const Access& earlier, pipe_t observer) const {
   return earlier.tick <= std::max(clocks_[observer][earlier.pipe], clocks_[PIPE_S][earlier.pipe]);
 }
 
-void PipeOrder::Follow(const Access& earlier, const char* earlier_verb, const Access& access,
-                       const char* verb, const char* memory, uint64_t bytes) {
+void PipeOrder::CheckOrder(const Access& earlier, const char* earlier_verb, const Access& access,
+                           const char* verb, const char* memory, uint64_t bytes) {
   // The compiler or the hardware orders V after V.
   if (earlier.pipe == access.pipe && (access.pipe == PIPE_V || earlier.tick == access.tick)) return;
   if (HasFinished(earlier, access.pipe)) return;
@@ -77,7 +77,7 @@ void PipeOrder::Follow(const Access& earlier, const char* earlier_verb, const Ac
 
 void PipeOrder::ReadUb(const Access& access, Range range) {
   ub_writes_.ForEach(range, [&](Range part, const Access& write) {
-    Follow(write, "writing", access, "reads", "UB", part.size());
+    CheckOrder(write, "writing", access, "reads", "UB", part.size());
   });
   if (access.pipe != PIPE_S)
     (access.pipe == PIPE_V ? ub_vector_reads_ : ub_copy_reads_).Assign(range, access);
@@ -86,7 +86,7 @@ void PipeOrder::ReadUb(const Access& access, Range range) {
 void PipeOrder::WriteUb(const Access& access, Range range) {
   const auto follow = [&](const RangeMap<Access>& accesses, const char* verb) {
     accesses.ForEach(range, [&](Range part, const Access& earlier) {
-      Follow(earlier, verb, access, "overwrites", "UB", part.size());
+      CheckOrder(earlier, verb, access, "overwrites", "UB", part.size());
     });
   };
   follow(ub_copy_reads_, "reading");
@@ -97,7 +97,7 @@ void PipeOrder::WriteUb(const Access& access, Range range) {
 
 void PipeOrder::ReadGm(const Access& access, Range range) {
   gm_copy_writes_.ForEach(range, [&](Range part, const Access& write) {
-    Follow(write, "writing", access, "reads", "GM", part.size());
+    CheckOrder(write, "writing", access, "reads", "GM", part.size());
   });
 }
 

@@ -49,8 +49,8 @@ class PipeOrder {
 
  private:
   bool HasFinished(const Access& earlier, pipe_t observer) const;
-  void Follow(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
-              const char* memory, uint64_t bytes);
+  void CheckOrder(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
+                  const char* memory, uint64_t bytes);
 
   Tick last_issued_ = 0;
   Access last_store_ = {{}, PIPE_MTE3, 0};

@@ -8,13 +8,13 @@ namespace {
 
 enum class State {
 
-  kTakenAsItIs,  // stream(false)
-  kDrained,      // stream(true)
-  kRefilled,     // stream(true), and then another operator
+  kNotDrained,  // stream(false)
+  kDrained,     // stream(true)
+  kRefilled,    // stream(true), and then another operator
 };
 
 char only_stream;
-thread_local State state = State::kTakenAsItIs;
+thread_local State state = State::kNotDrained;
 thread_local bool launched_since_drain = false;
 thread_local int queued_launch_depth = 0;
 
@@ -25,7 +25,7 @@ void* Stream(bool drain) {
     state = State::kDrained;
     launched_since_drain = false;
   } else if (state != State::kDrained || launched_since_drain) {
-    state = State::kTakenAsItIs;
+    state = State::kNotDrained;
   }
   return &only_stream;
 }

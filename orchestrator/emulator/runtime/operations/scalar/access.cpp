@@ -10,7 +10,7 @@ namespace ascemu {
 namespace {
 
 // From here on the value lives in the kernel's own variables, where it cannot be followed.
-const void* Checked(const Instruction& instruction, const void* element, int64_t index) {
+const void* WarnIfUndefined(const Instruction& instruction, const void* element, int64_t index) {
   if (const Origin* origin = instruction.UndefinedRead()) {
     const Call& call = instruction.call;
     const std::string cause = *origin == Origin{call}
@@ -31,7 +31,7 @@ const void* Checked(const Instruction& instruction, const void* element, int64_t
 const void* ReadElement(const Call& call, const Local& tensor, int64_t index) {
   Instruction instruction(call, PIPE_S);
   const int64_t size = tensor.element_bytes;
-  return Checked(instruction, instruction.Read(tensor, "the tensor", index * size, size), index);
+  return WarnIfUndefined(instruction, instruction.Read(tensor, "the tensor", index * size, size), index);
 }
 
 void* WriteElement(const Call& call, const Local& tensor, int64_t index) {
@@ -43,7 +43,7 @@ const void* ReadElement(const Call& call, const Global& tensor, int64_t index) {
   Instruction instruction(call, PIPE_S);
   ++instruction.core.counters.scalar_gm_accesses;
   const int64_t size = tensor.element_bytes;
-  return Checked(instruction, instruction.Read(tensor, index * size, size), index);
+  return WarnIfUndefined(instruction, instruction.Read(tensor, index * size, size), index);
 }
 
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value) {

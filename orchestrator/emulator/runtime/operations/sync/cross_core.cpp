@@ -26,7 +26,7 @@ constexpr int kCrossCoreFlagIds = 16;
 void Arrive(Core& core, const Rendezvous::Key& key) {
   Rendezvous& meeting = core.launch.rendezvous[key];
   ++meeting.arrived;
-  Merge(meeting.knowledge, core.launch.order.Publish(core.block));
+  Merge(meeting.clock, core.launch.order.Publish(core.block));
 }
 
 void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int64_t expected) {
@@ -34,7 +34,7 @@ void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int
   if (!WaitUntil([&] { return meeting.arrived >= expected; })) {
     Deadlock(call, core, Format("only %ld of %ld cores get there", meeting.arrived, expected));
   }
-  core.launch.order.Learn(core.block, meeting.knowledge);
+  core.launch.order.Learn(core.block, meeting.clock);
   if (++meeting.left == expected) core.launch.rendezvous.erase(key);
 }
 
@@ -125,7 +125,7 @@ void UseMailbox(const Call& call, const Global& workspace, const Local& scratch,
   }
   if (post) return Arrive(core, key);
   mailbox.arrived = 0;
-  core.launch.order.Learn(core.block, mailbox.knowledge);
+  core.launch.order.Learn(core.block, mailbox.clock);
 }
 
 void FlushDataCache(const Call& call) {

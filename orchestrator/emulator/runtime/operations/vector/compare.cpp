@@ -61,7 +61,7 @@ int32_t CommonGranule(const Operand& first, const Source& second) {
   return second.is_tensor ? std::min(GranuleOf(first), GranuleOf(second.operand)) : GranuleOf(first);
 }
 
-void ReadRun(Instruction& instruction, const Source& source, const char* role, int64_t repeat, Run run,
+void ReadRun(Instruction& instruction, const Source& source, const char* role, int64_t repeat, LaneRun run,
              Elements& into) {
   into.Clear();
   if (source.is_tensor) {
@@ -82,7 +82,7 @@ Elements CompareRepeat(Instruction& instruction, CMPMODE mode, const Lanes& lane
   int32_t end = 0;
   Elements a(src0.tensor.element_bytes);
   Elements b(src0.tensor.element_bytes);
-  lanes.ForEachRun(repeat, CommonGranule(src0, src1), [&](Run run) {
+  lanes.ForEachRun(repeat, CommonGranule(src0, src1), [&](LaneRun run) {
     ReadRun(instruction, src0, "src0", repeat, run, a);
     ReadRun(instruction, src1, "src1", repeat, run, b);
     Number left[kRepeatBytes];
@@ -101,7 +101,7 @@ Elements CompareRepeat(Instruction& instruction, CMPMODE mode, const Lanes& lane
   Elements result(1);
   for (int32_t i = 0; i < DivideUp(end, kByteBits); ++i) {
     result.Add(&bytes[i]);
-    if (!is_defined[i] && !origin.is_untouched()) result.Spoil(i, &origin);
+    if (!is_defined[i] && !origin.is_untouched()) result.MarkUndefined(i, &origin);
   }
   return result;
 }
@@ -164,7 +164,7 @@ void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Ope
 
   Elements chosen(1), a(size), b(size), result(size);
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-    lanes.ForEachRun(repeat, std::min(GranuleOf(dst), CommonGranule(src0, second)), [&](Run run) {
+    lanes.ForEachRun(repeat, std::min(GranuleOf(dst), CommonGranule(src0, second)), [&](LaneRun run) {
       const int64_t bytes = DivideUp(run.first + run.count, kByteBits);
       chosen.Clear();
       if (bits_in_register) {
@@ -178,7 +178,7 @@ void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Ope
       result.Clear();
       for (int32_t i = 0; i < run.count; ++i) {
         result.Take(chosen.bit(run.first + i) ? a : b, i);
-        result.Spoil(i, chosen.OriginOf((run.first + i) / kByteBits));
+        result.MarkUndefined(i, chosen.OriginOf((run.first + i) / kByteBits));
       }
       result.Write(instruction, dst.tensor, "dst", OffsetOf(dst, repeat, run.first));
     });

@@ -23,7 +23,7 @@ void Elements::Read(Instruction& instruction, const Local& tensor, const char* r
   bytes_.insert(bytes_.end(), data, data + count * element_bytes_);
   for (const UndefinedPart& read : instruction.core.undefined_reads) {
     for (int64_t i = read.part.begin / element_bytes_; i < DivideUp(read.part.end, element_bytes_); ++i) {
-      Spoil(first + i, &read.origin);
+      MarkUndefined(first + i, &read.origin);
     }
   }
   instruction.ForgetReads();
@@ -31,7 +31,7 @@ void Elements::Read(Instruction& instruction, const Local& tensor, const char* r
 
 void Elements::Take(const Elements& from, int64_t first, int64_t count) {
   if (!from.origins_.empty()) {
-    for (int64_t i = 0; i < count; ++i) Spoil(size() + i, from.OriginOf(first + i));
+    for (int64_t i = 0; i < count; ++i) MarkUndefined(size() + i, from.OriginOf(first + i));
   }
   bytes_.insert(bytes_.end(), from.at(first), from.at(first + count));
 }
@@ -41,7 +41,7 @@ void Elements::Add(const void* value) {
   bytes_.insert(bytes_.end(), data, data + element_bytes_);
 }
 
-void Elements::Spoil(int64_t index, const Origin* origin) {
+void Elements::MarkUndefined(int64_t index, const Origin* origin) {
   if (origin == nullptr) return;
   if (index >= static_cast<int64_t>(origins_.size())) origins_.resize(index + 1);
   origins_[index] = *origin;

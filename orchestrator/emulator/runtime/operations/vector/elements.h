@@ -25,7 +25,7 @@ class Elements {
   void Take(const Elements& from, int64_t first, int64_t count = 1);
   void Add(const void* value);
   // Makes an element undefined, unless `origin` is null.
-  void Spoil(int64_t index, const Origin* origin);
+  void MarkUndefined(int64_t index, const Origin* origin);
 
   void Write(Instruction& instruction, const Local& tensor, const char* role, int64_t offset) const;
 

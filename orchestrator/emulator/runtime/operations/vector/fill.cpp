@@ -30,7 +30,7 @@ void FillWithSequence(const Call& call, const Extent& extent, const Operand& dst
     const Number start = LoadOne<Number>(type, &first.bits);
     const Number difference = LoadOne<Number>(type, &step.bits);
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-      lanes.ForEachRun(repeat, GranuleOf(dst), [&](Run run) {
+      lanes.ForEachRun(repeat, GranuleOf(dst), [&](LaneRun run) {
         Number values[kRepeatBytes];
         for (int32_t i = 0; i < run.count; ++i) {
           values[i] = start + static_cast<Number>(repeat * lanes.per_repeat() + run.first + i) * difference;

@@ -49,7 +49,7 @@ template <typename Visitor>
 void ForEachBlock(int64_t lanes, uint32_t element_bytes, Visitor visit) {
   const int32_t per_block = kBlockBytes / element_bytes;
   for (int32_t first = 0; first < lanes; first += per_block) {
-    visit(Run{first, static_cast<int32_t>(std::min<int64_t>(per_block, lanes - first))});
+    visit(LaneRun{first, static_cast<int32_t>(std::min<int64_t>(per_block, lanes - first))});
   }
 }
 
@@ -58,7 +58,7 @@ void ReadLongRepeat(Instruction& instruction, const Operand& src, int64_t repeat
   into.Clear();
   if (src.block_stride == 1)
     return into.Read(instruction, src.tensor, "src", OffsetOf(src, repeat, 0), lanes);
-  ForEachBlock(lanes, src.tensor.element_bytes, [&](Run run) {
+  ForEachBlock(lanes, src.tensor.element_bytes, [&](LaneRun run) {
     into.Read(instruction, src.tensor, "src", OffsetOf(src, repeat, run.first), run.count);
   });
 }
@@ -72,7 +72,7 @@ void CopyLongRepeats(Instruction& instruction, const Extent& extent, const Opera
   Elements all(src.tensor.element_bytes), block(src.tensor.element_bytes);
   for (int64_t repeat = 0, repeats = instruction.Repeats(extent.count); repeat < repeats; ++repeat) {
     ReadLongRepeat(instruction, src, repeat, static_cast<uint32_t>(mask.low), all);
-    ForEachBlock(all.size(), src.tensor.element_bytes, [&](Run run) {
+    ForEachBlock(all.size(), src.tensor.element_bytes, [&](LaneRun run) {
       block.Clear();
       block.Take(all, run.first, run.count);
       block.Write(instruction, dst.tensor, "dst", OffsetOf(dst, repeat, run.first));
@@ -95,7 +95,7 @@ void MoveByOffsets(const Call& call, Indexed indexed, const Extent& extent, cons
   instruction.RequireAligned(offsets, "the offsets");
   Elements places(sizeof(uint32_t)), values(size);
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-    lanes.ForEachRun(repeat, lanes.per_repeat(), [&](Run run) {
+    lanes.ForEachRun(repeat, lanes.per_repeat(), [&](LaneRun run) {
       places.Clear();
       places.Read(instruction, offsets, "the offsets",
                   (repeat * lanes.per_repeat() + run.first) * sizeof(uint32_t), run.count);
@@ -159,7 +159,7 @@ uint64_t KeepByPattern(const Call& call, const Local& dst, const Local& src, con
     for (int64_t lane = 0; lane < lanes; ++lane) {
       if (pattern.is_tensor ? !bits.bit(lane) : !IsKept(pattern.scalar.bits, lane)) continue;
       kept.Take(all, lane);
-      kept.Spoil(kept.size() - 1, bits.OriginOf(lane / 8));
+      kept.MarkUndefined(kept.size() - 1, bits.OriginOf(lane / 8));
     }
   }
   kept.Write(instruction, dst, "dst", 0);

@@ -9,7 +9,7 @@
 namespace ascemu {
 
 // Neighbouring lanes of one repeat.
-struct Run {
+struct LaneRun {
   int32_t first;
   int32_t count;
 };
@@ -36,7 +36,7 @@ class Lanes {
       const int32_t end = std::min(runs_[i].first + runs_[i].count, limit);
       for (int32_t first = runs_[i].first; first < end;) {
         const int32_t stop = std::min(end, (first / granule + 1) * granule);
-        visit(Run{first, stop - first});
+        visit(LaneRun{first, stop - first});
         first = stop;
       }
     }
@@ -51,7 +51,7 @@ class Lanes {
   int64_t repeats_ = 0;
   int64_t leading_ = -1;
   int32_t run_count_ = 0;
-  Run runs_[64];
+  LaneRun runs_[64];
 };
 
 // The byte at which a lane of a repeat lies, from the start of the operand.

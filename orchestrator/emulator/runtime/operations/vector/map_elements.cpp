@@ -69,7 +69,7 @@ void MapRepeat(Instruction& instruction, const Lanes& lanes, int64_t repeat, int
   Destination destinations[kRepeatBytes];
   int destination_count = 0;
   int64_t count = 0;
-  lanes.ForEachRun(repeat, granule, [&](Run run) {
+  lanes.ForEachRun(repeat, granule, [&](LaneRun run) {
     for (int i = 0; i < operands.source_count; ++i) {
       const Operand& source = operands.sources[i];
       const int64_t size = source.tensor.element_bytes;

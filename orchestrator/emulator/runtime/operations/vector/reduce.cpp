@@ -62,10 +62,10 @@ class Reducer {
 
 // Reads the active lanes among [first, first + count) of a repeat into `items`, indexed within the repeat.
 template <typename Number>
-void LoadLanes(Instruction& instruction, const Lanes& lanes, const Operand& src, int64_t repeat, Run group,
-               Partial<Number>* items) {
+void LoadLanes(Instruction& instruction, const Lanes& lanes, const Operand& src, int64_t repeat,
+               LaneRun group, Partial<Number>* items) {
   std::fill_n(items, group.count, Partial<Number>{});
-  lanes.ForEachRun(repeat, std::min(GranuleOf(src), group.count), [&](Run run) {
+  lanes.ForEachRun(repeat, std::min(GranuleOf(src), group.count), [&](LaneRun run) {
     if (run.first < group.first || run.first >= group.first + group.count) return;
     Number values[kRepeatBytes];
     const int64_t bytes = run.count * src.tensor.element_bytes;

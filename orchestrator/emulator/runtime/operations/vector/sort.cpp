@@ -41,7 +41,7 @@ class Records {
       result.Take(units, record * kRecordUnits, kRecordUnits);
       if (origin == nullptr) origin = units.OriginOf(record * kRecordUnits);
     }
-    for (int64_t i = 0; origin != nullptr && i < result.size(); ++i) result.Spoil(i, origin);
+    for (int64_t i = 0; origin != nullptr && i < result.size(); ++i) result.MarkUndefined(i, origin);
     result.Write(instruction, dst, "dst", first * kRecordBytes);
   }
 

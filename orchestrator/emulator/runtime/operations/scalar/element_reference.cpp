@@ -1,4 +1,4 @@
-#include "machine/lent_element.h"
+#include "machine/element_reference.h"
 
 #include <algorithm>
 
@@ -16,9 +16,9 @@ bool HasUndefined(const UndefinedBytes& memory, Range range) {
   return found;
 }
 
-void* Lend(const Call& call, const Local& local, const Global& global, int64_t index, Range range) {
-  CoreFor(call).lent = {call,  local,        global,
-                        index, range.data(), {range.data(), range.data() + range.size()}};
+void* OpenReference(const Call& call, const Local& local, const Global& global, int64_t index, Range range) {
+  CoreFor(call).open_reference = {call,  local,        global,
+                                  index, range.data(), {range.data(), range.data() + range.size()}};
   return range.data();
 }
 
@@ -30,7 +30,7 @@ void* ReferToElement(const Call& call, const Local& tensor, int64_t index) {
   const Range range = LocateInUb(call, core, tensor, "reaches", "the tensor", index * size, size);
   // Only in fresh memory does a read matter and show: anything else might be overwritten with itself.
   if (!HasUndefined(core.undefined, range) || !IsPoison(range)) return WriteElement(call, tensor, index);
-  return Lend(call, tensor, {}, index, range);
+  return OpenReference(call, tensor, {}, index, range);
 }
 
 void* ReferToElement(const Call& call, const Global& tensor, int64_t index) {
@@ -44,20 +44,20 @@ void* ReferToElement(const Call& call, const Global& tensor, int64_t index) {
   Instruction instruction(call, PIPE_S);
   ++instruction.core.counters.scalar_gm_accesses;
   instruction.ReadInPlace(tensor, index * size, size);
-  return Lend(call, {}, tensor, index, range);
+  return OpenReference(call, {}, tensor, index, range);
 }
 
-void SettleLentElement(Core& core) {
-  LentElement lent = std::move(*core.lent);
-  core.lent.reset();
-  const bool is_changed = !std::equal(lent.before.begin(), lent.before.end(), lent.address);
-  if (lent.local.allocated) {
-    is_changed ? WriteElement(lent.call, lent.local, lent.index)
-               : ReadElement(lent.call, lent.local, lent.index);
+void SettleElementReference(Core& core) {
+  ElementReference reference = std::move(*core.open_reference);
+  core.open_reference.reset();
+  const bool is_changed = !std::equal(reference.before.begin(), reference.before.end(), reference.address);
+  if (reference.local.allocated) {
+    is_changed ? WriteElement(reference.call, reference.local, reference.index)
+               : ReadElement(reference.call, reference.local, reference.index);
   } else if (is_changed) {
     // The write is replayed, since the rules compare it with what was there.
-    std::swap_ranges(lent.before.begin(), lent.before.end(), lent.address);
-    WriteElement(lent.call, lent.global, lent.index, lent.before.data());
+    std::swap_ranges(reference.before.begin(), reference.before.end(), reference.address);
+    WriteElement(reference.call, reference.global, reference.index, reference.before.data());
   }
 }
 

@@ -1,4 +1,4 @@
-#include "report/signals.h"
+#include "report/crash_stack.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

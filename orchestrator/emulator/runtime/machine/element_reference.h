@@ -10,7 +10,7 @@ namespace ascemu {
 
 struct Core;
 
-struct LentElement {
+struct ElementReference {
   Call call;
   // One of the two is set.
   Local local;
@@ -21,6 +21,6 @@ struct LentElement {
 };
 
 // Accounts for what the kernel did with the last reference. Every API call begins with this.
-void SettleLentElement(Core& core);
+void SettleElementReference(Core& core);
 
 }  // namespace ascemu
