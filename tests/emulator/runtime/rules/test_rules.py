@@ -1,6 +1,6 @@
 """Each rule against a faulty kernel and its nearest correct twin.
 
-A kernel in this folder is both: `faulty` chooses. Comments say what the faulty one must draw, and at which line,
+A kernel here is both: `faulty` chooses. Comments say what the faulty one must draw, and at which line,
 as `// error: KIND` or `// warning: KIND`, optionally followed by words of the message. The twin must draw
 nothing. The comment on the RULE line may set `blocks=N`, `arch=A` (the default is both) and `fresh` (the
 bytes of an output that starts unwritten).
