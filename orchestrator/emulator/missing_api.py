@@ -8,7 +8,7 @@ _HERE = Path(__file__).parent
 _VENDOR_FOLDERS = ("aclnn", "c_api/", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
 _VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul")
 # The driver, the headers and the CMake files say it themselves where they can.
-_SAID_SO = re.compile(r"(?:#error |static assertion failed: )?the emulator lacks (.*)")
+_DECLARED_GAP = re.compile(r"(?:#error |static assertion failed: )?the emulator lacks (.*)")
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory")
 _UNKNOWN_NAME = [
     re.compile(pattern)
@@ -25,22 +25,19 @@ _UNKNOWN_NAME = [
 
 def missing_api(error: str) -> str | None:
     """What the emulator lacks, if a compiler's error comes from that."""
-    if said := _SAID_SO.match(error):
-        return said[1]
+    if declared := _DECLARED_GAP.match(error):
+        return declared[1]
     if header := _MISSING_HEADER.match(error):
         path = header[1]
-        return f"the header {path}" if path.startswith(_VENDOR_FOLDERS) or _is_vendor_header(path) else None
+        is_vendors = path.startswith(_VENDOR_FOLDERS) or {path, Path(path).name} & _vendor_names()
+        return f"the header {path}" if is_vendors else None
     for pattern in _UNKNOWN_NAME:
         if match := pattern.match(error):
-            return _lacking(match.groupdict().get("scope") or "", match["name"])
+            return _missing_name(match.groupdict().get("scope") or "", match["name"])
     return None
 
 
-def _is_vendor_header(path: str) -> bool:
-    return path in _vendor_names() or Path(path).name in _vendor_names()
-
-
-def _lacking(scope: str, name: str) -> str | None:
+def _missing_name(scope: str, name: str) -> str | None:
     scope = scope.partition("<")[0]
     if scope and not scope.startswith((*_VENDOR_NAMESPACES, "NpuArch")):
         return None

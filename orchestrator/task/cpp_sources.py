@@ -19,7 +19,7 @@ def cpp_files(task: Task) -> Iterator[tuple[Path, str]]:
         for path in (Path(folder, name) for name in names if name.endswith(_SUFFIXES)):
             if path.is_file() and os.access(path, os.R_OK):
                 text = path.read_text(encoding="utf-8", errors="replace")
-                yield path, _COMMENT_OR_STRING.sub(_unless_a_comment, text)
+                yield path, _COMMENT_OR_STRING.sub(_blank_if_comment, text)
 
 
 def cpp_sources(task: Task) -> Iterator[str]:
@@ -31,5 +31,5 @@ def with_strings_as_words(text: str) -> str:
     return _STRING.sub(lambda string: re.sub(r"\W", " ", string[0]), text)
 
 
-def _unless_a_comment(match: re.Match[str]) -> str:
+def _blank_if_comment(match: re.Match[str]) -> str:
     return match[0] if match[0].startswith('"') else " " + "\n" * match[0].count("\n")

@@ -33,7 +33,9 @@ def misspellings(
 ) -> Iterator[Finding]:
     for key, value in document.items():
         yield from _near_miss(key, list(_KNOWN), f"The key {key!r} is ignored.")
-        for inner in map(str, value) if isinstance(value, dict) else ():
+        if not isinstance(value, dict):
+            continue
+        for inner in map(str, value):
             yield from _near_miss(inner, _KNOWN.get(key, ()), f"The key {inner!r} under {key} is ignored.")
     for name in editable_files:
         yield from _near_miss(
@@ -51,12 +53,12 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _near_miss(word: str, known: Sequence[str], message: str) -> Iterator[Finding]:
-    for nearest in () if word in known else difflib.get_close_matches(word.lower(), known, 1, _LIKENESS):
+    if word not in known and (nearest := difflib.get_close_matches(word.lower(), known, 1, _LIKENESS)):
         yield Finding(
             kind="setting_misspelt",
             severity="warning",
             source="infra",
             message=message,
-            hint=f"Did you mean {nearest}?",
+            hint=f"Did you mean {nearest[0]}?",
             file="task.yaml",
         )

@@ -15,7 +15,6 @@ _ARCH_MACROS = {
     "dav-2201": ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
     "dav-3510": ["-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310_VEC__", "-D__DAV_VEC__"],
 }
-_DEFAULT_FLAGS = ["-std=c++17"]
 # These follow the project's flags and so override them. The runtime does the heavy loops, so -O1 is enough.
 # -g1 gives a crash or a hang its line. The rest keep g++ from changing what the source says.
 _FINAL_FLAGS = [
@@ -59,7 +58,7 @@ class _Driver:
         self._root = root
         self._host = host_compiler
         self._command = command
-        self._asc_flags = [*_DEFAULT_FLAGS, *command.compiler, *_FINAL_FLAGS]
+        self._asc_flags = ["-std=c++17", *command.compiler, *_FINAL_FLAGS]
 
     def run(self) -> None:
         command = self._command
@@ -69,14 +68,14 @@ class _Driver:
         elif command.preprocess_only:
             for source in command.sources:
                 output = ["-o", command.output] if command.output else []
-                self._run([*self._reader_of(source), "-E", *output], stdout=None)
+                self._run([*self._host_command(source), "-E", *output], stdout=None)
         elif command.compile_only:
             for source in command.sources:
                 self._compile(source, command.output or f"{Path(source).stem}.o")
         else:
             self._link(command.output or "a.out")
 
-    def _reader_of(self, source: str) -> list[str]:
+    def _host_command(self, source: str) -> list[str]:
         """The host compiler's command line for the source as it was written."""
         language, include = self._command.language_of(source), f"{self._root}/include"
         flags = self._command.compiler
@@ -87,10 +86,10 @@ class _Driver:
 
     def _compile(self, source: str, output: str) -> None:
         if self._command.language_of(source) != "asc":
-            self._run([*self._reader_of(source), "-c", "-o", output])
+            self._run([*self._host_command(source), "-c", "-o", output])
             return
         # Latin-1 passes every byte through, whatever the source's encoding.
-        text = self._run([*self._reader_of(source), "-E"]).decode("latin-1")
+        text = self._run([*self._host_command(source), "-E"]).decode("latin-1")
         arch = int(self._arch(source)[4:])
         launchers = launch_headers.Launchers.asked_for_by(self._command)
         rewritten = rewrite_launches(text, arch, launchers)
@@ -106,11 +105,14 @@ class _Driver:
         flags = [flag for flag in self._asc_flags if flag != "-w"]
         flags += ["-Wdouble-promotion", "-Wno-error=double-promotion", "-fdiagnostics-column-unit=byte"]
         is_quiet = "-w" in self._asc_flags
-        dump = Path(f"{output}.ssa" if output != os.devnull else output)
+        if is_quiet:
+            flags.append("-Wno-error")
+        dump = Path(f"{output}.ssa")
         has_kernels = "::ascemu::LaunchKernel(" in text and output != os.devnull
+        if has_kernels:
+            flags.append(f"-fdump-tree-ssa-lineno-asmname={dump}")
         completed = subprocess.run(
-            [self._host, *flags, *["-Wno-error"] * is_quiet, "-x", "c++-cpp-output", "-c", "-", "-o", output]
-            + [f"-fdump-tree-ssa-lineno-asmname={dump}"] * has_kernels,
+            [self._host, *flags, "-x", "c++-cpp-output", "-c", "-", "-o", output],
             input=text.encode("latin-1"),
             stderr=subprocess.PIPE,
             env=_in_english(),

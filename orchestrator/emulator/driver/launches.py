@@ -22,6 +22,7 @@ _LANDMARK = re.compile(
 _CANDIDATE = re.compile(rf'<<<|{_KERNEL}|extern\s*"C"')
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
 _TAKES_PARENTHESES = {"__attribute__", "alignas", "decltype"}
+_ANGLE_STEPS = {"<": 1, ">": -1}
 
 
 def rewrite_launches(text: str, npu_arch: int, launchers: Launchers | None = None) -> str:
@@ -53,9 +54,8 @@ def _landmarks(text: str) -> Iterator[re.Match[str]]:
         position = max(position, text.rfind("\n", 0, candidate.start()) + 1)
         for match in _LANDMARK.finditer(text, position):
             position = match.end()
-            is_operator = match["launch"] and text[
-                max(0, match.start() - 32) : match.start()
-            ].rstrip().endswith("operator")
+            before = text[max(0, match.start() - 32) : match.start()]
+            is_operator = match["launch"] and before.rstrip().endswith("operator")
             if (match["c"] or match["launch"] or match["kernel"]) and not is_operator:
                 yield match
             if position > candidate.start():
@@ -128,7 +128,7 @@ def _rewrite_kernel(
 def _name_and_parameters(text: str, start: int) -> tuple[str, int]:
     name, angle_depth = "", 0
     for token in outer_tokens(text, start):
-        angle_depth += (token[0] == "<") - (token[0] == ">")
+        angle_depth += _ANGLE_STEPS.get(token[0], 0)
         if token[0] in (";", "{"):
             break
         if angle_depth == 0 and token[0] == "(" and name and name not in _TAKES_PARENTHESES:
@@ -145,7 +145,7 @@ def _parameters(text: str, opening: int) -> list[list[str]]:
     for token in outer_tokens(text, opening + 1):
         if token[0] == ")":
             break
-        angle_depth += (token[0] == "<") - (token[0] == ">")
+        angle_depth += _ANGLE_STEPS.get(token[0], 0)
         if token[0] == "," and angle_depth == 0:
             parameters.append([])
         else:

@@ -43,8 +43,9 @@ def tokens(text: str, start: int) -> Iterator[re.Match[str]]:
 def closing(text: str, opening: int) -> int:
     """The position of the bracket that closes the one at `opening`."""
     opener, depth = text[opening], 0
+    steps = {opener: 1, _CLOSERS[opener]: -1}
     for token in tokens(text, opening):
-        depth += (token[0] == opener) - (token[0] == _CLOSERS[opener])
+        depth += steps.get(token[0], 0)
         if depth == 0:
             return token.start()
     raise error_at(text, opening, f"expected '{_CLOSERS[opener]}' to match this '{opener}'")

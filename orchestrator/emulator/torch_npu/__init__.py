@@ -33,10 +33,5 @@ log_uncaught_gaps()
 
 
 def __getattr__(name: str) -> object:
-    is_real = name.startswith(("npu_", "_npu_")) or name in (
-        "profiler",
-        "contrib",
-        "utils",
-        "optim",
-    )
+    is_real = name.startswith(("npu_", "_npu_")) or name in ("profiler", "contrib", "utils", "optim")
     raise missing_attribute("torch_npu", name, is_real)

@@ -73,12 +73,11 @@ class Event:
 
 
 unawaited: set[Stream] = set()
-_default = Stream()
-_current = [_default]
+_current = _default = Stream()
 
 
 def current_stream(device: object = None) -> Stream:
-    return _current[0]
+    return _current
 
 
 def default_stream(device: object = None) -> Stream:
@@ -86,7 +85,8 @@ def default_stream(device: object = None) -> Stream:
 
 
 def set_stream(stream: Stream) -> None:
-    _current[0] = stream
+    global _current
+    _current = stream
 
 
 @contextlib.contextmanager

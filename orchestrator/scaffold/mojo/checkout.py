@@ -25,8 +25,12 @@ class Definition:
         return self.node.name
 
     @property
+    def bases(self) -> set[str]:
+        return set(map(ast.unparse, self.node.bases))
+
+    @property
     def is_function(self) -> bool:
-        return "MojoFunction" in map(ast.unparse, self.node.bases)
+        return "MojoFunction" in self.bases
 
     def method(self, name: str) -> ast.FunctionDef | None:
         return next(
@@ -35,8 +39,8 @@ class Definition:
 
     def implements(self, name: str) -> bool:
         method = self.method(name)
-        idle = (ast.Pass, ast.Raise, ast.Expr)
-        return method is not None and not all(isinstance(each, idle) for each in method.body)
+        placeholders = (ast.Pass, ast.Raise, ast.Expr)
+        return method is not None and not all(isinstance(each, placeholders) for each in method.body)
 
     def runs_on_npu(self) -> bool:
         lists = (each for each in self.node.body if isinstance(each, ast.Assign))
@@ -49,12 +53,8 @@ class Definition:
 
 class Checkout:
     def __init__(self, folder: Path) -> None:
-        packages = (
-            each
-            for each in (folder / "mojo_opset", folder)
-            if (each / KERNELS / "npu" / "__init__.py").is_file()
-        )
-        package = next(packages, None)
+        candidates = (folder / "mojo_opset", folder)
+        package = next((each for each in candidates if (each / KERNELS / "npu/__init__.py").is_file()), None)
         if package is None:
             raise UsageError(
                 f"{folder} is not a checkout of mojo_opset: it has no {KERNELS}/npu.",
@@ -66,33 +66,24 @@ class Checkout:
 
     def contracts(self, op_name: str) -> list[Definition]:
         """An operator, a function with a backward, or both."""
-        cores = [
-            each
-            for each in self._classes("core", "experimental")
-            if {"MojoOperator", "MojoFunction"} & {*map(ast.unparse, each.node.bases)}
-        ]
+        classes = self._classes("core", "experimental")
+        cores = [each for each in classes if each.bases & {"MojoOperator", "MojoFunction"}]
         wanted = op_name.replace("_", "").lower()
         found = [each for each in cores if _stem(each.name).lower() == wanted]
         if not found:
             stem = "".join(word[:1].upper() + word[1:] for word in op_name.split("_"))
             near = difflib.get_close_matches(f"Mojo{stem}", [each.name for each in cores], cutoff=0.75)
+            hint = "Define its semantics there first, and export it."
             raise UsageError(
                 f"The core contract is missing: there is no Mojo{stem}(MojoOperator) or "
                 f"Mojo{stem}Function(MojoFunction) under core/ or experimental/.",
-                "Define its semantics there first, and export it."
-                + f" Or did you mean {', '.join(near)}?" * bool(near),
+                f"{hint} Or did you mean {', '.join(near)}?" if near else hint,
             )
         return sorted(found, key=lambda each: each.is_function)
 
     def backend(self, contract: Definition, name: str) -> Definition | None:
-        return next(
-            (
-                each
-                for each in self._classes(f"backends/{name}")
-                if contract.name in map(ast.unparse, each.node.bases)
-            ),
-            None,
-        )
+        classes = self._classes(f"backends/{name}")
+        return next((each for each in classes if contract.name in each.bases), None)
 
     def module_of(self, definition: Definition) -> str:
         """The package that exports it, or else its own module."""
@@ -122,13 +113,10 @@ class Checkout:
 
 def classes_in(path: Path) -> list[Definition]:
     try:
-        return [
-            Definition(path, node)
-            for node in ast.parse(path.read_bytes()).body
-            if isinstance(node, ast.ClassDef)
-        ]
+        statements = ast.parse(path.read_bytes()).body
     except (SyntaxError, ValueError) as error:
         raise UsageError(f"{path} is not valid Python: {error}.", "Correct it first.") from error
+    return [Definition(path, node) for node in statements if isinstance(node, ast.ClassDef)]
 
 
 def _stem(class_name: str) -> str:

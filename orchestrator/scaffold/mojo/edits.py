@@ -59,7 +59,9 @@ class Edits:
             if wanted.names:
                 # Beside the import whose text it shares the longest start with.
                 neighbour = max(
-                    reversed(imports), key=lambda each: _shared(ast.unparse(each), line), default=None
+                    reversed(imports),
+                    key=lambda each: _common_prefix_length(ast.unparse(each), line),
+                    default=None,
                 )
                 self.insert(path, (neighbour.end_lineno or 0) if neighbour else 0, ast.unparse(wanted))
 
@@ -97,8 +99,6 @@ class Edits:
             install(Path(scratch), self._root, self.changed())
 
 
-def _shared(a: str, b: str) -> int:
-    return next(
-        (index for index, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]),
-        min(len(a), len(b)),
-    )
+def _common_prefix_length(a: str, b: str) -> int:
+    differences = (index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    return next(differences, min(len(a), len(b)))

@@ -36,7 +36,7 @@ _FUNCTIONS = {
 _TORCH = re.compile(r"torch(\.nn\.functional|\.special)?|F|nn\.functional")
 
 
-class BeyondTheKinds(Exception):
+class Untranslatable(Exception):
     """The contract is not one that we can write a kernel for."""
 
 
@@ -78,11 +78,11 @@ def to_triton(node: ast.expr, name_of: Callable[[ast.expr], str]) -> str:
             values = dict(each.partition("=")[::2] for each in parameters.split())
             given = dict(zip(values, operands, strict=False)) | keywords
             if len(given) < len(operands) + len(keywords) or not given.keys() <= values.keys():
-                raise BeyondTheKinds
+                raise Untranslatable
             values |= {parameter: inner(operand) for parameter, operand in given.items()}
             if not all(values.values()):
-                raise BeyondTheKinds
+                raise Untranslatable
             text = pattern.format(**values)
         case _:
-            raise BeyondTheKinds
+            raise Untranslatable
     return ast.unparse(ast.parse(text))

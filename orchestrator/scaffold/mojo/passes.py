@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from orchestrator.scaffold.mojo.checkout import Definition
-from orchestrator.scaffold.mojo.formula import BeyondTheKinds, split_call, to_triton
+from orchestrator.scaffold.mojo.formula import Untranslatable, split_call, to_triton
 
 # The generated kernels' and launchers' own variables.
-_TAKEN = re.compile(
+_RESERVED_NAME = re.compile(
     r"out|result|mask|row_mask|lanes|tile|start|rows|cols|offsets|partial|reduced|grid|inputs|each|tl|n_\w+|block_\w+|\w+_ptr"
 )
 _SCHEMA_TYPE = re.compile(r"(Optional\[)?(torch\.Tensor|int|float|bool|str)\]?")
@@ -66,7 +66,7 @@ def recognise(method: ast.FunctionDef, parameters: dict[str, str], weights: list
     for attempt in (_matmul, _Arithmetic(parameters, weights).translate):
         try:
             return attempt(statements)
-        except BeyondTheKinds:
+        except Untranslatable:
             continue
     held = {name: f"Optional[{TENSOR}]" for name in weights if name not in parameters}
     return Pass("unwritten", parameters | held, [*parameters, *(f"self.{name}" for name in held)])
@@ -93,21 +93,24 @@ def _matmul(statements: list[ast.stmt]) -> Pass:
                 "\n".join(map(ast.unparse, middle)),
             )
             if middle and not optional:
-                raise BeyondTheKinds
+                raise Untranslatable
             bias = ast.Name(optional[1]) if optional else None
         case _:
-            raise BeyondTheKinds
+            raise Untranslatable
     if isinstance(product, ast.BinOp) and isinstance(product.op, ast.Add) and bias is None:
         bias, product = product.right, product.left
     function, operands, keywords = split_call(product)
-    operands += keywords.values() if list(keywords) == ["bias"] else [ast.Constant(...)] * len(keywords)
+    if keywords.keys() - {"bias"}:
+        raise Untranslatable
+    operands += keywords.values()
     if isinstance(product, ast.BinOp) and isinstance(product.op, ast.MatMult):
         function, operands = "matmul", [product.left, product.right]
     arguments = [*map(ast.unparse, operands), *map(ast.unparse, filter(None, [bias]))]
     is_plain = all(re.fullmatch(r"[A-Za-z_][\w.]*(\.t\(\))?", each) for each in arguments)
     if function not in ("matmul", "mm", "linear") or not is_plain or len(arguments) not in (2, 3):
-        raise BeyondTheKinds
-    arguments[1] += ".t()" * (function == "linear")
+        raise Untranslatable
+    if function == "linear":
+        arguments[1] += ".t()"
     return Pass("matmul", {"a": TENSOR, "b": TENSOR, "bias": f"Optional[{TENSOR}]"}, [*arguments, "None"][:3])
 
 
@@ -120,7 +123,7 @@ class _Arithmetic:
     def translate(self, statements: list[ast.stmt]) -> Pass:
         tensors = {_renamed(name): name for name, kind in self._given.items() if kind == TENSOR}
         if not (tensors and statements and isinstance(last := statements[-1], ast.Return) and last.value):
-            raise BeyondTheKinds
+            raise Untranslatable
         result, lines = last.value, []
         # The kernels compute in float32, and return their inputs' dtype.
         name, operands, keywords = split_call(result)
@@ -136,23 +139,19 @@ class _Arithmetic:
             if not (
                 isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Name)
             ):
-                raise BeyondTheKinds
+                raise Untranslatable
             lines.append(f"{_renamed(target.id)} = {to_triton(statement.value, self._name_of)}")
             self._locals.add(target.id)
         found = Pass("elementwise", {}, [])
         if name in ("sum", "mean", "amax", "amin"):
-            how = {
-                key: ast.unparse(value)
-                for key, value in (
-                    dict(zip(("dim", "keepdim"), operands[1:], strict=False)) | keywords
-                ).items()
-            }
+            given = dict(zip(("dim", "keepdim"), operands[1:], strict=False)) | keywords
+            how = {key: ast.unparse(value) for key, value in given.items()}
             found.keeps_dimension = how.pop("keepdim", "False") == "True"
             if how != {"dim": "-1"}:
-                raise BeyondTheKinds
+                raise Untranslatable
             found.kind, found.reduction, result = "reduction", name, operands[0]
         if isinstance(result, ast.Compare):
-            raise BeyondTheKinds
+            raise Untranslatable
         found.formula = [*lines, f"result = {to_triton(result, self._name_of)}"]
         found.parameters = dict.fromkeys(tensors, TENSOR) | dict.fromkeys(self._scalars, "float")
         found.arguments = [*tensors.values(), *self._scalars.values()]
@@ -171,7 +170,7 @@ class _Arithmetic:
             )
             self._scalars[name] = text
             return name
-        raise BeyondTheKinds
+        raise Untranslatable
 
 
 def _without_widening(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -180,4 +179,4 @@ def _without_widening(statements: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _renamed(name: str) -> str:
-    return f"the_{name}_value" if _TAKEN.fullmatch(name) else name
+    return f"the_{name}_value" if _RESERVED_NAME.fullmatch(name) else name

@@ -50,7 +50,7 @@ class Wiring:
                 "Nothing was changed. Add that launcher, or move the file away.",
             )
         if missing:
-            dots = "." * (1 + (self._checkout.kernel_folder.name == "a2"))
+            dots = ".." if self._checkout.kernel_folder.name == "a2" else "."
             self._edits.append(path, self._render("kernels", passes=passes, dots=dots))
         for stem, each in passes.items():
             self._export(f"{stem}_impl")
@@ -74,11 +74,9 @@ class Wiring:
         contract, values = backend.contract, self._values(backend, stems)
         switch = "from mojo_opset.tests.utils import auto_switch_platform"
         device = "from mojo_opset.utils.platform import get_torch_device"
-        own = (
-            []
-            if backend.reference in ("torch", "torch_npu")
-            else [f"from {backend.reference} import Model as {contract.name}Reference"]
-        )
+        own = []
+        if backend.reference not in ("torch", "torch_npu"):
+            own.append(f"from {backend.reference} import Model as {contract.name}Reference")
         for folder, template, imports in (
             (f"accuracy/{_folder(contract)}", "accuracy_test", own),
             ("test_ttx_graph", "opcheck_test", ["import os"]),
@@ -104,8 +102,8 @@ class Wiring:
                 self._edits.insert_after(path, lists, f'__all__ += ["{launcher}"]', "`__all__` list")
         elif f"'{launcher}'" not in ast.unparse(lists[0]):
             last = (lists[0].end_lineno or 0) - 1
-            is_open = self._edits.text(path).split("\n")[last - 1].rstrip().endswith(",")
-            self._edits.insert(path, last if is_open else lists[0].lineno, f'    "{launcher}",')
+            ends_with_comma = self._edits.text(path).split("\n")[last - 1].rstrip().endswith(",")
+            self._edits.insert(path, last if ends_with_comma else lists[0].lineno, f'    "{launcher}",')
 
     def _register(self, stem: str, each: Pass) -> None:
         path = self._checkout.package / KERNELS / "__init__.py"
@@ -146,6 +144,7 @@ class Wiring:
             : len(forward.args.args) - 1 - len(forward.args.defaults)
         ]
         is_simple = backend.forward.kind != "unwritten" and not required and not weights_of(contract)
+        suffix = "_function" if contract.is_function else ""
         return {
             "backend": backend,
             "stems": stems,
@@ -153,7 +152,7 @@ class Wiring:
             "signature": re.sub(r"(?<![\w.])Tensor", "torch.Tensor", ast.unparse(forward.args)),
             "parameters": parameters_of(forward),
             "needed": dict(needed),
-            "test_name": f"test_ttx_{self._op_name}{'_function' * contract.is_function}",
+            "test_name": f"test_ttx_{self._op_name}{suffix}",
             "has_inputs": is_simple,
         }
 

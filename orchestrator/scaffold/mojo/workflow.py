@@ -81,10 +81,9 @@ def _add(checkout: Checkout, op_name: str, users_reference: Path | None, dry_run
         is_shared = passes.get(f"{op_name}_fwd", backend.forward) == backend.forward and (
             not contract.is_function or len(contracts) == 1 or bool(passes)
         )
-        stems = [
-            f"{op_name}_fwd" if is_shared else f"{op_name}_train_fwd",
-            *[f"{op_name}_bwd"] * contract.is_function,
-        ]
+        stems = [f"{op_name}_fwd" if is_shared else f"{op_name}_train_fwd"]
+        if contract.is_function:
+            stems.append(f"{op_name}_bwd")
         passes |= dict(zip(stems, filter(None, [backend.forward, backend.backward]), strict=True))
         backends.append((backend, stems))
     wiring.add_kernels(passes)
@@ -115,7 +114,7 @@ def _add(checkout: Checkout, op_name: str, users_reference: Path | None, dry_run
 
 
 def _reference(checkout: Checkout, contract: Definition, users: Path | None) -> tuple[str, Definition]:
-    needed = ["forward", *["backward"] * contract.is_function]
+    needed = ["forward", "backward"] if contract.is_function else ["forward"]
     if undeclared := [name for name in needed if contract.method(name) is None]:
         raise UsageError(
             f"The core contract is incomplete: {contract.name} has no {undeclared[0]}().",
@@ -131,9 +130,8 @@ def _reference(checkout: Checkout, contract: Definition, users: Path | None) -> 
             "torch, and has no torch_npu backend.",
             "Implement it there, or give --reference FILE, whose class Model does.",
         )
-    model = (
-        next((each for each in classes_in(users) if each.name == "Model"), None) if users.is_file() else None
-    )
+    classes = classes_in(users) if users.is_file() else []
+    model = next((each for each in classes if each.name == "Model"), None)
     if model is None or not model.implements("forward"):
         raise UsageError(
             f"{users} is not a file with a class Model that implements forward().", "Check --reference."

@@ -60,28 +60,21 @@ def _lint_operator_call(sources: str, modules: list[Module]) -> list[Finding]:
 
 def _operators_in(module: Module) -> Iterator[tuple[ast.expr, str]]:
     """Uses of an operator, with its namespace. One that is stored or passed on may be called elsewhere."""
-    idle = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
+    discarded = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
     for node in module.nodes:
-        if isinstance(node, ast.Attribute | ast.Call | ast.Name) and node not in idle:
+        if isinstance(node, ast.Attribute | ast.Call | ast.Name) and node not in discarded:
             parts = module.name_of(node).split(".")
             if parts[:2] == ["torch", "ops"] and len(parts) > 3 and parts[2] not in _TORCHS_OWN:
                 yield node, parts[2]
 
 
 def _lint_launch(modules: list[Module]) -> list[Finding]:
-    kernels = [
-        (module, node)
-        for module in modules
-        for node in module.nodes
-        if isinstance(node, ast.FunctionDef) and is_triton_kernel(module, node)
-    ]
+    kernels = [(module, node) for module in modules for node in triton_kernels(module)]
     if not kernels and _imports_a_library(modules):
         return []
     if not kernels:
-        message, hint = (
-            "There is no Triton kernel.",
-            "Decorate one with @triton.jit, and launch it in forward().",
-        )
+        message = "There is no Triton kernel."
+        hint = "Decorate one with @triton.jit, and launch it in forward()."
         return [modules[0].finding(_model(modules[0]), kind="no_triton_kernel", message=message, hint=hint)]
     if any(_launches(module) for module in modules):
         return []
@@ -94,15 +87,15 @@ def _imports_a_library(modules: list[Module]) -> bool:
     """Its kernels are not in the task. Verifying shows whether one is launched."""
     local = {part for module in modules for part in Path(module.file).with_suffix("").parts}
     imported = {name.partition(".")[0] for module in modules for name in module.imports.values()}
-    return bool(
-        imported
-        - local
-        - sys.stdlib_module_names
-        - {"", "torch", "torch_npu", "triton", "numpy", "reference"}
-    )
+    usual = {"", "torch", "torch_npu", "triton", "numpy", "reference"}
+    return bool(imported - local - sys.stdlib_module_names - usual)
 
 
-def is_triton_kernel(module: Module, function: ast.FunctionDef) -> bool:
+def triton_kernels(module: Module) -> list[ast.FunctionDef]:
+    return [node for node in module.nodes if isinstance(node, ast.FunctionDef) and _is_jitted(module, node)]
+
+
+def _is_jitted(module: Module, function: ast.FunctionDef) -> bool:
     decorators = (node.func if isinstance(node, ast.Call) else node for node in function.decorator_list)
     return any(re.fullmatch(r"triton\.(.*\.)?jit", module.name_of(decorator)) for decorator in decorators)
 

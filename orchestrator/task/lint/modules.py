@@ -11,7 +11,6 @@ from orchestrator.system.files import require_within
 from orchestrator.task.model import Task
 
 _MOST_STEPS = 8
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
 class Module:
@@ -114,7 +113,8 @@ def with_local_imports(task: Task, first: Module) -> list[Module]:
             for path in _files_for(name, (module.path.parent, task.directory)):
                 if path not in seen:
                     seen.add(path)
-                    modules += [found for found in [read_module(task, path)] if isinstance(found, Module)]
+                    if isinstance(found := read_module(task, path), Module):
+                        modules.append(found)
     return modules
 
 

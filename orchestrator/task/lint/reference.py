@@ -14,11 +14,11 @@ _HINT = "docs/tasks.md says what each file must define."
 
 def lint_reference(task: Task) -> list[Finding]:
     module = read_module(task, task.reference)
-    findings = _gaps(module) if isinstance(module, Module) else [module]
+    findings = _missing_parts(module) if isinstance(module, Module) else [module]
     return [msgspec.structs.replace(finding, kind="reference_error", source="ref") for finding in findings]
 
 
-def _gaps(module: Module) -> Iterator[Finding]:
+def _missing_parts(module: Module) -> Iterator[Finding]:
     for alternatives in (("Model",), ("get_init_inputs",), INPUT_FACTORIES):
         if not any(map(module.defines, alternatives)):
             yield module.finding(None, "", f"{module.file} does not define {alternatives[-1]}.", _HINT)

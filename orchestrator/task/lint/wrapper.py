@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from orchestrator.model.findings import Finding
-from orchestrator.task.lint.modules import FUNCTIONS, Module
+from orchestrator.task.lint.modules import Module
 
 _LOADS = re.compile(r"torch\.(ops|classes)\.load_library|ctypes\.(CDLL|PyDLL|[cp]y?dll\.LoadLibrary)")
 _COMPILES = re.compile(r"torch\.utils\.cpp_extension\.load(_inline)?|setuptools\.setup|cmake\..*")
@@ -37,10 +37,8 @@ def lint_classes(kernel: Module) -> list[Finding]:
     ]
     if kernel.defines("ModelNew"):
         return findings
-    message, hint = (
-        f"{kernel.file} does not define ModelNew.",
-        "docs/tasks.md says what each file must define.",
-    )
+    message = f"{kernel.file} does not define ModelNew."
+    hint = "docs/tasks.md says what each file must define."
     return [kernel.finding(classes[0] if classes else None, kind="contract", message=message, hint=hint)]
 
 
@@ -50,7 +48,7 @@ def lint_wrapper(module: Module) -> list[Finding]:
 
 
 def _loads_at_import(module: Module) -> Iterator[Finding]:
-    for call in _calls_on_running(module.body):
+    for call in _executed_calls(module.body):
         if name := _loader_behind(module, call, set()):
             yield module.finding(
                 call,
@@ -60,16 +58,15 @@ def _loads_at_import(module: Module) -> Iterator[Finding]:
             )
 
 
-def _calls_on_running(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
+def _executed_calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
     """Of a function, only the decorators and the defaults run when it is defined."""
     for node in nodes:
         if isinstance(node, ast.Call):
             yield node
-        is_function = isinstance(node, FUNCTIONS)
-        inside = ast.iter_child_nodes(node)
-        yield from _calls_on_running(
-            [getattr(node, "args"), *getattr(node, "decorator_list", ())] if is_function else inside  # noqa: B009
-        )
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            yield from _executed_calls([node.args, *getattr(node, "decorator_list", ())])
+        else:
+            yield from _executed_calls(ast.iter_child_nodes(node))
 
 
 def _loader_behind(module: Module, call: ast.Call, entered: set[str]) -> str | None:
@@ -80,7 +77,7 @@ def _loader_behind(module: Module, call: ast.Call, entered: set[str]) -> str | N
         return None
     entered.add(callee)
     for function in _functions_named(module, callee):
-        for inner in _calls_on_running(function.body):
+        for inner in _executed_calls(function.body):
             if loader := _loader_behind(module, inner, entered):
                 return loader
     return None
@@ -131,13 +128,13 @@ def _strings_in(module: Module, expression: ast.expr, steps: int = 3) -> Iterato
 
 
 def _embedded_sources(module: Module) -> Iterator[Finding]:
-    prose = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
+    docstrings = {node.value for node in module.nodes if isinstance(node, ast.Expr)}
     places: dict[int, ast.expr] = {}
     for node in module.nodes:
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
             if ast.unparse(node).rpartition(".")[2] in _SOURCE_NAMES:
                 places.setdefault(node.lineno, node)
-        elif isinstance(node, ast.Constant | ast.JoinedStr) and node not in prose:
+        elif isinstance(node, ast.Constant | ast.JoinedStr) and node not in docstrings:
             text = "".join(_strings_in(module, node, steps=0))
             if _CPP.search(text):
                 places.setdefault(node.lineno, node)

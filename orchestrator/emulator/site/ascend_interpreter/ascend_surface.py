@@ -26,7 +26,9 @@ def install() -> None:
         "parallel": lambda *bounds, **_: range(*bounds),
         "flip": _flip,
     }
-    vars(tl).update(extension, tanh=LIBDEVICE["tanh"], max=_propagating(tl.max), min=_propagating(tl.min))
+    vars(tl).update(
+        extension, tanh=LIBDEVICE["tanh"], max=_propagating_nan(tl.max), min=_propagating_nan(tl.min)
+    )
     for name in ("extract_slice", "insert_slice", "get_element"):
         setattr(tl.tensor, name, extension[name])
     added = {name: each for name, each in LIBDEVICE.items() if name not in vars(tl) or name == "tanh"}
@@ -103,7 +105,7 @@ def _flip(ptr: Any, dim: Any = -1) -> Any:
     return tensor_of(Handle(numpy.flip(ptr.handle.data, plain(dim)).copy(), ptr.dtype), ptr.shape)
 
 
-def _propagating(reduce: Callable[..., Any]) -> Callable[..., Any]:
+def _propagating_nan(reduce: Callable[..., Any]) -> Callable[..., Any]:
     def reducing(
         input: Any, axis: Any = None, *more: Any, propagate_nan: Any = False, **keywords: Any
     ) -> Any:

@@ -106,8 +106,9 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
         )
         is_tuning = len(self.configs) > 1 and key not in self.cache
         self.cache[key] = config
-        for name in self._zeroed if is_tuning else ():
-            named[name].zero_()
+        if is_tuning:
+            for name in self._zeroed:
+                named[name].zero_()
         result = launch()
         if is_tuning and (regions := self._read_and_written()):
             self._repeat(launch, regions)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy
 
 from .device import chip
-from .memory import accesses
+from .memory import accesses, region_around
 from .reporting import append_line
 from .values import Array, builder
 
 _LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
-_OF_A_CORE = (
+_CORE_COUNTERS = (
     *("gm_read_bytes", "gm_write_bytes", "copies_in", "copies_out", "scalar_gm_accesses"),
     *("vector_instructions", "vector_repeats", "ub_peak_bytes"),
 )
@@ -25,18 +25,18 @@ def counting(function: Any, programs: int) -> Iterator[None]:
     if _LOG_VARIABLE not in os.environ:
         yield
         return
-    tally, dot = _Tally(), builder.create_dot
+    counts, dot = _LaunchCounts(), builder.create_dot
 
     def counted_dot(*operands: Any) -> Any:
-        tally.instructions["dot"] += 1
+        counts.instructions["dot"] += 1
         return dot(*operands)
 
-    accesses.listener, builder.create_dot = tally.add, counted_dot
+    accesses.listener, builder.create_dot = counts.add, counted_dot
     try:
         yield
     finally:
         accesses.listener, builder.create_dot = None, dot
-    append_line(_LOG_VARIABLE, tally.record(function, programs))
+    append_line(_LOG_VARIABLE, counts.record(function, programs))
 
 
 @contextlib.contextmanager
@@ -45,10 +45,11 @@ def uncounted() -> Iterator[None]:
     try:
         yield
     finally:
-        os.environ.update({} if log is None else {_LOG_VARIABLE: log})
+        if log is not None:
+            os.environ[_LOG_VARIABLE] = log
 
 
-class _Tally:
+class _LaunchCounts:
     def __init__(self) -> None:
         self.instructions: Counter[str] = Counter()
         self._programs: dict[int, Counter[str]] = {}
@@ -59,14 +60,10 @@ class _Tally:
         work["gm_write_bytes" if is_write else "gm_read_bytes"] += addresses.size * width
         work["scalar_gm_accesses" if addresses.size == 1 else "copies_out" if is_write else "copies_in"] += 1
         self.instructions["store" if is_write else "load"] += 1
-        first, last = int(addresses.min()), int(addresses.max())
-        for region in (
-            each for each in accesses.regions if each.start <= first and last < each.start + each.size
-        ):
+        if region := region_around(int(addresses.min()), int(addresses.max()) + 1):
             if (key := (region.start, width, is_write)) not in self._touched:
                 self._touched[key] = numpy.zeros(region.size // width + 1, bool)
             self._touched[key].put((addresses.view(numpy.int64) - region.start) // width, True, mode="clip")
-            break
 
     def record(self, function: Any, programs: int) -> dict[str, object]:
         available = chip().cube_cores if self.instructions["dot"] else chip().vector_cores
@@ -82,7 +79,7 @@ class _Tally:
             "vector_cores": available,
             "ub_bytes": chip().ub_bytes,
             "instructions": self.instructions,
-            "cores": [{key: core[key] for key in _OF_A_CORE} for core in cores],
+            "cores": [{key: core[key] for key in _CORE_COUNTERS} for core in cores],
             "distinct_read_bytes": distinct[False],
             "distinct_write_bytes": distinct[True],
             "file": function.__code__.co_filename,

@@ -26,16 +26,10 @@ def install() -> None:
     vars(interpreter).update(_ascend_loop=_loop, _ascend_logical=_logical, _ascend_not=_not)
     builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
     dot = tl.dot
-    tl.dot = lambda *operands, **keywords: dot(
-        *operands, **_without(keywords, "input_precision", "allow_tf32")
-    )
+    tl.dot = lambda *operands, input_precision=None, allow_tf32=None, **keywords: dot(*operands, **keywords)
     tl.arange = tl.core.arange = _arange
     tl.core.validate_block_shape = _elements_in
     tl.tensor.__index__ = lambda self: int(plain(self))
-
-
-def _without(keywords: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in keywords.items() if name not in names}
 
 
 def _elements_in(shape: Any) -> int:
@@ -85,10 +79,8 @@ def _call(name: str, *arguments: ast.expr) -> ast.Call:
 class _Expressions(ast.NodeTransformer):
     def visit_For(self, node: ast.For) -> ast.AST:
         self.generic_visit(node)
-        if isinstance(loop := node.iter, ast.Call) and ast.unparse(loop.func).split(".")[-1] in (
-            "range",
-            "parallel",
-        ):
+        loop = node.iter
+        if isinstance(loop, ast.Call) and ast.unparse(loop.func).split(".")[-1] in ("range", "parallel"):
             loop.args, loop.func = [loop.func, *loop.args], ast.Name("_ascend_loop", ast.Load())
         return node
 
@@ -102,11 +94,9 @@ class _Expressions(ast.NodeTransformer):
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
-        return (
-            ast.copy_location(_call("_ascend_not", node.operand), node)
-            if isinstance(node.op, ast.Not)
-            else node
-        )
+        if isinstance(node.op, ast.Not):
+            return ast.copy_location(_call("_ascend_not", node.operand), node)
+        return node
 
 
 class _Transformer:

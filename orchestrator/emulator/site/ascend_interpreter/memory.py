@@ -12,7 +12,7 @@ import triton.language as tl
 from .reporting import fault
 from .values import Array, Handle, builder
 
-_KEEP_THE_POINTER = ("addptr", "splat", "broadcast", "expand_dims", "reshape", "trans", "bitcast")
+_POINTER_OPERATIONS = ("addptr", "splat", "broadcast", "expand_dims", "reshape", "trans", "bitcast")
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ accesses = Accesses()
 
 
 def install() -> None:
-    for name in (f"create_{operation}" for operation in _KEEP_THE_POINTER):
+    for name in (f"create_{operation}" for operation in _POINTER_OPERATIONS):
         setattr(builder, name, _keeping_the_region(getattr(builder, name)))
     load, store = builder.create_masked_load, builder.create_masked_store
     update, swap = builder.create_atomic_rmw, builder.create_atomic_cas
@@ -78,8 +78,9 @@ def pointer_to(name: str, tensor: Any, element: Any) -> Any:
 
 def note_writes() -> None:
     """Otherwise the runtime, which tracks AscendC's writes, would take every output for unwritten."""
-    for region in (region for region in accesses.regions if region.is_written):
-        _runtime().ascemu_note_written(ctypes.c_uint64(region.start), ctypes.c_uint64(region.size))
+    for region in accesses.regions:
+        if region.is_written:
+            _runtime().ascemu_note_written(ctypes.c_uint64(region.start), ctypes.c_uint64(region.size))
 
 
 def _keeping_the_region(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -103,7 +104,7 @@ def check_access(access: str, pointers: Any, mask: Any) -> None:
     width = max(1, pointers.get_element_ty().primitive_bitwidth // 8)
     signed = addresses.view(numpy.int64)
     first, end = int(signed.min()), int(signed.max()) + width
-    region = vars(pointers).get("region") or _region_around(first, end)
+    region = vars(pointers).get("region") or region_around(first, end)
     if region is None:
         _check_allocations(access, addresses, width)
     elif first < region.start or end > region.start + region.size:
@@ -124,7 +125,7 @@ def check_access(access: str, pointers: Any, mask: Any) -> None:
         accesses.listener(addresses, width, access != "tl.load")
 
 
-def _region_around(first: int, end: int) -> Region | None:
+def region_around(first: int, end: int) -> Region | None:
     return next(
         (each for each in accesses.regions if each.start <= first and end <= each.start + each.size), None
     )

@@ -16,13 +16,13 @@ from triton.runtime.interpreter import InterpretedFunction
 from .reporting import append_line
 
 _LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
-_HOMES = (
+_TRITON_MODULES = (
     "triton.language",
     "triton.language.math",
     "triton.language.extra.cann.libdevice",
     "triton.language.extra.cann.extension",
 )
-_alternatives: list[list[dict[str, Any]]] = []
+_held_back: list[list[dict[str, Any]]] = []
 
 
 def is_recording() -> bool:
@@ -36,11 +36,8 @@ def is_dry_run() -> bool:
 @contextlib.contextmanager
 def alternatives(configs: list[str], call: str) -> Iterator[None]:
     """The launches inside are those of an autotuner's configs, of which one must fit."""
-    _alternatives.append([])
-    try:
+    with unrecorded() as recorded:
         yield
-    finally:
-        recorded = _alternatives.pop()
     append_line(
         _LOG_VARIABLE,
         [each | {"config": name, "call": call} for each, name in zip(recorded, configs, strict=True)],
@@ -48,12 +45,13 @@ def alternatives(configs: list[str], call: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def unrecorded() -> Iterator[None]:
-    _alternatives.append([])
+def unrecorded() -> Iterator[list[dict[str, Any]]]:
+    """The launches inside go into the list, and not into the log."""
+    _held_back.append([])
     try:
-        yield
+        yield _held_back[-1]
     finally:
-        _alternatives.pop()
+        _held_back.pop()
 
 
 def element_type(tensor: Any) -> str:
@@ -65,30 +63,30 @@ def element_type(tensor: Any) -> str:
 def record(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> None:
     if not is_recording():
         return
-    closure = _Closure(kernel)
-    described = {name: _argument(kernel, name, value, closure) for name, value in arguments.items()}
+    sources = _Sources(kernel)
+    described = {name: _argument(kernel, name, value, sources) for name, value in arguments.items()}
     simple = {
         name: value
         for name, value in options.items()
         if isinstance(value, bool | int | str) and name != "stream"
     }
     launch = {
-        "functions": closure.functions,
-        "places": closure.places,
+        "functions": sources.functions,
+        "places": sources.places,
         "arguments": described,
         "options": simple,
     }
-    if _alternatives:
-        _alternatives[-1].append(launch)
+    if _held_back:
+        _held_back[-1].append(launch)
     else:
         append_line(_LOG_VARIABLE, [launch])
 
 
-def _argument(kernel: Any, name: str, value: Any, closure: "_Closure") -> dict[str, Any]:
+def _argument(kernel: Any, name: str, value: Any, sources: "_Sources") -> dict[str, Any]:
     """Triton compiles anew for an integer that is 1, and for an integer or an address that 16 divides."""
     is_special = {name, kernel.arg_names.index(name)}.isdisjoint(kernel.unspecialised)
     if name in kernel.constants or value is None or (is_special and type(value) is int and value == 1):
-        return {"constant": closure.encode(value.value if isinstance(value, tl.constexpr) else value)}
+        return {"constant": sources.encode(value.value if isinstance(value, tl.constexpr) else value)}
     if hasattr(value, "data_ptr"):
         element = element_type(value).replace("uint", "u").replace("int", "i")
         return {"type": f"*{element}", "aligned": is_special and value.data_ptr() % 16 == 0}
@@ -99,7 +97,7 @@ def _argument(kernel: Any, name: str, value: Any, closure: "_Closure") -> dict[s
     return {"type": "i32" if -(2**31) <= value < 2**31 else "i64", "aligned": is_special and value % 16 == 0}
 
 
-class _Closure:
+class _Sources:
     """A kernel's source and that of all it calls, each with the globals that it reads."""
 
     def __init__(self, kernel: Any) -> None:
@@ -119,15 +117,13 @@ class _Closure:
             return {"dtype": value.name}
         if isinstance(value, ModuleType):
             return {"module": value.__name__}
-        for home in _HOMES:
-            for name, member in vars(sys.modules[home]).items():
+        for module in _TRITON_MODULES:
+            for name, member in vars(sys.modules[module]).items():
                 if member is value:
-                    return {"module": home, "member": name}
-        return (
-            {"function": self._add(value)}
-            if isinstance(value, InterpretedFunction)
-            else {"opaque": type(value).__name__}
-        )
+                    return {"module": module, "member": name}
+        if isinstance(value, InterpretedFunction):
+            return {"function": self._add(value)}
+        return {"opaque": type(value).__name__}
 
     def _add(self, kernel: Any) -> int:
         if kernel in self._known:

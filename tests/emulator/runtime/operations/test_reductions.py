@@ -99,4 +99,4 @@ def test_matrix_with_padded_rows(rng, run, dtype, fold, axis):
         expected = fold(a[: rows * pitch].view(rows, pitch)[:, :columns].double(), axis).to(dtype)
         after = run(torch.zeros(1), a, p=[rows, columns, pitch])
         assert after.kinds == []
-        assert_same(after.d[: len(expected)], expected, steps=4 * (fold is torch.prod))
+        assert_same(after.d[: len(expected)], expected, steps=4 if fold is torch.prod else 0)

@@ -29,7 +29,7 @@ def bits_of(tensor):
 def test_compare(rng, run, dtype, arch):
     a, b = noise(dtype).round(), noise(dtype).round()
     for mode, holds in enumerate(MODES):
-        count = 128 * rng.randint(1, 30) - (arch == "dav-3510") * rng.randint(1, 60)
+        count = 128 * rng.randint(1, 30) - (rng.randint(1, 60) if arch == "dav-3510" else 0)
         after = run(NOTHING, a, b, p=[count, mode], s=1, arch=arch)
         assert after.kinds == []
         assert_same(bits_of(after.d)[:count], holds(a, b)[:count])
