@@ -7,6 +7,7 @@ import pytest
 from support import orchestrate, snapshot
 
 from orchestrator import InfraError, cache_usage, clear_cache, setup_triton_ascend, trim_cache
+from orchestrator.system import tools
 from orchestrator.system.cache import cache_dir
 from orchestrator.system.locks import locked
 
@@ -47,6 +48,7 @@ NAMED_LIKE_OURS = (
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ORCHESTRATE_CACHE_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("ORCHESTRATE_CACHE_LIMIT", "0.001K")
+    monkeypatch.setattr(tools, "ccache", lambda: None)  # Its statistics would count as used.
     return tmp_path / "data"
 
 
