@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from orchestrator.build.wheel import distribution_of
 from orchestrator.model.chips import find_chips
 from orchestrator.model.errors import UsageError
 from orchestrator.model.events import Listener
@@ -147,6 +146,8 @@ def _check_usage(task: Task, stages: Sequence[str], asked: Options, delivery: De
     if "accept" in stages:
         named_baselines(task)
     if delivery.wheel:
+        from orchestrator.build.wheel import distribution_of
+
         distribution_of(task)
 
 

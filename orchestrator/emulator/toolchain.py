@@ -1,5 +1,6 @@
 """Builds the emulator's toolchain root, once per version of its sources, the compiler and torch."""
 
+import glob
 import mmap
 import os
 import platform
@@ -30,17 +31,15 @@ def built_with(root: Path) -> str:
 
 
 def toolchain_root(host_identity: Sequence[str]) -> Path:
-    files = [SOURCE_DIR / "CMakeLists.txt"]
-    for part in _PARTS:
-        files += sorted(
-            path
-            for path in (SOURCE_DIR / part).rglob("*")
-            if path.is_file() and path.suffix not in (".pyc", ".md")
-        )
-    names = [str(path.relative_to(SOURCE_DIR)) for path in files]
-    return cache_dir("emulator") / digest(
-        *host_identity, _cpu_features(), *names, *map(Path.read_bytes, files)
+    # Names, not paths: every command does this, and pathlib takes several times as long.
+    found = (
+        name
+        for part in _PARTS
+        for name in glob.glob(f"{part}/**/*.*", root_dir=SOURCE_DIR, recursive=True)  # noqa: PTH207
     )
+    names = ["CMakeLists.txt", *sorted(name for name in found if not name.endswith((".pyc", ".md")))]
+    contents = ((SOURCE_DIR / name).read_bytes() for name in names)
+    return cache_dir("emulator") / digest(*host_identity, _cpu_features(), *names, *contents)
 
 
 def describe_compiler() -> str:

@@ -39,7 +39,7 @@ class RayJob(Job, kw_only=True):
     address: str
     at_once: int | None
     workdir: str | None
-    undone: dict[str, str | None]
+    original_variables: dict[str, str | None]
     """The variables that a private cluster changed, as its jobs must see them."""
 
     def perform(self, channel: Channel) -> None:
@@ -124,7 +124,7 @@ class _Driver:
             build_id(),
             encode(packed.parcel),
             {name: read_source(path) for name, path in packed.sources.items()},
-            self._request.undone,
+            self._request.original_variables,
         )
         self._sent[reference] = _Sent(sent.index, sent.position, piece, packed.home)
 

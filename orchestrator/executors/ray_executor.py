@@ -28,14 +28,16 @@ def run_on_ray(jobs: Sequence[TaskJob], out: Path, options: Options, listener: L
         return
     address, reply = options.ray or "", None
     with ray_cluster.variables_for(address) as variables, tempfile.TemporaryFile() as complaints:
-        undone = {name: os.environ.get(name) for name in variables if address == ray_cluster.PRIVATE}
+        original_variables = {
+            name: os.environ.get(name) for name in variables if address == ray_cluster.PRIVATE
+        }
         job = RayJob(
             jobs=list(jobs),
             out=str(out),
             address=address,
             at_once=options.jobs,
             workdir=options.remote_workdir,
-            undone=undone,
+            original_variables=original_variables,
         )
         settings: dict[str, Any] = {
             "env": os.environ | variables,

@@ -13,7 +13,7 @@ from orchestrator.targets.selection import preferred_target, target_named
 
 Resources = Mapping[str, float]
 _CARD = "accelerator_type:"
-_TRACE = 0.001
+_TOKEN_AMOUNT = 0.001
 """Ray's way to ask for a kind of node without using it up."""
 
 
@@ -52,7 +52,7 @@ def pieces_of(job: TaskJob, nodes: Sequence[Resources]) -> list[Piece]:
         return [piece(None, {})]
     if not device:
         # CANN is where the cards are. Chips that share a wheel stay together.
-        node = {next(iter(cards.values())): _TRACE} if cards else {}
+        node = {next(iter(cards.values())): _TOKEN_AMOUNT} if cards else {}
         names = [chip.name for chip in find_chips(options.arch or DEFAULT_CHIP)]
         return [piece(arch, node) for arch in ([",".join(names)] if job.delivery.wheel else names)]
     if not cards:  # Without CANN's Python package, Ray knows a card but not its chip.
@@ -62,7 +62,9 @@ def pieces_of(job: TaskJob, nodes: Sequence[Resources]) -> list[Piece]:
     else:
         listed = [_card_for(name, cards) for name in split_archs(job.task.options.arch or DEFAULT_CHIP)]
         chips = [chip for chip in listed if chip in cards] or [next(iter(cards))]
-    return [piece(chip.name, {cards.get(chip, _CARD + chip.soc): _TRACE}) for chip in dict.fromkeys(chips)]
+    return [
+        piece(chip.name, {cards.get(chip, _CARD + chip.soc): _TOKEN_AMOUNT}) for chip in dict.fromkeys(chips)
+    ]
 
 
 def describe(nodes: Sequence[Resources]) -> str:

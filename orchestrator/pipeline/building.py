@@ -1,29 +1,19 @@
 """Builds a copy of a task for a run's chip, whichever its backend."""
 
 import contextlib
-import json
 import time
 from collections.abc import Iterator
 
 from orchestrator.build.builder import Builder
-from orchestrator.build.triton.check import check_launches
-from orchestrator.build.triton.compiler import Compiler
-from orchestrator.build.triton.launches import Specialisation, read_launches
-from orchestrator.emulator.device_log import TRITON_FITS_ONLY_VARIABLE, TRITON_LAUNCH_LOG_VARIABLE
-from orchestrator.model.chips import Chip
-from orchestrator.model.errors import InfraError
 from orchestrator.model.findings import Finding
 from orchestrator.pipeline.context import Built, RunContext
 from orchestrator.system import tools
-from orchestrator.system.cache import cache_dir, scratch_folder
+from orchestrator.system.cache import cache_dir
 from orchestrator.system.locks import locked
 from orchestrator.system.machine import default_jobs
-from orchestrator.targets.selection import tracing_target
-from orchestrator.targets.triton_ascend import VERSION, find_triton_ascend
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
 from orchestrator.task.workspace import Workspace, workspace_root
-from orchestrator.verify.runner import Runner, Subject, job_template
 
 _SLOW_BUILD_SECONDS = 5
 
@@ -38,12 +28,14 @@ def build_copy(context: RunContext, task: Task, sources: Sources) -> Iterator[Bu
         with locked(builder.workspace.root, what, context.record.note):
             yield Built(task, builder.workspace, _compile(context, builder))
         return
+    from orchestrator.pipeline.triton_check import check_triton
+
     built = Built(task, Workspace(workspace_root(task, f"{environment.target}-triton")))
     with locked(built.workspace.root, what, context.record.note):
         tools.triton_dir()  # Refuses to go on without it.
         built.workspace.update(sources.files, {})
         if context.chip:
-            _check_triton(context, context.chip, built)
+            check_triton(context, context.chip, built)
         yield built
 
 
@@ -58,54 +50,3 @@ def _compile(context: RunContext, builder: Builder) -> list[Finding]:
                 "with ccache installed, other archs and copies of a task would reuse most of this build"
             )
     return findings
-
-
-def _check_triton(context: RunContext, chip: Chip, built: Built) -> None:
-    record, settings = context.record, context.shared.building
-    if not settings.compile_check:
-        record.skip("The kernels were not compiled for the chip, as --no-compile-check asks.")
-        return
-    try:
-        compiler = Compiler(find_triton_ascend(), chip, settings.jobs or default_jobs(), record.log())
-    except InfraError as error:
-        if error.kind != "compile_check_missing":
-            raise
-        # On a card Triton compiles each kernel itself, at its first launch.
-        record.skip("The kernels were not compiled beforehand.", None if context.has_card else error)
-        return
-    record.run.environment["compile_check"] = VERSION
-    launches, obstacles = _trace(context, chip, built)
-    if context.has_card:
-        # The card will show whether they are the task's, or only the emulator's.
-        record.run.notes += [f"Not every launch was checked: {each.message}" for each in obstacles]
-        obstacles = []
-    record.progress("compiling")
-    checked = check_launches(launches, compiler, chip, built.workspace)
-    built.findings = [*checked.findings, *obstacles]
-    built.variables[TRITON_FITS_ONLY_VARIABLE] = json.dumps(checked.fits_only)
-    record.run.kernels = record.run.kernels or checked.kernels
-    if not (launches or obstacles or "verify" in record.run.stages):
-        hint = "Launch the task's kernel from forward()."
-        built.findings.append(
-            Finding(kind="no_kernel", message="No case launches a Triton kernel.", hint=hint)
-        )
-
-
-def _trace(context: RunContext, chip: Chip, built: Built) -> tuple[list[list[Specialisation]], list[Finding]]:
-    """Calls ModelNew only to learn what it launches. A build has no device, so another target may do that."""
-    shared, record, task = context.shared, context.record, built.task
-    is_at_hand = shared.target.abilities.traces_launches
-    target = shared.target if is_at_hand else tracing_target()
-    environment = shared.environment if is_at_hand else target.environment(record.note)
-    with scratch_folder() as scratch, contextlib.ExitStack() as cleanup:
-        variables = {**target.chip_variables(chip), TRITON_LAUNCH_LOG_VARIABLE: str(scratch / "launches")}
-        subject = Subject(
-            built.workspace, task.relative(task.kernel), variables, record.log(), record.progress
-        )
-        if is_at_hand and shared.verifier:
-            runner = shared.verifier.idle_runner(subject)
-        else:
-            runner = cleanup.enter_context(contextlib.closing(Runner(environment, task, scratch)))
-        job = subject.job(job_template(task, environment, shared.verifying, scratch), "trace")
-        obstacles = runner.run(job, subject).findings
-        return read_launches(scratch / "launches"), obstacles

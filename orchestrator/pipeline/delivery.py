@@ -6,7 +6,6 @@ from pathlib import Path
 
 from orchestrator.build.builder import build_variant
 from orchestrator.build.in_place import install_in_place
-from orchestrator.build.wheel import build_wheel
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.results import Run
@@ -63,6 +62,8 @@ class Deliverer:
             return
         made = {}
         if self._wanted.wheel:
+            from orchestrator.build.wheel import build_wheel
+
             chips, log = [each for each in sharing if each], record.log()
             made["wheel"] = build_wheel(
                 self._task, self._sources, workspace, chips, self._target, run.environment, self._wheels, log

@@ -25,9 +25,11 @@ _MARKER = ".made-by-npu-orchestrator"
 
 def cache_home() -> Path:
     """The folder that the user knows. If they named it, it may hold their own files too."""
+    if named := os.environ.get(_VARIABLE):
+        return user_path(named)
     import platformdirs
 
-    return user_path(os.environ.get(_VARIABLE) or platformdirs.user_cache_dir("npu-orchestrator"))
+    return user_path(platformdirs.user_cache_dir("npu-orchestrator"))
 
 
 def cache_dir(*parts: str) -> Path:

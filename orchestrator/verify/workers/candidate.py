@@ -75,7 +75,7 @@ class _Trial:
         start = time.perf_counter()
         findings = self._watched_call("first", 0, inputs)
         self._ran.seconds = time.perf_counter() - start
-        self._session.our_turn("moving the inputs to the device", self._case)
+        self._session.begin_own_step("moving the inputs to the device", self._case)
         findings += self._watched_call(
             "second", 1, self._on_device(1) if findings else self._refilled(inputs)
         )

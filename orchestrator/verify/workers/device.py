@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from orchestrator.verify.workers.npu_remap import NpuMeans
+from orchestrator.verify.workers.npu_remap import NpuRemap
 
 
 def open_device(name: str) -> tuple[Any, contextlib.AbstractContextManager[object]]:
@@ -17,7 +17,7 @@ def open_device(name: str) -> tuple[Any, contextlib.AbstractContextManager[objec
     module = torch.get_device_module(kind)
     if kind != "cpu":
         module.set_device(0)
-    return module, contextlib.nullcontext() if kind == "npu" else NpuMeans(kind)
+    return module, contextlib.nullcontext() if kind == "npu" else NpuRemap(kind)
 
 
 def load_backend(kind: str) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 
-class NpuMeans(TorchFunctionMode):
+class NpuRemap(TorchFunctionMode):
     """Use it only in a process that does nothing else: it replaces the `.npu()` methods for good."""
 
     def __init__(self, device: str) -> None:

@@ -39,7 +39,7 @@ def record_profile(job: VerifyJob, channel: Channel) -> None:
         except Exception as error:
             frames = traceback.walk_tb(error.__traceback__)
             if not any(frame.f_code is _Calls.make_one.__code__ for frame, _ in frames):
-                session.our_turn("recording the profile", case)
+                session.begin_own_step("recording the profile", case)
             raise
         host_us = session.host_timer.median_us(calls.repeat_last) if is_timed else None
         kept = calls.kept()

@@ -36,7 +36,7 @@ class Session:
         with self.tampering.task_running(), self._remap:
             self._model = models.construct(job, module, arguments)
         reference_weights, self._changed_weights = tensors.load_plain(job.data_file("weights"))
-        self._weights = weights.Match(self._model, reference_weights)
+        self._weights = weights.WeightPairs(self._model, reference_weights)
         channel.send(Constructed(*self._weights.describe_leftovers()))
 
     @property
@@ -46,9 +46,9 @@ class Session:
     def start_case(self, case: int) -> None:
         print(f"--- {self.name}, {'probe' if self.job.role == 'probe' else 'case'} {case}")
         os.environ[DEVICE_LOG_VARIABLE] = str(self.job.data_file("device-log", case))
-        self.our_turn("moving the inputs to the device", case)
+        self.begin_own_step("moving the inputs to the device", case)
 
-    def our_turn(self, step: str, case: int) -> None:
+    def begin_own_step(self, step: str, case: int) -> None:
         self.channel.send(Began(step, SETUP_SECONDS, case, runs_task_code=False))
 
     def reset(self) -> None:
@@ -80,7 +80,7 @@ class Session:
             del os.environ[READING_OUTPUTS_VARIABLE]
 
     def save(self, outputs: tensors.Outputs, case: int, call: Call) -> None:
-        self.our_turn("saving the outputs", case)
+        self.begin_own_step("saving the outputs", case)
         tensors.save(outputs, self.job.actual_file(case, call))
 
 

@@ -36,7 +36,7 @@ def neutral_parameters(model: Any) -> Weights:
     }
 
 
-class Match:
+class WeightPairs:
     """Pairs the reference's weights with the model's, and copies those that differ."""
 
     def __init__(self, model: Any, reference: Mapping[str, torch.Tensor]) -> None:
