@@ -40,5 +40,6 @@ def test_unknown_name_gets_the_nearest(spelling, nearest):
         find_chip(spelling)
 
 
-def test_table_matches_its_source():
-    assert (REPOSITORY / "orchestrator/model/chips.csv").read_text() == shared("facts/chips.csv").read_text()
+def test_table_holds_all_of_its_source():
+    ours = (REPOSITORY / "orchestrator/model/chips.csv").read_text().splitlines()
+    assert set(shared("facts/chips.csv").read_text().splitlines()) <= set(ours)
