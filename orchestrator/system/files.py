@@ -1,6 +1,5 @@
 """Small file helpers."""
 
-import codecs
 import contextlib
 import os
 import re
@@ -90,13 +89,19 @@ def as_file_name(text: str, longest: int = 50) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors save it: UTF-8 or UTF-16, with or without a mark, or else GBK."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030", errors="replace")
+    """Text as editors save it: UTF-8, UTF-16 with its mark, GBK or cp1252."""
+    import charset_normalizer
+
+    readings = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=["ascii", "utf_8", "utf_16", "gb18030", "cp1252", "latin_1"],  # The last takes any byte.
+        steps=32,  # All of a file of 16 KiB is looked at.
+        threshold=float("inf"),  # Odd text is still text.
+        language_threshold=2,  # Off: the keys of a Chinese task.yaml are English, which would favour cp1252.
+        preemptive_behaviour=False,  # A line `coding: ...` stays when an editor saves in another encoding.
+    )
+    # The library's own best would read the UTF-8 of `20 €` as GBK.
+    return str(min(readings, key=lambda reading: (reading.encoding != "utf_8", reading.chaos)))
 
 
 def printable(path: Path) -> str:
