@@ -3,7 +3,7 @@
 from typing import Literal
 
 from orchestrator.model.errors import UsageError
-from orchestrator.profiling.analysis.demangle import demangle
+from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.report.markdown_parts import code
 from orchestrator.report.profile_sections import sections_of
@@ -13,7 +13,7 @@ from orchestrator.report.sections import as_markdown
 def render_profile(report: ProfileReport, format: Literal["markdown", "json", "html"] = "markdown") -> str:
     if format == "json":
         return report.to_json()
-    name, sections = demangle(report.target_operator), list(sections_of(report))
+    name, sections = readable_name(report.target_operator), list(sections_of(report))
     if format == "html":
         from orchestrator.report.html import render_page  # Only this format waits for Jinja.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.model.call_summary import Counts
 from orchestrator.profiling.analysis.bound import family_of
-from orchestrator.profiling.analysis.demangle import demangle
+from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.report_model import Baseline, ProfileReport
 from orchestrator.report import profile_tables as tables
 from orchestrator.report.sections import Bar, Chart, Fact, Section
@@ -126,7 +126,7 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
 def _hot_spots(report: ProfileReport) -> Section:
     bars = [
         Bar(
-            demangle(row.op_type),
+            readable_name(row.op_type),
             row.ratio_percent / 100,
             f"{row.ratio_percent:.1f}%",
             "target" * (row == report.target_row),
@@ -152,7 +152,7 @@ def _baseline(baseline: Baseline) -> Section:
     facts = [
         Fact("Folder", baseline.profile_dir, is_literal=True),
         Fact("Its total", format_us(baseline.total_time_us)),
-        Fact("Its operator", demangle(baseline.target_operator), is_literal=True),
+        Fact("Its operator", readable_name(baseline.target_operator), is_literal=True),
         Fact("Its bound", baseline.classification),
         Fact(
             "Target" if target.op_type == baseline.target_operator else "Against that other operator", means

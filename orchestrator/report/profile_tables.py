@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from orchestrator.profiling import report_model as model
-from orchestrator.profiling.analysis.demangle import demangle
+from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.model import Detail
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 
 
 def operator_table(rows: Sequence[model.OperatorRow]) -> Table:
     table = [
-        _names("Operator", (demangle(row.op_type) for row in rows)),
+        _names("Operator", (readable_name(row.op_type) for row in rows)),
         _names("Core", (row.core_type for row in rows)),
         _numbers("Count", (row.count for row in rows)),
         _numbers("Total us", (row.total_time_us for row in rows)),
@@ -62,7 +62,7 @@ def host_operator_table(rows: Sequence[model.HostOperatorRow]) -> Table:
 
 def change_table(rows: Sequence[model.Change]) -> Table:
     return [
-        _names("Operator", (demangle(row.op_type) for row in rows)),
+        _names("Operator", (readable_name(row.op_type) for row in rows)),
         _numbers("Baseline count", (row.baseline_count for row in rows)),
         _numbers("Count", (row.count for row in rows)),
         _numbers("Baseline total us", (row.baseline_total_time_us for row in rows)),

@@ -1,10 +1,9 @@
 """Recognises a library that does not load, in the words of the dynamic linker or of torch."""
 
 import re
-import shutil
 
 from orchestrator.model.findings import Finding
-from orchestrator.system import process
+from orchestrator.system.demangle import demangle
 
 _LINK_HINT = (
     "Check that its declaration and its definition agree, in their parameters and on "
@@ -20,7 +19,8 @@ _REGISTERED_AT = re.compile(r"registered at (.+?):(\d+)")
 def linking_error(exception: str) -> Finding | None:
     if not _NOT_LINKED.search(exception):
         return None
-    reason = _demangled(exception.splitlines()[-1].removeprefix("OSError: "))
+    last_line = exception.splitlines()[-1].removeprefix("OSError: ")
+    reason = re.sub(r"\b_Z\w+", lambda symbol: demangle(symbol[0]), last_line)
     return _load_error(reason, _ABI_HINT if _TORCH_STRINGS.search(exception) else _LINK_HINT)
 
 
@@ -36,12 +36,3 @@ def registration_error(exception: str) -> Finding | None:
 def _load_error(reason: str, hint: str, file: str | None = None, line: int | None = None) -> Finding:
     message = f"The library does not load: {reason}"
     return Finding(kind="load_error", message=message, hint=hint, file=file, line=line)
-
-
-def _demangled(text: str) -> str:
-    program = shutil.which("c++filt")
-    return (
-        re.sub(r"\b_Z\w+", lambda name: process.run([program, name[0]]).output.strip(), text)
-        if program
-        else text
-    )

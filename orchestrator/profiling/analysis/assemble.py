@@ -7,7 +7,7 @@ from orchestrator.profiling import report_model as report
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.analysis import signals
 from orchestrator.profiling.analysis.bound import classify, guess_type
-from orchestrator.profiling.analysis.demangle import demangle
+from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.analysis.operators import (
     Operators,
     Target,
@@ -115,7 +115,7 @@ def _kernels(target: Target) -> list[report.KernelRow]:
     return [
         report.KernelRow(
             name=row.op_type,
-            readable_name=demangle(row.op_type),
+            readable_name=readable_name(row.op_type),
             count=row.count,
             total_time_us=row.total_time_us,
         )

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.profiling.analysis.demangle import demangle, spellings
+from orchestrator.profiling.analysis.kernel_names import readable_name, spellings
 from orchestrator.profiling.model import Kernel, KernelTotal, Profile, ProfileError
 from orchestrator.profiling.report_model import OperatorRow
 
@@ -122,9 +122,9 @@ class Operators:
 
     def not_found(self, wanted: str) -> ProfileError:
         groups = grouped([*self.computing, *self.communication], _operator)
-        types = [demangle(group[0].kernel.operator) for group in groups]
+        types = [readable_name(group[0].kernel.operator) for group in groups]
         names = list(
-            dict.fromkeys([*types, *(demangle(total.kernel.name) for total in self._profile.totals)])
+            dict.fromkeys([*types, *(readable_name(total.kernel.name) for total in self._profile.totals)])
         )
         near = [name for name in names if wanted.casefold() in name.casefold()] or difflib.get_close_matches(
             wanted, names
