@@ -48,7 +48,7 @@ def write_cycle_trace(path: Path, invocations: int) -> Path:
         file.write('{"megaKernelCycleTrace": {"schemaVersion": 1}, "traceEvents": [')
         for number in range(invocations):
             events = [event(number, core, task) for core in range(CORES) for task in range(TASKS_PER_CORE)]
-            file.write("," * bool(number) + json.dumps(events)[1:-1])
+            file.write(("," if number else "") + json.dumps(events)[1:-1])
         file.write("]}")
     return path
 

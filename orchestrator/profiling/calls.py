@@ -1,11 +1,12 @@
 """Divides a profile of repeated calls into those calls, and summarises one."""
 
+import statistics
 from collections import Counter
 
 from orchestrator.model.call_summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
-from orchestrator.profiling.model import Kernel, KernelTotal, Launch, Profile, ProfileError
+from orchestrator.profiling.model import Kernel, KernelTotal, Launch, Profile, ProfileError, microseconds
 
 
 def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | None = None) -> CallSummary:
@@ -31,7 +32,8 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
             f"{profile.source} gives a duration of 0 to every kernel of a call.",
             "The profiler did not measure them. Record again.",
         )
-    low, p25, median, p75, high = (_to_us(_quantile(times_ns, quarter / 4)) for quarter in range(5))
+    quartiles = statistics.quantiles(times_ns, method="inclusive") if calls > 1 else times_ns * 3
+    low, p25, median, p75, high = map(microseconds, (times_ns[0], *quartiles, times_ns[-1]))
     return CallSummary(
         status="timed",
         calls=calls,
@@ -73,16 +75,5 @@ def _per_call(totals: list[KernelTotal], calls: int) -> KernelSummary:
         op_type=total.kernel.op_type,
         core_type=total.kernel.core_type,
         launches_per_call=sum(each.launches for each in totals) / calls,
-        mean_us_per_call=None if total.duration_ns is None else _to_us(time_ns / calls),
+        mean_us_per_call=None if total.duration_ns is None else microseconds(time_ns / calls),
     )
-
-
-def _quantile(ordered: list[int], fraction: float) -> float:
-    position = fraction * (len(ordered) - 1)
-    below = int(position)
-    above = min(below + 1, len(ordered) - 1)
-    return ordered[below] + (ordered[above] - ordered[below]) * (position - below)
-
-
-def _to_us(nanoseconds: float) -> float:
-    return round(nanoseconds) / 1000

@@ -22,6 +22,10 @@ PIPES = (
 )
 
 
+def microseconds(nanoseconds: float) -> float:
+    return round(nanoseconds) / 1000
+
+
 class ProfileError(UsageError):
     """A profile is missing, incomplete or unreadable."""
 

@@ -23,11 +23,13 @@ def is_in_actions() -> bool:
 def as_plain_text(stream: TextIO) -> Iterator[None]:
     """Otherwise the runner would obey a line of a task's message that looks like one of its commands."""
     token = uuid.uuid4().hex
-    write_unless_closed(stream, f"::stop-commands::{token}\n" * is_in_actions())
+    if is_in_actions():
+        write_unless_closed(stream, f"::stop-commands::{token}\n")
     try:
         yield
     finally:
-        write_unless_closed(stream, f"::{token}::\n" * is_in_actions())
+        if is_in_actions():
+            write_unless_closed(stream, f"::{token}::\n")
 
 
 def annotate(result: Result, stream: TextIO) -> None:
@@ -39,7 +41,8 @@ def annotate(result: Result, stream: TextIO) -> None:
             key = (finding.severity, _place(run, finding), f"{run.name}: {finding.kind}", message)
             archs_of.setdefault(key, []).extend(filter(None, [run.arch]))
     for (severity, place, title, message), archs in archs_of.items():
-        title += f" on {', '.join(dict.fromkeys(archs))}" * bool(archs)
+        if archs:
+            title += f" on {', '.join(dict.fromkeys(archs))}"
         line = f"::{severity} {place}title={_property(title)}::{_data(message)}\n"
         write_unless_closed(stream, line.encode(stream.encoding, "backslashreplace").decode(stream.encoding))
 
@@ -60,7 +63,8 @@ def _place(run: Run, finding: Finding) -> str:
     if not finding.file:
         return ""
     file = os.path.relpath(Path(run.task, finding.file), user_path(os.environ.get("GITHUB_WORKSPACE", ".")))
-    return f"file={_property(file)}," + f"line={finding.line}," * bool(finding.line)
+    line = f"line={finding.line}," if finding.line else ""
+    return f"file={_property(file)},{line}"
 
 
 def _data(text: str) -> str:

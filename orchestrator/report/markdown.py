@@ -16,9 +16,9 @@ def render_markdown(result: Result) -> str:
 
 
 def render_overview(result: Result) -> str:
-    table = f"\n{pipe_table(matrix_table(result))}\n" if len(result.runs) > 1 else ""
-    summary = wording.describe_summary(result)
-    return f"# {wording.overall_verdict(result)}\n{table}" + f"\n{summary}\n" * bool(summary)
+    table = pipe_table(matrix_table(result)) if len(result.runs) > 1 else ""
+    blocks = [f"# {wording.overall_verdict(result)}", table, wording.describe_summary(result)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _run(run: Run) -> Iterator[str]:

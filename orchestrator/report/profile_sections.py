@@ -50,23 +50,19 @@ def sections_of(report: ProfileReport) -> Iterator[Section]:
 
 
 def _overview(report: ProfileReport) -> Section:
-    is_anchored = report.summary_source == "op_statistic"
-    launches = f"{report.launches:,} launch{'' if report.launches == 1 else 'es'}"
+    total = f"{report.launches:,} launch{'' if report.launches == 1 else 'es'}"
+    if report.total_time_us is not None:
+        total = f"{format_us(report.total_time_us)} in {total}"
+    source = "derived from the launch rows, without op_statistic"
+    if report.summary_source == "op_statistic":
+        source = _CROSS_CHECKS[report.cross_check]
     facts = [
         Fact("Folder", report.profile_dir, is_literal=True),
         Fact("Figures", _CLOCKS[report.clock]),
         Fact("Chip", report.chip or "", is_literal=True),
         Fact("Device", ", ".join(report.devices), is_literal=True),
-        Fact(
-            "Total",
-            launches if report.total_time_us is None else f"{format_us(report.total_time_us)} in {launches}",
-        ),
-        Fact(
-            "Source",
-            _CROSS_CHECKS[report.cross_check]
-            if is_anchored
-            else "derived from the launch rows, without op_statistic",
-        ),
+        Fact("Total", total),
+        Fact("Source", source),
     ]
     runs = [tables.run_table(report.runs)] if len(report.runs) > 1 else []
     return Section("Profile", facts, tables=runs, texts=list(map(one_line, report.notes)))
@@ -103,16 +99,12 @@ def _bound(report: ProfileReport) -> Section:
 
 
 def _counts(report: ProfileReport, counts: Counts) -> Section:
+    peak = f"{format_bytes(counts.ub_peak_bytes)} of {format_bytes(counts.ub_capacity_bytes)}"
     facts = [
         Fact("Read", format_bytes(counts.gm_read_bytes)),
         Fact("Written", format_bytes(counts.gm_write_bytes)),
         Fact("Instructions", f"{counts.instructions:,}"),
-        Fact(
-            "Peak UB",
-            f"{format_bytes(counts.ub_peak_bytes)} of {format_bytes(counts.ub_capacity_bytes)}"
-            if counts.ub_peak_bytes
-            else "",
-        ),
+        Fact("Peak UB", peak if counts.ub_peak_bytes else ""),
         Fact("Programs", f"{counts.programs:,}" if counts.programs else ""),
         Fact("Cores", f"{counts.cores_used} of {counts.cores_available}"),
     ]
@@ -129,7 +121,7 @@ def _hot_spots(report: ProfileReport) -> Section:
             readable_name(row.op_type),
             row.ratio_percent / 100,
             f"{row.ratio_percent:.1f}%",
-            "target" * (row == report.target_row),
+            "target" if row == report.target_row else "",
         )
         for row in report.top_ops
         if row.ratio_percent is not None
@@ -165,15 +157,11 @@ def _host(report: ProfileReport) -> Section:
     gaps, steps, apis = report.task_timeline_signals, report.step_times, report.host_api_signals.top_apis
     facts = []
     if gaps.matched_rows:
-        facts.append(
-            Fact(
-                "Gaps before the target's launches",
-                f"{format_us(gaps.total_gap_us)}, at most {format_us(gaps.max_gap_us)} at once",
-            )
-        )
-        facts.append(
-            Fact("Gaps before all kernels, communication included", format_us(gaps.all_kernels_gap_us))
-        )
+        own = f"{format_us(gaps.total_gap_us)}, at most {format_us(gaps.max_gap_us)} at once"
+        facts += [
+            Fact("Gaps before the target's launches", own),
+            Fact("Gaps before all kernels, communication included", format_us(gaps.all_kernels_gap_us)),
+        ]
     if steps:
         parts = (
             f"computing {format_us(steps.computing_us)}, only communicating "

@@ -21,7 +21,7 @@ def print_summary(result: Result, stream: TextIO) -> None:
 
 
 def print_findings(findings: list[Finding], stream: TextIO) -> None:
-    LineWriter(stream).write(_explained(findings))
+    LineWriter(stream).write(_with_hints(findings))
 
 
 def _summary(result: Result) -> Iterator[Line]:
@@ -33,11 +33,11 @@ def _summary(result: Result) -> Iterator[Line]:
         for label, table in zip(("accept", "speed"), tables.acceptance_tables(run), strict=False):
             yield _field(label, "")
             yield from _table(table)
-        twin = next(
+        same_run = next(
             (r for r in result.runs[:index] if (r.task, r.findings) == (run.task, run.findings)), None
         )
-        if twin and run.findings:
-            yield _field("findings", f"the same as for {wording.title(twin)}")
+        if same_run and run.findings:
+            yield _field("findings", f"the same as for {wording.title(same_run)}")
         else:
             yield from _findings(run)
         yield from _paths(run)
@@ -118,12 +118,12 @@ def _table(table: Table) -> Iterator[Line]:
 def _findings(run: Run) -> Iterator[Line]:
     for shown, rest in wording.findings_by_kind(run):
         yield []
-        yield from _explained(shown)
+        yield from _with_hints(shown)
         if rest:
             yield [(f"and {wording.describe_rest(rest)} in the reports", "dim")]
 
 
-def _explained(findings: list[Finding]) -> Iterator[Line]:
+def _with_hints(findings: list[Finding]) -> Iterator[Line]:
     for finding, following in zip(findings, [*findings[1:], None], strict=False):
         yield from _message(finding)
         if finding.hint and not (following and following.hint == finding.hint):

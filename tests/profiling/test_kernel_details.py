@@ -4,12 +4,12 @@ from decimal import Decimal
 import pytest
 
 from orchestrator.profiling.model import ProfileError
-from orchestrator.profiling.readers.launches import Selection, profile_of
-from orchestrator.profiling.readers.tables import launch_rows
+from orchestrator.profiling.readers.launches import Selection
+from orchestrator.profiling.readers.tables import read_launches
 
 
 def read_kernel_details(path):
-    return profile_of(path, launch_rows([path]), Selection())
+    return read_launches([path], Selection())
 
 
 def rows_of(path):

@@ -8,8 +8,8 @@ from pages import AWKWARD, CONTROL, MARKUP, Page, as_html, in_a_browser
 from support import orchestrate
 
 from orchestrator import UsageError, render_profile
-from orchestrator.profiling import report_profile
-from orchestrator.profiling.readers import table, trace_events
+from orchestrator.profiling import chrome_trace, report_profile
+from orchestrator.profiling.readers import table
 
 from .captures import block, launch, op_statistic, op_summary, write
 
@@ -63,11 +63,12 @@ def test_an_export_takes_the_statistics_of_its_own_stamp(tmp_path):
     [
         ("op_summary.csv", op_summary(launch(us=12345, aiv_vec=0.5))[:-8], "cut short"),
         ("op_summary.csv", op_summary(*[launch()] * 2000, launch(us="12,5")), "Row 2002 .* more cells"),
+        ("op_summary.csv", op_summary(launch(aiv_vec=1), launch(us="12,5")), "Row 3 .* more cells"),
         ("op_statistic.csv", op_statistic(("Add", 1, 5)) + ",Total,,1,5,,,,\n", "count everything twice"),
         ("op_statistic.csv", "OP Type;Count;Total Time(us)\nAdd;2;14.070\nMul;1;7,5\n", "'14.070'"),
         ("a.trace.json.gz", gzip.compress(b"[]" * 999)[:12] + b"\xff" * 40, "cannot be unpacked"),
     ],
-    ids=["cut", "decimal comma", "total", "thousands", "gzip"],
+    ids=["cut", "decimal comma", "shifted N/A", "total", "thousands", "gzip"],
 )
 def test_damage_is_named(tmp_path, name, text, message):
     with pytest.raises(UsageError, match=message):
@@ -88,6 +89,8 @@ def test_a_renamed_file_is_known_by_its_columns(tmp_path):
     "resave",
     [
         lambda text: text.encode("gbk"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace(",0.9\n", ",90%\n"),
         lambda text: text.encode("utf-8-sig").replace(b"\n", b"\r\n"),
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: "Run 3,,\n\n" + text.partition("\n")[0].upper() + "\n,,,\n" + text.partition("\n")[2],
@@ -97,6 +100,13 @@ def test_a_resaved_table_gives_the_same_report(tmp_path, resave):
     text = op_summary(launch("加法", 1.5, aiv_mte2=0.9), launch("加法", 70.25, aiv_mte2=0.5))
     expected = report_profile(write(tmp_path / "op_summary.csv", text))
     assert report_profile(write(tmp_path / "op_summary.csv", resave(text))) == expected
+
+
+def test_a_western_spreadsheets_names_are_kept(tmp_path):
+    text = op_summary(launch("Müller")).replace("(us)", "(µs)").replace("\t", "")
+    assert (
+        report_profile(write(tmp_path / "op_summary.csv", text.encode("cp1252"))).target_operator == "Müller"
+    )
 
 
 def test_pieces_and_a_late_missing_value_change_nothing(tmp_path, monkeypatch):
@@ -112,7 +122,7 @@ def test_pytorchs_own_trace_is_a_gpus(tmp_path, monkeypatch):
     kernel = {"ph": "X", "cat": "kernel", "name": 'add"},{', "ts": 5.5, "dur": 2.001, "args": {"device": 0}}
     call = {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": 1, "dur": 3}
     trace = {"deviceProperties": [{"name": "H100"}], "traceEvents": [kernel, call] * 500, "traceName": [1]}
-    monkeypatch.setattr(trace_events, "_PIECE_BYTES", 1000)
+    monkeypatch.setattr(chrome_trace, "PIECE_BYTES", 1000)
     report = report_profile(write(tmp_path / "a.pt.trace.json.gz", gzip.compress(json.dumps(trace).encode())))
     assert (report.clock, report.chip, report.total_time_us, report.notes) == ("gpu", "H100", 1000.5, [])
     assert report.host_api_signals.top_apis[0].count == 500

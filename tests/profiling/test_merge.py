@@ -203,5 +203,5 @@ def test_the_command_takes_an_open_array_with_a_nan(tmp_path):
     words = ["merge-trace", "a.json", "b.json", "-o", "c.json", "--kernel-pattern"]
     done = orchestrate(*words, "^k$", cwd=tmp_path)
     assert (done.returncode, "dropped 1" in done.stderr) == (0, True)
-    assert '{"value":NaN}' in (tmp_path / "c.json").read_text()
+    assert '{"value": NaN}' in (tmp_path / "c.json").read_text()
     assert orchestrate(*words, "other", cwd=tmp_path).returncode == 2

@@ -8,17 +8,9 @@ from orchestrator.profiling.advice import advise
 from orchestrator.profiling.analysis import signals
 from orchestrator.profiling.analysis.bound import classify, guess_type
 from orchestrator.profiling.analysis.kernel_names import readable_name
-from orchestrator.profiling.analysis.operators import (
-    Operators,
-    Target,
-    grouped,
-    microseconds,
-    row_of,
-    rows_of,
-    time_of,
-)
+from orchestrator.profiling.analysis.operators import Operators, Target, grouped, row_of, rows_of, time_of
 from orchestrator.profiling.counts import add_up_work
-from orchestrator.profiling.model import Profile
+from orchestrator.profiling.model import Profile, microseconds
 
 
 def analyse(
@@ -29,13 +21,13 @@ def analyse(
     if target is None:
         raise operators.not_found(target_op or "")
     rows, bound = rows_of(operators.computing), classify(target, profile.clock)
-    can_check = operators.is_anchored and bool(operators.launched)
+    can_check = operators.has_statistics and bool(operators.launched)
     disagreement = operators.disagreement() if can_check else None
     devices = sorted({total.device for total in (*profile.totals, *profile.statistics) if total.device})
     notes = [*profile.notes, *filter(None, [disagreement])]
     if len(devices) > 1:
         notes.append(f"Devices {', '.join(devices)} are added together. --device takes one.")
-    notes += _doubts(profile, target, target_op)
+    notes += _notes_on_target(profile, target, target_op)
     kernels = {total.kernel for total in target.totals}
     launches = profile.read_launches() if profile.clock == "emulator" else ()
     work = [launch.work for launch in launches if launch.work and launch.kernel in kernels]
@@ -55,7 +47,7 @@ def analyse(
         api_statistic_file=file("apis"),
         msprof_json_file=file("timeline"),
         files=profile.files,
-        summary_source="op_statistic" if operators.is_anchored else "launches",
+        summary_source="op_statistic" if operators.has_statistics else "launches",
         cross_check="differs" if disagreement else "agrees" if can_check else "not_possible",
         total_time_us=None
         if target.row.total_time_us is None
@@ -88,20 +80,14 @@ def analyse(
     )
 
 
-def _doubts(profile: Profile, target: Target, target_op: str | None) -> Iterator[str]:
+def _notes_on_target(profile: Profile, target: Target, target_op: str | None) -> Iterator[str]:
     kernels = [total.kernel for total in target.totals]
-    if (
-        profile.clock == "npu"
-        and any(each.op_type is None and each.name != target_op for each in kernels)
-        and target_op
-    ):
+    is_by_name = any(each.op_type is None and each.name != target_op for each in kernels)
+    if target_op and profile.clock == "npu" and is_by_name:
         yield f"No types were recorded, so {target_op} is matched by kernel names, and some may be missed."
-    namesakes = {
-        total.kernel.core_type
-        for total in profile.totals
-        if total.kernel.name in {each.name for each in kernels}
-    }
-    if "AI_CPU" in namesakes and len(namesakes) > 1:
+    names = {each.name for each in kernels}
+    core_types = {total.kernel.core_type for total in profile.totals if total.kernel.name in names}
+    if "AI_CPU" in core_types and len(core_types) > 1:
         yield (
             "The target has rows on the AI CPU and on an AI core. If they overlap, as PyPTO's do, "
             "their sum overstates it."

@@ -115,7 +115,8 @@ def guess_type(target: Target, bound: Bound) -> TypeGuess:
     core = target.row.core_type
     kind = "mix" if "MIX" in core else core_bucket(core)
     signal = "no core type was recorded" if core == UNKNOWN_CORE else f"it ran on {core}"
-    signal += ", a label that some captures give to vector kernels too" * (core == "AI_CORE")
+    if core == "AI_CORE":
+        signal += ", a label that some captures give to vector kernels too"
     return TypeGuess(kind=kind, signals=[signal], source="op_statistic")
 
 

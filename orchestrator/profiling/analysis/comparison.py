@@ -1,8 +1,8 @@
 """One profile against a baseline."""
 
 from orchestrator.profiling.analysis.bound import classify
-from orchestrator.profiling.analysis.operators import Operators, grouped, microseconds, row_of, time_of
-from orchestrator.profiling.model import Profile, ProfileError
+from orchestrator.profiling.analysis.operators import Operators, grouped, row_of, time_of
+from orchestrator.profiling.model import Profile, ProfileError, microseconds
 from orchestrator.profiling.report_model import Baseline, Change, OperatorRow, ProfileReport
 
 

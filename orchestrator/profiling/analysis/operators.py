@@ -5,16 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from orchestrator.profiling.analysis.kernel_names import readable_name, spellings
-from orchestrator.profiling.model import Kernel, KernelTotal, Profile, ProfileError
+from orchestrator.profiling.model import Kernel, KernelTotal, Profile, ProfileError, microseconds
 from orchestrator.profiling.report_model import OperatorRow
 
 UNKNOWN_CORE = "N/A"
 _MOST_LISTED = 40
 _TOLERANCE = 0.001
-
-
-def microseconds(nanoseconds: float) -> float:
-    return round(nanoseconds) / 1000
 
 
 def time_of(totals: Iterable[KernelTotal]) -> int:
@@ -30,11 +26,8 @@ def grouped(totals: Iterable[KernelTotal], key: Callable[[Kernel], object]) -> l
 
 
 def row_of(group: Sequence[KernelTotal], whole_ns: int, name: str | None = None) -> OperatorRow:
-    count, total, is_timed = (
-        sum(each.launches for each in group),
-        time_of(group),
-        group[0].duration_ns is not None,
-    )
+    count, total = sum(each.launches for each in group), time_of(group)
+    is_timed = group[0].duration_ns is not None
     least = [each.min_ns for each in group if each.min_ns is not None]
     most = [each.max_ns for each in group if each.max_ns is not None]
     return OperatorRow(
@@ -70,7 +63,7 @@ class Operators:
         self.launched = [total for total in profile.totals if not total.kernel.is_communication]
         stated = [total for total in profile.statistics if not total.kernel.is_communication]
         self.computing = stated or self.launched
-        self.is_anchored = bool(stated)
+        self.has_statistics = bool(stated)
         self.communication = [total for total in profile.totals if total.kernel.is_communication] or [
             total for total in profile.statistics if total.kernel.is_communication
         ]
@@ -87,10 +80,8 @@ class Operators:
                 name: (by_type[0].get(name, []), by_type[1].get(name, [])) for name in by_type[0] | by_type[1]
             }
         for name, sides in pairs.items():
-            counts, times = (
-                [sum(total.launches for total in side) for side in sides],
-                list(map(time_of, sides)),
-            )
+            counts = [sum(total.launches for total in side) for side in sides]
+            times = [time_of(side) for side in sides]
             # Each launch row is rounded to a nanosecond, or in old files to ten.
             if counts[0] != counts[1] or abs(times[0] - times[1]) > _TOLERANCE * times[0] + 10 * counts[0]:
                 ours, theirs = (

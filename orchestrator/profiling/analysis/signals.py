@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from orchestrator.profiling import report_model as report
 from orchestrator.profiling.analysis.bound import core_bucket
-from orchestrator.profiling.analysis.operators import microseconds
-from orchestrator.profiling.model import PIPES, HostTotal, KernelTotal, Spread, Step
+from orchestrator.profiling.model import PIPES, HostTotal, KernelTotal, Spread, Step, microseconds
 
 _MOVES_DATA = re.compile(
     r"(?i)copy|memcpy|transdata|transpose|contiguous|asstrided|concat|slice|broadcastto|dma(?![stx])|load|store|(?<!re)move"

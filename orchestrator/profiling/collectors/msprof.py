@@ -50,14 +50,14 @@ class MsprofCollector:
             npu.synchronize()
 
         calls = plan.warm_up(call_and_wait)
-        start = _quiet_moment()
+        start = _time_between_pauses()
         for _ in range(calls):
             call_and_wait()
-        (folder / WINDOW_NAME).write_text(json.dumps([start, _quiet_moment()]), encoding="utf-8")
+        (folder / WINDOW_NAME).write_text(json.dumps([start, _time_between_pauses()]), encoding="utf-8")
         return calls
 
 
-def _quiet_moment() -> int:
+def _time_between_pauses() -> int:
     time.sleep(_GUARD_SECONDS)
     now = time.time_ns()
     time.sleep(_GUARD_SECONDS)

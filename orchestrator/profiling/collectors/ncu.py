@@ -15,24 +15,10 @@ _MOST_CALLS = 5
 def under_ncu(command: Sequence[str], folder: Path) -> list[str]:
     # ncu expands % in the name of its log.
     log = str(folder / NCU_LOG_NAME).replace("%", "%%")
-    what = [
-        "--section",
-        "SpeedOfLight",
-        "--section",
-        "Occupancy",
-        "--metrics",
-        "gpu__time_duration.sum,device__attribute_display_name",
-    ]
-    return [
-        program.find_ncu(),
-        *program.OPTIONS,
-        *what,
-        "--profile-from-start",
-        "off",
-        "--log-file",
-        log,
-        *command,
-    ]
+    sections = ["--section", "SpeedOfLight", "--section", "Occupancy"]
+    metrics = ["--metrics", "gpu__time_duration.sum,device__attribute_display_name"]
+    logging = ["--profile-from-start", "off", "--log-file", log]
+    return [program.find_ncu(), *program.OPTIONS, *sections, *metrics, *logging, *command]
 
 
 class NcuCollector:

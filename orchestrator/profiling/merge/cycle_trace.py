@@ -1,12 +1,11 @@
 """The MegaKernel's own trace, grouped into invocations."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
-from orchestrator.profiling.merge.sources import TraceInput, decode_trace, nanoseconds
+from orchestrator.profiling.chrome_trace import decode_to_rewrite, nanoseconds
+from orchestrator.profiling.merge.sources import TraceInput, read_trace
 
 Json = dict[str, Any]
 Core = tuple[str, int]
@@ -28,7 +27,7 @@ class Invocation:
 
 def read_cycle_trace(source: TraceInput) -> tuple[list[Invocation], list[str]]:
     """Its invocations in order of time, and warnings."""
-    trace = decode_trace(source, "mega_kernel_trace", msgspec.json.decode)
+    trace = read_trace(source, "mega_kernel_trace", lambda pieces: decode_to_rewrite(b"".join(pieces)))
     metadata = trace.get("megaKernelCycleTrace") if isinstance(trace, dict) else None
     if not isinstance(metadata, dict):
         raise ValueError("mega_kernel_trace must be an object with megaKernelCycleTrace metadata")
@@ -39,11 +38,8 @@ def read_cycle_trace(source: TraceInput) -> tuple[list[Invocation], list[str]]:
         _invocation(id, events, entries.get(id, {}), metadata)
         for id, events in _grouped(trace.get("traceEvents")).items()
     ]
-    starts = [_first_cycle(invocation) for invocation in invocations]
-    if None not in starts:
-        invocations = [
-            each for _, each in sorted(zip(starts, invocations, strict=True), key=lambda pair: pair[0] or 0)
-        ]
+    if None not in map(_first_cycle, invocations):
+        invocations.sort(key=lambda invocation: _first_cycle(invocation) or 0)
     return invocations, list(_warnings(metadata, entries))
 
 
@@ -52,7 +48,7 @@ def _entries(listed: object) -> dict[Any, Json]:
         raise ValueError("megaKernelCycleTrace.invocations must be a list")
     entries: dict[Any, Json] = {}
     for entry in listed or ():
-        if not isinstance(entry, dict) or isinstance(entry.get("invocationId", []), list | dict):
+        if not isinstance(entry, dict) or not isinstance(entry.get("invocationId", []), Hashable):
             raise ValueError("An entry of megaKernelCycleTrace.invocations has no invocationId")
         if entries.setdefault(entry["invocationId"], entry) is not entry:
             raise ValueError(f"Duplicate invocationId {entry['invocationId']!r} in the cycle trace")
@@ -106,11 +102,10 @@ def _invocation(id: Any, events: list[Json], entry: Json, metadata: Json) -> Inv
 def _core(arguments: Json) -> Core:
     block = arguments.get("block_id", -1)
     try:
-        return str(arguments.get("core_type", "UnknownCore")), block if type(block) is int else int(
-            str(block).removesuffix(".0")
-        )
+        number = block if type(block) is int else int(str(block).removesuffix(".0"))
     except ValueError as error:
         raise ValueError(f"An internal event's block_id must be an integer, not {block!r}") from error
+    return str(arguments.get("core_type", "UnknownCore")), number
 
 
 def _first_cycle(invocation: Invocation) -> int | None:
@@ -120,9 +115,8 @@ def _first_cycle(invocation: Invocation) -> int | None:
 
 def _warnings(metadata: Json, entries: dict[Any, Json]) -> Iterator[str]:
     counts = [each.get("droppedRecordCount") for each in entries.values()]
-    if dropped := metadata.get("droppedRecordCount") or sum(
-        count for count in counts if isinstance(count, int)
-    ):
+    of_invocations = sum(count for count in counts if isinstance(count, int))
+    if dropped := metadata.get("droppedRecordCount") or of_invocations:
         yield f"The cycle trace dropped {dropped} records, so it is incomplete"
     own = metadata.get("warnings") or []
     yield from (f"The cycle trace warns: {warning}" for warning in (own if isinstance(own, list) else [own]))

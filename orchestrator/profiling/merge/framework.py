@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.profiling.merge.sources import TraceInput, decode_trace, nanoseconds
+from orchestrator.profiling.chrome_trace import EventStream, TraceError, decode_to_rewrite, nanoseconds
+from orchestrator.profiling.merge.sources import TraceInput, read_trace
 
 _NULL = msgspec.Raw(b"null")
 
@@ -23,7 +24,7 @@ class Event(msgspec.Struct, gc=False):
 
 
 @dataclass(frozen=True)
-class Complete:
+class TimedEvent:
     event: Event
     start_ns: int
     duration_ns: int
@@ -36,9 +37,9 @@ class Complete:
 @dataclass(frozen=True)
 class Framework:
     events: list[Event]
-    array: memoryview
-    """The events, from `[` to `]`."""
-    other_keys: dict[str, msgspec.Raw]
+    arrays: list[bytes]
+    """The events' text, a part of them in each."""
+    other_keys: dict[str, Any]
 
     def threads(self, pid: Any) -> tuple[int, int]:
         """A process's highest thread id and lowest sort index. Viewers take "7" and 7 for one id."""
@@ -57,31 +58,30 @@ class Framework:
 
 
 def read_framework(source: TraceInput) -> Framework:
-    return decode_trace(source, "framework_trace", _decode)
+    return read_trace(source, "framework_trace", _decode)
 
 
-def complete(events: Iterator[Event]) -> list[Complete]:
-    """In order of time."""
+def timed(events: Iterator[Event]) -> list[TimedEvent]:
+    """Those with a start and a duration, in order of time."""
     found = []
     for event in (event for event in events if event.ph in ("X", None)):
-        start, duration = (nanoseconds(_text(time)) for time in (event.ts, event.dur))
+        start, duration = nanoseconds(event.ts), nanoseconds(event.dur)
         if start is not None and duration is not None and start >= 0 and duration > 0:
-            found.append(Complete(event, start, duration))
+            found.append(TimedEvent(event, start, duration))
     return sorted(found, key=lambda each: each.start_ns)
 
 
-def _text(time: msgspec.Raw) -> str:
-    return bytes(time).strip(b'"').replace(b"\\t", b"").decode(errors="replace")
-
-
-def _decode(data: bytes) -> Framework:
-    if data[:4096].lstrip().startswith(b"{"):
-        keys = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
-        if "traceEvents" not in keys:
-            raise msgspec.ValidationError("it has no traceEvents")
-        array = memoryview(keys.pop("traceEvents"))
+def _decode(pieces: Iterator[bytes]) -> Framework:
+    stream = EventStream(pieces)
+    batches = list(stream.batches(list[Event]))
+    if stream.head.strip() == b"[":  # The format allows a bare array to be left open, after a whole event.
+        keys = {}
+        if stream.tail().strip():
+            raise TraceError("its array does not end")
     else:
-        keys, array = {}, memoryview(data)[: data.rfind(b"]") + 1 or None]
-        if data[len(array) :].strip():
-            raise msgspec.DecodeError("its array does not end")
-    return Framework(msgspec.json.decode(array, type=list[Event]), array, keys)
+        keys = decode_to_rewrite(stream.head + b"]" + stream.tail(), dict[str, msgspec.Raw])
+        if not isinstance(keys, dict) or keys.pop("traceEvents", None) not in ([], msgspec.Raw(b"[]")):
+            raise TraceError("its first array of events is not its traceEvents")
+    return Framework(
+        [event for _, events in batches for event in events], [text for text, _ in batches], keys
+    )

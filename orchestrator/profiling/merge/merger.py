@@ -14,12 +14,11 @@ import msgspec
 
 from orchestrator.profiling.merge import outer_kernels
 from orchestrator.profiling.merge.cycle_trace import Invocation, Json, read_cycle_trace
-from orchestrator.profiling.merge.framework import Complete, Framework, read_framework
-from orchestrator.profiling.merge.sources import TraceInput, microseconds_text, restored
+from orchestrator.profiling.merge.framework import Framework, TimedEvent, read_framework
+from orchestrator.profiling.merge.sources import TraceInput
 from orchestrator.system.files import replacing
 
 REPORT_KEY = "megaKernelTraceMerge"
-_PIECE_BYTES = 16 << 20
 
 
 def merge_chrome_traces(
@@ -33,15 +32,8 @@ def merge_chrome_traces(
     allow_host_wrapper: bool = False,
 ) -> dict[str, Any]:
     """Writes `output` and returns what it holds. Raises TypeError or ValueError, and then writes nothing."""
-    merge_into_file(
-        framework_trace,
-        mega_kernel_trace,
-        output,
-        kernel_pattern,
-        kernel_index,
-        outer_pid,
-        allow_host_wrapper,
-    )
+    options = kernel_pattern, kernel_index, outer_pid, allow_host_wrapper
+    merge_into_file(framework_trace, mega_kernel_trace, output, *options)
     merged: dict[str, Any] = json.loads(Path(output).read_bytes())
     return merged
 
@@ -57,7 +49,7 @@ def merge_into_file(
 ) -> Json:
     """Returns only the report, which saves building the whole trace in memory."""
     _check_options(kernel_pattern, kernel_index, allow_host_wrapper)
-    with _without_collecting():
+    with _without_garbage_collection():
         framework = read_framework(framework_trace)
         invocations, warnings = read_cycle_trace(mega_kernel_trace)
         pattern = kernel_pattern or outer_kernels.default_pattern(invocations)
@@ -122,18 +114,14 @@ def _choose(
     may_fall_back: bool,
     skipped: int,
     pid: str | int | None,
-) -> tuple[list[Complete], bool]:
-    events = (
-        framework.events
-        if pid is None
-        else [event for event in framework.events if str(event.pid) == str(pid)]
-    )
+) -> tuple[list[TimedEvent], bool]:
+    events = [event for event in framework.events if pid is None or str(event.pid) == str(pid)]
     matches = outer_kernels.by_name(events, re.compile(pattern))
     is_fallback = may_fall_back and not matches
     kernels = outer_kernels.by_duration(events, invocations, skipped) if is_fallback else matches[skipped:]
     if len(kernels) < len(invocations):
         where = "" if pid is None else f" in pid {pid}"
-        instead = ", and too few device kernels to choose by duration" * is_fallback
+        instead = ", and too few device kernels to choose by duration" if is_fallback else ""
         raise ValueError(
             f"Not enough outer kernels for {len(invocations)} invocations from index {skipped}: "
             f"{len(matches)} complete events match {pattern!r}{where}{instead}"
@@ -141,11 +129,15 @@ def _choose(
     return kernels[: len(invocations)], is_fallback
 
 
-def _number(nanoseconds: int) -> msgspec.Raw:
-    return msgspec.Raw(microseconds_text(nanoseconds).encode())
+def _as_text(nanoseconds: int) -> str:
+    return f"{nanoseconds // 1000}.{nanoseconds % 1000:03}"
 
 
-def _alignment(invocation: Invocation, kernel: Complete) -> Json:
+def _as_number(nanoseconds: int) -> msgspec.Raw:
+    return msgspec.Raw(_as_text(nanoseconds).encode())
+
+
+def _alignment(invocation: Invocation, kernel: TimedEvent) -> Json:
     return {
         "invocationId": invocation.id,
         "direction": invocation.direction,
@@ -155,7 +147,7 @@ def _alignment(invocation: Invocation, kernel: Complete) -> Json:
         "outerKernelName": kernel.event.name,
         "outerKernelPid": kernel.event.pid,
         "outerKernelTid": kernel.event.tid,
-        "outerKernelTs": _number(kernel.start_ns),
+        "outerKernelTs": _as_number(kernel.start_ns),
         "outerKernelDur": kernel.duration_ns / 1000,
         "outerKernelScore": outer_kernels.score(kernel.event),
         "outerKernelIsDevice": outer_kernels.is_on_device(kernel.event),
@@ -166,7 +158,7 @@ def _alignment(invocation: Invocation, kernel: Complete) -> Json:
 
 
 def _placed(
-    framework: Framework, invocations: Sequence[Invocation], kernels: Sequence[Complete]
+    framework: Framework, invocations: Sequence[Invocation], kernels: Sequence[TimedEvent]
 ) -> Iterator[list[Json]]:
     """Each invocation's new threads, then its events."""
     numbering = {}
@@ -191,12 +183,12 @@ def _placed(
         ]
         parent = {
             "parent_kernel": kernel.event.name,
-            "parent_kernel_ts": _number(kernel.start_ns),
+            "parent_kernel_ts": _as_number(kernel.start_ns),
             "parent_kernel_dur": kernel.duration_ns / 1000,
             "cycle_trace_rank": invocation.rank,
             "cycle_trace_device_id": invocation.device_id,
         }
-        time = microseconds_text if kernel.has_textual_time else _number
+        time = _as_text if kernel.has_textual_time else _as_number
         for event, offset, core in zip(
             invocation.events, invocation.offsets_ns, invocation.cores, strict=True
         ):
@@ -209,20 +201,15 @@ def _placed(
 def _write(output: Path, framework: Framework, additions: Iterator[list[Json]], report: Json) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     with replacing(output) as partial, partial.open("wb") as file:
-        file.write(b'{"traceEvents":')
-        own, start = framework.array[:-1], 0
-        while start < len(own):
-            # Pieces end after a comma, which no stand-in for a NaN holds.
-            piece = bytes(own[start : start + _PIECE_BYTES])
-            start += (size := piece.rfind(b",") + 1 or len(piece))
-            file.write(restored(piece[:size]))
-        for events in additions:
-            file.write(b"," + restored(msgspec.json.encode(events)[1:-1]))
-        file.write(b"]," + restored(msgspec.json.encode({**framework.other_keys, REPORT_KEY: report})[1:]))
+        separator = b'{"traceEvents":['
+        for array in itertools.chain(framework.arrays, map(msgspec.json.encode, additions)):
+            file.writelines([separator, memoryview(array)[1:-1]])
+            separator = b","
+        file.write(b"]," + msgspec.json.encode({**framework.other_keys, REPORT_KEY: report})[1:])
 
 
 @contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
+def _without_garbage_collection() -> Iterator[None]:
     """Millions of new objects with no cycles would set the collector off again and again."""
     was_on = gc.isenabled()
     gc.disable()

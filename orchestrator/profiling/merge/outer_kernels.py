@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from orchestrator.profiling.merge.cycle_trace import Invocation
-from orchestrator.profiling.merge.framework import Complete, Event, complete
+from orchestrator.profiling.merge.framework import Event, TimedEvent, timed
 
 _DEVICE_CATEGORY = re.compile("kernel|npu|ascend|aicore")
 # Captures of early 2024 give most kernels the type Other.
@@ -29,8 +29,9 @@ def is_on_device(event: Event) -> bool:
 
 
 def score(event: Event) -> int:
-    of_arguments = 6 * is_on_device(event) + 2 * bool(_TELLING_ARGUMENT.search(bytes(event.args)))
-    return of_arguments + _score_of(str(event.name), str(event.cat))
+    for_device = 6 if is_on_device(event) else 0
+    for_arguments = 2 if _TELLING_ARGUMENT.search(event.args) else 0
+    return for_device + for_arguments + _score_of(str(event.name), str(event.cat))
 
 
 def default_pattern(invocations: Sequence[Invocation]) -> str:
@@ -42,26 +43,26 @@ def default_pattern(invocations: Sequence[Invocation]) -> str:
     return f"(?i)(?:{'|'.join([*filter(None, patterns), *literal])})"
 
 
-def by_name(events: Sequence[Event], pattern: re.Pattern[str]) -> list[Complete]:
+def by_name(events: Sequence[Event], pattern: re.Pattern[str]) -> list[TimedEvent]:
     names = set(filter(pattern.search, {str(event.name) for event in events}))
-    matches = complete(event for event in events if str(event.name) in names)
+    matches = timed(event for event in events if str(event.name) in names)
     scores = [score(match.event) for match in matches]
     best = max(scores, default=0)
     return [match for match, own in zip(matches, scores, strict=True) if own == best]
 
 
-def by_duration(events: Sequence[Event], invocations: Sequence[Invocation], skipped: int) -> list[Complete]:
+def by_duration(events: Sequence[Event], invocations: Sequence[Invocation], skipped: int) -> list[TimedEvent]:
     """The run of consecutive device kernels that is most like the invocations; empty if there are too few."""
     import numpy
 
-    kernels = complete(filter(is_on_device, events))[skipped:]
+    kernels = timed(filter(is_on_device, events))[skipped:]
     runs = len(kernels) - len(invocations) + 1
     if runs < 1:
         return []
     durations, distances = numpy.array([kernel.duration_ns for kernel in kernels], float), numpy.zeros(runs)
     for offset, span in enumerate(invocation.span_ns for invocation in invocations):
         own = durations[offset : offset + runs]
-        distances += abs(own - span) / max(span, 1000) + (own < span)
+        distances += abs(own - span) / max(span, 1000) + numpy.where(own < span, 1, 0)
     nearest = numpy.flatnonzero(distances == distances.min())
     scores = numpy.cumsum([0, *(score(kernel.event) if len(nearest) > 1 else 0 for kernel in kernels)])
     start = nearest[numpy.argmax(scores[nearest + len(invocations)] - scores[nearest])]

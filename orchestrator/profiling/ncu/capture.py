@@ -14,7 +14,7 @@ from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.ncu import program
 from orchestrator.profiling.ncu.columns import METRICS, row_of
 from orchestrator.profiling.ncu.microbenchmark import Row, pair, parse_printed
-from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, parse_launches
+from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, parse_launches, without_a_value
 from orchestrator.system import process
 
 _HEADLINES = {
@@ -66,10 +66,8 @@ def capture_with_ncu(
             "ncu replays every kernel many times: raise --timeout.",
         )
     program.require_counters(completed.output)
-    printed, launches = (
-        parse_printed(completed.output, warn),
-        parse_launches(completed.output, "ncu's output"),
-    )
+    printed = parse_printed(completed.output, warn)
+    launches = parse_launches(completed.output, "ncu's output")
     if not completed.ok:
         failure = _failure(command, completed)
         if not (printed.rows and launches):
@@ -85,9 +83,7 @@ def capture_with_ncu(
             f"Zero rows were parsed: {lack}.", "docs/ncu.md says what a benchmark must print and launch."
         )
     paired = pair(printed.rows, launches, warn)
-    lacking = {name for each in paired for name, value in each.launch.metrics.items() if value is None}
-    # The raw page adds attributes of the launch and the device, some of which are text.
-    if unknown := sorted(name for name in lacking if not name.startswith(("launch__", "device__"))):
+    if unknown := without_a_value(each.launch for each in paired):
         warn(f"ncu has no value for {', '.join(unknown)}.")
     if any(each.launch.seconds is None for each in paired):
         warn(

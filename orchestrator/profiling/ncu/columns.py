@@ -30,34 +30,14 @@ _SOURCES = {
     "alu_rate": "lts__t_requests_op_atom_dot_alu.sum.per_second",
 }
 METRICS = (*_SOURCES.values(), DURATION)
-_AS_PRINTED = ("test", "mode", "bytes", "elements", "blocks", "threads", "iters", "stride")
-COLUMNS = (
-    *(*_AS_PRINTED, "time_ms", "eff_GBs", "L2_bytes", "L2_MB"),
-    *(
-        "dram_gbps",
-        "dram_bytes_sum",
-        "dram_sectors_read",
-        "dram_sectors_write",
-        "l2_requests",
-        "l2_lookup_miss",
-    ),
-    *(
-        "dram_pct_of_peak",
-        "l2_gbps",
-        "l2_pct_of_peak",
-        "l2_miss_rate_pct",
-        "avg_dram_tx_bytes",
-        "sm_pct_of_peak",
-    ),
-    *(
-        "sm_inst_total",
-        "global_atomic_transactions",
-        "atomic_bytes_ps",
-        "atomic_hit_rate",
-        "atomic_cas_ratio",
-    ),
-    *("atomic_ratio", "gpu_name", "l2_mb"),
+_HEADER = (
+    "test,mode,bytes,elements,blocks,threads,iters,stride,time_ms,eff_GBs,L2_bytes,L2_MB,"
+    "dram_gbps,dram_bytes_sum,dram_sectors_read,dram_sectors_write,l2_requests,l2_lookup_miss,"
+    "dram_pct_of_peak,l2_gbps,l2_pct_of_peak,l2_miss_rate_pct,avg_dram_tx_bytes,sm_pct_of_peak,"
+    "sm_inst_total,global_atomic_transactions,atomic_bytes_ps,atomic_hit_rate,atomic_cas_ratio,"
+    "atomic_ratio,gpu_name,l2_mb"
 )
+COLUMNS = tuple(_HEADER.split(","))
 _SECTOR_BYTES = 32
 
 
@@ -67,38 +47,43 @@ def row_of(paired: Paired, printed: Printed) -> Row:
         name: _number(paired.row.get(name))
         for name in ("bytes", "iters", "time_ms", "eff_GBs", "L2_bytes", "L2_MB")
     }
-    m = {key: _number(paired.launch.metrics.get(name)) for key, name in _SOURCES.items()}
+    ncu = {key: _number(paired.launch.metrics.get(name)) for key, name in _SOURCES.items()}
     measured = _number(paired.launch.seconds)
-    seconds = _first(measured, own["time_ms"] / 1e3)
-    effective = _first(_over(_bytes_of_a_launch(own, paired.launches), measured) / 1e9, own["eff_GBs"])
+    seconds = _first_known(measured, own["time_ms"] / 1e3)
+    effective = _first_known(_ratio(_bytes_of_a_launch(own, paired.launches), measured) / 1e9, own["eff_GBs"])
     # The counters' own clock, which the benchmark's is not.
-    counted_seconds = _first(measured, _over(m["dram_bytes"], m["dram_rate"]), seconds)
-    atomics = _first(m["atomics"] + m["reductions"], m["atomics"], m["reductions"])
+    counted_seconds = _first_known(measured, _ratio(ncu["dram_bytes"], ncu["dram_rate"]), seconds)
+    atomics = _first_known(ncu["atomics"] + ncu["reductions"], ncu["atomics"], ncu["reductions"])
     numbers = {
         "time_ms": seconds * 1e3,
         "eff_GBs": effective,
         "L2_MB": own["L2_MB"],
-        "dram_gbps": _first(m["dram_rate"] / 1e9, _over(m["dram_bytes"], seconds) / 1e9, effective),
-        "dram_bytes_sum": m["dram_bytes"],
-        "dram_sectors_read": m["sectors_read"],
-        "dram_sectors_write": m["sectors_written"],
-        "l2_requests": m["requests"],
-        "l2_lookup_miss": m["misses"],
-        "dram_pct_of_peak": m["dram_peak"],
-        "l2_gbps": _first(m["l2_rate"], _over(m["l2_bytes"], seconds), _over(own["L2_bytes"], seconds)) / 1e9,
-        "l2_pct_of_peak": m["l2_peak"],
-        "l2_miss_rate_pct": 100 * _over(m["misses"], m["requests"]),
-        "avg_dram_tx_bytes": _over(m["dram_bytes"], m["sectors_read"] + m["sectors_written"]),
-        "sm_pct_of_peak": m["sm_peak"],
-        "sm_inst_total": m["instructions"],
-        "global_atomic_transactions": atomics or math.nan,
-        "atomic_bytes_ps": _first(
-            _SECTOR_BYTES * m["atomic_sector_rate"], m["atomic_read_rate"] + m["atomic_write_rate"]
+        "dram_gbps": _first_known(
+            ncu["dram_rate"] / 1e9, _ratio(ncu["dram_bytes"], seconds) / 1e9, effective
         ),
-        "atomic_hit_rate": m["atomic_hits"],
-        "atomic_cas_ratio": _over(m["cas_rate"], m["atomic_rate"]),
-        "atomic_ratio": _over(m["atomic_rate"], _over(m["requests"], counted_seconds)),
-        "l2_mb": _first(_number(printed.l2_mb), own["L2_MB"]),
+        "dram_bytes_sum": ncu["dram_bytes"],
+        "dram_sectors_read": ncu["sectors_read"],
+        "dram_sectors_write": ncu["sectors_written"],
+        "l2_requests": ncu["requests"],
+        "l2_lookup_miss": ncu["misses"],
+        "dram_pct_of_peak": ncu["dram_peak"],
+        "l2_gbps": _first_known(
+            ncu["l2_rate"], _ratio(ncu["l2_bytes"], seconds), _ratio(own["L2_bytes"], seconds)
+        )
+        / 1e9,
+        "l2_pct_of_peak": ncu["l2_peak"],
+        "l2_miss_rate_pct": 100 * _ratio(ncu["misses"], ncu["requests"]),
+        "avg_dram_tx_bytes": _ratio(ncu["dram_bytes"], ncu["sectors_read"] + ncu["sectors_written"]),
+        "sm_pct_of_peak": ncu["sm_peak"],
+        "sm_inst_total": ncu["instructions"],
+        "global_atomic_transactions": atomics or math.nan,
+        "atomic_bytes_ps": _first_known(
+            _SECTOR_BYTES * ncu["atomic_sector_rate"], ncu["atomic_read_rate"] + ncu["atomic_write_rate"]
+        ),
+        "atomic_hit_rate": ncu["atomic_hits"],
+        "atomic_cas_ratio": _ratio(ncu["cas_rate"], ncu["atomic_rate"]),
+        "atomic_ratio": _ratio(ncu["atomic_rate"], _ratio(ncu["requests"], counted_seconds)),
+        "l2_mb": _first_known(_number(printed.l2_mb), own["L2_MB"]),
     }
     cells = paired.row | {
         name: "" if math.isnan(value) else f"{value:.3f}" for name, value in numbers.items()
@@ -110,7 +95,7 @@ def _bytes_of_a_launch(own: dict[str, float], launches: int) -> float:
     """`bytes` may count one of a kernel's `iters` passes, or all. The benchmark's own rate shows which."""
     implied = own["eff_GBs"] * own["time_ms"] * 1e6
     repeats_inside = own["iters"] > launches and implied > own["bytes"] * math.sqrt(own["iters"])
-    return _first(own["bytes"] * (own["iters"] if repeats_inside else 1), implied)
+    return _first_known(own["bytes"] * (own["iters"] if repeats_inside else 1), implied)
 
 
 def _number(value: str | float | None) -> float:
@@ -121,9 +106,9 @@ def _number(value: str | float | None) -> float:
     return number if math.isfinite(number) else math.nan
 
 
-def _first(*choices: float) -> float:
+def _first_known(*choices: float) -> float:
     return next((choice for choice in choices if not math.isnan(choice)), math.nan)
 
 
-def _over(above: float, below: float) -> float:
+def _ratio(above: float, below: float) -> float:
     return above / below if below else math.nan

@@ -43,7 +43,7 @@ def write_capture(path: Path, capture: NcuCapture, append: bool) -> None:
         text.write(newline)
     # A spreadsheet would run a cell that starts like a formula.
     writer.writerows(
-        ["'" * bool(_FORMULA.match(cell)) + cell for cell in row.values()] for row in capture.rows
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row.values()] for row in capture.rows
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:

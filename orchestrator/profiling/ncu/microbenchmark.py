@@ -52,18 +52,11 @@ def pair(rows: Sequence[Row], launches: Sequence[NcuLaunch], warn: Callable[[str
     """Rows whose own kernel was never launched share the launches that no row claims."""
     launched = {kernel for kernel in _KERNELS.values() if any(kernel in launch.kernel for launch in launches)}
     kernels = [kernel if (kernel := _KERNELS.get(row["test"], "")) in launched else "" for row in rows]
+    unclaimed = [launch for launch in launches if not any(each and each in launch.kernel for each in kernels)]
     paired: dict[int, Paired] = {}
     for kernel in dict.fromkeys(kernels):
         positions = [position for position, each in enumerate(kernels) if each == kernel]
-        own = [
-            launch
-            for launch in launches
-            if (
-                kernel in launch.kernel
-                if kernel
-                else not any(each and each in launch.kernel for each in kernels)
-            )
-        ]
+        own = [launch for launch in launches if kernel in launch.kernel] if kernel else unclaimed
         size, left_over = divmod(len(own), len(positions))
         subject = f"{len(own)} launches{f' of {kernel}' if kernel else ''}"
         if left_over or not size:

@@ -15,12 +15,12 @@ _IDENTITY = ("process id", "id", "kernel name", "device", "grid size", "block si
 _PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "p": 1e15, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 _SECONDS = {"n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1}
 # ncu prints at most two decimals, so a mark before exactly three digits groups thousands.
-_SHOWS_ITS_MARK = (
+_CLEAR_DECIMAL_MARK = (
     r"-?(?:[\d{group}]*{mark}(?:\d\d?|\d{{4,}})|\d+(?:{group}\d{{3}}){{2,}}"
     r"|(?:0|\d{{4,}}|\d+{group}\d+){mark}\d+)"
 )
-_POINT_DECIMALS = re.compile(_SHOWS_ITS_MARK.format(mark=r"\.", group=","))
-_COMMA_DECIMALS = re.compile(_SHOWS_ITS_MARK.format(mark=",", group=r"\."))
+_POINT_DECIMALS = re.compile(_CLEAR_DECIMAL_MARK.format(mark=r"\.", group=","))
+_COMMA_DECIMALS = re.compile(_CLEAR_DECIMAL_MARK.format(mark=",", group=r"\."))
 
 Reading = tuple[str, str, str]
 """A metric's name, unit and value, as printed."""
@@ -79,6 +79,12 @@ def parse_launches(text: str, origin: str) -> list[NcuLaunch]:
     return list(launches.values())
 
 
+def without_a_value(launches: Iterable[NcuLaunch]) -> list[str]:
+    names = {name for launch in launches for name, value in launch.metrics.items() if value is None}
+    # The raw page adds attributes of the launch and the device, some of which are text.
+    return sorted(name for name in names if not name.startswith(("launch__", "device__")))
+
+
 def _rows(text: str, origin: str) -> Iterator[tuple[tuple[object, ...], NcuLaunch, list[Reading]]]:
     separator, names, units, table = ",", list[str](), list[str](), 0
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
@@ -98,25 +104,22 @@ def _rows(text: str, origin: str) -> Iterator[tuple[tuple[object, ...], NcuLaunc
             raise ProfileError(f"Line {number} of {origin} is cut short.", "Export it again.")
         identity = {name: row.get(name, "") for name in _IDENTITY}
         launch = NcuLaunch(identity, int(re.sub(r"\.0$|\D", "", row.get("invocations", "")) or 1))
-        readings: Iterable[Reading] = (
-            _of_one_metric(row, value or "")
-            if is_long
-            else (
-                (name, unit, cell)
-                for name, unit, cell in zip(names, units or [""] * len(names), cells, strict=False)
-                if "__" in name
-            )
-        )
+        if is_long:
+            readings = list(_of_one_metric(row, value or ""))
+        else:
+            columns = zip(names, units or [""] * len(names), cells, strict=False)
+            readings = [(name, unit, cell) for name, unit, cell in columns if "__" in name]
         yield (table, *identity.values(), is_long or number), launch, [each for each in readings if each[0]]
 
 
 def _of_one_metric(row: dict[str, str], value: str) -> Iterator[Reading]:
     name, unit = row["metric name"], row.get("metric unit", "")
-    name += " in bytes" * (name == "Memory Throughput" and unit != "%")  # Two sections use that name.
+    if name == "Memory Throughput" and unit != "%":  # Two sections use that name.
+        name += " in bytes"
     yield name, unit, value
-    yield from (
-        (f"{name} {which}", unit, row[f"{which}imum"]) for which in ("min", "max") if f"{which}imum" in row
-    )
+    for short, column in (("min", "minimum"), ("max", "maximum")):
+        if column in row:
+            yield f"{name} {short}", unit, row[column]
 
 
 def _ungrouped(value: str) -> str:

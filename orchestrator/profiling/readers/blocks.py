@@ -55,6 +55,11 @@ class Block:
             raise ProfileError(message, "Record it again with `msprof op`.") from error
 
 
+def may_be_blocks(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.name.startswith("visualize_data") or file.read(_HEADER.size)[10:] == b"ZZ"
+
+
 def read_blocks(path: Path) -> list[Block]:
     blocks: list[Block] = []
     size, offset = path.stat().st_size, 0

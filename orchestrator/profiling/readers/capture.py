@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -10,14 +10,11 @@ from typing import TypeVar
 import msgspec
 
 from orchestrator.profiling.collectors.msprof import WINDOW_NAME
-from orchestrator.profiling.model import Profile, ProfileError
-from orchestrator.profiling.readers import database, simulator, tables, timeline
+from orchestrator.profiling.model import Kernel, Profile, ProfileError
+from orchestrator.profiling.readers import database, tables, timeline
 from orchestrator.profiling.readers.discovery import Capture
-from orchestrator.profiling.readers.launch_log import read_launch_log
-from orchestrator.profiling.readers.launches import Selection, profile_of
-from orchestrator.profiling.readers.msprof_op import read_msprof_op
-from orchestrator.profiling.readers.ncu import read_ncu
-from orchestrator.profiling.readers.trace_events import Trace
+from orchestrator.profiling.readers.formats import FORMATS
+from orchestrator.profiling.readers.launches import Selection
 
 HOW_TO_CAPTURE = (
     "Record with `msprof --output=DIR --task-time=on --ai-core=on PROGRAM`, "
@@ -43,7 +40,11 @@ def read_capture(capture: Capture, selection: Selection) -> Profile:
             used[role] = [str(path) for path in files[role]]
         return found
 
-    found = (attempt(role, read) for role, read in _launch_readers(files, selection))
+    def launches_in(role: str) -> Profile | None:
+        read = FORMATS[role].read
+        return attempt(role, lambda _: read(files, selection)) if read else None
+
+    found = map(launches_in, sorted(files, key=lambda role: FORMATS[role].rank))
     profile = next((each for each in found if each and each.totals), None) or Profile(source=capture.root)
     if not window:
         statistics = attempt("statistics", tables.read_statistics) or []
@@ -59,7 +60,7 @@ def read_capture(capture: Capture, selection: Selection) -> Profile:
     )
     profile.host_operators = attempt("host_operators", tables.read_host_operators) or []
     if "timeline" not in used and profile.clock == "npu":
-        profile.streams = attempt("timeline", _count_streams) or 0
+        profile.streams = attempt("timeline", timeline.count_streams) or 0
     if profile.totals and not any(
         total.kernel.core_type for total in profile.totals if not total.kernel.is_communication
     ):
@@ -75,68 +76,32 @@ def read_capture(capture: Capture, selection: Selection) -> Profile:
     return profile
 
 
-def _launch_readers(
-    files: dict[str, list[Path]], selection: Selection
-) -> Iterator[tuple[str, Callable[[list[Path]], Profile]]]:
-    """The richest first."""
-    yield "launch_log", lambda paths: read_launch_log(paths[0])
-    yield "ncu", lambda paths: read_ncu(paths, selection.device)
-    yield "launches", lambda paths: profile_of(paths[0], tables.launch_rows(paths), selection)
-    yield "basic_info", lambda paths: read_msprof_op(paths, files.get("binary", []), selection)
-    yield "database", lambda paths: database.read_database(paths[0], selection)
-    yield "tasks", lambda paths: profile_of(paths[0], tables.task_rows(paths), selection)
-    yield "timeline", lambda paths: _timeline(paths, selection)
-    yield "binary", lambda paths: read_msprof_op([], paths, selection)
-
-
-def _timeline(paths: Sequence[Path], selection: Selection) -> Profile:
-    is_simulated = any(map(simulator.is_of_a_core, paths)) or simulator.is_simulated(Trace(paths[0]))
-    return (
-        simulator.read_simulation(paths, selection)
-        if is_simulated
-        else timeline.read_timeline(paths, selection)
-    )
-
-
-def _count_streams(paths: Sequence[Path]) -> int:
-    return timeline.count_streams([lane for path in paths for lane in Trace(path).lane_names()])
-
-
 def _restore_core_types(profile: Profile, paths: list[Path], selection: Selection) -> bool:
     """At level 0 only task_time still has them."""
     kinds = {
-        total.kernel.name: total.kernel.core_type
-        for total in profile_of(paths[0], tables.task_rows(paths), selection).totals
+        total.kernel.name: total.kernel.core_type for total in tables.read_tasks(paths, selection).totals
     }
-    profile.totals = [
-        msgspec.structs.replace(
-            total,
-            kernel=msgspec.structs.replace(
-                total.kernel, core_type=total.kernel.core_type or kinds.get(total.kernel.name)
-            ),
-        )
-        for total in profile.totals
-    ]
+    for place, total in enumerate(profile.totals):
+        name, op_type, core_type = msgspec.structs.astuple(total.kernel)
+        kernel = Kernel(name, op_type, core_type or kinds.get(name))
+        profile.totals[place] = msgspec.structs.replace(total, kernel=kernel)
     return True
 
 
 def _window(root: Path) -> tuple[int, int] | None:
     """`profile-bench` leaves it beside what msprof recorded of the whole program."""
-    for path in (
-        folder / WINDOW_NAME
-        for folder in (root, root.parent, root.parent.parent)
-        if (folder / WINDOW_NAME).is_file()
-    ):
-        with contextlib.suppress(msgspec.DecodeError):
-            return msgspec.json.decode(path.read_bytes(), type=tuple[int, int])
+    for folder in (root, root.parent, root.parent.parent):
+        if (folder / WINDOW_NAME).is_file():
+            with contextlib.suppress(msgspec.DecodeError):
+                return msgspec.json.decode((folder / WINDOW_NAME).read_bytes(), type=tuple[int, int])
     return None
 
 
 def _chip(root: Path) -> str | None:
     for path in (
-        path
-        for pattern in ("info.json*", "device_*/info.json*", "PROF_*/device_*/info.json*")
-        for path in root.glob(pattern)
+        *root.glob("info.json*"),
+        *root.glob("device_*/info.json*"),
+        *root.glob("PROF_*/device_*/info.json*"),
     ):
         if version := re.search(rb'"platform_version"\s*:\s*"?(\d+)', path.read_bytes()):
             chip = _CHIPS.get(version[1].decode())

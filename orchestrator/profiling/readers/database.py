@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
@@ -34,19 +34,14 @@ def read_database(path: Path, selection: Selection) -> Profile:
     def batches(with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
         with _opened(path) as database:
             yield from with_gaps(_kernels(database, with_counters))
-            yield from (
-                _frames(database.execute(_collectives(database)))
-                if _columns(database, "COMMUNICATION_OP")
-                else ()
-            )
+            if _columns(database, "COMMUNICATION_OP"):
+                yield from _frames(database.execute(_collectives(database)))
 
     profile = profile_of(path, batches, selection)
     with _opened(path) as database:
         if _columns(database, "NPU_INFO"):
-            profile.chip = (
-                ", ".join(str(name) for (name,) in database.execute("SELECT DISTINCT name FROM NPU_INFO"))
-                or None
-            )
+            chips = database.execute("SELECT DISTINCT name FROM NPU_INFO")
+            profile.chip = ", ".join(str(name) for (name,) in chips) or None
         if _columns(database, "CANN_API") and _columns(database, "ENUM_API_TYPE"):
             level = "(SELECT name FROM ENUM_API_TYPE WHERE id = api.type)"
             query = (
@@ -105,22 +100,15 @@ def _kernels(database: sqlite3.Connection, with_counters: bool) -> Iterator[pl.D
 
 
 def _counters(database: sqlite3.Connection) -> pl.DataFrame:
-    ids = dict(
-        database.execute(
-            f"SELECT value, id FROM STRING_IDS WHERE value IN ({', '.join('?' * len(_COUNTERS))})",
-            list(_COUNTERS),
-        )
-    )
+    query = f"SELECT value, id FROM STRING_IDS WHERE value IN ({', '.join('?' for _ in _COUNTERS)})"
+    ids = dict(database.execute(query, list(_COUNTERS)))
     present = {column: ids[counter] for counter, column in _COUNTERS.items() if counter in ids}
     averages = "".join(", AVG(CASE WHEN name = ? THEN value END)" for _ in present)
     cursor = database.execute(
         f"SELECT globalTaskId{averages} FROM TASK_PMU_INFO GROUP BY 1", list(present.values())
     )
     schema = {"task": pl.Int64, **dict.fromkeys(present, pl.Float64)}
-    pieces = iter(lambda: cursor.fetchmany(_ROWS_AT_ONCE), [])
-    frame = pl.concat(
-        [pl.DataFrame(schema=schema), *(pl.DataFrame(rows, schema=schema, orient="row") for rows in pieces)]
-    )
+    frame = pl.concat([pl.DataFrame(schema=schema), *_frames(cursor, schema)])
     return frame.with_columns(pl.col("^(cube|vector)_us$") / 1000)
 
 
@@ -136,6 +124,8 @@ def _collectives(database: sqlite3.Connection) -> str:
         """
 
 
-def _frames(cursor: sqlite3.Cursor) -> Iterator[pl.DataFrame]:
+def _frames(
+    cursor: sqlite3.Cursor, schema: Mapping[str, type[pl.DataType]] = _SCHEMA
+) -> Iterator[pl.DataFrame]:
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-        yield pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+        yield pl.DataFrame(rows, schema=schema, orient="row")

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.profiling.model import ProfileError
+from orchestrator.profiling.readers.blocks import may_be_blocks
 from orchestrator.profiling.readers.exports import exports_of
-from orchestrator.profiling.readers.roles import KERNEL_ROLES, may_be_blocks, role_of
+from orchestrator.profiling.readers.formats import KERNEL_ROLES, role_of
 
 _OUTPUT_FOLDERS = ("mindstudio_profiler_output", "ascend_profiler_output", "timeline", "summary")
 _RAW_FOLDERS = ("data", "sqlite", "dump", "log", "logs", "FRAMEWORK")
-_RENAMED = (".csv", ".json", ".gz", ".db", ".txt", ".tsv", ".log")
+_SUFFIXES_OF_RENAMED = (".csv", ".json", ".gz", ".db", ".txt", ".tsv", ".log")
 
 
 @dataclass
@@ -60,15 +61,17 @@ def _files_under(top: Path) -> Iterator[tuple[str, Path]]:
             if not name.startswith((".", "~$")) and (here / name).is_file()
         ]
         is_vendors = (
-            bool(is_capture) or here.name.lower() in _OUTPUT_FOLDERS or _whole_above(here, top) is not None
+            bool(is_capture)
+            or here.name.lower() in _OUTPUT_FOLDERS
+            or _operator_run_above(here, top) is not None
         )
         for file in files:
-            role = role_of(file, by_content=not is_vendors and file.suffix.lower() in _RENAMED)
+            role = role_of(file, by_content=not is_vendors and file.suffix.lower() in _SUFFIXES_OF_RENAMED)
             if role and (role != "binary" or may_be_blocks(file)):
                 yield role, file
 
 
-def _whole_above(folder: Path, top: Path) -> Path | None:
+def _operator_run_above(folder: Path, top: Path) -> Path | None:
     """`msprof op` spreads one run over many folders."""
     inside = [parent for parent in (folder, *folder.parents) if parent.is_relative_to(top)]
     of_operator = (parent for parent in inside if re.match(r"OPPROF_\d{14}_", parent.name))
@@ -80,12 +83,12 @@ def _whole_above(folder: Path, top: Path) -> Path | None:
 
 def _root_of(folder: Path, top: Path) -> Path:
     is_output = folder.name.lower() in _OUTPUT_FOLDERS and folder != top
-    return _whole_above(folder, top) or (folder.parent if is_output else folder)
+    return _operator_run_above(folder, top) or (folder.parent if is_output else folder)
 
 
 def _split(root: Path, files: list[tuple[str, Path]], top: Path) -> Iterator[Capture]:
     name = root.relative_to(top).as_posix() if root != top else root.name
-    exports = exports_of(files, is_one=_whole_above(root, top) == root)
+    exports = exports_of(files, is_one_run=_operator_run_above(root, top) == root)
     for export in exports:
         found = export.files()
         first = next(iter(found.values()))[0].relative_to(root).as_posix()

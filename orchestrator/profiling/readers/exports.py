@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from orchestrator.profiling.readers.roles import ROLES, suffix_of
+from orchestrator.profiling.readers.formats import FORMATS, suffix_of
 
 _SLICE = re.compile(r"_slice_\d+")
 _ITERATION = re.compile(r"(?:_\d{1,6}){2,3}$")
@@ -43,12 +43,12 @@ class Export:
                 yield f"{len(parts)} iterations, such as {name}, are added together."
 
 
-def exports_of(files: list[tuple[str, Path]], is_one: bool) -> list[Export]:
-    """The newest first. `is_one` is for a folder whose files belong together, whatever their names."""
+def exports_of(files: list[tuple[str, Path]], is_one_run: bool) -> list[Export]:
+    """The newest first. `is_one_run` is for a folder whose files belong together, whatever their names."""
     exports: list[Export] = []
-    for role in ROLES:
+    for role in FORMATS:
         named = [
-            (*_part_and_version(path, role, is_one), path) for each, path in sorted(files) if each == role
+            (*_part_and_version(path, role, is_one_run), path) for each, path in sorted(files) if each == role
         ]
         named.sort(key=lambda file: _STAMP.findall(file[1])[:1], reverse=True)
         # The best match chooses first.
@@ -65,8 +65,8 @@ def exports_of(files: list[tuple[str, Path]], is_one: bool) -> list[Export]:
     return exports
 
 
-def _part_and_version(path: Path, role: str, is_one: bool) -> tuple[str, str]:
-    if is_one:
+def _part_and_version(path: Path, role: str, is_one_run: bool) -> tuple[str, str]:
+    if is_one_run:
         return str(path), ""
     suffix = suffix_of(path, role)
     if role == "ncu":

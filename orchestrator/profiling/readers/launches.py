@@ -79,15 +79,15 @@ def profile_of(path: Path, source: Source, selection: Selection) -> Profile:
             if len(batch):
                 yield batch
 
-    totals, lost_names = _totals(batches(False, True), selection.name)
+    totals, is_by_type = _totals(batches(False, True), selection.name)
     refuse_a_total_row(path, totals)
+    note = f"There are over {_MOST_KERNELS:,} kernel names, so launches are grouped by type."
     return Profile(
         source=path,
         totals=totals,
         read_launches=functools.partial(_launches, batches),
         read_activity=functools.partial(_activity, batches),
-        notes=[f"There are over {_MOST_KERNELS:,} kernel names, so launches are grouped by type."]
-        * lost_names,
+        notes=[note] if is_by_type else [],
     )
 
 
@@ -108,16 +108,16 @@ def _with_keys(batch: pl.DataFrame) -> pl.DataFrame:
 
 
 def _totals(batches: Iterable[pl.DataFrame], kept_name: str | None) -> tuple[list[KernelTotal], bool]:
-    merged, lost_names = None, False
+    merged, is_by_type = None, False
     for batch in batches:
-        if not lost_names and len(batch) > _MOST_KERNELS:
-            lost_names = batch["name"].head(4 * _MOST_KERNELS).n_unique() > _MOST_KERNELS
-        part = trimmed(_fold(_without_names(batch, kept_name) if lost_names else batch))
+        if not is_by_type and len(batch) > _MOST_KERNELS:
+            is_by_type = batch["name"].head(4 * _MOST_KERNELS).n_unique() > _MOST_KERNELS
+        part = trimmed(_fold(_without_names(batch, kept_name) if is_by_type else batch))
         merged = _merge([part] if merged is None else [merged, part])
         if len(merged) > _MOST_KERNELS:
-            merged, lost_names = _merge([_without_names(merged, kept_name)]), True
+            merged, is_by_type = _merge([_without_names(merged, kept_name)]), True
     rows = () if merged is None else merged.iter_rows(named=True)
-    return [_total(row) for row in rows], lost_names
+    return [_total(row) for row in rows], is_by_type
 
 
 def _without_names(frame: pl.DataFrame, kept_name: str | None) -> pl.DataFrame:
@@ -150,31 +150,22 @@ def _fold(batch: pl.DataFrame) -> pl.DataFrame:
     spreads = [
         column for column in ("duration_ns", "gap_ns", "cube_occupancy", *pipes) if column in batch.columns
     ]
-    groups = (
-        rows.group_by(
-            *_KEYS,
-            "is_impossible",
-            "is_counted",
-            *(["blocks"] * ("blocks" in batch.columns)),
-            maintain_order=True,
-        )
-        .agg(
-            pl.len().cast(pl.Int64).alias("sum launches"),
-            *(
-                pl.col(spreads).pipe(getattr(pl.Expr, way)).name.prefix(f"{way} ")
-                for way in ("sum", "min", "max")
-            ),
-            pl.col(spreads).count().cast(pl.Int64).name.prefix("sum count "),
-            pl.col([*cores, *(f"busy {pipe}" for pipe in pipes)]).sum().name.prefix("sum "),
-        )
-        .collect()
+    blocks = ["blocks"] if "blocks" in batch.columns else []
+    groups = rows.group_by(*_KEYS, "is_impossible", "is_counted", *blocks, maintain_order=True).agg(
+        pl.len().cast(pl.Int64).alias("sum launches"),
+        pl.col(spreads).sum().name.prefix("sum "),
+        pl.col(spreads).min().name.prefix("min "),
+        pl.col(spreads).max().name.prefix("max "),
+        pl.col(spreads).count().cast(pl.Int64).name.prefix("sum count "),
+        pl.col([*cores, *(f"busy {pipe}" for pipe in pipes)]).sum().name.prefix("sum "),
     )
-    counters = [column for column in groups.columns if column.endswith((*PIPES, *cores, "cube_occupancy"))]
-    return groups.with_columns(
+    folded = groups.collect()
+    counters = [column for column in folded.columns if column.endswith((*PIPES, *cores, "cube_occupancy"))]
+    return folded.with_columns(
         pl.when("is_counted").then(pl.col(counters)),
         pl.when("is_counted").then("sum duration_ns").alias("sum counted_ns"),
         pl.when("is_impossible").then("sum launches").alias("sum impossible"),
-        blocks=pl.concat_list("blocks") if "blocks" in batch.columns else pl.lit([], pl.List(pl.Int64)),
+        blocks=pl.concat_list(blocks) if blocks else pl.lit([], pl.List(pl.Int64)),
     ).drop("is_impossible", "is_counted")
 
 
@@ -225,9 +216,9 @@ def _launches(batches: Source) -> Iterator[Launch]:
         for batch in batches(True, False)
     ]
     rows = trimmed(pl.concat(parts, how="diagonal")) if parts else pl.DataFrame()
-    for row in (rows.sort("start_ns", maintain_order=True) if "start_ns" in rows.columns else rows).iter_rows(
-        named=True
-    ):
+    if "start_ns" in rows.columns:
+        rows = rows.sort("start_ns", maintain_order=True)
+    for row in rows.iter_rows(named=True):
         yield Launch(kernel=Kernel(row.pop("name"), row.pop("op_type"), row.pop("core_type")), **row)
 
 
@@ -236,20 +227,13 @@ def _activity(batches: Source) -> Activity | None:
     import numpy
 
     def timed() -> Iterator[pl.DataFrame]:
-        with_starts = (
-            batch.drop_nulls("start_ns") for batch in batches(True, False) if "start_ns" in batch.columns
-        )
-        return (
-            batch.with_columns(end_ns=pl.col("start_ns") + pl.col("duration_ns"))
-            for batch in with_starts
-            if len(batch)
-        )
+        for batch in batches(True, False):
+            if "start_ns" in batch.columns and len(started := batch.drop_nulls("start_ns")):
+                yield started.with_columns(end_ns=pl.col("start_ns") + pl.col("duration_ns"))
 
     extremes = [batch.select(pl.min("start_ns"), pl.max("end_ns")).row(0) for batch in timed()]
-    first, last = (
-        min((start for start, _ in extremes), default=0),
-        max((end for _, end in extremes), default=0),
-    )
+    first = min((start for start, _ in extremes), default=0)
+    last = max((end for _, end in extremes), default=0)
     if last <= first:
         return None
     edges = numpy.linspace(0, last - first, _SLICES + 1)

@@ -2,11 +2,18 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.profiling.model import Kernel, KernelTotal, Launch, PipeUse, Profile, ProfileError
-from orchestrator.profiling.ncu.output import DURATION, NcuLaunch, find_header, parse_launches
+from orchestrator.profiling.ncu.output import (
+    DURATION,
+    NcuLaunch,
+    find_header,
+    parse_launches,
+    without_a_value,
+)
 from orchestrator.system.files import decode_text, read_source
 
 _PEAK = "throughput.avg.pct_of_peak_sustained_elapsed"
@@ -37,15 +44,13 @@ def process_of(head: str) -> str | None:
 def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
     merged: dict[tuple[object, ...], NcuLaunch] = {}
     for path in paths:
-        seen: dict[tuple[str, ...], int] = {}
+        seen = Counter[tuple[str, ...]]()
         for launch in parse_launches(decode_text(read_source(path)), str(path)):
             identity = tuple(launch.identity.values())
-            seen[identity] = seen.get(identity, 0) + 1
+            seen[identity] += 1
             known = merged.setdefault((identity, seen[identity]), launch)
-            if (
-                known.seconds
-                and launch.seconds
-                and not math.isclose(known.seconds, launch.seconds, rel_tol=0.01)
+            if known.seconds and not math.isclose(
+                known.seconds, launch.seconds or known.seconds, rel_tol=0.01
             ):
                 raise ProfileError(
                     f"{path.name} and {paths[0].name} give one launch two durations, so they are two runs.",
@@ -60,20 +65,14 @@ def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
         _total(launch, seconds if None not in times else None)
         for launch, seconds in zip(launches, times, strict=True)
     ]
-    notes = [f"{len(paths)} files of one process are read as views of the same launches."] * (len(paths) > 1)
-    if any(launch.seconds is None for launch in launches):
-        notes.append(
-            "No duration was recorded"
-            + ("." if None in times else ", so it is derived from DRAM's bytes and their rate.")
-        )
-    if unknown := sorted(
-        {
-            name
-            for launch in launches
-            for name, value in launch.metrics.items()
-            if value is None and "__" in name and not name.startswith(("device__", "launch__"))
-        }
-    ):
+    notes = []
+    if len(paths) > 1:
+        notes.append(f"{len(paths)} files of one process are read as views of the same launches.")
+    if None in times:
+        notes.append("No duration was recorded.")
+    elif any(launch.seconds is None for launch in launches):
+        notes.append("No duration was recorded, so it is derived from DRAM's bytes and their rate.")
+    if unknown := [name for name in without_a_value(launches) if "__" in name]:
         notes.append(f"ncu has no value for {', '.join(unknown[:8])}.")
     return Profile(
         source=paths[0],

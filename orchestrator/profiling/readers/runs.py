@@ -24,7 +24,7 @@ def read_runs(path: Path, run: str | None, selection: Selection) -> tuple[Profil
     chosen = captures if run in (None, "all") else [_named(captures, run or "")]
     profiles: dict[str, Profile] = {}
     errors: dict[str, ProfileError] = {}
-    for capture in sorted(chosen, key=_least_telling):
+    for capture in sorted(chosen, key=_preference):
         try:
             profiles[capture.name] = read_capture(capture, selection)
         except ProfileError as error:
@@ -33,9 +33,8 @@ def read_runs(path: Path, run: str | None, selection: Selection) -> tuple[Profil
             break
     if not profiles:
         first, *others = errors.values()
-        raise ProfileError(
-            first.message + f" Nor can {len(others)} other runs be read." * bool(others), first.hint
-        )
+        of_others = f" Nor can {len(others)} other runs be read." if others else ""
+        raise ProfileError(first.message + of_others, first.hint)
 
     profile = _added_up(list(profiles.values()), path)
     profile.notes += [f"{name} is left out: {error.message}" for name, error in errors.items()]
@@ -55,7 +54,8 @@ def read_runs(path: Path, run: str | None, selection: Selection) -> tuple[Profil
     return profile, entries
 
 
-def _least_telling(capture: Capture) -> tuple[bool, bool]:
+def _preference(capture: Capture) -> tuple[bool, bool]:
+    """Runs with kernels first, and a card's before a simulator's."""
     is_simulated = any("simulator" in path.parts[-3:] for path in capture.files.get("timeline", ()))
     return not capture.has_kernel_files, is_simulated
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from orchestrator.profiling.model import PIPES, Profile, ProfileError
 from orchestrator.profiling.readers.launches import Selection, profile_of
-from orchestrator.profiling.readers.trace_events import Trace, nanoseconds
+from orchestrator.profiling.readers.trace_file import Trace, time_ns
 
 _UNITS = {
     "CUBE": "mac",
@@ -26,17 +26,17 @@ Intervals = dict[str, list[tuple[int, int]]]
 """Of one core, by unit."""
 
 
-def is_of_a_core(path: Path) -> bool:
+def _is_of_a_core(path: Path) -> bool:
     return path.parent.match("core*.*core*")
 
 
-def is_simulated(trace: Trace) -> bool:
-    return b'"profilingType"' in trace.head[:4096]
+def is_simulated(paths: Sequence[Path]) -> bool:
+    return any(map(_is_of_a_core, paths)) or b'"profilingType"' in Trace(paths[0]).head[:4096]
 
 
 def read_simulation(paths: Sequence[Path], selection: Selection) -> Profile:
     """From each core's own trace, or else from the one that holds them all."""
-    own = [path for path in paths if is_of_a_core(path)]
+    own = [path for path in paths if _is_of_a_core(path)]
     cores: dict[str, Intervals] = {}
     errors = []
     for path in own or paths:
@@ -81,8 +81,8 @@ def _add_cores(trace: Trace, cores: dict[str, Intervals]) -> None:
         thread = lanes.get((str(event.pid), str(event.tid)), str(event.tid))
         core, pipe = (process, thread) if process.startswith("core") else (trace.path.parent.name, process)
         try:
-            start = nanoseconds(event.ts)
-            interval = start, start + nanoseconds(event.dur)
+            start = time_ns(event.ts)
+            interval = start, start + time_ns(event.dur)
         except ValueError as error:
             raise ProfileError(f"In {trace.path}, {error}.", "Simulate it again.") from error
         units = cores.setdefault(core, {"all": []})

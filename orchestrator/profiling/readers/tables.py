@@ -6,11 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from orchestrator.profiling.model import PIPES, HostTotal, Kernel, KernelTotal, Step
+from orchestrator.profiling.model import PIPES, HostTotal, Kernel, KernelTotal, Profile, Step
 from orchestrator.profiling.readers.launches import (
-    Source,
+    Selection,
     device_name,
     is_kernel,
+    profile_of,
     refuse_a_total_row,
     with_gaps,
 )
@@ -76,7 +77,7 @@ _TIMES = ("step", "start_ns")
 _COUNTERS = ("gap_ns", "blocks", "cube_us", "vector_us", "cube_occupancy", *PIPES)
 
 
-def launch_rows(paths: Sequence[Path]) -> Source:
+def read_launches(paths: Sequence[Path], selection: Selection) -> Profile:
     """op_summary or kernel_details, perhaps in slices."""
     tables = [Table(path, LAUNCHES) for path in paths]
 
@@ -84,10 +85,10 @@ def launch_rows(paths: Sequence[Path]) -> Source:
         without = (*(() if with_times else _TIMES), *(() if with_counters else _COUNTERS))
         return (batch for table in tables for batch in table.batches(without, may_be_empty=len(tables) > 1))
 
-    return batches
+    return profile_of(paths[0], batches, selection)
 
 
-def task_rows(paths: Sequence[Path]) -> Source:
+def read_tasks(paths: Sequence[Path], selection: Selection) -> Profile:
     """task_time, without its bookkeeping."""
     tables = [Table(path, TASKS) for path in paths]
 
@@ -97,7 +98,7 @@ def task_rows(paths: Sequence[Path]) -> Source:
         for table in (table for table in tables if table.has("name")):
             yield from with_gaps(batch.filter(is_kernel()).with_columns(spelt) for batch in table.batches())
 
-    return batches
+    return profile_of(paths[0], batches, selection)
 
 
 def read_statistics(paths: Sequence[Path]) -> list[KernelTotal]:

@@ -7,8 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from orchestrator.profiling.model import HostTotal, Profile, ProfileError
+from orchestrator.profiling.readers import simulator
 from orchestrator.profiling.readers.launches import Selection, is_kernel, profile_of, with_gaps
-from orchestrator.profiling.readers.trace_events import Event, Trace, nanoseconds
+from orchestrator.profiling.readers.trace_file import Event, Trace, time_ns
 
 _SCHEMA = {
     "name": pl.String,
@@ -18,15 +19,18 @@ _SCHEMA = {
     "duration_ns": pl.Int64,
 }
 _GPU_APIS = ("cuda_runtime", "cuda_driver")
+_COLLECTIVE_LANES = ("HCCL", "Communication")
 _API_LEVELS = {"AscendCL": "acl"}
 
 Row = tuple[str, str | None, str | None, int, int]
 
 
 def read_timeline(paths: Sequence[Path], selection: Selection) -> Profile:
+    if simulator.is_simulated(paths):
+        return simulator.read_simulation(paths, selection)
     reader = _Reader([Trace(path) for path in paths])
     profile = profile_of(paths[0], reader.batches, selection)
-    profile.streams = count_streams(reader.lanes)
+    profile.streams = _streams_among(reader.lanes)
     profile.apis = [
         HostTotal(name=name, level=level, calls=calls, host_ns=host_ns)
         for (level, name), (calls, host_ns) in reader.apis.items()
@@ -42,7 +46,11 @@ def read_timeline(paths: Sequence[Path], selection: Selection) -> Profile:
     return profile
 
 
-def count_streams(lanes: list[Event]) -> int:
+def count_streams(paths: Sequence[Path]) -> int:
+    return _streams_among([lane for path in paths for lane in Trace(path).lane_names()])
+
+
+def _streams_among(lanes: list[Event]) -> int:
     return len(
         {(lane.pid, lane.tid) for lane in lanes if lane.args and "stream" in str(lane.args.name).lower()}
     )
@@ -64,11 +72,8 @@ class _Reader:
         hardware = [pid for pid, name in self._processes.items() if name.startswith("Ascend Hardware")]
         self._devices = {pid: str(number) for number, pid in enumerate(hardware) if len(hardware) > 1}
         for lane in self.lanes:
-            if (
-                lane.args
-                and str(lane.pid) in hardware
-                and (label := re.fullmatch(r"NPU (\d+)", str(lane.args.labels)))
-            ):
+            label = lane.args and re.fullmatch(r"NPU (\d+)", str(lane.args.labels))
+            if label and str(lane.pid) in hardware:
                 self._devices[str(lane.pid)] = label[1]
 
     def batches(self, with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
@@ -87,25 +92,23 @@ class _Reader:
 
     def _row(self, event: Event) -> Row | None:
         arguments, lane = event.args, self._processes.get(str(event.pid), "")
-        if arguments and arguments.task_type is not None and lane not in ("HCCL", "Communication"):
+        if arguments and arguments.task_type is not None and lane not in _COLLECTIVE_LANES:
             return _row(event, str(arguments.task_type), self._devices.get(str(event.pid)))
         if event.cat == "kernel":
             self.is_gpu = True
-            return _row(
-                event, "GPU", None if not arguments or arguments.device is None else str(arguments.device)
-            )
+            device = arguments.device if arguments else None
+            return _row(event, "GPU", None if device is None else str(device))
         # That lane holds each collective, and below it the transfers that it is made of.
-        if lane in ("HCCL", "Communication") and not (arguments and arguments.transfer_type):
-            return _row(
-                event, "HCCL", next(iter(self._devices.values())) if len(self._devices) == 1 else None
-            )
+        if lane in _COLLECTIVE_LANES and not (arguments and arguments.transfer_type):
+            devices = list(self._devices.values())
+            return _row(event, "HCCL", devices[0] if len(devices) == 1 else None)
         if lane == "CANN" or event.cat in _GPU_APIS:
             level, _, name = str(event.name).rpartition("@")
             key = _API_LEVELS.get(level, level.lower() or str(event.cat)), name
             calls, host_ns = self.apis.get(key, (0, 0))
-            self.apis[key] = calls + 1, host_ns + nanoseconds(event.dur)
+            self.apis[key] = calls + 1, host_ns + time_ns(event.dur)
         return None
 
 
 def _row(event: Event, core_type: str, device: str | None) -> Row:
-    return str(event.name), core_type, device, nanoseconds(event.ts), nanoseconds(event.dur)
+    return str(event.name), core_type, device, time_ns(event.ts), time_ns(event.dur)

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from orchestrator.profiling.model import Profile, ProfileError
-from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.readers.launches import Selection
 from orchestrator.profiling.readers.table import Column, Table
-from orchestrator.profiling.readers.tables import launch_rows
+from orchestrator.profiling.readers.tables import read_launches
 
 
 def read_torch_npu_capture(parent: Path) -> Profile:
@@ -13,7 +13,7 @@ def read_torch_npu_capture(parent: Path) -> Profile:
     capture = _find_capture(parent)
     output = capture / "ASCEND_PROFILER_OUTPUT"
     if (launches := output / "kernel_details.csv").exists():
-        return profile_of(launches, launch_rows([launches]), Selection())
+        return read_launches([launches], Selection())
 
     # That file is absent both after a failed export and when nothing was launched. CANN's table of
     # host calls tells them apart: a good export always has one, since the device was synchronised.

@@ -43,15 +43,12 @@ def read_visualized(path: Path) -> Visualized:
     content = {block.type: block.json() for block in blocks if block.type in (5, 6, 8, 9, 12, 13)}
     listed = [[str(index), block.name, f"{block.size:,}"] for index, block in enumerate(blocks)]
     try:
+        advice = [[line] for line in dict.fromkeys(_advice(list(content.values())))]
         details = [
             *_pipe_load(content.get(6, {})),
             *_memory(content.get(8, {})),
             *_roofline(content.get(13, {})),
-            Detail(
-                "The vendor's advice",
-                ["Advice"],
-                [[line] for line in dict.fromkeys(_advice(list(content.values())))],
-            ),
+            Detail("The vendor's advice", ["Advice"], advice),
             Detail("Blocks", ["Index", "Content", "Bytes"], listed),
         ]
         launch = _launch(content) if 5 in content else None
@@ -73,18 +70,11 @@ def _launch(content: dict[int, Any]) -> dict[str, Any]:
             percentages.setdefault(pipe, []).append(core.get(unit, {}).get("ratio"))
     for block in content.get(9, {}).get("table_per_block", []):
         # The oldest files have other columns here, whose rate is not a share of the core's time.
-        for table in (
-            t
-            for t in block["table_detail"]
-            if t["table_name"].startswith("Pipe") and "wait cycles" in t["header_name"]
-        ):
-            side = (
-                "aic"
-                if "Cube" in table["table_name"]
-                else "aiv"
-                if "Vector" in table["table_name"]
-                else own_side
-            )
+        for table in block["table_detail"]:
+            title = table["table_name"]
+            if not (title.startswith("Pipe") and "wait cycles" in table["header_name"]):
+                continue
+            side = "aic" if "Cube" in title else "aiv" if "Vector" in title else own_side
             for row in table["row"]:
                 percentages.setdefault(f"{side}_{_UNITS.get(row['name'])}", []).append(row["value"][-1])
     ratios = {pipe: mean / 100 for pipe, values in percentages.items() if (mean := _mean(values)) is not None}
@@ -108,12 +98,10 @@ def _count(number: int) -> int:
 
 def _core_times(base: dict[str, Any], own_side: str) -> dict[str, float]:
     table = base.get("mix_block_detail") or base.get("block_detail") or []
-    rows = (
-        [row["value"][1:] for row in table["row"]]
-        if isinstance(table, dict)
-        else [row["duration"] for row in table]
-    )
-    titles = table["head_name"][1:] if isinstance(table, dict) else []
+    if isinstance(table, dict):
+        rows, titles = [row["value"][1:] for row in table["row"]], table["head_name"][1:]
+    else:
+        rows, titles = [row["duration"] for row in table], []
     longest: dict[str, float] = {}
     for row in rows:
         for place, value in enumerate(row):
@@ -160,7 +148,7 @@ def _roofline(rooflines: dict[str, Any]) -> Iterator[Detail]:
         [
             str(chart["title"]),
             str(line["bw_name"]),
-            *map(_figure, map(_mean, zip([*line["point"], line["computility"], line["bw"]]))),
+            *(_figure(_mean([value])) for value in (*line["point"], line["computility"], line["bw"])),
         ]
         for chart in rooflines.get("multiple_rooflines", [])
         for line in chart["rooflines"]
@@ -175,9 +163,8 @@ def _advice(value: Any) -> Iterator[str]:
             yield from _advice(item)
     elif isinstance(value, dict):
         given = value.get("advice") or []
-        yield from filter(
-            None, (str(line).strip() for line in (given.splitlines() if isinstance(given, str) else given))
-        )
+        lines = given.splitlines() if isinstance(given, str) else given
+        yield from filter(None, (str(line).strip() for line in lines))
         yield from _advice([value.get("core_memory_map"), value.get("table_per_block")])
 
 
