@@ -118,6 +118,24 @@ def test_pieces_and_a_late_missing_value_change_nothing(tmp_path, monkeypatch):
     assert (whole.launches, whole.pipeline_signals.ratios["aiv_vec_ratio"].count) == (3001, 3000)
 
 
+def test_a_cell_of_many_lines_may_span_pieces(tmp_path, monkeypatch):
+    stack = "a.py(1);\n" * 300
+    write(tmp_path / "op_summary.csv", op_summary(launch()))
+    write(
+        tmp_path / "operator_details.csv",
+        "Name,Call Stack,Host Self Duration(us)\n" + f'add,"{stack}",2\n' * 5,
+    )
+    monkeypatch.setattr(table, "_PIECE_BYTES", 100)
+    assert [(row.count, row.host_time_us) for row in report_profile(tmp_path).host_operators] == [(5, 10)]
+
+
+def test_too_many_names_are_grouped_by_type_except_the_target(tmp_path):
+    write(tmp_path / "op_summary.csv", op_summary(*(launch(name=f"add_{n:04}") for n in range(4001))))
+    report = report_profile(tmp_path, target_op="add_0007")
+    assert (report.launches, report.target_row.count) == (4001, 1)
+    assert report.notes == ["There are over 4,000 kernel names, so launches are grouped by type."]
+
+
 def test_pytorchs_own_trace_is_a_gpus(tmp_path, monkeypatch):
     kernel = {"ph": "X", "cat": "kernel", "name": 'add"},{', "ts": 5.5, "dur": 2.001, "args": {"device": 0}}
     call = {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": 1, "dur": 3}

@@ -328,17 +328,17 @@ def test_the_simulator(tmp_path, is_one_file):
 
 
 def test_ncu_files_of_one_process(tmp_path):
-    def view(*metrics):
+    def view(device, *metrics):
         return lines(
             "==PROF== Connected to process 77 (/tmp/a)",
             '"ID","Process ID","Kernel Name","Grid Size","Device","Metric Name","Metric Unit","Metric Value"',
-            *(f'"0","77","scale(float *)","(64, 2, 1)","0",{metric}' for metric in metrics),
+            *(f'"0","77","scale(float *)","(64, 2, 1)","{device}",{metric}' for metric in metrics),
         )
 
-    write(tmp_path / "a.csv", view('"Duration","usecond","1,250.50"', '"Memory Throughput","%","85"'))
+    write(tmp_path / "a.csv", view("0", '"Duration","usecond","1,250.50"', '"Memory Throughput","%","85"'))
     write(
         tmp_path / "b.csv",
-        view('"Compute (SM) Throughput","%","12.5"', '"Memory Throughput","Gbyte/s","900"'),
+        view("0.0", '"Compute (SM) Throughput","%","12.5"', '"Memory Throughput","Gbyte/s","900"'),
     )
     report = reported(tmp_path, target_op="scale(float *)")
     assert (report.clock, operators(report)) == ("gpu", [("scale(float *)", "GPU", 1, 1250.5)])

@@ -102,7 +102,7 @@ def _rows(text: str, origin: str) -> Iterator[tuple[tuple[object, ...], NcuLaunc
         value = row.get("metric value", row.get("average"))
         if line.count('"') % 2 or (value is None if is_long else len(cells) < len(names)):
             raise ProfileError(f"Line {number} of {origin} is cut short.", "Export it again.")
-        identity = {name: row.get(name, "") for name in _IDENTITY}
+        identity = {name: row.get(name, "").removesuffix(".0") for name in _IDENTITY}
         launch = NcuLaunch(identity, int(re.sub(r"\.0$|\D", "", row.get("invocations", "")) or 1))
         if is_long:
             readings = list(_of_one_metric(row, value or ""))

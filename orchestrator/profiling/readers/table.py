@@ -154,8 +154,8 @@ class Table:
 
     def _require_whole_last_row(self, piece: bytes) -> None:
         """A copy that was interrupted may end in the middle of a number."""
-        last = piece[piece.rfind(b"\n") + 1 :].decode().strip("\0\r\x1a")
-        if last.strip() and not self._multiline:
+        last = piece[piece.rfind(b"\n") + 1 :].rpartition(b"\r")[2].replace(b"\0", b"").decode()
+        if last.strip("\x1a \t") and not self._multiline:
             width = len(self._header.names)
             fewest = width - 1 if width > 20 else width  # Wide tables are known to lack a last counter.
             if len(_split(last, self._header.separator)) < fewest:
