@@ -1,6 +1,7 @@
 """The one model that every reader yields. Times are integer nanoseconds."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +29,16 @@ def microseconds(nanoseconds: float) -> float:
 
 class ProfileError(UsageError):
     """A profile is missing, incomplete or unreadable."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a reader is asked for."""
+
+    device: str | None = None
+    window_ns: tuple[int, int] | None = None
+    name: str | None = None
+    """Kernels whose names hold this keep them, however many names there are."""
 
 
 class Kernel(msgspec.Struct, frozen=True):

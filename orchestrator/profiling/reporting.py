@@ -8,10 +8,9 @@ from pathlib import Path
 from orchestrator.model.errors import UsageError
 from orchestrator.profiling.analysis.assemble import analyse
 from orchestrator.profiling.analysis.comparison import compare
-from orchestrator.profiling.model import ProfileError
+from orchestrator.profiling.model import ProfileError, Selection
 from orchestrator.profiling.readers.blocks import block_text
 from orchestrator.profiling.readers.discovery import find_captures
-from orchestrator.profiling.readers.launches import Selection
 from orchestrator.profiling.readers.runs import read_runs
 from orchestrator.profiling.report_model import ProfileReport
 from orchestrator.system.files import printable

@@ -3,8 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from orchestrator.profiling.model import ProfileError
-from orchestrator.profiling.readers.launches import Selection
+from orchestrator.profiling.model import ProfileError, Selection
 from orchestrator.profiling.readers.tables import read_launches
 
 

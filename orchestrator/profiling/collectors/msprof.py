@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.model.call_summary import CachePolicy
 from orchestrator.model.errors import InfraError, UsageError
-from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.collectors.plan import Plan, awaited
 
 WINDOW_NAME = "window.json"
 # The device's timestamps are converted to the host's clock, and may be off by a little.
@@ -45,10 +45,7 @@ class MsprofCollector:
         """The process must have been started through `under_msprof`."""
         from torch_npu import npu
 
-        def call_and_wait() -> None:
-            call()
-            npu.synchronize()
-
+        call_and_wait = awaited(call, npu.synchronize)
         calls = plan.warm_up(call_and_wait)
         start = _time_between_pauses()
         for _ in range(calls):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from orchestrator.model.call_summary import CachePolicy
-from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.collectors.plan import Plan, awaited
 from orchestrator.profiling.ncu import program
 
 NCU_LOG_NAME = "ncu.csv"
@@ -30,10 +30,7 @@ class NcuCollector:
     def record(self, call: Callable[[], object], folder: Path, plan: Plan) -> int:
         import torch
 
-        def call_and_wait() -> None:
-            call()
-            torch.cuda.synchronize()
-
+        call_and_wait = awaited(call, torch.cuda.synchronize)
         calls = min(plan.warm_up(call_and_wait), _MOST_CALLS)
         with torch.cuda.profiler.profile():
             for _ in range(calls):

@@ -9,6 +9,14 @@ _FEWEST_REPEATS = 5
 """Fixed, so that a slow warm-up cannot shrink the sample to nothing."""
 
 
+def awaited(call: Callable[[], object], synchronize: Callable[[], object]) -> Callable[[], None]:
+    def call_and_wait() -> None:
+        call()
+        synchronize()
+
+    return call_and_wait
+
+
 @dataclass(frozen=True)
 class Plan:
     warmup: int = 5

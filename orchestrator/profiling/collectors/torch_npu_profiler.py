@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from orchestrator.model.call_summary import CachePolicy
-from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.collectors.plan import Plan, awaited
 
 
 class TorchNpuCollector:
@@ -17,10 +17,7 @@ class TorchNpuCollector:
         """torch_npu's export fails in a daemon process."""
         from torch_npu import npu, profiler
 
-        def call_and_wait() -> None:
-            call()
-            npu.synchronize()
-
+        call_and_wait = awaited(call, npu.synchronize)
         calls = plan.warm_up(call_and_wait)
         with profiler.profile(
             # Without CPU activity there are no step marks, and so no Step Id column.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.model.call_summary import CachePolicy
-from orchestrator.profiling.collectors.plan import Plan
+from orchestrator.profiling.collectors.plan import Plan, awaited
 
 TRACE_NAME = "gpu.trace.json"
 _FLUSH_BYTES = 256 << 20
@@ -26,10 +26,7 @@ class TorchCollector:
         import torch
         from torch import profiler
 
-        def call_and_wait() -> None:
-            call()
-            torch.cuda.synchronize()
-
+        call_and_wait = awaited(call, torch.cuda.synchronize)
         calls = plan.warm_up(call_and_wait)
         with profiler.profile(
             activities=[profiler.ProfilerActivity.CUDA],

@@ -10,11 +10,10 @@ from typing import TypeVar
 import msgspec
 
 from orchestrator.profiling.collectors.msprof import WINDOW_NAME
-from orchestrator.profiling.model import Kernel, Profile, ProfileError
+from orchestrator.profiling.model import Kernel, Profile, ProfileError, Selection
 from orchestrator.profiling.readers import database, tables, timeline
 from orchestrator.profiling.readers.discovery import Capture
 from orchestrator.profiling.readers.formats import FORMATS
-from orchestrator.profiling.readers.launches import Selection
 
 HOW_TO_CAPTURE = (
     "Record with `msprof --output=DIR --task-time=on --ai-core=on PROGRAM`, "
@@ -41,8 +40,8 @@ def read_capture(capture: Capture, selection: Selection) -> Profile:
         return found
 
     def launches_in(role: str) -> Profile | None:
-        read = FORMATS[role].read
-        return attempt(role, lambda _: read(files, selection)) if read else None
+        read, companions = FORMATS[role].read, files.get(FORMATS[role].companion, [])
+        return attempt(role, lambda paths: read([*paths, *companions], selection)) if read else None
 
     found = map(launches_in, sorted(files, key=lambda role: FORMATS[role].rank))
     profile = next((each for each in found if each and each.totals), None) or Profile(source=capture.root)
@@ -53,17 +52,12 @@ def read_capture(capture: Capture, selection: Selection) -> Profile:
         raise errors[0] if errors else _no_kernels(capture, selection)
 
     profile.apis = attempt("apis", tables.read_apis) or profile.apis
-    profile.steps = (
-        attempt("steps", tables.read_steps)
-        or attempt("analysis", lambda paths: database.read_database_steps(paths[0]))
-        or []
-    )
+    profile.steps = attempt("steps", tables.read_steps) or attempt("analysis", database.read_steps) or []
     profile.host_operators = attempt("host_operators", tables.read_host_operators) or []
     if "timeline" not in used and profile.clock == "npu":
         profile.streams = attempt("timeline", timeline.count_streams) or 0
-    if profile.totals and not any(
-        total.kernel.core_type for total in profile.totals if not total.kernel.is_communication
-    ):
+    computing = (total.kernel for total in profile.totals if not total.kernel.is_communication)
+    if profile.totals and not any(kernel.core_type for kernel in computing):
         attempt("tasks", lambda paths: _restore_core_types(profile, paths, selection))
     profile.source = capture.root
     profile.chip = profile.chip or _chip(capture.root)

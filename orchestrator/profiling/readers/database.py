@@ -2,13 +2,13 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from orchestrator.profiling.model import PIPES, HostTotal, Profile, ProfileError, Step
-from orchestrator.profiling.readers.launches import Selection, profile_of, with_gaps
+from orchestrator.profiling.model import PIPES, HostTotal, Profile, ProfileError, Selection, Step
+from orchestrator.profiling.readers.launches import profile_of, with_gaps
 
 _ROWS_AT_ONCE = 50_000
 _SCHEMA = {
@@ -30,7 +30,9 @@ def _text(column: str) -> str:
     return f"(SELECT NULLIF(value, 'N/A') FROM STRING_IDS WHERE id = {column})"
 
 
-def read_database(path: Path, selection: Selection) -> Profile:
+def read_database(paths: Sequence[Path], selection: Selection) -> Profile:
+    path = paths[0]
+
     def batches(with_times: bool, with_counters: bool) -> Iterator[pl.DataFrame]:
         with _opened(path) as database:
             yield from with_gaps(_kernels(database, with_counters))
@@ -55,9 +57,9 @@ def read_database(path: Path, selection: Selection) -> Profile:
     return profile
 
 
-def read_database_steps(path: Path) -> list[Step]:
+def read_steps(paths: Sequence[Path]) -> list[Step]:
     """From torch_npu's analysis.db, whose times are microseconds."""
-    with _opened(path) as database:
+    with _opened(paths[0]) as database:
         query = "SELECT computing, communication_not_overlapped, free FROM StepTraceTime"
         rows = database.execute(query).fetchall() if _columns(database, "StepTraceTime") else []
     times = ([round((us or 0) * 1000) for us in row] for row in rows)

@@ -1,18 +1,14 @@
 """Every kind of file that is read. A new reader needs one entry in FORMATS, and nothing else."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
-from orchestrator.profiling.model import Profile
+from orchestrator.profiling.model import Profile, Selection
 from orchestrator.profiling.readers import database, launch_log, msprof_op, ncu, tables, timeline
-from orchestrator.profiling.readers.launches import Selection
 from orchestrator.profiling.readers.table import Column, Columns, find_header, read_head
-
-Files = dict[str, list[Path]]
-"""A run's files, by their role."""
 
 
 @dataclass(frozen=True)
@@ -21,58 +17,41 @@ class Format:
     """Matches a file's name in lower case. Its groups are what people and profilers add to the plain name."""
     columns: Columns | None = None
     """What tells a table that someone has renamed."""
-    read: Callable[[Files, Selection], Profile] | None = None
+    read: Callable[[Sequence[Path], Selection], Profile] | None = None
     """For a file that holds launches."""
     rank: int = 0
     """A run's launches come from the file of the lowest rank that has any, so the richest is lowest."""
+    companion: str = ""
+    """Another role, whose files `read` gets too."""
 
 
 FORMATS = {
     "launches": Format(
-        r"(.*?)(?:kernel_details|op_summary)(.*)\.csv",
-        tables.LAUNCHES,
-        lambda files, selection: tables.read_launches(files["launches"], selection),
-        rank=3,
+        r"(.*?)(?:kernel_details|op_summary)(.*)\.csv", tables.LAUNCHES, tables.read_launches, rank=3
     ),
     "statistics": Format(r"(.*?)op_statistic(.*)\.csv", tables.STATISTICS),
-    "tasks": Format(
-        r"(.*?)task_time(.*)\.csv",
-        tables.TASKS,
-        lambda files, selection: tables.read_tasks(files["tasks"], selection),
-        rank=6,
-    ),
+    "tasks": Format(r"(.*?)task_time(.*)\.csv", tables.TASKS, tables.read_tasks, rank=6),
     "apis": Format(r"(.*?)api_statistic(.*)\.csv", tables.APIS),
     "steps": Format(r"(.*?)step_trace_time(.*)\.csv", tables.STEPS),
     "host_operators": Format(r"(.*?)operator_details(.*)\.csv"),
     "basic_info": Format(
         r"opbasicinfo(.*)\.csv",
         {**msprof_op.BASIC_INFO, "frequency": Column(("Rated Freq",), "text", required=True)},
-        lambda files, selection: msprof_op.read_msprof_op(
-            files["basic_info"], files.get("binary", []), selection
-        ),
+        msprof_op.read_msprof_op,
         rank=4,
+        companion="binary",
     ),
-    "binary": Format(
-        r"(?:visualize_data)?(.*)\.bin",
-        read=lambda files, selection: msprof_op.read_msprof_op([], files["binary"], selection),
-        rank=8,
-    ),
-    "database": Format(
-        r"(?:msprof|ascend_pytorch_profiler)(.*)\.db",
-        read=lambda files, selection: database.read_database(files["database"][0], selection),
-        rank=5,
-    ),
+    "binary": Format(r"(?:visualize_data)?(.*)\.bin", read=msprof_op.read_msprof_op, rank=8),
+    "database": Format(r"(?:msprof|ascend_pytorch_profiler)(.*)\.db", read=database.read_database, rank=5),
     "analysis": Format(r"analysis\.db"),
     "timeline": Format(
         r"(?:msprof(?!_tx)|(.*?)trace_view|(?=.*\.trace\.json)|trace(?=\.json))(.*?)\.json(?:\.gz)?",
-        read=lambda files, selection: timeline.read_timeline(files["timeline"], selection),
+        read=timeline.read_timeline,
         rank=7,
     ),
     "task_timeline": Format(r"task_time(.*)\.json"),
-    "launch_log": Format(
-        LAUNCH_LOG_NAME, read=lambda files, _: launch_log.read_launch_log(files["launch_log"][0]), rank=1
-    ),
-    "ncu": Format(None, read=lambda files, selection: ncu.read_ncu(files["ncu"], selection.device), rank=2),
+    "launch_log": Format(LAUNCH_LOG_NAME, read=launch_log.read_launch_log, rank=1),
+    "ncu": Format(None, read=ncu.read_ncu, rank=2),
 }
 KERNEL_ROLES = ("statistics", *(role for role, format in FORMATS.items() if format.read))
 _LOOKALIKES = re.compile(r"operator_memory|hccl|communication|step_trace|msprof_tx|aicpu|fusion_op")

@@ -1,6 +1,7 @@
 """The emulator's launch log: one line of JSON per launch."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from orchestrator.profiling.model import (
     LineWork,
     Profile,
     ProfileError,
+    Selection,
     Work,
 )
 
@@ -31,8 +33,8 @@ class _Line(msgspec.Struct):
     line: int | None = None
 
 
-def read_launch_log(path: Path) -> Profile:
-    launches = []
+def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
+    path, launches = paths[0], []
     for number, text in enumerate(path.read_bytes().splitlines(), start=1):
         try:
             if text.strip():

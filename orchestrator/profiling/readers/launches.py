@@ -5,7 +5,6 @@ A batch has `name` and `duration_ns`, and whichever other columns of `tables.LAU
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from orchestrator.profiling.model import (
     PipeUse,
     Profile,
     ProfileError,
+    Selection,
     Spread,
 )
 from orchestrator.profiling.readers.table import trimmed
@@ -35,14 +35,6 @@ _BOOKKEEPING = (
 _MOST_KERNELS = 4000
 _LARGEST_RATIO = 1.1
 _SLICES = 600
-
-
-@dataclass(frozen=True)
-class Selection:
-    device: str | None = None
-    window_ns: tuple[int, int] | None = None
-    name: str | None = None
-    """Kernels whose names hold this keep them, however many names there are."""
 
 
 def is_kernel() -> pl.Expr:
@@ -136,10 +128,11 @@ def _fold(batch: pl.DataFrame) -> pl.DataFrame:
     pipes = [pipe for pipe in PIPES if pipe in batch.columns]
     cores = [column for column in ("cube_us", "vector_us") if column in batch.columns]
     duration = pl.col("duration_ns")
-    most, least = pl.max_horizontal(0.0, *pipes), pl.min_horizontal(0.0, *pipes, *cores)
+    zero = pl.lit(0.0) if pipes and cores else duration * 0.0  # polars 1.32 cannot fold a literal alone.
+    most, least = pl.max_horizontal(zero, *pipes), pl.min_horizontal(zero, *pipes, *cores)
     # Some captures give the sum of both kinds of core.
-    outlasts = pl.max_horizontal(0.0, *cores) > duration / 450 + 1
-    has_nan = pl.sum_horizontal(0.0, *pipes, *cores).is_nan()
+    outlasts = pl.max_horizontal(zero, *cores) > duration / 450 + 1
+    has_nan = pl.sum_horizontal(zero, *pipes, *cores).is_nan()
     is_impossible, is_measured = (most > _LARGEST_RATIO) | (least < 0) | outlasts | has_nan, most > 0
     # Grouping by these too is far cheaper than masking every counter.
     rows = batch.lazy().with_columns(

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from orchestrator.profiling.model import PIPES, Detail, Profile, ProfileError
-from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.model import PIPES, Detail, Profile, ProfileError, Selection
+from orchestrator.profiling.readers.launches import profile_of
 from orchestrator.profiling.readers.table import Column, Columns, Table, trimmed
 from orchestrator.profiling.readers.visualize_data import CORE_TYPES, read_visualized
 
@@ -37,8 +37,10 @@ _FIGURES = {
 _MOST_DETAILED = 3
 
 
-def read_msprof_op(basic_infos: Sequence[Path], binaries: Sequence[Path], selection: Selection) -> Profile:
+def read_msprof_op(paths: Sequence[Path], selection: Selection) -> Profile:
     """A launch is read from its tables, or from its .bin if it has none."""
+    binaries = [path for path in paths if path.suffix.lower() == ".bin"]
+    basic_infos = [path for path in paths if path not in binaries]
     launches: list[dict[str, Any]] = []
     details: list[list[Detail]] = []
     notes, chip = [], None
@@ -71,7 +73,7 @@ def read_msprof_op(basic_infos: Sequence[Path], binaries: Sequence[Path], select
     frames = [
         pl.DataFrame([{key: value for key, value in row.items() if value is not None}]) for row in launches
     ]
-    profile = profile_of([*basic_infos, *binaries][0], lambda *_: frames, selection)
+    profile = profile_of(paths[0], lambda *_: frames, selection)
     profile.chip, profile.notes = chip, notes
     is_short = max(len(basic_infos), len(binaries)) <= _MOST_DETAILED
     profile.details = [detail for group in details for detail in group if detail.rows and is_short]

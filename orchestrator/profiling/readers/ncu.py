@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.profiling.model import Kernel, KernelTotal, Launch, PipeUse, Profile, ProfileError
+from orchestrator.profiling.model import (
+    Kernel,
+    KernelTotal,
+    Launch,
+    PipeUse,
+    Profile,
+    ProfileError,
+    Selection,
+)
 from orchestrator.profiling.ncu.output import (
     DURATION,
     NcuLaunch,
@@ -41,7 +49,7 @@ def process_of(head: str) -> str | None:
     return None
 
 
-def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
+def read_ncu(paths: Sequence[Path], selection: Selection) -> Profile:
     merged: dict[tuple[object, ...], NcuLaunch] = {}
     for path in paths:
         seen = Counter[tuple[str, ...]]()
@@ -59,7 +67,7 @@ def read_ncu(paths: Sequence[Path], device: str | None = None) -> Profile:
             known.metrics = launch.metrics | {
                 name: value for name, value in known.metrics.items() if value is not None
             }
-    launches = [each for each in merged.values() if device in (None, each.identity["device"])]
+    launches = [each for each in merged.values() if selection.device in (None, each.identity["device"])]
     times = [_seconds(launch) for launch in launches]
     totals = [
         _total(launch, seconds if None not in times else None)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.profiling.model import Profile, ProfileError
+from orchestrator.profiling.model import Profile, ProfileError, Selection
 from orchestrator.profiling.readers.capture import HOW_TO_CAPTURE, read_capture
 from orchestrator.profiling.readers.discovery import Capture, find_captures
-from orchestrator.profiling.readers.launches import Selection
 from orchestrator.profiling.report_model import RunEntry
 
 _MOST_LISTED = 30

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from orchestrator.profiling.model import PIPES, Profile, ProfileError
-from orchestrator.profiling.readers.launches import Selection, profile_of
+from orchestrator.profiling.model import PIPES, Profile, ProfileError, Selection
+from orchestrator.profiling.readers.launches import profile_of
 from orchestrator.profiling.readers.trace_file import Trace, time_ns
 
 _UNITS = {

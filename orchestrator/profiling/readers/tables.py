@@ -6,9 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from orchestrator.profiling.model import PIPES, HostTotal, Kernel, KernelTotal, Profile, Step
+from orchestrator.profiling.model import PIPES, HostTotal, Kernel, KernelTotal, Profile, Selection, Step
 from orchestrator.profiling.readers.launches import (
-    Selection,
     device_name,
     is_kernel,
     profile_of,

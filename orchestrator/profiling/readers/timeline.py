@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from orchestrator.profiling.model import HostTotal, Profile, ProfileError
+from orchestrator.profiling.model import HostTotal, Profile, ProfileError, Selection
 from orchestrator.profiling.readers import simulator
-from orchestrator.profiling.readers.launches import Selection, is_kernel, profile_of, with_gaps
+from orchestrator.profiling.readers.launches import is_kernel, profile_of, with_gaps
 from orchestrator.profiling.readers.trace_file import Event, Trace, time_ns
 
 _SCHEMA = {

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from orchestrator.profiling.model import Profile, ProfileError
-from orchestrator.profiling.readers.launches import Selection
+from orchestrator.profiling.model import Profile, ProfileError, Selection
 from orchestrator.profiling.readers.table import Column, Table
 from orchestrator.profiling.readers.tables import read_launches
 
