@@ -1,0 +1,2804 @@
+python_api:
+  orchestrator.BenchResult:
+  - takes schema_version by name
+  - schema_version defaults to 1
+  - takes outcome by name
+  - outcome defaults to 'ok'
+  - takes case_id by name
+  - case_id defaults to None
+  - takes target by name
+  - requires target
+  - takes arch by name
+  - requires arch
+  - takes device by name
+  - requires device
+  - takes host by name
+  - host defaults to None
+  - takes collector by name
+  - requires collector
+  - takes profile_dir by name
+  - requires profile_dir
+  - takes log by name
+  - requires log
+  - takes findings by name
+  - takes call by name
+  - call defaults to None
+  - takes report by name
+  - report defaults to None
+  - .schema_version is int
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .case_id is str
+  - .target is str
+  - .arch is str
+  - .device is str
+  - .host is str
+  - .collector is str
+  - .profile_dir is str
+  - .log is str
+  - .findings[] is Finding
+  - .report is ProfileReport
+  - .exit_code is int
+  orchestrator.BenchResult.call:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .calls is int
+  - .latency_us is float
+  - .host_us is float
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  orchestrator.BenchResult.call.latency_spread:
+  - .min_us is float
+  - .p25_us is float
+  - .p75_us is float
+  - .max_us is float
+  orchestrator.BenchResult.call.kernels[]:
+  - .name is str
+  - .op_type is str
+  - .core_type is str
+  - .launches_per_call is float
+  - .mean_us_per_call is float
+  orchestrator.BenchResult.call.counts:
+  - .gm_read_bytes is int
+  - .gm_write_bytes is int
+  - .gm_distinct_bytes is int
+  - .copies_in is int
+  - .copies_out is int
+  - .scalar_gm_accesses is int
+  - .vector_instructions is int
+  - .vector_repeats is int
+  - .instructions is int
+  - .instructions_by_name.* is int
+  - .ub_peak_bytes is int
+  - .ub_capacity_bytes is int
+  - .programs is int
+  - .cores_used is int
+  - .cores_available is int
+  - .core_balance is float
+  orchestrator.BenchResult.call.advice[]:
+  - .kind is str
+  - .message is str
+  - .hint is str
+  - .file is str
+  - .line is int
+  orchestrator.BenchResult.to_json:
+  - is callable
+  - () is str
+  orchestrator.Event:
+  - takes run at 0
+  - takes run by name
+  - requires run
+  - takes stage at 1
+  - takes stage by name
+  - requires stage
+  - takes status at 2
+  - takes status by name
+  - requires status
+  - takes detail at 3
+  - takes detail by name
+  - detail defaults to ''
+  - takes seconds at 4
+  - takes seconds by name
+  - seconds defaults to 0.0
+  - .run is str
+  - .stage is str
+  - .status may be started
+  - .status may be progress
+  - .status may be passed
+  - .status may be failed
+  - .status may be skipped
+  - .status may be note
+  - .detail is str
+  - .seconds is float
+  orchestrator.Finding:
+  - takes kind by name
+  - requires kind
+  - takes severity by name
+  - severity defaults to 'error'
+  - takes source by name
+  - source defaults to 'kernel'
+  - takes message by name
+  - requires message
+  - takes hint by name
+  - hint defaults to ''
+  - takes file by name
+  - file defaults to None
+  - takes line by name
+  - line defaults to None
+  - takes core by name
+  - core defaults to None
+  - takes case by name
+  - case defaults to None
+  - .kind is str
+  - .severity may be error
+  - .severity may be warning
+  - .source may be kernel
+  - .source may be ref
+  - .source may be infra
+  - .message is str
+  - .hint is str
+  - .file is str
+  - .line is int
+  - .core is int
+  - .case is int
+  - .location is str
+  orchestrator.InfraError:
+  - takes message at 0
+  - takes message by name
+  - requires message
+  - takes hint at 1
+  - takes hint by name
+  - hint defaults to ''
+  - takes kind by name
+  - kind defaults to 'environment'
+  - is caught as InfraError
+  - is caught as OrchestratorError
+  - is caught as Exception
+  - has message
+  - has hint
+  - has kind
+  - exits 3
+  orchestrator.Options:
+  - takes arch by name
+  - arch defaults to None
+  - takes target by name
+  - target defaults to None
+  - takes device by name
+  - device defaults to None
+  - takes seed by name
+  - seed defaults to None
+  - takes timeout by name
+  - timeout defaults to None
+  - takes strict by name
+  - strict defaults to None
+  - takes accuracy by name
+  - accuracy defaults to None
+  - takes compile_check by name
+  - compile_check defaults to None
+  - takes pinned by name
+  - pinned defaults to None
+  - takes jobs by name
+  - jobs defaults to None
+  - takes out by name
+  - out defaults to None
+  - takes kernel by name
+  - kernel defaults to None
+  - takes ref by name
+  - ref defaults to None
+  - takes remote by name
+  - remote defaults to None
+  - takes remote_workdir by name
+  - remote_workdir defaults to None
+  - takes remote_python by name
+  - remote_python defaults to None
+  - takes ray by name
+  - ray defaults to None
+  - .arch is str
+  - .arch[] is str
+  - .target is str
+  - .device is int
+  - .seed is int
+  - .timeout is float
+  - .strict is bool
+  - .accuracy is str
+  - .compile_check is bool
+  - .pinned is str
+  - .jobs is int
+  - .out is str
+  - .kernel is str
+  - .ref is str
+  - .remote is str
+  - .remote_workdir is str
+  - .remote_python is str
+  - .ray is str
+  orchestrator.OrchestratorError:
+  - takes message at 0
+  - takes message by name
+  - requires message
+  - takes hint at 1
+  - takes hint by name
+  - hint defaults to ''
+  - is caught as OrchestratorError
+  - is caught as Exception
+  - has message
+  - has hint
+  - exits 3
+  orchestrator.Result:
+  - takes schema_version by name
+  - schema_version defaults to 1
+  - takes outcome by name
+  - requires outcome
+  - takes summary by name
+  - takes runs by name
+  - requires runs
+  - takes out_dir by name
+  - requires out_dir
+  - .schema_version is int
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .runs[] is Run
+  - .out_dir is str
+  - .exit_code is int
+  - exits 0 for ok
+  - exits 1 for kernel_fail
+  - exits 3 for infra_fail
+  orchestrator.Result.summary:
+  - .runs is int
+  - .passed is int
+  - .pass_rate is float
+  - .speedup_vs_ref is float
+  - .timed is int
+  orchestrator.Result.to_json:
+  - is callable
+  - () is str
+  orchestrator.Run:
+  - takes task by name
+  - requires task
+  - takes name by name
+  - requires name
+  - takes arch by name
+  - requires arch
+  - takes npu_arch by name
+  - requires npu_arch
+  - takes target by name
+  - requires target
+  - takes device by name
+  - device defaults to None
+  - takes host by name
+  - host defaults to None
+  - takes seed by name
+  - seed defaults to None
+  - takes judged_against by name
+  - judged_against defaults to None
+  - takes pinned by name
+  - pinned defaults to None
+  - takes outcome by name
+  - outcome defaults to 'ok'
+  - takes correctness by name
+  - correctness defaults to False
+  - takes error_source by name
+  - error_source defaults to None
+  - takes stages by name
+  - takes rebuilt_because by name
+  - rebuilt_because defaults to None
+  - takes kernels by name
+  - takes cases by name
+  - takes probes by name
+  - takes findings by name
+  - takes notes by name
+  - takes constraints by name
+  - takes acceptance by name
+  - acceptance defaults to None
+  - takes metrics by name
+  - takes artifacts by name
+  - takes environment by name
+  - .task is str
+  - .name is str
+  - .arch is str
+  - .npu_arch is str
+  - .target is str
+  - .device is str
+  - .host is str
+  - .seed is int
+  - .judged_against is str
+  - .pinned is str
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .correctness is bool
+  - .error_source may be kernel
+  - .error_source may be ref
+  - .error_source may be infra
+  - .rebuilt_because is str
+  - .findings[] is Finding
+  - .notes[] is str
+  - .artifacts.* is str
+  - .environment.* is str
+  orchestrator.Run.stages.*:
+  - .status may be passed
+  - .status may be failed
+  - .status may be skipped
+  - .seconds is float
+  orchestrator.Run.kernels[]:
+  - .name is str
+  - .file is str
+  - .line is int
+  - .specialisation is str
+  - .status may be fits
+  - .status may be overflow
+  - .status may be error
+  - .status may be crash
+  - .lost_multibuffering is bool
+  orchestrator.Run.kernels[].buffers[]:
+  - .name is str
+  - .used_bytes is int
+  - .capacity_bytes is int
+  orchestrator.Run.cases[]:
+  - .index is int
+  - .description is str
+  - .status may be passed
+  - .status may be failed
+  - .status may be skipped
+  - .error is str
+  - .seconds is float
+  - .autotune_configs.* is str
+  orchestrator.Run.cases[].outputs[]:
+  - .name is str
+  - .shape[] is int
+  - .dtype is str
+  - .elements is int
+  - .wrong_elements is int
+  - .max_abs_error is float
+  - .wrong_ranges[][] is int
+  - .wrong_map[] is str
+  orchestrator.Run.cases[].outputs[].examples[]:
+  - .index[] is int
+  - .expected is str
+  - .actual is str
+  orchestrator.Run.cases[].profile:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .calls is int
+  - .latency_us is float
+  - .host_us is float
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  orchestrator.Run.cases[].profile.latency_spread:
+  - .min_us is float
+  - .p25_us is float
+  - .p75_us is float
+  - .max_us is float
+  orchestrator.Run.cases[].profile.kernels[]:
+  - .name is str
+  - .op_type is str
+  - .core_type is str
+  - .launches_per_call is float
+  - .mean_us_per_call is float
+  orchestrator.Run.cases[].profile.counts:
+  - .gm_read_bytes is int
+  - .gm_write_bytes is int
+  - .gm_distinct_bytes is int
+  - .copies_in is int
+  - .copies_out is int
+  - .scalar_gm_accesses is int
+  - .vector_instructions is int
+  - .vector_repeats is int
+  - .instructions is int
+  - .instructions_by_name.* is int
+  - .ub_peak_bytes is int
+  - .ub_capacity_bytes is int
+  - .programs is int
+  - .cores_used is int
+  - .cores_available is int
+  - .core_balance is float
+  orchestrator.Run.cases[].profile.advice[]:
+  - .kind is str
+  - .message is str
+  - .hint is str
+  - .file is str
+  - .line is int
+  orchestrator.Run.cases[].ref_profile:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .calls is int
+  - .latency_us is float
+  - .host_us is float
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  orchestrator.Run.cases[].ref_profile.latency_spread:
+  - .min_us is float
+  - .p25_us is float
+  - .p75_us is float
+  - .max_us is float
+  orchestrator.Run.cases[].ref_profile.kernels[]:
+  - .name is str
+  - .op_type is str
+  - .core_type is str
+  - .launches_per_call is float
+  - .mean_us_per_call is float
+  orchestrator.Run.cases[].ref_profile.counts:
+  - .gm_read_bytes is int
+  - .gm_write_bytes is int
+  - .gm_distinct_bytes is int
+  - .copies_in is int
+  - .copies_out is int
+  - .scalar_gm_accesses is int
+  - .vector_instructions is int
+  - .vector_repeats is int
+  - .instructions is int
+  - .instructions_by_name.* is int
+  - .ub_peak_bytes is int
+  - .ub_capacity_bytes is int
+  - .programs is int
+  - .cores_used is int
+  - .cores_available is int
+  - .core_balance is float
+  orchestrator.Run.cases[].ref_profile.advice[]:
+  - .kind is str
+  - .message is str
+  - .hint is str
+  - .file is str
+  - .line is int
+  orchestrator.Run.probes[]:
+  - .description is str
+  - .status may be passed
+  - .status may be refused
+  - .status may be failed
+  - .status may be skipped
+  - .error is str
+  orchestrator.Run.constraints[]:
+  - .metric is str
+  - .op may be <=
+  - .op may be >=
+  - .op may be <
+  - .op may be >
+  - .op may be ==
+  - .value is float
+  - .measured is float
+  - .status may be passed
+  - .status may be failed
+  - .status may be not_run
+  orchestrator.Run.acceptance:
+  - .verdict may be accepted
+  - .verdict may be rejected
+  - .verdict may be incomplete
+  orchestrator.Run.acceptance.items[]:
+  - .name is str
+  - .status may be passed
+  - .status may be failed
+  - .status may be not_run
+  - .detail is str
+  orchestrator.Run.acceptance.performance[]:
+  - .case is int
+  - .description is str
+  - .latency_us is float
+  - .baseline is str
+  - .baseline_us is float
+  - .gap is float
+  - .noise is float
+  - .verdict may be win
+  - .verdict may be match
+  - .verdict may be regression
+  - .reason is str
+  orchestrator.Run.metrics:
+  - .latency_us is float
+  - .ref_latency_us is float
+  - .speedup_vs_ref is float
+  - .host_us is float
+  - .ref_host_us is float
+  - .num_cases is int
+  - .per_shape_descs[] is str
+  - .per_shape_status[] may be passed
+  - .per_shape_status[] may be failed
+  - .per_shape_status[] may be skipped
+  - .per_shape_gen_us[] is float
+  - .per_shape_base_us[] is float
+  orchestrator.UsageError:
+  - takes message at 0
+  - takes message by name
+  - requires message
+  - takes hint at 1
+  - takes hint by name
+  - hint defaults to ''
+  - is caught as UsageError
+  - is caught as OrchestratorError
+  - is caught as Exception
+  - has message
+  - has hint
+  - exits 2
+  orchestrator.add_to_mojo_opset:
+  - is callable
+  - takes checkout at 0
+  - takes checkout by name
+  - requires checkout
+  - takes op_name at 1
+  - takes op_name by name
+  - requires op_name
+  - takes reference by name
+  - reference defaults to None
+  - takes dry_run by name
+  - dry_run defaults to False
+  orchestrator.add_to_mojo_opset():
+  - .contracts[] is str
+  - .references[] is str
+  - .baselines[] is str
+  - .nearest_kernels[] is str
+  - .kinds.* is str
+  - .files[] is Path
+  - .diff is str
+  orchestrator.setup_triton_ascend:
+  - is callable
+  - takes python at 0
+  - takes python by name
+  - python defaults to None
+  - takes notify at 1
+  - takes notify by name
+  orchestrator.setup_triton_ascend():
+  - .folder is Path
+  - .python is Path
+  orchestrator.accept_tasks:
+  - is callable
+  - takes tasks at 0
+  - takes tasks by name
+  - requires tasks
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is Result
+  orchestrator.build_and_verify:
+  - is callable
+  - takes tasks at 0
+  - takes tasks by name
+  - requires tasks
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is Result
+  orchestrator.build_tasks:
+  - is callable
+  - takes tasks at 0
+  - takes tasks by name
+  - requires tasks
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - takes wheel by name
+  - wheel defaults to False
+  - takes in_place by name
+  - in_place defaults to False
+  - () is Result
+  orchestrator.cache_usage:
+  - is callable
+  orchestrator.cache_usage():
+  - .folder is str
+  - .limit_bytes is int
+  - .used_bytes is int
+  - .parts.* is int
+  orchestrator.clear_cache:
+  - is callable
+  orchestrator.clear_cache():
+  - .folder is str
+  - .limit_bytes is int
+  - .used_bytes is int
+  - .parts.* is int
+  orchestrator.trim_cache:
+  - is callable
+  orchestrator.trim_cache():
+  - .folder is str
+  - .limit_bytes is int
+  - .used_bytes is int
+  - .parts.* is int
+  orchestrator.diagnose:
+  - is callable
+  orchestrator.diagnose():
+  - .auto_target is str
+  - .auto_reason is str
+  - .ready is bool
+  orchestrator.diagnose().targets[]:
+  - .name is str
+  - .ready is bool
+  orchestrator.diagnose().targets[].checks[]:
+  - .name is str
+  - .status may be found
+  - .status may be missing
+  - .status may be optional
+  - .detail is str
+  - .hint is str
+  orchestrator.execute_command:
+  - is callable
+  - takes command at 0
+  - takes command by name
+  - requires command
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  orchestrator.execute_command():
+  - .returncode is int
+  - .findings[] is Finding
+  - .exit_code is int
+  orchestrator.lint_tasks:
+  - is callable
+  - takes tasks at 0
+  - takes tasks by name
+  - requires tasks
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is Result
+  orchestrator.new_task:
+  - is callable
+  - takes directory at 0
+  - takes directory by name
+  - requires directory
+  - takes backend by name
+  - backend defaults to 'ascendc'
+  - takes op_name by name
+  - op_name defaults to None
+  - takes kind by name
+  - kind defaults to None
+  - takes dtypes by name
+  - dtypes defaults to None
+  - takes arch by name
+  - arch defaults to None
+  - takes inputs by name
+  - inputs defaults to None
+  - takes orchestrator_url by name
+  - orchestrator_url defaults to None
+  - takes defaults by name
+  - defaults defaults to True
+  - takes overwrite by name
+  - overwrite defaults to False
+  - takes confirm_overwrite by name
+  - confirm_overwrite defaults to None
+  orchestrator.new_task():
+  - .directory is Path
+  - .files[] is Path
+  - .warnings[] is str
+  orchestrator.profile_bench:
+  - is callable
+  - takes bench_file at 0
+  - takes bench_file by name
+  - requires bench_file
+  - takes operator_file at 1
+  - takes operator_file by name
+  - requires operator_file
+  - takes options at 2
+  - takes options by name
+  - options defaults to None
+  - takes case_id by name
+  - case_id defaults to None
+  - takes mode by name
+  - mode defaults to None
+  - takes target_op by name
+  - target_op defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is BenchResult
+  orchestrator.render_profile:
+  - is callable
+  - takes report at 0
+  - takes report by name
+  - requires report
+  - takes format at 1
+  - takes format by name
+  - format defaults to 'markdown'
+  - () is str
+  orchestrator.verify_tasks:
+  - is callable
+  - takes tasks at 0
+  - takes tasks by name
+  - requires tasks
+  - takes options at 1
+  - takes options by name
+  - options defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is Result
+  orchestrator.profiling.ProfileReport:
+  - takes schema_version by name
+  - schema_version defaults to 1
+  - takes profile_dir by name
+  - requires profile_dir
+  - takes clock by name
+  - requires clock
+  - takes chip by name
+  - requires chip
+  - takes runs by name
+  - requires runs
+  - takes devices by name
+  - requires devices
+  - takes op_statistic_file by name
+  - requires op_statistic_file
+  - takes op_summary_file by name
+  - requires op_summary_file
+  - takes task_time_file by name
+  - requires task_time_file
+  - takes api_statistic_file by name
+  - requires api_statistic_file
+  - takes msprof_json_file by name
+  - requires msprof_json_file
+  - takes files by name
+  - requires files
+  - takes summary_source by name
+  - requires summary_source
+  - takes cross_check by name
+  - requires cross_check
+  - takes total_time_us by name
+  - requires total_time_us
+  - takes launches by name
+  - requires launches
+  - takes target_operator by name
+  - requires target_operator
+  - takes target_inferred by name
+  - requires target_inferred
+  - takes selection by name
+  - requires selection
+  - takes target_row by name
+  - requires target_row
+  - takes target_kernels by name
+  - requires target_kernels
+  - takes op_summary by name
+  - requires op_summary
+  - takes top_ops by name
+  - requires top_ops
+  - takes core_type_totals by name
+  - requires core_type_totals
+  - takes communication by name
+  - requires communication
+  - takes data_movement_hotspots by name
+  - requires data_movement_hotspots
+  - takes operator_type_guess by name
+  - requires operator_type_guess
+  - takes bound_analysis by name
+  - requires bound_analysis
+  - takes pipeline_signals by name
+  - requires pipeline_signals
+  - takes task_timeline_signals by name
+  - requires task_timeline_signals
+  - takes host_api_signals by name
+  - requires host_api_signals
+  - takes host_operators by name
+  - requires host_operators
+  - takes step_times by name
+  - requires step_times
+  - takes msprof_timeline_signals by name
+  - requires msprof_timeline_signals
+  - takes binary_signals by name
+  - requires binary_signals
+  - takes counts by name
+  - counts defaults to None
+  - takes advice by name
+  - takes timeline by name
+  - timeline defaults to None
+  - takes baseline by name
+  - baseline defaults to None
+  - takes notes by name
+  - requires notes
+  - .schema_version is int
+  - .profile_dir is str
+  - .clock is str
+  - .chip is str
+  - .devices[] is str
+  - .op_statistic_file is str
+  - .op_summary_file is str
+  - .task_time_file is str
+  - .api_statistic_file is str
+  - .msprof_json_file is str
+  - .files.*[] is str
+  - .summary_source may be op_statistic
+  - .summary_source may be launches
+  - .cross_check may be agrees
+  - .cross_check may be differs
+  - .cross_check may be not_possible
+  - .total_time_us is float
+  - .launches is int
+  - .target_operator is str
+  - .target_inferred is bool
+  - .selection is str
+  - .notes[] is str
+  orchestrator.profiling.ProfileReport.runs[]:
+  - .name is str
+  - .selected is bool
+  - .has_kernel_data is bool
+  orchestrator.profiling.ProfileReport.target_row:
+  - .op_type is str
+  - .core_type is str
+  - .count is int
+  - .total_time_us is float
+  - .min_time_us is float
+  - .avg_time_us is float
+  - .max_time_us is float
+  - .ratio_percent is float
+  orchestrator.profiling.ProfileReport.target_kernels[]:
+  - .name is str
+  - .readable_name is str
+  - .count is int
+  - .total_time_us is float
+  orchestrator.profiling.ProfileReport.op_summary:
+  - .matched_rows is int
+  - .total_duration_us is float
+  - .avg_duration_us is float
+  - .min_duration_us is float
+  - .max_duration_us is float
+  - .note is str
+  orchestrator.profiling.ProfileReport.top_ops[]:
+  - .op_type is str
+  - .core_type is str
+  - .count is int
+  - .total_time_us is float
+  - .min_time_us is float
+  - .avg_time_us is float
+  - .max_time_us is float
+  - .ratio_percent is float
+  orchestrator.profiling.ProfileReport.core_type_totals.*:
+  - .total_time_us is float
+  - .ratio_percent is float
+  - .count is int
+  - .launches is int
+  - .raw_core_types[] is str
+  orchestrator.profiling.ProfileReport.communication:
+  - .count is int
+  - .total_time_us is float
+  orchestrator.profiling.ProfileReport.communication.top_ops[]:
+  - .op_type is str
+  - .core_type is str
+  - .count is int
+  - .total_time_us is float
+  - .min_time_us is float
+  - .avg_time_us is float
+  - .max_time_us is float
+  - .ratio_percent is float
+  orchestrator.profiling.ProfileReport.data_movement_hotspots[]:
+  - .op_type is str
+  - .core_type is str
+  - .count is int
+  - .total_time_us is float
+  - .min_time_us is float
+  - .avg_time_us is float
+  - .max_time_us is float
+  - .ratio_percent is float
+  orchestrator.profiling.ProfileReport.operator_type_guess:
+  - .kind is str
+  - .signals[] is str
+  - .source is str
+  orchestrator.profiling.ProfileReport.bound_analysis:
+  - .classification may be memory-bound
+  - .classification may be compute-bound
+  - .classification may be scalar-overhead
+  - .classification may be launch-bound
+  - .classification may be mixed
+  - .classification may be unknown
+  - .scores.* is float
+  - .reasoning[] is str
+  - .next_step is str
+  - .pipes.* is float
+  - .impossible_rows is int
+  orchestrator.profiling.ProfileReport.pipeline_signals.ratios.*:
+  - .avg is float
+  - .count is int
+  - .min is float
+  - .max is float
+  - .total is float
+  orchestrator.profiling.ProfileReport.pipeline_signals.task_wait_time_us:
+  - .avg is float
+  - .count is int
+  - .min is float
+  - .max is float
+  - .total is float
+  orchestrator.profiling.ProfileReport.pipeline_signals.cube_utilization_percent:
+  - .avg is float
+  - .count is int
+  - .min is float
+  - .max is float
+  - .total is float
+  orchestrator.profiling.ProfileReport.pipeline_signals.block_dim:
+  - .observed_values[] is int
+  orchestrator.profiling.ProfileReport.task_timeline_signals:
+  - .matched_rows is int
+  - .max_gap_us is float
+  - .total_gap_us is float
+  - .all_kernels_gap_us is float
+  orchestrator.profiling.ProfileReport.host_api_signals:
+  - .launch_related_present is bool
+  orchestrator.profiling.ProfileReport.host_api_signals.top_apis[]:
+  - .api_name is str
+  - .level is str
+  - .time_us is float
+  - .count is int
+  - .avg_us is float
+  orchestrator.profiling.ProfileReport.host_operators[]:
+  - .name is str
+  - .count is int
+  - .host_time_us is float
+  - .device_time_us is float
+  orchestrator.profiling.ProfileReport.step_times:
+  - .steps is int
+  - .computing_us is float
+  - .exposed_communication_us is float
+  - .idle_us is float
+  orchestrator.profiling.ProfileReport.msprof_timeline_signals:
+  - .stream_like_tracks is int
+  orchestrator.profiling.ProfileReport.binary_signals.*[]:
+  - .title is str
+  - .headers[] is str
+  - .rows[][] is str
+  - .subject is str
+  orchestrator.profiling.ProfileReport.counts:
+  - .gm_read_bytes is int
+  - .gm_write_bytes is int
+  - .gm_distinct_bytes is int
+  - .copies_in is int
+  - .copies_out is int
+  - .scalar_gm_accesses is int
+  - .vector_instructions is int
+  - .vector_repeats is int
+  - .instructions is int
+  - .instructions_by_name.* is int
+  - .ub_peak_bytes is int
+  - .ub_capacity_bytes is int
+  - .programs is int
+  - .cores_used is int
+  - .cores_available is int
+  - .core_balance is float
+  orchestrator.profiling.ProfileReport.advice[]:
+  - .kind is str
+  - .message is str
+  - .hint is str
+  - .file is str
+  - .line is int
+  orchestrator.profiling.ProfileReport.timeline:
+  - .span_ns is int
+  - .lanes.*[] is float
+  orchestrator.profiling.ProfileReport.baseline:
+  - .profile_dir is str
+  - .run is str
+  - .total_time_us is float
+  - .target_operator is str
+  - .classification may be memory-bound
+  - .classification may be compute-bound
+  - .classification may be scalar-overhead
+  - .classification may be launch-bound
+  - .classification may be mixed
+  - .classification may be unknown
+  orchestrator.profiling.ProfileReport.baseline.target:
+  - .op_type is str
+  - .baseline_count is int
+  - .count is int
+  - .baseline_total_time_us is float
+  - .total_time_us is float
+  - .baseline_avg_time_us is float
+  - .avg_time_us is float
+  - .speedup is float
+  orchestrator.profiling.ProfileReport.baseline.changes[]:
+  - .op_type is str
+  - .baseline_count is int
+  - .count is int
+  - .baseline_total_time_us is float
+  - .total_time_us is float
+  - .baseline_avg_time_us is float
+  - .avg_time_us is float
+  - .speedup is float
+  orchestrator.profiling.ProfileReport.to_json:
+  - is callable
+  - () is str
+  orchestrator.profiling.merge_chrome_traces:
+  - is callable
+  - takes framework_trace at 0
+  - takes framework_trace by name
+  - requires framework_trace
+  - takes mega_kernel_trace at 1
+  - takes mega_kernel_trace by name
+  - requires mega_kernel_trace
+  - takes output at 2
+  - takes output by name
+  - requires output
+  - takes kernel_pattern by name
+  - kernel_pattern defaults to None
+  - takes kernel_index by name
+  - kernel_index defaults to 0
+  - takes outer_pid by name
+  - outer_pid defaults to None
+  - takes allow_host_wrapper by name
+  - allow_host_wrapper defaults to False
+  - ().* is Any
+  orchestrator.profiling.run_ncu_profile:
+  - is callable
+  - takes cmd at 0
+  - takes cmd by name
+  - requires cmd
+  - takes metrics at 1
+  - takes metrics by name
+  - metrics defaults to None
+  - ().* is Any
+  orchestrator.profiling.read_block:
+  - is callable
+  - takes profile_dir at 0
+  - takes profile_dir by name
+  - requires profile_dir
+  - takes index at 1
+  - takes index by name
+  - requires index
+  - () is str
+  orchestrator.profiling.report_profile:
+  - is callable
+  - takes profile_dir at 0
+  - takes profile_dir by name
+  - requires profile_dir
+  - takes target_op by name
+  - target_op defaults to None
+  - takes top by name
+  - top defaults to 5
+  - takes run by name
+  - run defaults to None
+  - takes device by name
+  - device defaults to None
+  - takes baseline by name
+  - baseline defaults to None
+  - takes baseline_run by name
+  - baseline_run defaults to None
+  - takes timeline by name
+  - timeline defaults to False
+  - () is ProfileReport
+  orchestrator.wa.eval_kernel:
+  - is callable
+  - takes task_dir at 0
+  - takes task_dir by name
+  - requires task_dir
+  - takes config at 1
+  - takes config by name
+  - config defaults to None
+  - takes device_id at 2
+  - takes device_id by name
+  - device_id defaults to 0
+  - takes worker_url at 3
+  - takes worker_url by name
+  - worker_url defaults to None
+  - takes current_step at 4
+  - takes current_step by name
+  - current_step defaults to 0
+  - takes verify_only at 5
+  - takes verify_only by name
+  - verify_only defaults to False
+  - ().* is Any
+  orchestrator.wa.run_script:
+  - is callable
+  - takes script at 0
+  - takes script by name
+  - requires script
+  - takes arguments at 1
+  - takes arguments by name
+  - arguments defaults to ()
+  - takes options at 2
+  - takes options by name
+  - options defaults to None
+  - takes dsl by name
+  - dsl defaults to None
+  - takes listener by name
+  - listener defaults to None
+  - () is int
+commands:
+  orchestrate:
+  - -h takes 0
+  - --help takes 0
+  - --version takes 0
+  orchestrate new:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 0
+  - argument 0 takes 1
+  - argument 0 may be anything
+  - --backend takes 1
+  - --backend may be anything
+  - --op-name takes 1
+  - --op-name may be anything
+  - --kind takes 1
+  - --kind may be anything
+  - --inputs takes 1
+  - --inputs may be anything
+  - --dtypes takes 1
+  - --dtypes may be anything
+  - --arch takes 1
+  - --arch may be anything
+  - --orchestrator-url takes 1
+  - --orchestrator-url may be anything
+  - --defaults takes 0
+  - --overwrite takes 0
+  - --into takes 1
+  - --into may be anything
+  - --reference takes 1
+  - --reference may be anything
+  - --diff takes 0
+  - --dry-run takes 0
+  orchestrate lint:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 takes many
+  - argument 0 may be anything
+  - requires argument 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --accuracy takes 1
+  - --accuracy may be default
+  - --accuracy may be wa
+  - --accuracy may be wa-ascendc
+  - --accuracy may be wa-triton
+  - --pinned takes 1
+  - --pinned may be anything
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --ray takes 1
+  - --ray may be anything
+  - --kernel takes 1
+  - --kernel may be anything
+  - --ref takes 1
+  - --ref may be anything
+  - --watch takes 0
+  orchestrate build:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 takes many
+  - argument 0 may be anything
+  - requires argument 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --accuracy takes 1
+  - --accuracy may be default
+  - --accuracy may be wa
+  - --accuracy may be wa-ascendc
+  - --accuracy may be wa-triton
+  - --pinned takes 1
+  - --pinned may be anything
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --ray takes 1
+  - --ray may be anything
+  - --kernel takes 1
+  - --kernel may be anything
+  - --ref takes 1
+  - --ref may be anything
+  - --watch takes 0
+  - --wheel takes 0
+  - --in-place takes 0
+  orchestrate verify:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 takes many
+  - argument 0 may be anything
+  - requires argument 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --accuracy takes 1
+  - --accuracy may be default
+  - --accuracy may be wa
+  - --accuracy may be wa-ascendc
+  - --accuracy may be wa-triton
+  - --pinned takes 1
+  - --pinned may be anything
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --ray takes 1
+  - --ray may be anything
+  - --kernel takes 1
+  - --kernel may be anything
+  - --ref takes 1
+  - --ref may be anything
+  - --watch takes 0
+  orchestrate build-and-verify:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 takes many
+  - argument 0 may be anything
+  - requires argument 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --accuracy takes 1
+  - --accuracy may be default
+  - --accuracy may be wa
+  - --accuracy may be wa-ascendc
+  - --accuracy may be wa-triton
+  - --pinned takes 1
+  - --pinned may be anything
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --ray takes 1
+  - --ray may be anything
+  - --kernel takes 1
+  - --kernel may be anything
+  - --ref takes 1
+  - --ref may be anything
+  - --watch takes 0
+  orchestrate accept:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 takes many
+  - argument 0 may be anything
+  - requires argument 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --accuracy takes 1
+  - --accuracy may be default
+  - --accuracy may be wa
+  - --accuracy may be wa-ascendc
+  - --accuracy may be wa-triton
+  - --pinned takes 1
+  - --pinned may be anything
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --ray takes 1
+  - --ray may be anything
+  - --kernel takes 1
+  - --kernel may be anything
+  - --ref takes 1
+  - --ref may be anything
+  - --watch takes 0
+  orchestrate exec:
+  - -h takes 0
+  - --help takes 0
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - --strict takes 0
+  - argument 0 takes 0
+  - argument 0 takes 1
+  - argument 0 takes the rest
+  - argument 0 may be anything
+  orchestrate wa:
+  - -h takes 0
+  - --help takes 0
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --arch takes 1
+  - --arch may be anything
+  - --pinned takes 1
+  - --pinned may be anything
+  - --dsl takes 1
+  - --dsl may be ascendc
+  - --dsl may be triton_ascend
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - argument 0 takes 1
+  - argument 0 may be anything
+  - requires argument 0
+  - argument 1 takes 0
+  - argument 1 takes 1
+  - argument 1 takes the rest
+  - argument 1 may be anything
+  orchestrate profile-bench:
+  - -h takes 0
+  - --help takes 0
+  - --bench-file takes 1
+  - --bench-file may be anything
+  - requires --bench-file
+  - --operator-file takes 1
+  - --operator-file may be anything
+  - requires --operator-file
+  - --case-id takes 1
+  - --case-id may be anything
+  - --bench-mode takes 1
+  - --bench-mode may be torch-npu-profiler
+  - --bench-mode may be msprof
+  - --bench-mode may be ncu
+  - --target-op takes 1
+  - --target-op may be anything
+  - --arch takes 1
+  - --arch may be anything
+  - --target takes 1
+  - --target may be auto
+  - --target may be npu
+  - --target may be emulator
+  - --target may be cuda
+  - --device takes 1
+  - --device may be anything
+  - --out takes 1
+  - --out may be anything
+  - --json takes 0
+  - --seed takes 1
+  - --seed may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --strict takes 0
+  - --jobs takes 1
+  - --jobs may be anything
+  - --no-compile-check takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  orchestrate profile-report:
+  - -h takes 0
+  - --help takes 0
+  - --profile-dir takes 1
+  - --profile-dir may be anything
+  - requires --profile-dir
+  - --target-op takes 1
+  - --target-op may be anything
+  - --format takes 1
+  - --format may be markdown
+  - --format may be json
+  - --format may be html
+  - --top takes 1
+  - --top may be anything
+  - --run takes 1
+  - --run may be anything
+  - --device takes 1
+  - --device may be anything
+  - --baseline takes 1
+  - --baseline may be anything
+  - --baseline-run takes 1
+  - --baseline-run may be anything
+  - --block takes 1
+  - --block may be anything
+  orchestrate merge-trace:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 may be anything
+  - requires argument 0
+  - argument 1 takes 1
+  - argument 1 may be anything
+  - requires argument 1
+  - -o takes 1
+  - -o may be anything
+  - --output takes 1
+  - --output may be anything
+  - requires --output
+  - --kernel-pattern takes 1
+  - --kernel-pattern may be anything
+  - --kernel-index takes 1
+  - --kernel-index may be anything
+  - --outer-pid takes 1
+  - --outer-pid may be anything
+  - --allow-host-wrapper takes 0
+  orchestrate ncu-capture:
+  - -h takes 0
+  - --help takes 0
+  - --out takes 1
+  - --out may be anything
+  - requires --out
+  - --append takes 0
+  - --ncu-path takes 1
+  - --ncu-path may be anything
+  - --timeout takes 1
+  - --timeout may be anything
+  - --debug takes 0
+  - --remote takes 1
+  - --remote may be anything
+  - --remote-workdir takes 1
+  - --remote-workdir may be anything
+  - --remote-python takes 1
+  - --remote-python may be anything
+  - argument 0 takes 0
+  - argument 0 takes 1
+  - argument 0 takes the rest
+  - argument 0 may be anything
+  orchestrate cache:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 0
+  - argument 0 takes 1
+  - argument 0 may be show
+  - argument 0 may be trim
+  - argument 0 may be clear
+  - --json takes 0
+  orchestrate setup:
+  - -h takes 0
+  - --help takes 0
+  - argument 0 takes 1
+  - argument 0 may be triton-ascend
+  - argument 0 may be templates
+  - requires argument 0
+  - --python takes 1
+  - --python may be anything
+  orchestrate doctor:
+  - -h takes 0
+  - --help takes 0
+  - --json takes 0
+variables:
+  environment:
+  - ORCHESTRATE_ACCURACY is read
+  - ORCHESTRATE_ARCH is read
+  - ORCHESTRATE_CACHE_DIR is read
+  - ORCHESTRATE_CACHE_LIMIT is read
+  - ORCHESTRATE_COMPILE_CHECK is read
+  - ORCHESTRATE_DEVICE is read
+  - ORCHESTRATE_JOBS is read
+  - ORCHESTRATE_LOCK_DIR is read
+  - ORCHESTRATE_LOCK_TIMEOUT is read
+  - ORCHESTRATE_PINNED is read
+  - ORCHESTRATE_RAY is read
+  - ORCHESTRATE_REMOTE is read
+  - ORCHESTRATE_REMOTE_PYTHON is read
+  - ORCHESTRATE_REMOTE_WORKDIR is read
+  - ORCHESTRATE_SEED is read
+  - ORCHESTRATE_SSH is read
+  - ORCHESTRATE_STRICT is read
+  - ORCHESTRATE_TARGET is read
+  - ORCHESTRATE_TIMEOUT is read
+  - ORCHESTRATE_TOOLS_DIR is read
+findings:
+  kinds:
+  - acceptance_incomplete is reported
+  - approximate_instruction is reported
+  - arch_mismatch is reported
+  - arch_uncontrolled is reported
+  - background_thread is reported
+  - buffer_overflow is reported
+  - build_error is reported
+  - build_in_python is reported
+  - build_timeout is reported
+  - cache_line_shared is reported
+  - cached_result is reported
+  - cast_unsupported is reported
+  - cmake_error is reported
+  - comparison_patched is reported
+  - compile_check_missing is reported
+  - compile_error is reported
+  - config_unfit is reported
+  - constraint_not_run is reported
+  - constraint_violated is reported
+  - contract is reported
+  - core_deadlock is reported
+  - core_race is reported
+  - crash is reported
+  - device_fault is reported
+  - device_id is reported
+  - device_mismatch is reported
+  - device_move is reported
+  - device_out_of_memory is reported
+  - double_in_kernel is reported
+  - dtype_mismatch is reported
+  - dtype_unsupported is reported
+  - early_exit is reported
+  - environment is reported
+  - exception is reported
+  - flag_misuse is reported
+  - forged_output is reported
+  - gm_out_of_bounds is reported
+  - gm_overrun_in_padding is reported
+  - grid_too_large is reported
+  - heavy_op is reported
+  - host_compute is reported
+  - host_function_in_kernel is reported
+  - input_changed is reported
+  - job_lost is reported
+  - kernel_unused is reported
+  - launch_invalid is reported
+  - lazy_output is reported
+  - length_rounded_down is reported
+  - library_missing is reported
+  - link_error is reported
+  - link_outside_task is reported
+  - load_at_import is reported
+  - load_error is reported
+  - lock_timeout is reported
+  - no_kernel is reported
+  - no_operator_call is reported
+  - no_triton_kernel is reported
+  - no_triton_launch is reported
+  - not_accepted is reported
+  - operands_overlap is reported
+  - operator_unregistered is reported
+  - output_is_view is reported
+  - output_mismatch is reported
+  - output_uninitialised is reported
+  - output_unwritten is reported
+  - parameter_invalid is reported
+  - parameter_truncated is reported
+  - pinned_file_changed is reported
+  - pipe_hazard is reported
+  - probe_failed is reported
+  - queue_misuse is reported
+  - reference_error is reported
+  - reference_untimed is reported
+  - scalar_bf16_cast is reported
+  - scalar_half_arithmetic is reported
+  - script_only_project is reported
+  - setting_misspelt is reported
+  - shape_mismatch is reported
+  - side_stream is reported
+  - source_in_string is reported
+  - stream_race is reported
+  - timed_result_wrong is reported
+  - timeout is reported
+  - timer_patched is reported
+  - too_much_output is reported
+  - torch_compute is reported
+  - trap is reported
+  - tuning_changes_tensor is reported
+  - ub_misaligned is reported
+  - ub_out_of_bounds is reported
+  - ub_overflow is reported
+  - ub_reserved_scratch is reported
+  - uninitialised_read is reported
+  - unsigned_float_cast is reported
+  - unsupported_api is reported
+  - unsupported_arch is reported
+  - value_mismatch is reported
+  - weak_case is reported
+  - weight_ignored is reported
+  - weights_unmatched is reported
+  - approximate_instruction can be set under warnings
+  - background_thread can be set under warnings
+  - config_unfit can be set under warnings
+  - constraint_not_run can be set under warnings
+  - double_in_kernel can be set under warnings
+  - gm_overrun_in_padding can be set under warnings
+  - host_function_in_kernel can be set under warnings
+  - length_rounded_down can be set under warnings
+  - link_outside_task can be set under warnings
+  - operands_overlap can be set under warnings
+  - operator_unregistered can be set under warnings
+  - probe_failed can be set under warnings
+  - reference_untimed can be set under warnings
+  - scalar_bf16_cast can be set under warnings
+  - scalar_half_arithmetic can be set under warnings
+  - setting_misspelt can be set under warnings
+  - stream_race can be set under warnings
+  - torch_compute can be set under warnings
+  - tuning_changes_tensor can be set under warnings
+  - ub_reserved_scratch can be set under warnings
+  - uninitialised_read can be set under warnings
+  - unsigned_float_cast can be set under warnings
+  - weak_case can be set under warnings
+  - weight_ignored can be set under warnings
+  - weights_unmatched can be set under warnings
+settings:
+  task.yaml:
+  - .name is str
+  - .name is int
+  - .arch is str
+  - .devices is int
+  - .devices is str
+  - .devices[] is int
+  - .editable_files is str
+  - .editable_files[] is str
+  - .data_files is str
+  - .data_files[] is str
+  - .constraints.*[] may be <=
+  - .constraints.*[] may be >=
+  - .constraints.*[] may be <
+  - .constraints.*[] may be >
+  - .constraints.*[] may be ==
+  - .constraints.*[] is float
+  task.yaml.constraints.*:
+  - .op may be <=
+  - .op may be >=
+  - .op may be <
+  - .op may be >
+  - .op may be ==
+  - requires op
+  - .value is float
+  - requires value
+  task.yaml.eval:
+  - .timeout is float
+  task.yaml.agent:
+  - .ref_file is str
+  task.yaml.ascendc:
+  - .op_dir is str
+  - .ascendc_op_dir is str
+  - .project_dir is str
+  - .ascendc_project_dir is str
+  task.yaml.orchestrate:
+  - .arch is str
+  - .arch[] is str
+  - .target is str
+  - .seed is int
+  - .timeout is float
+  - .strict is bool
+  - .accuracy is str
+  - .compile_check is bool
+  - .in_place[] is int
+  - .allow_ops[] is str
+  - .probe_seconds is float
+  - .warnings.* may be error
+  - .warnings.* may be warning
+  - .warnings.* may be ignore
+  - .baselines may be none
+  - .accepted_regressions.* is str
+  task.yaml.orchestrate.tolerance:
+  - .rtol is float
+  - .atol is float
+  task.yaml.orchestrate.outputs.*:
+  - .rtol is float
+  - .atol is float
+  - .view is bool
+  task.yaml.orchestrate.outputs.*.indexes:
+  - .input is int
+  - .dim is int
+  task.yaml.orchestrate.baselines:
+  - .replaces is str
+  - .native is str
+answers:
+  copier:
+  - backend is str
+  - op_name is str
+  - op_name defaults to 'my_op'
+  - kind is str
+  - kind defaults to 'elementwise'
+  - num_inputs is int
+  - dtypes is str
+  - dtypes defaults to 'float32,float16,bfloat16'
+  - arch is str
+  - arch defaults to 'ascend910b3'
+  - orchestrator_url is str
+  - orchestrator_url defaults to ''
+typed_documents:
+  result.json:
+  - .schema_version is int
+  - .schema_version is never left out
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .outcome is never left out
+  - .summary is never left out
+  - .runs is never left out
+  - .out_dir is str
+  - .out_dir is never left out
+  result.json.summary:
+  - .runs is int
+  - .runs is never left out
+  - .passed is int
+  - .passed is never left out
+  - .pass_rate is float
+  - .pass_rate is never left out
+  - .speedup_vs_ref is float
+  - .speedup_vs_ref is never left out
+  - .timed is int
+  - .timed is never left out
+  result.json.runs[]:
+  - .task is str
+  - .task is never left out
+  - .name is str
+  - .name is never left out
+  - .arch is str
+  - .arch is never left out
+  - .npu_arch is str
+  - .npu_arch is never left out
+  - .target is str
+  - .target is never left out
+  - .device is str
+  - .device is never left out
+  - .host is str
+  - .host is never left out
+  - .seed is int
+  - .seed is never left out
+  - .judged_against is str
+  - .judged_against is never left out
+  - .pinned is str
+  - .pinned is never left out
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .outcome is never left out
+  - .correctness is bool
+  - .correctness is never left out
+  - .error_source may be kernel
+  - .error_source may be ref
+  - .error_source may be infra
+  - .error_source is never left out
+  - .stages is never left out
+  - .rebuilt_because is str
+  - .rebuilt_because is never left out
+  - .kernels is never left out
+  - .cases is never left out
+  - .probes is never left out
+  - .findings[] is Finding
+  - .findings is never left out
+  - .notes[] is str
+  - .notes is never left out
+  - .constraints is never left out
+  - .acceptance is never left out
+  - .metrics is never left out
+  - .artifacts.* is str
+  - .artifacts is never left out
+  - .environment.* is str
+  - .environment is never left out
+  result.json.runs[].stages.*:
+  - .status may be passed
+  - .status may be failed
+  - .status may be skipped
+  - .status is never left out
+  - .seconds is float
+  - .seconds is never left out
+  result.json.runs[].kernels[]:
+  - .name is str
+  - .name is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  - .specialisation is str
+  - .specialisation is never left out
+  - .status may be fits
+  - .status may be overflow
+  - .status may be error
+  - .status may be crash
+  - .status is never left out
+  - .buffers is never left out
+  - .lost_multibuffering is bool
+  - .lost_multibuffering is never left out
+  result.json.runs[].kernels[].buffers[]:
+  - .name is str
+  - .name is never left out
+  - .used_bytes is int
+  - .used_bytes is never left out
+  - .capacity_bytes is int
+  - .capacity_bytes is never left out
+  result.json.runs[].cases[]:
+  - .index is int
+  - .index is never left out
+  - .description is str
+  - .description is never left out
+  - .status may be passed
+  - .status may be failed
+  - .status may be skipped
+  - .status is never left out
+  - .error is str
+  - .error is never left out
+  - .seconds is float
+  - .seconds is never left out
+  - .outputs is never left out
+  - .profile is never left out
+  - .ref_profile is never left out
+  - .autotune_configs.* is str
+  - .autotune_configs is never left out
+  result.json.runs[].cases[].outputs[]:
+  - .name is str
+  - .name is never left out
+  - .shape[] is int
+  - .shape is never left out
+  - .dtype is str
+  - .dtype is never left out
+  - .elements is int
+  - .elements is never left out
+  - .wrong_elements is int
+  - .wrong_elements is never left out
+  - .max_abs_error is float
+  - .max_abs_error is never left out
+  - .wrong_ranges[][] is int
+  - .wrong_ranges is never left out
+  - .examples is never left out
+  - .wrong_map[] is str
+  - .wrong_map is never left out
+  result.json.runs[].cases[].outputs[].examples[]:
+  - .index[] is int
+  - .index is never left out
+  - .expected is str
+  - .expected is never left out
+  - .actual is str
+  - .actual is never left out
+  result.json.runs[].cases[].profile:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .status is never left out
+  - .calls is int
+  - .calls is never left out
+  - .latency_us is float
+  - .latency_us is never left out
+  - .latency_spread is never left out
+  - .host_us is float
+  - .host_us is never left out
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  - .cache_policy is never left out
+  - .kernels is never left out
+  - .counts is never left out
+  - .advice is never left out
+  result.json.runs[].cases[].profile.latency_spread:
+  - .min_us is float
+  - .min_us is never left out
+  - .p25_us is float
+  - .p25_us is never left out
+  - .p75_us is float
+  - .p75_us is never left out
+  - .max_us is float
+  - .max_us is never left out
+  result.json.runs[].cases[].profile.kernels[]:
+  - .name is str
+  - .name is never left out
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .launches_per_call is float
+  - .launches_per_call is never left out
+  - .mean_us_per_call is float
+  - .mean_us_per_call is never left out
+  result.json.runs[].cases[].profile.counts:
+  - .gm_read_bytes is int
+  - .gm_read_bytes is never left out
+  - .gm_write_bytes is int
+  - .gm_write_bytes is never left out
+  - .gm_distinct_bytes is int
+  - .gm_distinct_bytes is never left out
+  - .copies_in is int
+  - .copies_in is never left out
+  - .copies_out is int
+  - .copies_out is never left out
+  - .scalar_gm_accesses is int
+  - .scalar_gm_accesses is never left out
+  - .vector_instructions is int
+  - .vector_instructions is never left out
+  - .vector_repeats is int
+  - .vector_repeats is never left out
+  - .instructions is int
+  - .instructions is never left out
+  - .instructions_by_name.* is int
+  - .instructions_by_name is never left out
+  - .ub_peak_bytes is int
+  - .ub_peak_bytes is never left out
+  - .ub_capacity_bytes is int
+  - .ub_capacity_bytes is never left out
+  - .programs is int
+  - .programs is never left out
+  - .cores_used is int
+  - .cores_used is never left out
+  - .cores_available is int
+  - .cores_available is never left out
+  - .core_balance is float
+  - .core_balance is never left out
+  result.json.runs[].cases[].profile.advice[]:
+  - .kind is str
+  - .kind is never left out
+  - .message is str
+  - .message is never left out
+  - .hint is str
+  - .hint is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  result.json.runs[].cases[].ref_profile:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .status is never left out
+  - .calls is int
+  - .calls is never left out
+  - .latency_us is float
+  - .latency_us is never left out
+  - .latency_spread is never left out
+  - .host_us is float
+  - .host_us is never left out
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  - .cache_policy is never left out
+  - .kernels is never left out
+  - .counts is never left out
+  - .advice is never left out
+  result.json.runs[].cases[].ref_profile.latency_spread:
+  - .min_us is float
+  - .min_us is never left out
+  - .p25_us is float
+  - .p25_us is never left out
+  - .p75_us is float
+  - .p75_us is never left out
+  - .max_us is float
+  - .max_us is never left out
+  result.json.runs[].cases[].ref_profile.kernels[]:
+  - .name is str
+  - .name is never left out
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .launches_per_call is float
+  - .launches_per_call is never left out
+  - .mean_us_per_call is float
+  - .mean_us_per_call is never left out
+  result.json.runs[].cases[].ref_profile.counts:
+  - .gm_read_bytes is int
+  - .gm_read_bytes is never left out
+  - .gm_write_bytes is int
+  - .gm_write_bytes is never left out
+  - .gm_distinct_bytes is int
+  - .gm_distinct_bytes is never left out
+  - .copies_in is int
+  - .copies_in is never left out
+  - .copies_out is int
+  - .copies_out is never left out
+  - .scalar_gm_accesses is int
+  - .scalar_gm_accesses is never left out
+  - .vector_instructions is int
+  - .vector_instructions is never left out
+  - .vector_repeats is int
+  - .vector_repeats is never left out
+  - .instructions is int
+  - .instructions is never left out
+  - .instructions_by_name.* is int
+  - .instructions_by_name is never left out
+  - .ub_peak_bytes is int
+  - .ub_peak_bytes is never left out
+  - .ub_capacity_bytes is int
+  - .ub_capacity_bytes is never left out
+  - .programs is int
+  - .programs is never left out
+  - .cores_used is int
+  - .cores_used is never left out
+  - .cores_available is int
+  - .cores_available is never left out
+  - .core_balance is float
+  - .core_balance is never left out
+  result.json.runs[].cases[].ref_profile.advice[]:
+  - .kind is str
+  - .kind is never left out
+  - .message is str
+  - .message is never left out
+  - .hint is str
+  - .hint is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  result.json.runs[].probes[]:
+  - .description is str
+  - .description is never left out
+  - .status may be passed
+  - .status may be refused
+  - .status may be failed
+  - .status may be skipped
+  - .status is never left out
+  - .error is str
+  - .error is never left out
+  result.json.runs[].constraints[]:
+  - .metric is str
+  - .metric is never left out
+  - .op may be <=
+  - .op may be >=
+  - .op may be <
+  - .op may be >
+  - .op may be ==
+  - .op is never left out
+  - .value is float
+  - .value is never left out
+  - .measured is float
+  - .measured is never left out
+  - .status may be passed
+  - .status may be failed
+  - .status may be not_run
+  - .status is never left out
+  result.json.runs[].acceptance:
+  - .verdict may be accepted
+  - .verdict may be rejected
+  - .verdict may be incomplete
+  - .verdict is never left out
+  - .items is never left out
+  - .performance is never left out
+  result.json.runs[].acceptance.items[]:
+  - .name is str
+  - .name is never left out
+  - .status may be passed
+  - .status may be failed
+  - .status may be not_run
+  - .status is never left out
+  - .detail is str
+  - .detail is never left out
+  result.json.runs[].acceptance.performance[]:
+  - .case is int
+  - .case is never left out
+  - .description is str
+  - .description is never left out
+  - .latency_us is float
+  - .latency_us is never left out
+  - .baseline is str
+  - .baseline is never left out
+  - .baseline_us is float
+  - .baseline_us is never left out
+  - .gap is float
+  - .gap is never left out
+  - .noise is float
+  - .noise is never left out
+  - .verdict may be win
+  - .verdict may be match
+  - .verdict may be regression
+  - .verdict is never left out
+  - .reason is str
+  - .reason is never left out
+  result.json.runs[].metrics:
+  - .latency_us is float
+  - .latency_us is never left out
+  - .ref_latency_us is float
+  - .ref_latency_us is never left out
+  - .speedup_vs_ref is float
+  - .speedup_vs_ref is never left out
+  - .host_us is float
+  - .host_us is never left out
+  - .ref_host_us is float
+  - .ref_host_us is never left out
+  - .num_cases is int
+  - .num_cases is never left out
+  - .per_shape_descs[] is str
+  - .per_shape_descs is never left out
+  - .per_shape_status[] may be passed
+  - .per_shape_status[] may be failed
+  - .per_shape_status[] may be skipped
+  - .per_shape_status is never left out
+  - .per_shape_gen_us[] is float
+  - .per_shape_gen_us is never left out
+  - .per_shape_base_us[] is float
+  - .per_shape_base_us is never left out
+  a finding:
+  - .kind is str
+  - .kind is never left out
+  - .severity may be error
+  - .severity may be warning
+  - .severity is never left out
+  - .source may be kernel
+  - .source may be ref
+  - .source may be infra
+  - .source is never left out
+  - .message is str
+  - .message is never left out
+  - .hint is str
+  - .hint is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  - .core is int
+  - .core is never left out
+  - .case is int
+  - .case is never left out
+  profile-bench:
+  - .schema_version is int
+  - .schema_version is never left out
+  - .outcome may be ok
+  - .outcome may be kernel_fail
+  - .outcome may be infra_fail
+  - .outcome is never left out
+  - .case_id is str
+  - .case_id is never left out
+  - .target is str
+  - .target is never left out
+  - .arch is str
+  - .arch is never left out
+  - .device is str
+  - .device is never left out
+  - .host is str
+  - .host is never left out
+  - .collector is str
+  - .collector is never left out
+  - .profile_dir is str
+  - .profile_dir is never left out
+  - .log is str
+  - .log is never left out
+  - .findings[] is Finding
+  - .findings is never left out
+  - .call is never left out
+  - .report is ProfileReport
+  - .report is never left out
+  profile-bench.call:
+  - .status may be timed
+  - .status may be counted
+  - .status may be no_kernel
+  - .status is never left out
+  - .calls is int
+  - .calls is never left out
+  - .latency_us is float
+  - .latency_us is never left out
+  - .latency_spread is never left out
+  - .host_us is float
+  - .host_us is never left out
+  - .cache_policy may be warm
+  - .cache_policy may be flushed
+  - .cache_policy is never left out
+  - .kernels is never left out
+  - .counts is never left out
+  - .advice is never left out
+  profile-bench.call.latency_spread:
+  - .min_us is float
+  - .min_us is never left out
+  - .p25_us is float
+  - .p25_us is never left out
+  - .p75_us is float
+  - .p75_us is never left out
+  - .max_us is float
+  - .max_us is never left out
+  profile-bench.call.kernels[]:
+  - .name is str
+  - .name is never left out
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .launches_per_call is float
+  - .launches_per_call is never left out
+  - .mean_us_per_call is float
+  - .mean_us_per_call is never left out
+  profile-bench.call.counts:
+  - .gm_read_bytes is int
+  - .gm_read_bytes is never left out
+  - .gm_write_bytes is int
+  - .gm_write_bytes is never left out
+  - .gm_distinct_bytes is int
+  - .gm_distinct_bytes is never left out
+  - .copies_in is int
+  - .copies_in is never left out
+  - .copies_out is int
+  - .copies_out is never left out
+  - .scalar_gm_accesses is int
+  - .scalar_gm_accesses is never left out
+  - .vector_instructions is int
+  - .vector_instructions is never left out
+  - .vector_repeats is int
+  - .vector_repeats is never left out
+  - .instructions is int
+  - .instructions is never left out
+  - .instructions_by_name.* is int
+  - .instructions_by_name is never left out
+  - .ub_peak_bytes is int
+  - .ub_peak_bytes is never left out
+  - .ub_capacity_bytes is int
+  - .ub_capacity_bytes is never left out
+  - .programs is int
+  - .programs is never left out
+  - .cores_used is int
+  - .cores_used is never left out
+  - .cores_available is int
+  - .cores_available is never left out
+  - .core_balance is float
+  - .core_balance is never left out
+  profile-bench.call.advice[]:
+  - .kind is str
+  - .kind is never left out
+  - .message is str
+  - .message is never left out
+  - .hint is str
+  - .hint is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  profile-report:
+  - .schema_version is int
+  - .schema_version is never left out
+  - .profile_dir is str
+  - .profile_dir is never left out
+  - .clock is str
+  - .clock is never left out
+  - .chip is str
+  - .chip is never left out
+  - .runs is never left out
+  - .devices[] is str
+  - .devices is never left out
+  - .op_statistic_file is str
+  - .op_statistic_file is never left out
+  - .op_summary_file is str
+  - .op_summary_file is never left out
+  - .task_time_file is str
+  - .task_time_file is never left out
+  - .api_statistic_file is str
+  - .api_statistic_file is never left out
+  - .msprof_json_file is str
+  - .msprof_json_file is never left out
+  - .files.*[] is str
+  - .files is never left out
+  - .summary_source may be op_statistic
+  - .summary_source may be launches
+  - .summary_source is never left out
+  - .cross_check may be agrees
+  - .cross_check may be differs
+  - .cross_check may be not_possible
+  - .cross_check is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .launches is int
+  - .launches is never left out
+  - .target_operator is str
+  - .target_operator is never left out
+  - .target_inferred is bool
+  - .target_inferred is never left out
+  - .selection is str
+  - .selection is never left out
+  - .target_row is never left out
+  - .target_kernels is never left out
+  - .op_summary is never left out
+  - .top_ops is never left out
+  - .core_type_totals is never left out
+  - .communication is never left out
+  - .data_movement_hotspots is never left out
+  - .operator_type_guess is never left out
+  - .bound_analysis is never left out
+  - .pipeline_signals is never left out
+  - .task_timeline_signals is never left out
+  - .host_api_signals is never left out
+  - .host_operators is never left out
+  - .step_times is never left out
+  - .msprof_timeline_signals is never left out
+  - .binary_signals is never left out
+  - .counts is never left out
+  - .advice is never left out
+  - .timeline is never left out
+  - .baseline is never left out
+  - .notes[] is str
+  - .notes is never left out
+  profile-report.runs[]:
+  - .name is str
+  - .name is never left out
+  - .selected is bool
+  - .selected is never left out
+  - .has_kernel_data is bool
+  - .has_kernel_data is never left out
+  profile-report.target_row:
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .min_time_us is float
+  - .min_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .max_time_us is float
+  - .max_time_us is never left out
+  - .ratio_percent is float
+  - .ratio_percent is never left out
+  profile-report.target_kernels[]:
+  - .name is str
+  - .name is never left out
+  - .readable_name is str
+  - .readable_name is never left out
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  profile-report.op_summary:
+  - .matched_rows is int
+  - .matched_rows is never left out
+  - .total_duration_us is float
+  - .total_duration_us is never left out
+  - .avg_duration_us is float
+  - .avg_duration_us is never left out
+  - .min_duration_us is float
+  - .min_duration_us is never left out
+  - .max_duration_us is float
+  - .max_duration_us is never left out
+  - .note is str
+  - .note is never left out
+  profile-report.top_ops[]:
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .min_time_us is float
+  - .min_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .max_time_us is float
+  - .max_time_us is never left out
+  - .ratio_percent is float
+  - .ratio_percent is never left out
+  profile-report.core_type_totals.*:
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .ratio_percent is float
+  - .ratio_percent is never left out
+  - .count is int
+  - .count is never left out
+  - .launches is int
+  - .launches is never left out
+  - .raw_core_types[] is str
+  - .raw_core_types is never left out
+  profile-report.communication:
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .top_ops is never left out
+  profile-report.communication.top_ops[]:
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .min_time_us is float
+  - .min_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .max_time_us is float
+  - .max_time_us is never left out
+  - .ratio_percent is float
+  - .ratio_percent is never left out
+  profile-report.data_movement_hotspots[]:
+  - .op_type is str
+  - .op_type is never left out
+  - .core_type is str
+  - .core_type is never left out
+  - .count is int
+  - .count is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .min_time_us is float
+  - .min_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .max_time_us is float
+  - .max_time_us is never left out
+  - .ratio_percent is float
+  - .ratio_percent is never left out
+  profile-report.operator_type_guess:
+  - .kind is str
+  - .kind is never left out
+  - .signals[] is str
+  - .signals is never left out
+  - .source is str
+  - .source is never left out
+  profile-report.bound_analysis:
+  - .classification may be memory-bound
+  - .classification may be compute-bound
+  - .classification may be scalar-overhead
+  - .classification may be launch-bound
+  - .classification may be mixed
+  - .classification may be unknown
+  - .classification is never left out
+  - .scores.* is float
+  - .scores is never left out
+  - .reasoning[] is str
+  - .reasoning is never left out
+  - .next_step is str
+  - .next_step is never left out
+  - .pipes.* is float
+  - .pipes is never left out
+  - .impossible_rows is int
+  - .impossible_rows is never left out
+  profile-report.pipeline_signals.ratios.*:
+  - .avg is float
+  - .avg is never left out
+  - .count is int
+  - .count is never left out
+  - .min is float
+  - .min is never left out
+  - .max is float
+  - .max is never left out
+  - .total is float
+  - .total is never left out
+  profile-report.pipeline_signals.task_wait_time_us:
+  - .avg is float
+  - .avg is never left out
+  - .count is int
+  - .count is never left out
+  - .min is float
+  - .min is never left out
+  - .max is float
+  - .max is never left out
+  - .total is float
+  - .total is never left out
+  profile-report.pipeline_signals.cube_utilization_percent:
+  - .avg is float
+  - .avg is never left out
+  - .count is int
+  - .count is never left out
+  - .min is float
+  - .min is never left out
+  - .max is float
+  - .max is never left out
+  - .total is float
+  - .total is never left out
+  profile-report.pipeline_signals.block_dim:
+  - .observed_values[] is int
+  - .observed_values is never left out
+  profile-report.task_timeline_signals:
+  - .matched_rows is int
+  - .matched_rows is never left out
+  - .max_gap_us is float
+  - .max_gap_us is never left out
+  - .total_gap_us is float
+  - .total_gap_us is never left out
+  - .all_kernels_gap_us is float
+  - .all_kernels_gap_us is never left out
+  profile-report.host_api_signals:
+  - .launch_related_present is bool
+  - .launch_related_present is never left out
+  - .top_apis is never left out
+  profile-report.host_api_signals.top_apis[]:
+  - .api_name is str
+  - .api_name is never left out
+  - .level is str
+  - .level is never left out
+  - .time_us is float
+  - .time_us is never left out
+  - .count is int
+  - .count is never left out
+  - .avg_us is float
+  - .avg_us is never left out
+  profile-report.host_operators[]:
+  - .name is str
+  - .name is never left out
+  - .count is int
+  - .count is never left out
+  - .host_time_us is float
+  - .host_time_us is never left out
+  - .device_time_us is float
+  - .device_time_us is never left out
+  profile-report.step_times:
+  - .steps is int
+  - .steps is never left out
+  - .computing_us is float
+  - .computing_us is never left out
+  - .exposed_communication_us is float
+  - .exposed_communication_us is never left out
+  - .idle_us is float
+  - .idle_us is never left out
+  profile-report.msprof_timeline_signals:
+  - .stream_like_tracks is int
+  - .stream_like_tracks is never left out
+  profile-report.binary_signals.*[]:
+  - .title is str
+  - .title is never left out
+  - .headers[] is str
+  - .headers is never left out
+  - .rows[][] is str
+  - .rows is never left out
+  - .subject is str
+  - .subject is never left out
+  profile-report.counts:
+  - .gm_read_bytes is int
+  - .gm_read_bytes is never left out
+  - .gm_write_bytes is int
+  - .gm_write_bytes is never left out
+  - .gm_distinct_bytes is int
+  - .gm_distinct_bytes is never left out
+  - .copies_in is int
+  - .copies_in is never left out
+  - .copies_out is int
+  - .copies_out is never left out
+  - .scalar_gm_accesses is int
+  - .scalar_gm_accesses is never left out
+  - .vector_instructions is int
+  - .vector_instructions is never left out
+  - .vector_repeats is int
+  - .vector_repeats is never left out
+  - .instructions is int
+  - .instructions is never left out
+  - .instructions_by_name.* is int
+  - .instructions_by_name is never left out
+  - .ub_peak_bytes is int
+  - .ub_peak_bytes is never left out
+  - .ub_capacity_bytes is int
+  - .ub_capacity_bytes is never left out
+  - .programs is int
+  - .programs is never left out
+  - .cores_used is int
+  - .cores_used is never left out
+  - .cores_available is int
+  - .cores_available is never left out
+  - .core_balance is float
+  - .core_balance is never left out
+  profile-report.advice[]:
+  - .kind is str
+  - .kind is never left out
+  - .message is str
+  - .message is never left out
+  - .hint is str
+  - .hint is never left out
+  - .file is str
+  - .file is never left out
+  - .line is int
+  - .line is never left out
+  profile-report.timeline:
+  - .span_ns is int
+  - .span_ns is never left out
+  - .lanes.*[] is float
+  - .lanes is never left out
+  profile-report.baseline:
+  - .profile_dir is str
+  - .profile_dir is never left out
+  - .run is str
+  - .run is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .target_operator is str
+  - .target_operator is never left out
+  - .classification may be memory-bound
+  - .classification may be compute-bound
+  - .classification may be scalar-overhead
+  - .classification may be launch-bound
+  - .classification may be mixed
+  - .classification may be unknown
+  - .classification is never left out
+  - .target is never left out
+  - .changes is never left out
+  profile-report.baseline.target:
+  - .op_type is str
+  - .op_type is never left out
+  - .baseline_count is int
+  - .baseline_count is never left out
+  - .count is int
+  - .count is never left out
+  - .baseline_total_time_us is float
+  - .baseline_total_time_us is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .baseline_avg_time_us is float
+  - .baseline_avg_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .speedup is float
+  - .speedup is never left out
+  profile-report.baseline.changes[]:
+  - .op_type is str
+  - .op_type is never left out
+  - .baseline_count is int
+  - .baseline_count is never left out
+  - .count is int
+  - .count is never left out
+  - .baseline_total_time_us is float
+  - .baseline_total_time_us is never left out
+  - .total_time_us is float
+  - .total_time_us is never left out
+  - .baseline_avg_time_us is float
+  - .baseline_avg_time_us is never left out
+  - .avg_time_us is float
+  - .avg_time_us is never left out
+  - .speedup is float
+  - .speedup is never left out
+printed_documents:
+  cache:
+  - has .folder
+  - has .limit_bytes
+  - has .used_bytes
+  - has .parts
+  doctor:
+  - has .auto_target
+  - has .auto_reason
+  - has .targets
+  - has .targets[].name
+  - has .targets[].ready
+  - has .targets[].checks
+  - has .targets[].checks[].name
+  - has .targets[].checks[].status
+  - has .targets[].checks[].detail
+  - has .targets[].checks[].hint
+  error:
+  - has .error
+  - has .error.message
+  - has .error.hint
+  - has .error.exit_code
+task_documents:
+  manifest.json:
+  - has .schema_version
+  - has .source_digest
+  - has .target
+  - has .npu_arch
+  - has .chips
+  - has .library
+  - has .kernel
+  - has .versions
+  - has .versions.cann
+  - has .versions.torch_npu
+  - has .versions.orchestrator
+  - has .versions.python
+  - has .versions.torch
+  - has .versions.machine
+  - has .versions.compiler
+  - has .versions.triton
+  WA, passed:
+  - has .outcome
+  - has .correctness
+  - has .metrics
+  - has .metrics.latency_us
+  - has .metrics.ref_latency_us
+  - has .metrics.speedup_vs_ref
+  - has .metrics.host_us
+  - has .metrics.ref_host_us
+  - has .metrics.num_cases
+  - has .metrics.per_shape_descs
+  - has .metrics.per_shape_gen_us
+  - has .metrics.per_shape_base_us
+  - has .metrics.max_abs_diff
+  - has .error
+  - has .error_source
+  - has .per_case
+  - has .per_case[].idx
+  - has .per_case[].case_desc
+  - has .per_case[].correctness
+  - has .per_case[].error
+  - has .per_case[].error_source
+  - has .per_case[].failure_kind
+  - has .target
+  - has .pinned
+  - has .judged_against
+  - has .warnings
+  WA, no verdict:
+  - has .outcome
+  - has .correctness
+  - has .metrics
+  - has .error
+  - has .error_source
+  WA, failed:
+  - has .outcome
+  - has .correctness
+  - has .metrics
+  - has .metrics.latency_us
+  - has .metrics.ref_latency_us
+  - has .metrics.speedup_vs_ref
+  - has .metrics.host_us
+  - has .metrics.ref_host_us
+  - has .metrics.num_cases
+  - has .metrics.per_shape_descs
+  - has .metrics.per_shape_gen_us
+  - has .metrics.per_shape_base_us
+  - has .metrics.max_abs_diff
+  - has .metrics.per_shape_status
+  - has .error
+  - has .error_source
+  - has .per_case
+  - has .target
+  - has .pinned
+  - has .judged_against
+  - has .warnings
+  - has .raw_output_tail
+  - has .failed_indices
+  - has .failure_signals
+  - has .failure_signals.primary
+  - has .failure_signals.signals
+  - has .failure_signals.signals[].kind
+  - has .failure_signals.signals[].file
+  - has .failure_signals.signals[].line
+  - has .failure_signals.signals[].message
+  - has .failure_signals.signals[].excerpt
+  - has .failure_signals.signals[].hint
+  - has .failure_signals.python_error
+  - has .failure_signals.tail_excerpt
