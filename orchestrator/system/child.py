@@ -20,7 +20,7 @@ _Child = TypeVar("_Child", bound="Child")
 _GUARDIAN = str(Path(__file__).with_name("guardian.py"))
 _READ_BYTES = 1 << 20
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-_prctl = getattr(ctypes.CDLL(None), "prctl", lambda *arguments: 0)  # Only Linux has it.
+_prctl = getattr(ctypes.CDLL(None), "prctl", None) or (lambda *arguments: 0)  # Only Linux has it.
 
 
 class Child:

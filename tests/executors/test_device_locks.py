@@ -83,7 +83,7 @@ def test_a_command_does_not_outlive_its_lock(server):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as two users")
 def test_users_exclude_each_other_whatever_their_umask(monkeypatch):
     code = """if True:
-        import os, sys
+        import os, psutil, sys  # The other user may not be able to read this Python.
         from orchestrator.targets.base import Device
         from orchestrator.targets.device_locks import Lease
         os.setuid(int(sys.argv[1]))

@@ -186,7 +186,7 @@ def test_a_missing_or_different_orchestrator_is_explained(host, task, tmp_path):
     assert "-m pip install ./" in remotely(host, "build", task, "--remote-python", "true").stdout
 
     other = shutil.copytree(REPOSITORY / "orchestrator", tmp_path / "other/orchestrator")
-    append(other / "plans.py", "# another commit")
+    append(other / "pipeline/stages.py", "# another commit")
     python = tmp_path / "python"
     # Without `site`, which would find the editable install first.
     folders = f"{other.parent}:{sysconfig.get_path('purelib')}"

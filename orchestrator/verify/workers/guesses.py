@@ -8,7 +8,7 @@ import torch
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, VerifyJob
 from orchestrator.verify.workers import accuracy, tensors
 from orchestrator.verify.workers.expected import Expected
-from orchestrator.verify.workers.rules import Target, wrong_elements
+from orchestrator.verify.workers.rules import ExpectedOutput, wrong_elements
 
 _SAMPLES = 512
 
@@ -18,9 +18,9 @@ def guess_that_passes(job: VerifyJob, inputs: list[Any], expected: Expected) -> 
     for name, native in expected["native"].items():
         if native is None or native.numel() == 0:
             continue
-        target = Target.of(expected, name, job.checks, job.rule)
+        wanted = ExpectedOutput.of(expected, name, job.checks, job.rule)
         guess = next(
-            (words for words, values in _guesses(target.native, inputs) if _passes(values, target)), None
+            (words for words, values in _guesses(wanted.native, inputs) if _passes(values, wanted)), None
         )
         if guess is None:
             return None
@@ -52,9 +52,9 @@ def _guesses(native: torch.Tensor, inputs: list[Any]) -> Iterator[tuple[str, tor
         yield "a constant", middle.expand(native.shape)
 
 
-def _passes(guess: torch.Tensor, target: Target) -> bool:
+def _passes(guess: torch.Tensor, wanted: ExpectedOutput) -> bool:
     """Nearly every guess fails on a sample already."""
     for step in dict.fromkeys([len(guess) // _SAMPLES | 1, 1]):
-        if wrong_elements(guess[::step].to(target.native.dtype), target.every(step)).any():
+        if wrong_elements(guess[::step].to(wanted.native.dtype), wanted.every(step)).any():
             return False
     return True

@@ -11,7 +11,7 @@ from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Judged, Ver
 from orchestrator.verify.workers import accuracy
 from orchestrator.verify.workers.expected import Expected
 from orchestrator.verify.workers.mismatch_map import wrong_map
-from orchestrator.verify.workers.rules import Target, wrong_elements
+from orchestrator.verify.workers.rules import ExpectedOutput, wrong_elements
 from orchestrator.verify.workers.tensors import Outputs, describe, dtype_name, have_same_bits, load_plain
 
 _MOST_RANGES = 8
@@ -68,7 +68,7 @@ def _is_plainly_wrong(actual: Outputs, expected: Expected, job: VerifyJob) -> bo
         ):
             step = got.numel() // _SAMPLES | 1
             wrong = wrong_elements(
-                got.flatten()[::step], Target.of(expected, name, job.checks, job.rule).every(step)
+                got.flatten()[::step], ExpectedOutput.of(expected, name, job.checks, job.rule).every(step)
             )
             if 2 * wrong.sum() > len(wrong):
                 return True
@@ -95,7 +95,7 @@ def judge(
             source, indexes = expected["indexed"].get(name), checks.rule_for(name).indexes
             if source is not None and indexes and rule == "default":
                 got = _resolve_ties(got, native, source, indexes.dim)
-            comparison = _compare_values(name, got, Target.of(expected, name, checks, rule))
+            comparison = _compare_values(name, got, ExpectedOutput.of(expected, name, checks, rule))
             comparisons.append(comparison)
             if comparison.wrong_elements:
                 findings.append(_value_finding(comparison))
@@ -136,12 +136,12 @@ def _compare_kinds(name: str, got: torch.Tensor | None, expected: torch.Tensor |
     return Finding(kind=kind, message=message, hint=hint) if kind else None
 
 
-def _compare_values(name: str, actual: torch.Tensor, target: Target) -> OutputComparison:
+def _compare_values(name: str, actual: torch.Tensor, wanted: ExpectedOutput) -> OutputComparison:
     shape = list(actual.shape)
-    actual, native, expected = actual.flatten(), target.native, target.best
+    actual, native, expected = actual.flatten(), wanted.native, wanted.best
     # WA's rule for AscendC can fail even the reference itself.
-    is_native = target.rule == "default" and have_same_bits(actual, native)
-    wrong = numpy.empty(0, int) if is_native else numpy.flatnonzero(wrong_elements(actual, target).numpy())
+    is_native = wanted.rule == "default" and have_same_bits(actual, native)
+    wrong = numpy.empty(0, int) if is_native else numpy.flatnonzero(wrong_elements(actual, wanted).numpy())
     errors = (accuracy.widen(actual) - accuracy.widen(expected)).abs().nan_to_num_(nan=-1.0, posinf=-1.0)
     largest = float(errors.max()) if len(errors) else -1.0
     breaks = numpy.flatnonzero(numpy.diff(wrong) > 1)

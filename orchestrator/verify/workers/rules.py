@@ -10,7 +10,7 @@ from orchestrator.verify.workers.expected import Expected
 
 
 @dataclass(frozen=True)
-class Target:
+class ExpectedOutput:
     """What one output should be. The tensors are flat."""
 
     native: torch.Tensor
@@ -20,7 +20,7 @@ class Target:
     rule: str
 
     @classmethod
-    def of(cls, expected: Expected, name: str, checks: Checks, rule: str) -> "Target":
+    def of(cls, expected: Expected, name: str, checks: Checks, rule: str) -> "ExpectedOutput":
         native = expected["native"][name]
         assert native is not None
         golden, sensitivity = (
@@ -36,19 +36,19 @@ class Target:
     def best(self) -> torch.Tensor:
         return self.native if self.golden is None or accuracy.is_exact(self.native) else self.golden
 
-    def every(self, step: int) -> "Target":
+    def every(self, step: int) -> "ExpectedOutput":
         golden, sensitivity = (
             None if tensor is None else tensor[::step] for tensor in (self.golden, self.sensitivity)
         )
         return replace(self, native=self.native[::step], golden=golden, sensitivity=sensitivity)
 
 
-def wrong_elements(actual: torch.Tensor, target: Target) -> torch.Tensor:
-    if target.rule == "wa-ascendc":
-        return wa_rules.wrong_for_ascendc(actual, target.native, target.best)
-    if target.rule == "wa-triton":
-        return wa_rules.wrong_for_triton(actual, target.native)
-    if target.tolerance.is_set:
-        rtol, atol = target.tolerance.rtol or 0.0, target.tolerance.atol or 0.0
-        return accuracy.beyond_tolerance(actual, target.native, target.best, rtol, atol)
-    return accuracy.wrong_elements(actual, target.native, target.golden, target.sensitivity)
+def wrong_elements(actual: torch.Tensor, wanted: ExpectedOutput) -> torch.Tensor:
+    if wanted.rule == "wa-ascendc":
+        return wa_rules.wrong_for_ascendc(actual, wanted.native, wanted.best)
+    if wanted.rule == "wa-triton":
+        return wa_rules.wrong_for_triton(actual, wanted.native)
+    if wanted.tolerance.is_set:
+        rtol, atol = wanted.tolerance.rtol or 0.0, wanted.tolerance.atol or 0.0
+        return accuracy.beyond_tolerance(actual, wanted.native, wanted.best, rtol, atol)
+    return accuracy.wrong_elements(actual, wanted.native, wanted.golden, wanted.sensitivity)
