@@ -11,8 +11,7 @@ from orchestrator.model.errors import UsageError
 from orchestrator.model.events import Listener
 from orchestrator.model.options import Options, for_a_job, with_environment
 from orchestrator.pipeline.bench.result import BenchResult
-from orchestrator.pipeline.counters import NcuJob
-from orchestrator.pipeline.execute import ExecJob, Execution, execute_here
+from orchestrator.pipeline.execute import ExecJob, Execution, NcuJob, execute_here
 from orchestrator.pipeline.output_folder import make_output_folder
 from orchestrator.profiling.ncu.capture import NcuCapture, capture_with_ncu
 from orchestrator.system.cache import cache_folders

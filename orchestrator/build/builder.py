@@ -73,10 +73,8 @@ class Builder:
         is_configured_anew = completed is not None
         if completed is None or completed.ok:
             if wrong := cmake.compiled_archs() - {self._chip.npu_arch}:
-                asked = self._chip.npu_arch
-                return [
-                    self._uncontrolled(f"The project compiles for {min(wrong)} when {asked} is asked for.")
-                ]
+                message = f"The project compiles for {min(wrong)} when {self._chip.npu_arch} is asked for."
+                return [self._uncontrolled(message)]
             on_progress("compiling")
             completed = cmake.compile(jobs)
         if is_configured_anew or "ninja: no work to do" not in completed.output:

@@ -66,18 +66,12 @@ def findings_from_failure(
 ) -> list[Finding]:
     output = _COLOUR.sub("", completed.output)
     if completed.timed_out:
-        return [
-            Finding(
-                kind="build_timeout", message="The build did not end within an hour.", hint="See the log."
-            )
-        ]
+        message = "The build did not end within an hour."
+        return [Finding(kind="build_timeout", message=message, hint="See the log.")]
     for pattern, hint in _NOT_THE_KERNELS_FAULT.items():
         if match := re.search(pattern, output):
-            return [
-                Finding(
-                    kind="environment", source="infra", message=f"The build failed: {match[0]}", hint=hint
-                )
-            ]
+            message = f"The build failed: {match[0]}"
+            return [Finding(kind="environment", source="infra", message=message, hint=hint)]
 
     lines = output.splitlines()
     errors = [

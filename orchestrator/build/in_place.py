@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+from orchestrator.system.cache import recall
 from orchestrator.system.files import replacing, write_atomically
 from orchestrator.task.model import Task
 from orchestrator.task.workspace import BUILD_FOLDER, Workspace
@@ -20,16 +21,9 @@ def install_in_place(task: Task, workspace: Workspace) -> Path:
         # Replaced, not rewritten: a running process may have the old one mapped.
         with replacing(folder / name) as partial:
             shutil.copy(workspace.build / name, partial)
-    earlier = _recorded(folder)
+    earlier = recall(folder / _RECORD, list[str]) or []
     for path in list(folder.rglob("*.so*")):
         if (name := path.relative_to(folder).as_posix()) in earlier and name not in names:
             path.unlink()
     write_atomically(folder / _RECORD, json.dumps(names))
     return folder / workspace.main_library().relative_to(workspace.build)
-
-
-def _recorded(folder: Path) -> list[object]:
-    try:
-        return list(json.loads((folder / _RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return []

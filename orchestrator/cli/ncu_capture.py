@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orchestrator.cli.printing import say, warn
 from orchestrator.cli.target_options import add_remote_options, options_of
-from orchestrator.model.errors import ExitCode, UsageError
+from orchestrator.model.errors import ExitCode, UsageError, os_error_as
 
 HELP = "run a CUDA microbenchmark under Nsight Compute, and join its rows with the counters"
 
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.timeout is not None and not 0 <= args.timeout < 1e9:
         raise UsageError(f"The timeout cannot be {args.timeout}.", "Give seconds, or 0 for no limit.")
-    try:
+    with os_error_as(UsageError, "Cannot write", args.out, "Name another file with --out."):
         earlier_content(args.out, args.append)  # Before a run that may take minutes.
         command = args.words[1:] if args.words[:1] == ["--"] else args.words
         args.timeout = args.timeout or None
@@ -42,9 +42,5 @@ def run(args: argparse.Namespace) -> int:
                 file=sys.stderr,
             )
         write_capture(args.out, capture, args.append)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write {args.out}: {error.strerror}.", "Name another file with --out."
-        ) from error
     say(f"Wrote {len(capture.rows)} rows to {args.out}")
     return ExitCode.OK

@@ -65,11 +65,8 @@ def read_device_log(path: Path) -> DeviceLog:
             else:
                 log.findings.append(msgspec.json.decode(line, type=Finding))
         except msgspec.DecodeError:
-            log.findings.append(
-                Finding(
-                    kind="environment", source="infra", message=f"The emulator's log is damaged: {line[:200]}"
-                )
-            )
+            message = f"The emulator's log is damaged: {line[:200]}"
+            log.findings.append(Finding(kind="environment", source="infra", message=message))
     return log
 
 

@@ -3,8 +3,8 @@
 import contextlib
 from collections.abc import Sequence
 
-from orchestrator.executors.local import run_locally
 from orchestrator.executors.messages import Replies
+from orchestrator.executors.pool import run_locally
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.saved import SavedResults
 from orchestrator.model.errors import ExitCode
@@ -48,4 +48,4 @@ def _replies(jobs: Sequence[TaskJob], out: OutputFolder, asked: Options, listene
         from orchestrator.executors.ray_executor import run_on_ray
 
         return run_on_ray(jobs, out.path, asked, listener)
-    return run_locally(jobs, out, asked.jobs, listener)
+    return run_locally(jobs, out.path, asked.jobs, listener)

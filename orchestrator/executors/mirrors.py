@@ -9,7 +9,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError, os_error_as
 from orchestrator.system.cache import cache_dir
 from orchestrator.system.files import replacing, write_atomically
 from orchestrator.system.locks import locked
@@ -22,13 +22,11 @@ _EXECUTABLE_SUFFIX = "-x"
 
 def content_name(path: Path) -> str:
     hasher = hashlib.sha256()
-    try:
+    with os_error_as(UsageError, "Cannot read", path):
         with path.open("rb") as stream:
             while data := stream.read(1 << 20):
                 hasher.update(data)
         return hasher.hexdigest() + (_EXECUTABLE_SUFFIX if path.stat().st_mode & stat.S_IXUSR else "")
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def missing_contents(names: Iterable[str]) -> list[str]:

@@ -8,8 +8,7 @@ import msgspec
 from orchestrator.executors import mirrors
 from orchestrator.model.events import noting
 from orchestrator.pipeline.bench.run import BenchJob
-from orchestrator.pipeline.counters import NcuJob
-from orchestrator.pipeline.execute import ExecJob
+from orchestrator.pipeline.execute import ExecJob, NcuJob
 from orchestrator.pipeline.reply import Reply
 from orchestrator.pipeline.task_job import TaskJob
 from orchestrator.system.jobs import Channel, Job

@@ -1,15 +1,23 @@
-"""Workers on this machine, one for each job."""
+"""The executor for this machine: a worker for each job."""
 
+import contextlib
 import itertools
 import subprocess
-from collections.abc import Generator, Iterable
+import sys
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from orchestrator.executors.messages import Done, Printed, Report
+import msgspec
+
+from orchestrator.executors.messages import Done, Printed, Replies, Report
+from orchestrator.model.events import Listener
 from orchestrator.pipeline.reply import Reply, lost
 from orchestrator.pipeline.task_job import TaskJob
 from orchestrator.system import process
+from orchestrator.system.cache_upkeep import trim_cache_if_due
 from orchestrator.system.child import read_from
+from orchestrator.system.files import write_unless_closed
 from orchestrator.system.jobs import Failure, Job, Progress
 from orchestrator.system.machine import default_jobs
 from orchestrator.system.workers import Worker
@@ -23,6 +31,25 @@ def share_cores(jobs: Iterable[Job], allowed: int | None) -> int:
         if isinstance(job, TaskJob):
             job.options = replace(job.options, jobs=allowed // at_once)
     return at_once
+
+
+def run_locally(jobs: Sequence[TaskJob], out: Path, allowed: int | None, listener: Listener) -> Replies:
+    trim_cache_if_due()
+    at_once = share_cores(jobs, allowed)
+    placed = (msgspec.structs.replace(job, out=str(out)) for job in jobs)
+    with contextlib.closing(run_jobs(placed, at_once)) as reports:
+        for report in reports:
+            if isinstance(report, Done):
+                yield report.index, report.reply
+            else:
+                show(report, listener)
+
+
+def show(report: Progress | Printed, listener: Listener) -> None:
+    if isinstance(report, Progress):
+        listener(report.event)
+    else:
+        write_unless_closed(sys.stderr, report.data)
 
 
 def run_jobs(jobs: Iterable[Job], at_once: int) -> Generator[Report, None, None]:

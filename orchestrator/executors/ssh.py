@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.executors.agent import Request
-from orchestrator.executors.local import show
 from orchestrator.executors.messages import Chunk, Done, Printed, Replies, Wanted, send_file
 from orchestrator.executors.packing import Packed, pack
 from orchestrator.executors.parcel import Portable
+from orchestrator.executors.pool import show
 from orchestrator.executors.returns import Receiver
 from orchestrator.executors.ssh_connection import Connection
 from orchestrator.model.errors import InfraError, UsageError

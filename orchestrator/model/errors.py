@@ -1,5 +1,7 @@
 """Errors that end a command without a result, and the exit codes."""
 
+import contextlib
+from collections.abc import Iterator
 from enum import IntEnum
 
 
@@ -43,3 +45,14 @@ class InfraError(OrchestratorError):
         super().__init__(message, hint)
         self.kind = kind
         """That of the finding it becomes when it stops a run."""
+
+
+@contextlib.contextmanager
+def os_error_as(
+    kind: type[OrchestratorError], failure: str, path: object = None, hint: str = ""
+) -> Iterator[None]:
+    """Such as "Cannot read PATH: Permission denied." Without a path, it names the one that the error does."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{failure} {path or error.filename}: {error.strerror}.", hint) from error

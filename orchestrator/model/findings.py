@@ -1,5 +1,6 @@
 """What a run found wrong, and whose fault it is."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
@@ -57,3 +58,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     def location(self) -> str:
         """`file:line`, `file`, or the empty string."""
         return ":".join(str(part) for part in (self.file, self.line) if self.file and part)
+
+
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options
 from orchestrator.pipeline.delivery import Deliverer
 from orchestrator.pipeline.recorder import Recorder
@@ -50,7 +50,7 @@ class Built:
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+        return errors_in(self.findings)
 
 
 @dataclass(kw_only=True)

@@ -1,4 +1,4 @@
-"""Runs any command in a target's environment."""
+"""Runs a command of the user's: in a target's environment, or under ncu."""
 
 import os
 import shutil
@@ -13,10 +13,11 @@ import msgspec
 from orchestrator.build.diagnostics import gaps_in_compile
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
-from orchestrator.model.events import Listener, noting
-from orchestrator.model.findings import Finding
+from orchestrator.model.events import Event, Listener, noting
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.options import Options
 from orchestrator.pipeline.reply import Reply
+from orchestrator.profiling.ncu.capture import capture_with_ncu
 from orchestrator.system import process
 from orchestrator.system.cache import cache_dir, scratch_folder
 from orchestrator.system.jobs import Channel, Job
@@ -33,7 +34,7 @@ class Execution:
     @property
     def exit_code(self) -> int:
         """A command that ignores a device's error does not succeed because of that."""
-        sources = {finding.source for finding in self.findings if finding.severity == "error"}
+        sources = {finding.source for finding in errors_in(self.findings)}
         if sources:
             return (ExitCode.KERNEL_FAIL if "kernel" in sources else ExitCode.INFRA_FAIL).value
         return as_exit_status(self.returncode)
@@ -47,6 +48,20 @@ class ExecJob(Job, kw_only=True):
     def perform(self, channel: Channel) -> Reply:
         os.chdir(self.folder)
         return Reply(answer=execute_here(self.command, self.options, channel.tell))
+
+
+class NcuJob(Job, kw_only=True):
+    folder: str
+    command: list[str]
+    ncu: str | None
+    timeout: float | None
+
+    def perform(self, channel: Channel) -> Reply:
+        def warn(text: str) -> None:
+            channel.tell(Event("", "ncu", "note", text))
+
+        os.chdir(self.folder)
+        return Reply(answer=capture_with_ncu(self.command, warn, self.ncu, self.timeout))
 
 
 def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
@@ -78,15 +93,9 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
         findings.append(
             Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
         )
-    return Execution(
-        returncode,
-        [
-            msgspec.structs.replace(
-                f, line=f.line or None, severity="error" if options.strict else f.severity
-            )
-            for f in findings
-        ],
-    )
+    settled = (msgspec.structs.replace(each, line=each.line or None) for each in findings)
+    strict = (msgspec.structs.replace(each, severity="error") if options.strict else each for each in settled)
+    return Execution(returncode, list(strict))
 
 
 def _is_users_file(file: str) -> bool:

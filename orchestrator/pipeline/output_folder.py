@@ -6,7 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
-from orchestrator.model.errors import UsageError
+from orchestrator.model.errors import UsageError, os_error_as
 from orchestrator.system.cache import cache_folders
 from orchestrator.system.files import as_file_name, user_path
 from orchestrator.system.locks import Lock, try_lock
@@ -28,15 +28,13 @@ _HINT = "Name another folder with --out."
 def make_output_folder(named: str | Path | None, task: Task, home: Path | None = None) -> Path:
     """Unless it is named, it lies in `home` or else in the task."""
     path = user_path(named) if named else (home or task.directory) / DEFAULT_NAME
-    try:
+    with os_error_as(UsageError, "Cannot write to", path, _HINT):
         # The output folder is left out of the task's copy, and its sources would be missed.
         if task.directory in path.parents and _holds_sources(path):
             raise UsageError(f"{path} holds sources of the task.", _HINT)
         path.mkdir(parents=True, exist_ok=True)
         if not named:
             (path / ".gitignore").write_text("*\n", encoding="utf-8")
-    except OSError as error:
-        raise UsageError(f"Cannot write to {path}: {error.strerror}.", _HINT) from error
     return path
 
 
@@ -50,15 +48,13 @@ class OutputFolder:
 
     def remove_reports(self) -> None:
         """An interrupted run must not leave the verdict of an earlier one in its place."""
-        try:
+        with os_error_as(UsageError, "Cannot write to", self.path, _HINT):
             found = [path for name in REPORTS if (path := self.path / name).exists()]
             for path in found:
                 if self.path.name != DEFAULT_NAME and not _is_our_report(path):
                     raise UsageError(f"{path} is not a report of ours, and would be replaced.", _HINT)
             for path in found:
                 path.unlink(missing_ok=True)
-        except OSError as error:
-            raise UsageError(f"Cannot write to {self.path}: {error.strerror}.", _HINT) from error
 
     def excluded(self) -> list[Path]:
         """What is never part of a task's copy."""
@@ -68,15 +64,13 @@ class OutputFolder:
         """An empty folder. Only one that a finished run of another command made is ever reused."""
         stem = as_file_name(label, 80)
         folders = (self.path / (stem if n == 1 else f"{stem}-{n}") for n in itertools.count(1))
-        try:
+        with os_error_as(UsageError, "Cannot write to", hint=_HINT):
             folder = next(filter(self._claim, folders))
             for entry in folder.iterdir():
                 if entry.is_dir() and not entry.is_symlink():
                     shutil.rmtree(entry)
                 elif entry.name != RUN_MARKER:
                     entry.unlink()
-        except OSError as error:
-            raise UsageError(f"Cannot write to {error.filename}: {error.strerror}.", _HINT) from error
         self._taken.add(folder)
         return folder
 

@@ -8,7 +8,7 @@ import msgspec
 
 from orchestrator.model.errors import InfraError
 from orchestrator.model.events import Event, Listener
-from orchestrator.model.findings import ADVISORY_KINDS, Finding
+from orchestrator.model.findings import ADVISORY_KINDS, Finding, errors_in
 from orchestrator.model.metrics import metrics_of
 from orchestrator.model.results import Run, Stage, Status
 from orchestrator.system.files import printable
@@ -94,7 +94,7 @@ class Recorder:
         return run
 
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.run.findings if finding.severity == "error"]
+        return errors_in(self.run.findings)
 
     def add(self, findings: Iterable[Finding]) -> None:
         seen = {_identity(finding) for finding in self.run.findings}

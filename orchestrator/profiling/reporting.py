@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.model.errors import UsageError
+from orchestrator.model.errors import UsageError, os_error_as
 from orchestrator.profiling.analysis.assemble import analyse
 from orchestrator.profiling.analysis.comparison import compare
 from orchestrator.profiling.model import ProfileError, Selection
@@ -71,9 +71,5 @@ def _absolute(path: str | os.PathLike[str]) -> Path:
 
 @contextlib.contextmanager
 def _reading() -> Iterator[None]:
-    try:
+    with os_error_as(ProfileError, "Cannot read", hint="Check its permissions."):
         yield
-    except OSError as error:
-        raise ProfileError(
-            f"Cannot read {error.filename}: {error.strerror}.", "Check its permissions."
-        ) from error

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError
+from orchestrator.model.errors import InfraError, os_error_as
 from orchestrator.model.results import Result
 from orchestrator.system.files import write_atomically
 
@@ -15,13 +15,10 @@ def write_reports(result: Result) -> None:
     from orchestrator.report.markdown import render_markdown
 
     folder = Path(result.out_dir)
-    try:
+    hint = "Check the free space, or use --out."
+    with os_error_as(InfraError, "Cannot write the reports to", folder, hint):
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / "result.json", result.to_json())
         write_atomically(folder / "report.md", render_markdown(result))
         write_atomically(folder / "report.html", render_html(result))
         write_atomically(folder / "junit.xml", render_junit(result))
-    except OSError as error:
-        raise InfraError(
-            f"Cannot write the reports to {folder}: {error.strerror}.", "Check the free space, or use --out."
-        ) from error

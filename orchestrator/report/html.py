@@ -29,10 +29,8 @@ class _CompiledPages(jinja2.BytecodeCache):
 
     def _path(self, bucket: Bucket) -> Path:
         # Escaping is compiled in, so the settings in this file are part of the key.
-        return (
-            cache_dir("pages")
-            / f"{digest(bucket.key, jinja2.__version__, Path(__file__).read_bytes())}.cache"
-        )
+        key = digest(bucket.key, jinja2.__version__, Path(__file__).read_bytes())
+        return cache_dir("pages") / f"{key}.cache"
 
 
 def render_html(result: Result) -> str:

@@ -1,5 +1,6 @@
 """One row for each task and arch."""
 
+from orchestrator.model.findings import errors_in
 from orchestrator.model.results import Result, Run
 from orchestrator.report import wording
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
@@ -12,7 +13,7 @@ def matrix_table(result: Result) -> Table:
         "--npu-arch": [run.npu_arch for run in result.runs],
         "Target": [run.target for run in result.runs],
         "Verdict": [wording.verdict(run) for run in result.runs],
-        "Cases": [wording.tally_cases(run) for run in result.runs],
+        "Cases": [wording.tally(run.cases) for run in result.runs],
         "First error": [_first_error(run) for run in result.runs],
     }
     return [
@@ -23,5 +24,5 @@ def matrix_table(result: Result) -> Table:
 
 
 def _first_error(run: Run) -> str:
-    errors = (finding for finding in run.findings if finding.severity == "error")
+    errors = errors_in(run.findings)
     return next((" at ".join(filter(None, (error.kind, error.location))) for error in errors), "")

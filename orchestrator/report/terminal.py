@@ -80,13 +80,13 @@ def _compiled(run: Run) -> Iterator[Line]:
 
 def _cases(run: Run) -> Iterator[Line]:
     if run.cases:
-        yield _field("cases", wording.tally_cases(run))
+        yield _field("cases", wording.tally(run.cases))
     if failed := wording.failed_cases(run):
         yield from _table(tables.failure_table(run, failed[:_CASES_SHOWN]))
         if hidden := failed[_CASES_SHOWN:]:
             yield [(f"    and {plural(len(hidden), 'more failed case')} in the reports", "dim")]
     if run.probes:
-        yield _field("probes", wording.tally_probes(run))
+        yield _field("probes", wording.tally(run.probes))
     yield from (_field("note", note) for note in run.notes)
     if metrics := wording.describe_metrics(run):
         yield _field("latency", metrics)

@@ -1,9 +1,10 @@
 """What every report says about a run, worded once."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from orchestrator.model.findings import Finding
-from orchestrator.model.results import Case, OutputComparison, Result, Run, Stage
+from orchestrator.model.findings import Finding, errors_in
+from orchestrator.model.results import Case, OutputComparison, Probe, Result, Run, Stage
 from orchestrator.report.text import format_seconds, format_us, plural
 from orchestrator.targets.selection import target_named
 
@@ -21,7 +22,7 @@ def title(run: Run) -> str:
 def verdict(run: Run) -> str:
     if run.acceptance:
         return run.acceptance.verdict.upper()
-    if [finding.kind for finding in run.findings if finding.severity == "error"] == ["device_mismatch"]:
+    if [finding.kind for finding in errors_in(run.findings)] == ["device_mismatch"]:
         return "NOT RUN"
     if run.outcome != "ok":
         return "FAILED" if run.outcome == "kernel_fail" else "NO VERDICT"
@@ -33,8 +34,8 @@ def verdict(run: Run) -> str:
 
 
 def overall_verdict(result: Result) -> str:
-    tally = Counter(verdict(run).lower() for run in result.runs)
-    counts = ", ".join(f"{count} {word}" for word, count in tally.items())
+    verdicts = Counter(verdict(run).lower() for run in result.runs)
+    counts = ", ".join(f"{count} {word}" for word, count in verdicts.items())
     return f"{result.outcome}: {counts or 'no runs'}"
 
 
@@ -62,15 +63,10 @@ def describe_stage(stage: Stage) -> str:
     return "skipped" if stage.status == "skipped" else f"{stage.status} {format_seconds(stage.seconds)}"
 
 
-def tally_cases(run: Run) -> str:
-    tally = Counter(case.status for case in run.cases)
-    return ", ".join(f"{tally[name]} {name}" for name in ("failed", "passed", "skipped") if tally[name])
-
-
-def tally_probes(run: Run) -> str:
-    tally = Counter(probe.status for probe in run.probes)
+def tally(items: Sequence[Case | Probe]) -> str:
+    counts = Counter[str](item.status for item in items)
     return ", ".join(
-        f"{tally[name]} {name}" for name in ("failed", "passed", "refused", "skipped") if tally[name]
+        f"{counts[name]} {name}" for name in ("failed", "passed", "refused", "skipped") if counts[name]
     )
 
 

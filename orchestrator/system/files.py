@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from orchestrator.model.errors import UsageError
+from orchestrator.model.errors import UsageError, os_error_as
 from orchestrator.model.limits import LARGEST_FILE, as_size
 
 
@@ -25,11 +25,9 @@ def is_file(path: Path) -> bool:
 
 def read_source(path: Path, limit: int = LARGEST_FILE) -> bytes:
     """A file of the user's."""
-    try:
+    with os_error_as(UsageError, "Cannot read", path):
         require_within(path, limit)
         return path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def require_within(path: Path, limit: int) -> int:

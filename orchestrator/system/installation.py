@@ -1,10 +1,12 @@
 """Which copy of the orchestrator this is, and how to get the same on another machine."""
 
+import contextlib
 import json
 import shlex
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from orchestrator import __version__
 from orchestrator.system.cache import digest
@@ -23,8 +25,6 @@ def build_id() -> str:
 
 def git_origin() -> tuple[str, str] | None:
     """The URL and the commit, if pip installed this from git."""
-    from urllib.parse import urlsplit
-
     record = _pip_record()
     if record.get("vcs_info", {}).get("vcs") != "git":
         return None
@@ -35,8 +35,6 @@ def git_origin() -> tuple[str, str] | None:
 
 
 def install_hint(where: str, python: str = "python3") -> str:
-    from urllib.parse import unquote, urlsplit
-
     if origin := git_origin():
         first, source = "Run", f"git+{origin[0]}@{origin[1]}"
     else:
@@ -50,9 +48,8 @@ def install_hint(where: str, python: str = "python3") -> str:
 def _pip_record() -> dict[str, Any]:
     from importlib import metadata
 
-    try:
+    with contextlib.suppress(metadata.PackageNotFoundError, ValueError):
         return dict(
             json.loads(metadata.distribution("npu-orchestrator").read_text("direct_url.json") or "{}")
         )
-    except (metadata.PackageNotFoundError, ValueError):
-        return {}
+    return {}

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError, os_error_as
 from orchestrator.model.limits import LARGEST_OUTPUT, as_size
 from orchestrator.system.child import Child, Stream, read_from
 
@@ -39,12 +39,8 @@ def run(
     command: Sequence[str | Path], *, timeout: float | None = None, log: Path | None = None, **settings: Any
 ) -> Completed:
     """`settings` are those of Child."""
-    try:
+    with os_error_as(InfraError, "Cannot run", command[0], "Run `orchestrate doctor`."):
         child = Child(command, **settings)
-    except OSError as error:
-        raise InfraError(
-            f"Cannot run {command[0]}: {error.strerror}.", "Run `orchestrate doctor`."
-        ) from error
     return finish(child, timeout, log)
 
 
@@ -74,12 +70,8 @@ def finish(child: Child, timeout: float | None = None, log: Path | None = None) 
 
 
 def run_in_foreground(command: Sequence[str], variables: Mapping[str, str]) -> int:
-    try:
+    with os_error_as(UsageError, "Cannot run", command[0], "A script needs a #! line."):
         child = Child(command, env=variables, stdout=None, stderr=None, foreground=True)
-    except OSError as error:
-        raise UsageError(
-            f"Cannot run {command[0]}: {error.strerror}.", "A script needs a #! line."
-        ) from error
     with child:
         try:
             child.wait()

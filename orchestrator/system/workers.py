@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from orchestrator.model.errors import InfraError
+from orchestrator.model.errors import InfraError, os_error_as
 from orchestrator.system import process, wire
 from orchestrator.system.child import Child, read_from
 from orchestrator.system.jobs import Failure, Job, Progress
@@ -23,11 +23,8 @@ class Worker(Child):
         self.inbox = wire.Inbox(sends | Progress | Failure)
         command = wrap([sys.executable, _MAIN, type(job).__module__, type(job).__name__])
         self._channel, far_end = socket.socketpair()
-        with far_end:
-            try:
-                super().__init__(command, channel=far_end, **settings)
-            except OSError as error:
-                raise InfraError(f"Cannot run {command[0]}: {error.strerror}.") from error
+        with far_end, os_error_as(InfraError, "Cannot run", command[0]):
+            super().__init__(command, channel=far_end, **settings)
         self.streams[self._channel.fileno()] = "channel"
         self.send(job)
 

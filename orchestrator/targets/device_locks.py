@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError
+from orchestrator.model.errors import InfraError, os_error_as
 from orchestrator.system.locks import Lock, try_lock
 from orchestrator.system.waiting import wait_for
 from orchestrator.targets.base import Device
@@ -67,10 +67,6 @@ def _path(device: Device) -> Path:
 
 
 def _try_lock(path: Path) -> Lock | None:
-    try:
+    hint = "Everyone must be able to read it. ORCHESTRATE_LOCK_DIR names another folder, the same for all."
+    with os_error_as(InfraError, "Cannot use the device's lock", path, hint):
         return try_lock(path, for_all_users=True)
-    except OSError as error:
-        raise InfraError(
-            f"Cannot use the device's lock {path}: {error.strerror}.",
-            "Everyone must be able to read it. ORCHESTRATE_LOCK_DIR names another folder, the same for all.",
-        ) from error

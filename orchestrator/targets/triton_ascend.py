@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError, os_error_as
 from orchestrator.system import process
 from orchestrator.system.cache import cache_home
 from orchestrator.system.files import user_path, write_atomically
@@ -42,7 +42,7 @@ def setup_triton_ascend(
 ) -> TritonAscend:
     """Does nothing if it is there. `python` names a Python 3.10 or 3.11, if none is on PATH."""
     folder = _folder()
-    try:
+    with os_error_as(InfraError, "Cannot install into", folder, "Check the free space and the permissions."):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with locked(folder, "the folder of Ascend's Triton compiler", notify):
             try:
@@ -50,10 +50,6 @@ def setup_triton_ascend(
             except InfraError:
                 notify(f"installing {VERSION} into {folder} (about 700 MB)")
                 _install(folder, *_interpreter(python))
-    except OSError as error:
-        raise InfraError(
-            f"Cannot install into {folder}: {error.strerror}.", "Check the free space and the permissions."
-        ) from error
     return find_triton_ascend()
 
 
@@ -101,15 +97,11 @@ def _install(folder: Path, python: str, version: str) -> None:
         [pip, "-m", "pip", "install", *options, "--target", partial, *_PACKAGES],
         [python, "-I", "-S", "-c", "import sys; sys.path.insert(0, sys.argv[1]); import triton", partial],
     ]
+    variables = {
+        name: value for name, value in os.environ.items() if name not in ("PIP_USER", "TRITON_INTERPRET")
+    }
     for command in steps:
-        completed = process.run(
-            command,
-            env={
-                name: value
-                for name, value in os.environ.items()
-                if name not in ("PIP_USER", "TRITON_INTERPRET")
-            },
-        )
+        completed = process.run(command, env=variables)
         if not completed.ok:
             shutil.rmtree(partial, ignore_errors=True)
             last_words = completed.output.strip().splitlines()[-4:]

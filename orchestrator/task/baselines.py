@@ -18,12 +18,8 @@ def _baseline(task: Task, role: str, name: str) -> Task | str:
     path = (task.directory / name).resolve()
     if path.is_dir() and path != task.directory:
         return load_task(path)
-    if (
-        path.suffix == ".py"
-        and path.is_file()
-        and path.is_relative_to(task.directory)
-        and path != task.kernel
-    ):
+    is_inside = path.is_relative_to(task.directory) and path != task.kernel
+    if is_inside and path.suffix == ".py" and path.is_file():
         return task.relative(path)
     raise UsageError(
         f"The baseline `{role}: {name}` is neither another task nor another .py file of this one.",

@@ -26,11 +26,8 @@ def find_manifest(location: str | Path) -> Path | None:
     path = user_path(location)
     try:
         if path.is_file():
-            return (
-                path
-                if path.suffix.lower() in (".yaml", ".yml", ".json") and path.name != "task.yaml"
-                else None
-            )
+            is_manifest = path.suffix.lower() in (".yaml", ".yml", ".json") and path.name != "task.yaml"
+            return path if is_manifest else None
         if any((path / name).exists() for name in ("kernel.py", "task.yaml", "CMakeLists.txt")):
             return None
         return next((path / name for name in _NAMES if (path / name).is_file()), None)

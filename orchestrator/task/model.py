@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from orchestrator.model.constraints import Limit
-from orchestrator.model.errors import UsageError
+from orchestrator.model.errors import UsageError, os_error_as
 from orchestrator.model.findings import Finding
 from orchestrator.model.limits import DEEPEST_FOLDER, LARGEST_CODE, MOST_FILES
 from orchestrator.model.options import Options
@@ -55,10 +55,8 @@ class Task:
 
 
 def load_task(location: str | Path, kernel: str | Path | None = None, ref: str | Path | None = None) -> Task:
-    try:
+    with os_error_as(UsageError, "Cannot read"):
         return _load(location, kernel, ref)
-    except OSError as error:
-        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def _load(location: str | Path, kernel: str | Path | None, ref: str | Path | None) -> Task:

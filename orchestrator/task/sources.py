@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.model.errors import UsageError
+from orchestrator.model.errors import UsageError, os_error_as
 from orchestrator.model.findings import Finding
 from orchestrator.model.limits import DEEPEST_FOLDER, LARGEST_FILE, LARGEST_TASK, MOST_FILES, as_size
 from orchestrator.system.files import require_within
@@ -118,10 +118,8 @@ def _add_folder(
     real = folder.resolve()
     if real in parents:
         return
-    try:
+    with os_error_as(UsageError, "Cannot read", folder):
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
     names = {entry.name for entry in entries}
     if parents and names & _MARKS_OF_SKIPPED_FOLDERS and "CMakeLists.txt" not in names:
         return

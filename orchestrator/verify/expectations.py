@@ -69,23 +69,19 @@ class Expectations:
                 )
                 # A probe that ran out of time may have left files under the next number.
                 number = len(facts) + len(self._probes or ()) + 1
-                self._varied = self._run("vary", subject, cases=[model.case], case_count=number).sent(
-                    Prepared
-                )
+                attempt = self._run("vary", subject, cases=[model.case], case_count=number)
+                self._varied = attempt.sent(Prepared)
                 self._stamp_files()
         return next(iter(self._varied), None)
 
     def add_calls(self, subject: Subject, calls: dict[int, list[Call]]) -> list[Finding]:
         """Computes what is expected of calls with fresh values."""
-        fresh = {
-            case: missing
-            for case, made in calls.items()
-            if (
-                missing := [
-                    call for call in made if self.job.expected_file(case, call.variant) not in self._stamps
-                ]
-            )
-        }
+        fresh = {}
+        for case, made in calls.items():
+            if new := [
+                call for call in made if self.job.expected_file(case, call.variant) not in self._stamps
+            ]:
+                fresh[case] = new
         if not fresh:
             return []
         findings = self._run("expect", subject, calls=fresh).findings

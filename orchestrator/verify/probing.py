@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Probe, Run
 from orchestrator.verify import shortcuts
 from orchestrator.verify.protocol import Prepared
@@ -50,9 +50,7 @@ def _other_shapes(verifier: Verifier, subject: Subject, run: Run, chip_bytes: in
     yield from (finding for finding in failures if finding.case is None and finding.severity == "error")
     for facts in derived:
         judged = [finding for verdict in verdicts.get(facts.case, ()) for finding in verdict.findings]
-        errors = [
-            finding for finding in failures if finding.case == facts.case and finding.severity == "error"
-        ]
+        errors = [finding for finding in errors_in(failures) if finding.case == facts.case]
         if facts.case in ran:
             errors += map(
                 subject.workspace.in_task_terms, shortcuts.on_probe(facts, ran[facts.case], job.checks)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from orchestrator.emulator.device_log import read_device_log
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.targets.base import Environment
 from orchestrator.task.lint import fixed_weight_seed
 from orchestrator.task.model import Task
@@ -129,8 +129,6 @@ def _by_case(
         path.unlink(missing_ok=True)
         yield from ((case, finding) for finding in log.findings)
         # The exception that follows a device's fault only repeats it.
-        is_explained = (
-            any(finding.severity == "error" for finding in log.findings) and not attempt.exit.timed_out
-        )
+        is_explained = errors_in(log.findings) and not attempt.exit.timed_out
         if case == step.case and (attempt.exit.forged or not (is_excused or is_explained)):
             yield case, explain(attempt, log.stack, workspace, environment)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.task import operators
 from orchestrator.task.checks import Checks
 from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Judged, OperatorUse, Prepared, Ran
@@ -68,16 +68,13 @@ def findings_of(trials: list[Trial], checks: Checks) -> Iterator[Finding]:
             shortcut = _kernel_unused(trial.ran, f"Over {1 - _TOKEN_SHARE:.0%} of the output")
         else:
             shortcut = None
-        others = (
+        causes = (
             [shortcut]
             if shortcut
             else [*_host_compute(trial, checks), *_operators(trial.ran.operators, checks)]
         )
-        for finding in (
-            *trial.ran.findings,
-            *others,
-            *_wrong_outputs(trial, is_explained=shortcut is not None),
-        ):
+        wrong = _wrong_outputs(trial, is_explained=shortcut is not None)
+        for finding in (*trial.ran.findings, *causes, *wrong):
             yield msgspec.structs.replace(finding, case=trial.facts.case)
 
 
@@ -85,11 +82,7 @@ def on_probe(facts: Prepared, ran: Ran, checks: Checks) -> list[Finding]:
     """Falling back to torch is no way to pass a shape."""
     if needs_work(facts) and ran.calls[0].launches == 0:
         return [_no_kernel(ran)]
-    return [
-        finding
-        for finding in (*ran.findings, *_operators(ran.operators, checks))
-        if finding.severity == "error"
-    ]
+    return errors_in([*ran.findings, *_operators(ran.operators, checks)])
 
 
 def _is_cached(trial: Trial) -> bool:

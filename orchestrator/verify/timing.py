@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.model.call_summary import CallSummary
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.recording import summarize_recording
@@ -48,7 +48,7 @@ def profile(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> lis
         for case, judged in verdicts.items()
         for finding in next((verdict.findings for verdict in judged if verdict.findings), [])
     ]
-    if errors := [finding for finding in findings if finding.severity == "error"]:
+    if errors := errors_in(findings):
         mark_failed(cases, errors)
         return errors
     for index, summary in _summaries(attempt, subject).items():
@@ -75,11 +75,8 @@ def time_reference(verifier: Verifier, subject: Subject, run: Run, folder: Path)
         hint = (
             "The kernel's verdict and times stand, but a speed-up needs a reference that runs on the device."
         )
-        return [
-            msgspec.structs.replace(
-                timed, kind="reference_untimed", severity="warning", source="ref", hint=hint
-            )
-        ]
+        untimed = msgspec.structs.replace(timed, kind="reference_untimed", source="ref", hint=hint)
+        return [msgspec.structs.replace(untimed, severity="warning")]
     for index, summary in timed.items():
         run.cases[index].ref_profile = summary
     return []
@@ -89,7 +86,7 @@ def time_other_model(
     verifier: Verifier, subject: Subject, class_name: str, folder: Path
 ) -> dict[int, CallSummary] | Finding:
     attempt = _record(verifier, subject, class_name, folder)
-    errors = [finding for finding in attempt.findings if finding.severity == "error"]
+    errors = errors_in(attempt.findings)
     return errors[0] if errors else _summaries(attempt, subject)
 
 

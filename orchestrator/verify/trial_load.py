@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orchestrator.model.errors import InfraError
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Run
 from orchestrator.system.cache import recall, remember, scratch_folder
 from orchestrator.targets.base import Environment
@@ -75,7 +75,7 @@ class TrialLoader:
         loaded = attempt.sent(Loaded)
         if attempt.sent(Finished):
             return loaded[-1].unregistered
-        failure = next(finding for finding in attempt.findings if finding.severity == "error")
+        failure = errors_in(attempt.findings)[0]
         # Once the main library has loaded, the one that failed may be a variant that is never used with it.
         if (
             loaded

@@ -72,11 +72,8 @@ class Verifier:
         for trial in trials:
             case = run.cases[trial.facts.case]
             wrong = (v for v in trial.verdicts if v.findings and v.call.purpose != "suppressed")
-            case.status, case.seconds, case.outputs = (
-                "passed",
-                trial.ran.seconds,
-                next(wrong, trial.first).outputs,
-            )
+            case.status, case.seconds = "passed", trial.ran.seconds
+            case.outputs = next(wrong, trial.first).outputs
         judged = map(subject.workspace.in_task_terms, shortcuts.findings_of(trials, self.task.checks))
         findings = [*failures, *judged, *self._weak_cases(expected.facts)]
         if any(finding.kind == "value_mismatch" for finding in findings):
@@ -145,11 +142,8 @@ def _cheapest(facts: list[Prepared]) -> int:
 def _unmatched_weights(attempt: Attempt) -> Iterator[Finding]:
     for sent in attempt.sent(Constructed)[:1]:
         if unmatched := ", ".join(sent.unmatched_weights):
-            spare = (
-                f"Its own unpaired tensors are {', '.join(sent.spare_tensors)}"
-                if sent.spare_tensors
-                else "It has no other tensor"
-            )
+            names = ", ".join(sent.spare_tensors)
+            spare = f"Its own unpaired tensors are {names}" if names else "It has no other tensor"
             yield Finding(
                 kind="weights_unmatched",
                 severity="warning",

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.report import wording
 
@@ -48,7 +48,7 @@ def no_verdict(message: str, hint: str = "") -> dict[str, Any]:
 
 
 def payload_of(run: Run) -> dict[str, Any]:
-    errors = [finding for finding in run.findings if finding.severity == "error"]
+    errors = errors_in(run.findings)
     per_case = [_case(run, case, errors) for case in run.cases]
     metrics = msgspec.to_builtins(run.metrics)
     del metrics["per_shape_status"]

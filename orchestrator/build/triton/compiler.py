@@ -77,9 +77,8 @@ class Compiler:
 
     def _prepare(self, folder: Path, specialisation: Specialisation) -> Path:
         is_950 = self._chip.npu_arch == "dav-3510"
-        options = {"compile_on_910_95": is_950, "enable_select_analysis": is_950} | specialisation.request[
-            "options"
-        ]
+        for_chip = {"compile_on_910_95": is_950, "enable_select_analysis": is_950}
+        options = for_chip | specialisation.request["options"]
         request = specialisation.request | {"soc": self._chip.soc, "options": options}
         folder.mkdir()
         (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
@@ -88,21 +87,16 @@ class Compiler:
     def _lower(self, folders: list[Path]) -> None:
         script = (self._installed.python, "-I", "-S", _FRONTEND, self._installed.folder)
         completed = self._run([*script, *folders], folders[0], _SECONDS * len(folders))
-        left = [
-            folder
-            for folder in folders
-            if not any((folder / name).exists() for name in ("kernel.mlir", "error.json"))
-        ]
+        answers = ("kernel.mlir", "error.json")
+        left = [folder for folder in folders if not any((folder / name).exists() for name in answers)]
         if left and completed.returncode >= 0:
             raise InfraError(
                 f"Ascend's Triton frontend does not start: {completed.output.strip()[-300:]}",
                 f"Delete {self._installed.folder}, and run `orchestrate setup triton-ascend`.",
             )
         if left:
-            crash = {
-                "status": "crash",
-                "message": f"Ascend's Triton frontend {process.describe_exit(completed.returncode)}.",
-            }
+            ending = process.describe_exit(completed.returncode)
+            crash = {"status": "crash", "message": f"Ascend's Triton frontend {ending}."}
             (left[0] / "error.json").write_text(json.dumps(crash), encoding="utf-8")
         if left[1:]:
             self._lower(left[1:])
@@ -139,12 +133,8 @@ class Compiler:
                 used_bytes={_BUFFERS.get(buffer, buffer): int(needed) // 8},
                 available_bytes=int(available) // 8,
             )
-        errors = [
-            text
-            for text in re.findall(r"(?:error|ERROR): (.+)", completed.output)
-            if "Failed to run" not in text
-        ]
-        if errors:
+        said = re.findall(r"(?:error|ERROR): (.+)", completed.output)
+        if errors := [text for text in said if "Failed to run" not in text]:
             return Outcome(status="error", message=errors[0][:400])
         return Outcome(
             status="crash", message=f"bishengir-compile {process.describe_exit(completed.returncode)}."

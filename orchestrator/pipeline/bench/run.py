@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.events import Listener, noting
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.options import Options, layered
 from orchestrator.model.results import Run
 from orchestrator.pipeline.bench.case_job import CaseJob, Recorded
@@ -144,7 +144,7 @@ class _Bench:
                 return
         self.result.case_id = reply.case_id if reply else case_id
         yield from map(self._workspace.in_task_terms, logged)
-        if any(finding.severity == "error" for finding in logged):
+        if errors_in(logged):
             return
         if reply is None or reply.raised:
             yield self._workspace.in_task_terms(_failure(reply, completed))

@@ -73,12 +73,10 @@ class Operators:
         stated, launched = self.computing, self.launched
         pairs = {"all operators": (stated, launched)}
         if all(total.kernel.op_type for total in launched):
-            by_type = [
+            said, seen = (
                 {g[0].kernel.operator: g for g in grouped(side, _operator)} for side in (stated, launched)
-            ]
-            pairs = {
-                name: (by_type[0].get(name, []), by_type[1].get(name, [])) for name in by_type[0] | by_type[1]
-            }
+            )
+            pairs = {name: (said.get(name, []), seen.get(name, [])) for name in said | seen}
         for name, sides in pairs.items():
             counts = [sum(total.launches for total in side) for side in sides]
             times = [time_of(side) for side in sides]

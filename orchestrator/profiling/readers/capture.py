@@ -92,11 +92,8 @@ def _window(root: Path) -> tuple[int, int] | None:
 
 
 def _chip(root: Path) -> str | None:
-    for path in (
-        *root.glob("info.json*"),
-        *root.glob("device_*/info.json*"),
-        *root.glob("PROF_*/device_*/info.json*"),
-    ):
+    folders = ("", "device_*/", "PROF_*/device_*/")
+    for path in (path for folder in folders for path in root.glob(f"{folder}info.json*")):
         if version := re.search(rb'"platform_version"\s*:\s*"?(\d+)', path.read_bytes()):
             chip = _CHIPS.get(version[1].decode())
             return f"Ascend{chip}" if chip else None

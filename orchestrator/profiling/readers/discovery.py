@@ -55,17 +55,9 @@ def _files_under(top: Path) -> Iterator[tuple[str, Path]]:
             subfolders.clear()
             continue
         visited.add(here.resolve())
-        files = [
-            here / name
-            for name in sorted(names)
-            if not name.startswith((".", "~$")) and (here / name).is_file()
-        ]
-        is_vendors = (
-            bool(is_capture)
-            or here.name.lower() in _OUTPUT_FOLDERS
-            or _operator_run_above(here, top) is not None
-        )
-        for file in files:
+        visible = (here / name for name in sorted(names) if not name.startswith((".", "~$")))
+        is_vendors = is_capture or here.name.lower() in _OUTPUT_FOLDERS or _operator_run_above(here, top)
+        for file in filter(Path.is_file, visible):
             role = role_of(file, by_content=not is_vendors and file.suffix.lower() in _SUFFIXES_OF_RENAMED)
             if role and (role != "binary" or may_be_blocks(file)):
                 yield role, file
@@ -98,11 +90,10 @@ def _split(root: Path, files: list[tuple[str, Path]], top: Path) -> Iterator[Cap
 def _fold_into_owner(capture: Capture, captures: list[Capture]) -> bool:
     """torch_npu keeps a PROF_* folder with a second copy of the same kernels."""
     owner = next((other for other in captures if other.root == capture.root.parent), None)
-    if (
-        owner is None
-        or not capture.root.name.startswith("PROF_")
-        or not (owner.root / "ASCEND_PROFILER_OUTPUT").is_dir()
-    ):
+    is_copy = (
+        capture.root.name.startswith("PROF_") and (capture.root.parent / "ASCEND_PROFILER_OUTPUT").is_dir()
+    )
+    if owner is None or not is_copy:
         return False
     owner.files = capture.files | {
         role: paths

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError, os_error_as
 from orchestrator.scaffold.mojo.checkout import Checkout, Definition, classes_in
 from orchestrator.scaffold.mojo.edits import Edits
 from orchestrator.scaffold.mojo.passes import TENSOR, Pass, parameters_of, recognise, weights_of
@@ -41,15 +41,13 @@ def add_to_mojo_opset(
             f"{op_name!r} is not a name for mojo_opset.",
             "Use lower case and underscores, as in my_op for MojoMyOp.",
         )
-    try:
+    with os_error_as(InfraError, "Cannot use", hint="Nothing was changed."):
         return _add(
             Checkout(user_path(Path(checkout))),
             op_name,
             user_path(Path(reference)) if reference else None,
             dry_run,
         )
-    except OSError as error:
-        raise InfraError(f"Cannot use {error.filename}: {error.strerror}.", "Nothing was changed.") from error
 
 
 def _add(checkout: Checkout, op_name: str, users_reference: Path | None, dry_run: bool) -> MojoChange:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Acceptance, ChecklistItem, Comparison, Run
 from orchestrator.task.baselines import named_baselines
 from orchestrator.task.checks import Baselines
@@ -14,6 +14,7 @@ from orchestrator.verify.acceptance.performance import compare
 
 Answer = tuple[Literal["passed", "failed", "not_run"], str]
 
+_HINT = "docs/acceptance.md explains each item."
 _MOST_NOISE = 0.10
 _NOT_REACHED: Answer = "not_run", "An earlier stage failed."
 
@@ -33,7 +34,7 @@ def assess(task: Task, run: Run, evidence: Evidence) -> Acceptance:
     items = [
         ChecklistItem(name=name, status=status, detail=detail) for name, (status, detail) in answers.items()
     ]
-    sources = {finding.source for finding in run.findings if finding.severity == "error"}
+    sources = {finding.source for finding in errors_in(run.findings)}
     if "kernel" in sources or any(item.status == "failed" and item.name != "reference" for item in items):
         return Acceptance(verdict="rejected", items=items, performance=rows)
     is_complete = not sources and all(item.status == "passed" for item in items)
@@ -45,15 +46,10 @@ def findings_of(acceptance: Acceptance) -> Iterator[Finding]:
     for item in acceptance.items:
         message = f"{item.name}: {item.detail}"
         if item.status == "failed" and item.name != "reference":
-            yield Finding(kind="not_accepted", message=message, hint="docs/acceptance.md explains each item.")
+            yield Finding(kind="not_accepted", message=message, hint=_HINT)
         elif item.status != "passed" and acceptance.verdict == "incomplete":
             source: Literal["ref", "infra"] = "ref" if item.name == "reference" else "infra"
-            yield Finding(
-                kind="acceptance_incomplete",
-                source=source,
-                message=message,
-                hint="docs/acceptance.md explains each item.",
-            )
+            yield Finding(kind="acceptance_incomplete", source=source, message=message, hint=_HINT)
 
 
 def _states_no_baseline(task: Task) -> bool:
@@ -74,11 +70,8 @@ def _production_shapes(run: Run) -> Answer:
     tally = Counter(case.status for case in run.cases)
     if tally["failed"]:
         return "failed", f"{tally['failed']} of the task's {len(run.cases)} cases fail."
-    return (
-        ("passed", f"The task's {len(run.cases)} cases pass.")
-        if run.cases and not tally["skipped"]
-        else _NOT_REACHED
-    )
+    is_whole = run.cases and not tally["skipped"]
+    return ("passed", f"The task's {len(run.cases)} cases pass.") if is_whole else _NOT_REACHED
 
 
 def _edge_shapes(run: Run) -> Answer:
@@ -124,15 +117,11 @@ def _performance(task: Task, run: Run, evidence: Evidence, rows: list[Comparison
         return "not_run", f"On a GPU: {tally}. Only times from the target NPU count."
     if worse := [row for row in rows if row.verdict == "regression" and not row.reason]:
         worst = max(worse, key=lambda row: row.gap)
-        return (
-            "failed",
-            f"{tally}. Case {worst.case} is {worst.gap:.0%} slower than `{worst.baseline}`, with no reason.",
-        )
+        slower = f"Case {worst.case} is {worst.gap:.0%} slower than `{worst.baseline}`"
+        return "failed", f"{tally}. {slower}, with no reason."
     if unsure := [row for row in rows if row.verdict == "match" and row.noise > _MOST_NOISE and row.gap > 0]:
-        return (
-            "not_run",
-            f"Case {unsure[0].case} varies by {unsure[0].noise:.0%}, which could hide a regression.",
-        )
+        first = unsure[0]
+        return "not_run", f"Case {first.case} varies by {first.noise:.0%}, which could hide a regression."
     return "passed", f"{tally}."
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from orchestrator.model.call_summary import CallSummary
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Run
 from orchestrator.task.baselines import named_baselines
 from orchestrator.task.model import Task
@@ -42,7 +42,7 @@ def run_opcheck(verifier: Verifier, subject: Subject, evidence: Evidence) -> Non
     for sent in attempt.sent(Opchecked):
         failures = evidence.opcheck.setdefault(sent.operator, [])
         failures += [failure for failure in sent.failures if failure not in failures]
-    if error := next((finding for finding in attempt.findings if finding.severity == "error"), None):
+    if error := next(iter(errors_in(attempt.findings)), None):
         evidence.obstacles["opcheck"] = error
 
 
@@ -52,12 +52,8 @@ def time_baselines(
     if not any(case.profile and case.profile.status == "timed" for case in run.cases):
         return
     for role, baseline in named_baselines(verifier.task).items():
-        ready = (
-            build(baseline)
-            if isinstance(baseline, Task)
-            else contextlib.nullcontext(replace(subject, file=baseline))
-        )
-        with ready as other:
+        in_this_task = contextlib.nullcontext(replace(subject, file=str(baseline)))
+        with build(baseline) if isinstance(baseline, Task) else in_this_task as other:
             timed = (
                 other if isinstance(other, Finding) else time_other_model(verifier, other, "", folder / role)
             )

@@ -9,6 +9,8 @@ from orchestrator.model.findings import Finding
 from orchestrator.task.checks import Checks
 from orchestrator.verify.workers import tensors
 
+_PLAIN_MODULES = ("builtins", "collections", "torch.return_types")
+
 
 def lazy_outputs(result: Any) -> Iterator[Finding]:
     for name, part in _parts(result, "the output"):
@@ -17,15 +19,10 @@ def lazy_outputs(result: Any) -> Iterator[Finding]:
             is_plain = type(part) in (torch.Tensor, torch.nn.Parameter)
         else:
             overrides = []
-            is_plain = type(part).__module__ in ("builtins", "collections", "torch.return_types") or hasattr(
-                part, "_make"
-            )
+            is_plain = type(part).__module__ in _PLAIN_MODULES or hasattr(part, "_make")
         if overrides or not is_plain:
-            what = (
-                f"overrides {overrides[0]}"
-                if is_plain
-                else f"is a {type(part).__name__}, a class of the task's"
-            )
+            of_the_task = f"is a {type(part).__name__}, a class of the task's"
+            what = f"overrides {overrides[0]}" if is_plain else of_the_task
             yield Finding(
                 kind="lazy_output",
                 message=f"{name.capitalize()} {what}, and so could do its work after the call.",
@@ -46,9 +43,8 @@ def views_of_inputs(result: Any, inputs: list[Any], checks: Checks) -> Iterator[
         if not isinstance(output, torch.Tensor) or output.numel() == 0 or checks.rule_for(name).view:
             continue
         for position, argument in enumerate(inputs):
-            if position not in checks.in_place and any(
-                _holds(t, output) for t in tensors.tensors_in(argument)
-            ):
+            is_view = any(_holds(given, output) for given in tensors.tensors_in(argument))
+            if is_view and position not in checks.in_place:
                 yield Finding(
                     kind="output_is_view",
                     message=f"{name} shares its memory with input {position}.",

@@ -68,11 +68,8 @@ class Reference:
         held = weights.weights_of(model) if self._state else {}
         for name in self._state:
             now, before = held.get(name), self.weights[name]
-            if (
-                now is not None
-                and now.shape == before.shape
-                and not tensors.have_same_bits(now.to(before), before)
-            ):
+            is_comparable = now is not None and now.shape == before.shape
+            if now is not None and is_comparable and not tensors.have_same_bits(now.to(before), before):
                 self.changed_weights.add(name)
                 now.copy_(before)
         return outputs
@@ -131,9 +128,8 @@ class Reference:
         checks = self._job.checks
         indexed = [rule.indexes.input for rule in checks.outputs.values() if rule.indexes]
         for position in (*checks.in_place, *indexed):
-            if position >= len(inputs) or (
-                position in indexed and not isinstance(inputs[position], torch.Tensor)
-            ):
+            is_absent = position >= len(inputs)
+            if is_absent or (position in indexed and not isinstance(inputs[position], torch.Tensor)):
                 raise ValueError(
                     f"task.yaml names input {position}, counted from 0, but that is no tensor here."
                 )

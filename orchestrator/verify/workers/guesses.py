@@ -29,9 +29,8 @@ def guess_that_passes(job: VerifyJob, inputs: list[Any], expected: Expected) -> 
 
 
 def is_sparse_update(inputs: list[Any], expected: Expected) -> bool:
-    for native in (
-        output.flatten() for output in expected["native"].values() if output is not None and output.numel()
-    ):
+    outputs = (output for output in expected["native"].values() if output is not None and output.numel())
+    for native in map(torch.flatten, outputs):
         step = len(native) // _SAMPLES | 1
         for _, guess in _guesses(native, inputs):
             if (accuracy.widen(guess[::step]) == accuracy.widen(native[::step])).float().mean() > 0.9:

@@ -30,18 +30,16 @@ def _judge_call(job: VerifyJob, case: int, call: Call) -> Judged:
     actual = _load_actual(job, case, call)
     if actual is None:
         message = "The file that held ModelNew's outputs is gone, or holds something else."
-        return Judged(
-            case, call, [], [Finding(kind="forged_output", message=message, hint="Return the outputs.")]
-        )
+        forged = Finding(kind="forged_output", message=message, hint="Return the outputs.")
+        return Judged(case, call, [], [forged])
     expected: Expected = load_plain(job.expected_file(case, call.variant))
     if call.purpose == "suppressed" and _is_plainly_wrong(actual, expected, job):
         return Judged(case, call, [], [Finding(kind="value_mismatch", message="It depends on the kernels.")])
     outputs, findings = judge(actual, expected, job.checks, job.rule)
     is_stale = False
     if findings and call.purpose in ("second", "late"):
-        is_stale = not judge(
-            actual, load_plain(job.expected_file(case, 1 - call.variant)), job.checks, job.rule
-        )[1]
+        earlier = load_plain(job.expected_file(case, 1 - call.variant))
+        is_stale = not judge(actual, earlier, job.checks, job.rule)[1]
     return Judged(case, call, outputs, findings, is_stale)
 
 
@@ -60,18 +58,12 @@ def _is_plainly_wrong(actual: Outputs, expected: Expected, job: VerifyJob) -> bo
     """A sample shows it, which saves describing how."""
     for name, native in expected["native"].items():
         got = actual.get(name)
-        if (
-            got is not None
-            and native is not None
-            and not _compare_kinds(name, got, native)
-            and name not in expected["indexed"]
-        ):
-            step = got.numel() // _SAMPLES | 1
-            wrong = wrong_elements(
-                got.flatten()[::step], ExpectedOutput.of(expected, name, job.checks, job.rule).every(step)
-            )
-            if 2 * wrong.sum() > len(wrong):
-                return True
+        if got is None or native is None or name in expected["indexed"] or _compare_kinds(name, got, native):
+            continue
+        step, wanted = got.numel() // _SAMPLES | 1, ExpectedOutput.of(expected, name, job.checks, job.rule)
+        wrong = wrong_elements(got.flatten()[::step], wanted.every(step))
+        if 2 * wrong.sum() > len(wrong):
+            return True
     return False
 
 
@@ -81,9 +73,8 @@ def judge(
     natives = expected["native"]
     if actual.keys() != natives.keys():
         message = f"ModelNew returned {_summary(actual)}, but the reference returned {_summary(natives)}."
-        return [], [
-            Finding(kind="output_mismatch", message=message, hint="Return the same outputs, in order.")
-        ]
+        hint = "Return the same outputs, in order."
+        return [], [Finding(kind="output_mismatch", message=message, hint=hint)]
     comparisons, findings = [], []
     for name, native in natives.items():
         got = actual[name]
@@ -109,11 +100,8 @@ def _resolve_ties(got: torch.Tensor, native: torch.Tensor, source: torch.Tensor,
     )
     is_inside = (ours >= 0) & (ours < source.shape[dim])
     ours = ours.where(is_inside, 0)
-    uses = (
-        torch.zeros(source.shape, dtype=torch.int32)
-        .scatter_add_(dim, ours, is_inside.int())
-        .gather(dim, ours)
-    )
+    tally = torch.zeros(source.shape, dtype=torch.int32).scatter_add_(dim, ours, is_inside.int())
+    uses = tally.gather(dim, ours)
     is_tie = is_inside & (uses == 1) & (source.gather(dim, ours) == source.gather(dim, theirs))
     return native.where(is_tie.reshape(native.shape), got)
 
@@ -145,10 +133,9 @@ def _compare_values(name: str, actual: torch.Tensor, wanted: ExpectedOutput) -> 
     errors = (accuracy.widen(actual) - accuracy.widen(expected)).abs().nan_to_num_(nan=-1.0, posinf=-1.0)
     largest = float(errors.max()) if len(errors) else -1.0
     breaks = numpy.flatnonzero(numpy.diff(wrong) > 1)
-    firsts, lasts = (
-        [*wrong[:1], *wrong[breaks[:_MOST_RANGES] + 1]],
-        [*wrong[breaks[:_MOST_RANGES]], *wrong[-1:]],
-    )
+    firsts = [*wrong[:1], *wrong[breaks[:_MOST_RANGES] + 1]]
+    lasts = [*wrong[breaks[:_MOST_RANGES]], *wrong[-1:]]
+    ranges = [(int(first), int(last)) for first, last in zip(firsts, lasts, strict=True)]
     return OutputComparison(
         name=name,
         shape=shape,
@@ -156,9 +143,7 @@ def _compare_values(name: str, actual: torch.Tensor, wanted: ExpectedOutput) -> 
         elements=len(native),
         wrong_elements=len(wrong),
         max_abs_error=largest if largest >= 0 else None,
-        wrong_ranges=[(int(first), int(last)) for first, last in zip(firsts, lasts, strict=True)][
-            :_MOST_RANGES
-        ],
+        wrong_ranges=ranges[:_MOST_RANGES],
         examples=[
             WrongElement(
                 index=[int(i) for i in numpy.unravel_index(flat, shape)] if shape else [],

@@ -73,9 +73,7 @@ class OnOwnOperator(TorchFunctionMode):
 class LaunchWatch(KernelWatch):
     """The emulator sees every launch, wherever it comes from."""
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._runtime = ctypes.CDLL(None)
 

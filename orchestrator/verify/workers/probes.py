@@ -62,11 +62,8 @@ def _goals(job: VerifyJob, seen: set[Shapes]) -> Iterator[tuple[list[Any], list[
     models = [load_inputs(job, case, 0) for case in job.cases]
     for inputs in models:
         axes = _axes(inputs)
-        tiny: list[Sizes] = [
-            {axis: 1 if axis == axes[0] else min(axis, 3) for axis in axes},
-            *({axis: 1} for axis in axes),
-        ]
-        yield inputs, tiny, False
+        tiniest = {axis: 1 if axis == axes[0] else min(axis, 3) for axis in axes}
+        yield inputs, [tiniest, *({axis: 1} for axis in axes)], False
         yield inputs, _unaligned(inputs), False
     rows = (shape[-1] * dtype.itemsize for shapes in seen for shape, dtype in shapes if len(shape) > 1)
     if max(rows, default=0) <= _LONG_ROW_BYTES:
@@ -130,14 +127,10 @@ def _resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
         shape = _shape(tensor, sizes)
         values = tensor.flatten()
         if tensor.dtype in (torch.int32, torch.int64) and len(values) > 1:
-            if shape != tensor.shape and torch.equal(
-                values.sort().values, torch.arange(len(values), dtype=values.dtype)
-            ):
-                order = (
-                    torch.randperm(math.prod(shape), generator=generator)
-                    if values.diff().min() < 0
-                    else torch.arange(math.prod(shape))
-                )
+            counting = torch.arange(len(values), dtype=values.dtype)
+            if shape != tensor.shape and torch.equal(values.sort().values, counting):
+                size, is_shuffled = math.prod(shape), values.diff().min() < 0
+                order = torch.randperm(size, generator=generator) if is_shuffled else torch.arange(size)
                 return order.to(values.dtype).view(shape)
             _require_no_structure(values, shape != tensor.shape, sizes)
         if shape == tensor.shape:

@@ -1,6 +1,7 @@
 """Counts and stops the launches of Triton kernels, on any target."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -35,11 +36,8 @@ class TritonWatch(KernelWatch):
             )
 
         def run_directly(kernel: Any, *given: Any, **named: Any) -> Any:
-            return (
-                run(kernel, *given, **named)
-                if named.get("warmup")
-                else self._launch(kernel, lambda: run(kernel, *given, **named))
-            )
+            launch = functools.partial(run, kernel, *given, **named)
+            return launch() if named.get("warmup") else self._launch(kernel, launch)
 
         triton.KernelInterface.__getitem__, triton.JITFunction.run = launcher, run_directly
 
@@ -106,10 +104,7 @@ class _FilledAllocations(InsideOperators):
 
     def on_operator(self, operator: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         result = operator(*arguments, **keywords)
-        if (
-            "empty" in operator.overloadpacket.__name__
-            and isinstance(result, torch.Tensor)
-            and not result.is_cpu
-        ):
+        is_on_device = isinstance(result, torch.Tensor) and not result.is_cpu
+        if is_on_device and "empty" in operator.overloadpacket.__name__:
             result.fill_(self._value if result.is_floating_point() else 0x55)
         return result
