@@ -38,7 +38,7 @@ def test_wheel_holds_everything_that_is_read_at_run_time(tmp_path):
         for path in sources("orchestrator/**/*", "templates/**/*")
         if path.is_file()
     ]
-    expected = {f"{'orchestrator/' * (path.parts[0] == 'templates')}{path}" for path in files}
+    expected = {f"orchestrator/{path}" if path.parts[0] == "templates" else str(path) for path in files}
     assert expected - set(zipfile.ZipFile(wheel).namelist()) == set()
 
 

@@ -95,7 +95,7 @@ def build_wheel(
         labels = [
             chips[0].npu_arch.replace("-", ""),
             chip,
-            target.name if target.abilities.is_emulated else "",
+            target.name if target.abilities.needs_own_environment else "",
         ]
         distribution.version += "+" + ".".join(filter(None, labels))
     with scratch_folder() as scratch:

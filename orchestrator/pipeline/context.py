@@ -91,13 +91,12 @@ class TaskContext:
     def trial_loader(self) -> TrialLoader:
         return TrialLoader(self.task, self.environment, self.verifying, self.cleanup)
 
-    def start_verifier(self) -> Verifier:
-        """The first call starts a process, which imports torch and runs the reference meanwhile."""
+    def start_verifier(self) -> None:
+        """Starts a process, once, which imports torch and runs the reference while we go on."""
         if self.verifier is None:
             scratch = self.cleanup.enter_context(scratch_folder())
             self.verifier = Verifier(self.task, self.sources.files, self.environment, self.verifying, scratch)
             self.cleanup.callback(self.verifier.runner.close)
-        return self.verifier
 
 
 @dataclass
@@ -105,19 +104,25 @@ class RunContext:
     """One task on one chip."""
 
     shared: TaskContext
+    """With the runs of its other chips."""
     chip: Chip | None
     """None for a GPU."""
     record: Recorder
     has_card: bool
     """Whether a card of this chip will run what is built."""
-    held: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
-    """The locks that last until the run ends."""
+    locks: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    """Those that last until the run ends."""
     built: Built | None = None
     """Set by the stage `build`."""
     lease: Lease | None = None
     """Set by the first stage that needs the card."""
     evidence: Evidence = field(default_factory=Evidence)
     """Filled in by `verify` and `accept`."""
+
+    @property
+    def verifier(self) -> Verifier:
+        assert self.shared.verifier, "the stage `build` or `reference` starts it"
+        return self.shared.verifier
 
     def subject(self, built: Built | None = None) -> Subject:
         """How to run the task, or another one that was built, in the current stage."""

@@ -70,10 +70,9 @@ class Deliverer:
             )
         if self._wanted.in_place and self._task.backend == "ascendc":
             made["in_place_library"] = install_in_place(self._task, workspace)
-            if self._target.abilities.is_emulated:
-                run.notes.append(
-                    "The library in the task is the emulator's: use it under `orchestrate exec`."
-                )
+            if self._target.abilities.needs_own_environment:
+                whose = f"the {self._target.name}'s"
+                run.notes.append(f"The library in the task is {whose}: use it under `orchestrate exec`.")
         for name, path in made.items():
             record.artifact(name, path)
             for other in sharing:

@@ -19,7 +19,8 @@ STAGES = {
 
 
 def run_stages(context: RunContext) -> Run:
-    with context.held:
+    assert context.record.run.stages.keys() <= STAGES.keys()
+    with context.locks:
         for name, stage in STAGES.items():
             context.record.stage(name, partial(stage, context))
     stages.check_constraints(context)

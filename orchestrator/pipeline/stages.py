@@ -39,12 +39,18 @@ def lint(context: RunContext) -> Sequence[Finding]:
     return [*lint_project(task), *models, *shared.link_findings]
 
 
+def lint_alone(task: Task) -> list[Finding]:
+    """For the command `lint`, which has no chip and no target, and so no context."""
+    return lint_project(task) + ([] if task.is_bare else lint_models(task))
+
+
 def reference(context: RunContext) -> Sequence[Finding]:
     """Times the reference alone, with nothing built."""
     shared, run = context.shared, context.record.run
     if shared.pin_findings:
         return shared.pin_findings
-    verifier = shared.start_verifier()
+    shared.start_verifier()
+    verifier = context.verifier
     run.environment = _versions(shared)
     context.built = Built(shared.task, Workspace(Path(verifier.expectations.job.folder)))
     _take_the_device(context)
@@ -61,7 +67,7 @@ def build(context: RunContext) -> Iterator[Finding]:
     record.run.environment = _versions(shared)
     if shared.will_run:
         shared.start_verifier()
-    context.built = built = context.held.enter_context(build_copy(context, task, shared.sources))
+    context.built = built = context.locks.enter_context(build_copy(context, task, shared.sources))
     record.artifact("workspace", built.workspace.root)
     yield from built.findings
     if built.errors:
@@ -84,7 +90,7 @@ def package(context: RunContext) -> list[Finding]:
 def verify(context: RunContext) -> Iterator[Finding]:
     shared, run = context.shared, context.record.run
     _take_the_device(context)
-    verifier, subject = shared.start_verifier(), context.subject()
+    verifier, subject = context.verifier, context.subject()
     yield from verifier.verify(subject, run)
     context.evidence.strong_cases = evidence.count_strong_cases(verifier, subject)
     if shared.task.checks.probe_seconds and run.cases and all(case.status == "passed" for case in run.cases):
@@ -94,7 +100,7 @@ def verify(context: RunContext) -> Iterator[Finding]:
 
 def profile(context: RunContext) -> list[Finding]:
     folder = context.record.artifact("profile_dir", context.record.folder / "profile")
-    return timing.profile(context.shared.start_verifier(), context.subject(), context.record.run, folder)
+    return timing.profile(context.verifier, context.subject(), context.record.run, folder)
 
 
 def accept(context: RunContext) -> Iterator[Finding]:
@@ -109,7 +115,7 @@ def accept(context: RunContext) -> Iterator[Finding]:
                 built = lock.enter_context(build_copy(context, other, sources))
             yield built.errors[0] if built.errors else context.subject(built)
 
-    verifier, subject, folder = shared.start_verifier(), context.subject(), context.record.folder / "profile"
+    verifier, subject, folder = context.verifier, context.subject(), context.record.folder / "profile"
     evidence.run_opcheck(verifier, subject, context.evidence)
     evidence.time_baselines(verifier, subject, run, build_baseline, folder, context.evidence)
     run.acceptance = checklist.assess(shared.task, run, context.evidence)
@@ -145,8 +151,8 @@ def _take_the_device(context: RunContext) -> None:
             f"Use such a card, --target emulator or --arch {device.chip.name}.",
             kind="device_mismatch",
         )
-    shared.start_verifier().expectations.cases(context.subject())
-    context.lease = context.held.enter_context(Lease(device, record.note))
+    context.verifier.expectations.cases(context.subject())
+    context.lease = context.locks.enter_context(Lease(device, record.note))
     record.run.device = context.lease.device.description
     record.note(f"holding {record.run.device}, which the task sees as index 0")
 

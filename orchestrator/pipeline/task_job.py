@@ -17,12 +17,11 @@ from orchestrator.pipeline.output_folder import OutputFolder
 from orchestrator.pipeline.recorder import Recorder
 from orchestrator.pipeline.reply import Reply
 from orchestrator.pipeline.run import run_stages
-from orchestrator.pipeline.stages import NeedsDevice
+from orchestrator.pipeline.stages import NeedsDevice, lint_alone
 from orchestrator.system.files import printable
 from orchestrator.system.jobs import Channel, Failure, Job
 from orchestrator.targets.selection import require_support, select_chips, select_target, target_named
 from orchestrator.task import pinning
-from orchestrator.task.lint import lint_models, lint_project
 from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources, list_sources
 
@@ -74,11 +73,9 @@ def run_task(job: TaskJob, out: OutputFolder, listener: Listener) -> list[Run]:
         run.judged_against, run.pinned = digest, job.pinned
         return Recorder(run, job.stages, folder, bool(job.all_options.strict), task.checks.warnings, listener)
 
-    if job.stages == ("lint",):  # It needs no chip and no target.
+    if job.stages == ("lint",):
         record = recorder(_new_run(task, None, None), out.path)
-        record.stage(
-            "lint", lambda: pin_findings or lint_project(task) + ([] if task.is_bare else lint_models(task))
-        )
+        record.stage("lint", lambda: pin_findings or lint_alone(task))
         return [record.conclude()]
 
     shared, runs = _context(job, sources, pin_findings, out, listener), []

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from orchestrator.model.documents import as_document
-from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.errors import InfraError, UsageError, os_error_as
 from orchestrator.system.files import user_path, write_atomically
 from orchestrator.system.locks import lock_file, locked
 
@@ -20,7 +20,7 @@ _DEFAULT_LIMIT = "10G"
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 _VARIABLE = "ORCHESTRATE_CACHE_DIR"
 _OWN_NAME = "orchestrate-cache"
-_MARKER = ".made-by-npu-orchestrator"
+_MARKER = "made-by-npu-orchestrator"
 
 
 def cache_home() -> Path:
@@ -32,36 +32,35 @@ def cache_home() -> Path:
     return user_path(platformdirs.user_cache_dir("npu-orchestrator"))
 
 
+def own_folder() -> Path:
+    """Everything in it is ours. It may not exist yet."""
+    return cache_home() / _OWN_NAME if os.environ.get(_VARIABLE) else cache_home()
+
+
 def cache_dir(*parts: str) -> Path:
-    """A folder in which everything is ours, created if need be."""
-    folder = cache_home()
-    try:
-        if os.environ.get(_VARIABLE):
-            _claim(folder := folder / _OWN_NAME)
-        (folder := folder.joinpath(*parts)).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InfraError(
-            f"Cannot create the cache folder {folder}: {error.strerror}.",
-            f"Set {_VARIABLE} to a folder that you can write to.",
-        ) from error
-    return folder
+    """A folder of ours, created if need be."""
+    own, hint = own_folder(), f"Set {_VARIABLE} to a folder that you can write to."
+    with os_error_as(InfraError, "Cannot create the cache folder", own.joinpath(*parts), hint):
+        if own.name == _OWN_NAME:
+            _claim(own)
+        own.joinpath(*parts).mkdir(parents=True, exist_ok=True)
+    return own.joinpath(*parts)
 
 
 def cache_folders() -> list[Path]:
     """They are never part of a task."""
-    return [cache_home(), cache_dir()]
+    return [cache_home(), own_folder()]
 
 
 def _claim(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    names = {path.name for path in folder.iterdir()}
-    if not names:
-        (folder / _MARKER).touch()
-    elif _MARKER not in names:
+    if (names := {path.name for path in folder.iterdir()}) and _MARKER not in names:
         raise InfraError(
-            f"The cache would be kept in {folder}, which holds files that we did not make.",
-            f"Move them, or set {_VARIABLE} to another folder.",
+            f"The cache would be kept in {folder}, and nothing shows that we made the files there.",
+            f"Delete that folder if it is only a cache, or set {_VARIABLE} to another.",
         )
+    with contextlib.suppress(PermissionError):
+        (folder / _MARKER).touch()  # Each time, or a sweep for old files would take it first.
 
 
 def digest(*parts: str | bytes | Path) -> str:

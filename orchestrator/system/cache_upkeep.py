@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.system import process, tools
-from orchestrator.system.cache import cache_dir, cache_home, cache_limit
+from orchestrator.system.cache import cache_dir, cache_home, cache_limit, own_folder
 from orchestrator.system.earlier_cache import earlier_entries
 from orchestrator.system.locks import lock_file, try_lock
 
@@ -40,7 +40,7 @@ class CacheUsage:
 
 
 def cache_usage() -> CacheUsage:
-    parts = {name: _size(cache_dir() / name) for name in (*_ENTRIES, "ccache")}
+    parts = {name: _size(own_folder() / name) for name in (*_ENTRIES, "ccache")}
     for part, entry in _earlier_entries():
         parts[part] += _size(entry)
     parts["tools"] = sum(map(_size, cache_home().glob("tools/triton-ascend-*")))
@@ -91,7 +91,7 @@ def _entries() -> list[Path]:
 
 
 def _earlier_entries() -> list[tuple[str, Path]]:
-    return [] if cache_home() == cache_dir() else list(earlier_entries(cache_home()))
+    return [] if cache_home() == own_folder() else list(earlier_entries(cache_home()))
 
 
 def _last_use(entry: Path) -> float:

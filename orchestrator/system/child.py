@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import fcntl
 import importlib.util
 import os
 import select
@@ -18,6 +19,7 @@ Redirection = int | IO[bytes] | None
 _Child = TypeVar("_Child", bound="Child")
 
 _GUARDIAN = str(Path(__file__).with_name("guardian.py"))
+_PSUTIL = getattr(importlib.util.find_spec("psutil"), "origin", "")
 _READ_BYTES = 1 << 20
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _prctl = getattr(ctypes.CDLL(None), "prctl", None) or (lambda *arguments: 0)  # Only Linux has it.
@@ -41,9 +43,9 @@ class Child:
         self.returncode: int | None = None
         """None until it, and all that it started, have ended."""
         self._lifeline, far_end = socket.socketpair()
-        psutil = importlib.util.find_spec("psutil")
-        packages = str(Path(psutil.origin).parents[1]) if psutil and psutil.origin else ""
-        with far_end:
+        with far_end, contextlib.ExitStack() as cleanup:
+            # Above the standard streams, which Popen replaces, even if ours are closed.
+            cleanup.callback(os.close, lifeline := fcntl.fcntl(far_end, fcntl.F_DUPFD_CLOEXEC, 3))
             self._guardian = subprocess.Popen(
                 self.command,
                 env=env,
@@ -51,7 +53,7 @@ class Child:
                 stdin=None if foreground else channel.fileno() if channel else subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
-                preexec_fn=lambda: _put_under_a_guardian(far_end.fileno(), foreground, grace, packages),
+                preexec_fn=lambda: _put_under_a_guardian(lifeline, foreground, grace),
             )
         self.streams: dict[int, Stream] = {}
         """What `read_from` reads."""
@@ -70,7 +72,7 @@ class Child:
         if self.returncode is None and _readable([self._lifeline.fileno()], timeout):
             status = self._lifeline.recv(16)
             self._guardian.wait()
-            self.returncode = int(status) if status else self._guardian.returncode
+            self.returncode = int(status) if status else self._guardian.returncode or -signal.SIGKILL
 
     def ask_to_stop(self) -> None:
         with contextlib.suppress(OSError):
@@ -121,19 +123,20 @@ def _readable(descriptors: Iterable[int], timeout: float | None) -> list[int]:
     return [descriptor for descriptor, _ in poll.poll(None if timeout is None else timeout * 1000)]
 
 
-def _put_under_a_guardian(lifeline: int, foreground: bool, grace: float, packages: str) -> None:
+def _put_under_a_guardian(lifeline: int, foreground: bool, grace: float) -> None:
     """Runs in Popen's new process, and forks: the child goes on to the program, the parent guards it."""
+    parent = os.getppid()
     adopt_orphans()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if (program := os.fork()) == 0:
         die_with_parent()
         if not foreground:
             os.setsid()
         return
     # What is sent to our group or our terminal must not keep the guardian from its work.
-    os.setsid()
+    os.setpgid(0, 0)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.set_inheritable(lifeline, True)
-    arguments = map(str, (program, lifeline, grace, packages))
+    arguments = map(str, (program, parent, lifeline, grace, _PSUTIL))
     os.execv(sys.executable, [sys.executable, "-I", "-S", _GUARDIAN, *arguments])

@@ -30,6 +30,10 @@ def _has_our_lock(path: Path) -> bool:
     return path.is_dir() and lock_file(path).stat().st_size == 0
 
 
+def _holds(*names: str) -> Callable[[Path], bool]:
+    return lambda path: _has_our_lock(path) and any((path / name).is_file() for name in names)
+
+
 def _starts(pattern: bytes) -> Callable[[Path], bool]:
     def starts(path: Path) -> bool:
         with path.open("rb") as file:
@@ -44,9 +48,13 @@ def _is_checksummed(path: Path) -> bool:
 
 
 def _is_sent_file(path: Path) -> bool:
-    """Other programs name files by their content too, but not in a private folder beside our stamp."""
-    is_ours = path.parent.stat().st_mode & 0o777 == 0o700 and _is_stamped(path.parents[1])
-    return is_ours and path.name.startswith(hashlib.sha256(path.read_bytes()).hexdigest())
+    return _is_private(path.parent) and path.name.startswith(hashlib.sha256(path.read_bytes()).hexdigest())
+
+
+def _is_private(folder: Path) -> bool:
+    """And in a cache that has our stamp. Other programs use the same names, such as a content's digest."""
+    home = folder.parent if folder.name in _PARTS else folder.parents[1]
+    return folder.stat().st_mode & 0o777 == 0o700 and _is_stamped(home)
 
 
 def _is_our_ccache(path: Path) -> bool:
@@ -64,14 +72,14 @@ def _is_stamped(home: Path) -> bool:
 
 _PARTS: dict[str, tuple[str, Callable[[Path], bool]]] = {
     "workspaces": (rf"{_DIGEST}/(emulator|npu|cuda)-(triton|dav-\d+|ascend\w+(-\d+)?)", _has_our_lock),
-    "emulator": (rf"{_DIGEST}(\.partial)?", _has_our_lock),
+    "emulator": (rf"{_DIGEST}(\.partial)?", _holds("emulator.info", "build.log")),
     "kernels": (r"[0-9a-f]{64}\.o", _is_checksummed),
     "triton": (rf"{_DIGEST}\.json", _starts(rb'{"status":"\w+","used_bytes":')),
     "loads": (rf"{_DIGEST}\.json", _starts(rb'\[(\]\Z|"\w+::)')),
     "timings": (rf"{_DIGEST}\.json", _starts(rb'{"\d+":{"status":"\w+","calls":')),
     "pages": (rf"{_DIGEST}\.cache", _starts(rb"j2\x80")),
     "contents": (r"[0-9a-f]{64}(-x)?", _is_sent_file),
-    "mirrors": (rf".+-{_DIGEST}", lambda path: _has_our_lock(path) and (path / "mirrored.json").is_file()),
-    "scratch": (r"[0-9a-f]{12}", _has_our_lock),
+    "mirrors": (rf".+-{_DIGEST}", _holds("mirrored.json")),
+    "scratch": (r"[0-9a-f]{12}", lambda path: _is_private(path) and _holds("server.log")(path)),
     "ccache": (r"[0-9a-f]", _is_our_ccache),
 }

@@ -6,21 +6,29 @@ site-packages, and imports little, because it is started for every program.
 
 import _thread
 import os
+import select
 import sys
 import time
 
 _SIGKILL, _SIGTERM = 9, 15
 _LEFTOVER_SECONDS = 1.0
 _UNKILLABLE_SECONDS = 5.0
+_PARENT_CHECK_MILLISECONDS = 200
 _POLL_SECONDS = 0.005
 
 
-def guard(program: int, lifeline: int, grace: float) -> None:
+def guard(program: int, parent: int, lifeline: int, grace: float) -> None:
     """The end of the lifeline's input stops the program. Its status is written there when all have ended."""
-    is_running = True
+    is_running, was_asked = True, False
 
     def stop_when_asked() -> None:
-        os.read(lifeline, 1)
+        nonlocal was_asked
+        poll = select.poll()
+        poll.register(lifeline, select.POLLIN)
+        # A fork of the parent would keep the lifeline open after its death.
+        while not poll.poll(_PARENT_CHECK_MILLISECONDS) and os.getppid() == parent:
+            pass
+        was_asked = True
         for number in (_SIGTERM, _SIGKILL):
             if is_running:
                 os.kill(program, number)
@@ -30,19 +38,26 @@ def guard(program: int, lifeline: int, grace: float) -> None:
     while is_running:
         ended, status = os.wait()
         is_running = ended != program
+    # Such as a `tee`, which is about to write the last lines.
+    _wait_for_children(0 if was_asked else _LEFTOVER_SECONDS)
     end_descendants(_LEFTOVER_SECONDS)
     os.write(lifeline, b"%d" % os.waitstatus_to_exitcode(status))
 
 
 def end_descendants(grace: float) -> None:
     """In a process that adopts orphans, this reaches even those that left its session."""
-    if not _has_children():
-        return
-    _signal_descendants(_SIGTERM if grace else _SIGKILL)
-    start = time.monotonic()
-    while _has_children() and (waited := time.monotonic() - start) < grace + _UNKILLABLE_SECONDS:
-        if waited >= grace:
-            _signal_descendants(_SIGKILL)
+    if grace and _has_children():
+        _signal_descendants(_SIGTERM)
+        _wait_for_children(grace)
+    deadline = time.monotonic() + _UNKILLABLE_SECONDS
+    while _has_children() and time.monotonic() < deadline:
+        _signal_descendants(_SIGKILL)
+        _wait_for_children(_POLL_SECONDS)
+
+
+def _wait_for_children(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while _has_children() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
 
 
@@ -67,8 +82,8 @@ def _signal_descendants(number: int) -> None:
 
 
 if __name__ == "__main__":
-    sys.path.append(sys.argv[4])  # Where psutil is.
+    sys.path.append(sys.argv[5].removesuffix("psutil/__init__.py"))
     try:
-        guard(int(sys.argv[1]), int(sys.argv[2]), float(sys.argv[3]))
+        guard(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), float(sys.argv[4]))
     except BrokenPipeError:
         sys.exit()  # Nobody is left to hear the status.

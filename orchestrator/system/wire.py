@@ -32,7 +32,7 @@ def receive(stream: IO[bytes], kind: Any) -> Any:
     """Waits for one message. Raises EOFError if the sender is gone."""
     line = stream.readline(LONGEST_LINE)
     if not line.endswith(b"\n"):
-        raise EOFError
+        raise EOFError("The channel ended before a message did.")
     return decode(line, kind)
 
 

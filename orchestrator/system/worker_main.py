@@ -35,5 +35,5 @@ if __name__ == "__main__":
     import orchestrator  # noqa: F401
 
     sys.path.append(sys.path.pop(0))
-    with contextlib.suppress(KeyboardInterrupt, ConnectionError, EOFError):
+    with contextlib.suppress(KeyboardInterrupt, ConnectionError):
         main(*sys.argv[1:])

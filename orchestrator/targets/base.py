@@ -64,8 +64,8 @@ class Abilities:
     has_chips: bool
     """Whether it builds for Ascend chips."""
     measures_time: bool
-    is_emulated: bool
-    """Then its builds, and a task's own imports, work only in its environment."""
+    needs_own_environment: bool
+    """Whether its builds, and a task's own imports, work nowhere but in its environment."""
     traces_launches: bool
     """Whether it can list a Triton task's launches without running them."""
     bench_collectors: Mapping[str, str]

@@ -23,7 +23,7 @@ class CudaTarget:
         backends=("ttx",),
         has_chips=False,
         measures_time=True,
-        is_emulated=False,
+        needs_own_environment=False,
         traces_launches=False,
         # An NPU's modes are served too, so that a bench file runs anywhere.
         bench_collectors={"torch-npu-profiler": "torch-profiler", "msprof": "torch-profiler", "ncu": "ncu"},

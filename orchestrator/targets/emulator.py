@@ -30,7 +30,7 @@ class EmulatorTarget:
         backends=("ascendc", "ttx"),
         has_chips=True,
         measures_time=False,
-        is_emulated=True,
+        needs_own_environment=True,
         traces_launches=True,
         bench_collectors={"torch-npu-profiler": "emulator", "msprof": "emulator"},
         ray_resource=None,

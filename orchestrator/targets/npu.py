@@ -37,7 +37,7 @@ class NpuTarget:
         backends=("ascendc", "ttx"),
         has_chips=True,
         measures_time=True,
-        is_emulated=False,
+        needs_own_environment=False,
         traces_launches=False,
         bench_collectors={"torch-npu-profiler": "torch-npu-profiler", "msprof": "msprof"},
         ray_resource="NPU",

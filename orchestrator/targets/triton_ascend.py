@@ -86,7 +86,9 @@ def _install(folder: Path, python: str, version: str) -> None:
     partial = folder.with_name(f"{folder.name}.partial")
     for ours in (folder, partial):
         if ours.exists() and any(ours.iterdir()) and not (ours / _MARKER).is_file():
-            hint = "Move it away, or name another folder with ORCHESTRATE_TOOLS_DIR."
+            hint = (
+                "Delete it if an interrupted setup left it, or set ORCHESTRATE_TOOLS_DIR to another folder."
+            )
             raise InfraError(f"{ours} is in the way, and nothing shows that we made it.", hint)
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(exist_ok=True)

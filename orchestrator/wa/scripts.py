@@ -39,7 +39,7 @@ def run_script(
     own = os.environ | {name: value for name, value in chosen.items() if value}
     variables, chip = dict(own), None
     here = replace(options, target="auto") if options.remote else options
-    if select_target(here.target, needs_device=True)[0].abilities.is_emulated:
+    if select_target(here.target, needs_device=True)[0].abilities.needs_own_environment:
         # WA imports a task's files itself, and with them torch_npu and Triton.
         place = select_place(here, noting(listener))
         variables = place.variables | {name: own[name] for name in chosen if name in own}

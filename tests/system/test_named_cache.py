@@ -29,7 +29,7 @@ EARLIER = {
     f"contents/{CONTENT}": b"content",
     f"mirrors/op-{DIGEST}/mirrored.json": b"[]",
     f"mirrors/op-{DIGEST}.lock": b"",
-    "scratch/0123456789ab/0.expected-0": b"tensors",
+    "scratch/0123456789ab/server.log": b"log",
     "scratch/0123456789ab.lock": b"",
 }
 PLAINLY_THEIRS = (
@@ -42,6 +42,8 @@ NAMED_LIKE_OURS = (
     *(f"triton/{OTHER}.json", f"loads/{OTHER}.json", f"timings/{OTHER}.json", f"pages/{OTHER}.cache"),
     *(f"contents/{OTHER * 4}", f"mirrors/site-{OTHER}/a", "scratch/ba9876543210/a"),
 )
+# As `flock` leaves them beside a folder that is named after a time or a commit.
+THEIR_LOCKS = ("scratch/ba9876543210.lock", f"emulator/{OTHER}.lock", f"mirrors/site-{OTHER}.lock")
 
 
 @pytest.fixture
@@ -60,7 +62,8 @@ def fill(home, files):
 
 def fill_as_earlier(home):
     fill(home, EARLIER | {"trimmed": b"10737418240 0.25", "ccache/0/stats": b"0\n"})
-    (home / "contents").chmod(0o700)
+    for private in ("contents", "scratch/0123456789ab"):
+        (home / private).chmod(0o700)
 
 
 def outside_ours(home):
@@ -90,10 +93,11 @@ def test_an_earlier_cache_is_reclaimed(home, reclaim):
 
 def test_among_the_users_files_only_what_proves_to_be_ours_goes(home):
     theirs = [*PLAINLY_THEIRS, *NAMED_LIKE_OURS, "thesis.tex"]
-    fill(home, dict.fromkeys(theirs, b"mine"))
+    fill(home, dict.fromkeys(theirs, b"mine") | dict.fromkeys(THEIR_LOCKS, b""))
+    (home / "scratch/ba9876543210").chmod(0o700)
     fill_as_earlier(home)
     clear_cache()
-    assert set(outside_ours(home)) == {home / name for name in theirs}
+    assert set(outside_ours(home)) == {home / name for name in (*theirs, *THEIR_LOCKS)}
 
 
 def test_what_the_earlier_release_is_using_stays(home):
@@ -104,7 +108,7 @@ def test_what_the_earlier_release_is_using_stays(home):
 
 def test_a_folder_of_our_name_is_not_ours_for_that(home):
     fill(home, {"orchestrate-cache/scratch/notes": b"mine"})
-    with pytest.raises(InfraError, match="files that we did not make"):
+    with pytest.raises(InfraError, match="nothing shows that we made"):
         clear_cache()
     assert (home / "orchestrate-cache/scratch/notes").exists()
 
@@ -116,6 +120,11 @@ def test_an_install_replaces_no_folder_of_the_users(home, monkeypatch, name):
     with pytest.raises(InfraError, match=r"in the way|no Python 3\.10"):
         setup_triton_ascend()
     assert (home / f"tools/{name}/setup.py").exists()
+
+
+def test_lint_and_a_look_at_the_cache_need_none(home, task):
+    home.write_text("not a folder")
+    assert (orchestrate("lint", task).returncode, cache_usage().used_bytes) == (0, 0)
 
 
 def test_the_default_folder_is_used_as_it_is(tmp_path, monkeypatch):

@@ -99,3 +99,38 @@ def test_a_command_in_the_foreground_reads_the_terminal_and_gets_its_ctrl_c(tmp_
     os.close(keyboard)
     os.close(terminal)
     assert (tmp_path / "heard").read_text() == "typed\n"
+
+
+def test_what_is_about_to_finish_may(tmp_path):
+    process.run(["bash", "-c", 'echo last > >(sleep 0.1; cat > "$0")', tmp_path / "log"])
+    assert (tmp_path / "log").read_text() == "last\n"
+
+
+@pytest.mark.parametrize("oddity", ["signal.signal(signal.SIGCHLD, signal.SIG_IGN)", "os.closerange(0, 2)"])
+def test_the_status_is_right_in_an_odd_caller(oddity):
+    code = f"""if True:
+        import os, signal
+        from orchestrator.system import process
+        {oddity}
+        ends = [process.run(["sh", "-c", "echo 12; exit 3"]) for _ in range(10)]
+        assert {{(each.returncode, each.output) for each in ends}} == {{(3, "12\\n")}}
+        """
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_fork_of_ours_does_not_keep_a_program_alive(tmp_path):
+    code = f"""if True:
+        import os, sys
+        from orchestrator.system.child import Child
+        child = Child({["sh", "-c", SLEEPER, str(tmp_path / "pid")]})
+        os.fork()
+        print(flush=True)
+        sys.stdin.read()
+        """
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as ours:
+        ours.stdout.readline()
+        pid = pid_in(tmp_path / "pid")
+        ours.kill()
+        wait_until(lambda: not is_running(pid), seconds=30)

@@ -1,4 +1,4 @@
-"""Every kind of file that is read. A new reader needs one entry in FORMATS, and nothing else."""
+"""Every kind of file that is read. A new reader of launches needs one entry in FORMATS, and nothing else."""
 
 import re
 from collections.abc import Callable, Sequence
