@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 from support import REPOSITORY
 
@@ -105,3 +106,15 @@ def test_the_tests_mirror_the_source():
     assert [folder for folder in folders if not (REPOSITORY / "orchestrator" / folder).is_dir()] == []
     packages = {path.parent.name for path in sources("orchestrator/*/__init__.py")}
     assert packages - {folder.parts[0] for folder in folders if folder.parts} == set()
+
+
+def test_the_quick_tier_has_tests_of_every_package():
+    listed = {Path(line).parts[1] for line in (REPOSITORY / "tests/quick.txt").read_text().splitlines()}
+    assert {path.parent.name for path in sources("orchestrator/*/__init__.py")} - listed == set()
+
+
+def test_the_quick_tier_lists_only_tests_that_exist():
+    for line in (REPOSITORY / "tests/quick.txt").read_text().splitlines():
+        path, _, name = line.partition("::")
+        assert (REPOSITORY / path).exists()
+        assert not name or f"def {name}(" in (REPOSITORY / path).read_text()
