@@ -13,6 +13,7 @@ from ratios import ORCHESTRATE, median_seconds, report
 
 from orchestrator import execute_command
 from orchestrator.system import tools
+from orchestrator.system.cache import cache_dir
 
 THREE_ARCHS = "ascend910b3,ascend910_9382,ascend950pr_9599"
 KERNEL = "ascendc_op/op_kernel/my_op_kernel.asc"
@@ -55,17 +56,17 @@ def akg_build(task: Path) -> float:
     return seconds
 
 
-def make_cold(cache: Path) -> None:
+def make_cold() -> None:
     """The emulator's runtime stays."""
-    for part in cache.iterdir():
+    for part in cache_dir().iterdir():
         if part.is_dir() and part.name != "emulator":
             shutil.rmtree(part)
 
 
-def cold_builds(name: str, task: Path, cache: Path) -> list[bool]:
-    make_cold(cache)
+def cold_builds(name: str, task: Path) -> list[bool]:
+    make_cold()
     three = orchestrate("build", task, "--arch", THREE_ARCHS)
-    make_cold(cache)
+    make_cold()
     one = orchestrate("build", task)
     copy = orchestrate("build", shutil.copytree(task, task.with_name(f"copy of {task.name}")))
     return [
@@ -103,13 +104,13 @@ def main(scratch: Path) -> bool:
     cache, template = scratch / "cache", scratch / "template"
     os.environ.update(ORCHESTRATE_CACHE_DIR=str(cache), ORCHESTRATE_TARGET="emulator")
     execute_command(["true"])
-    make_cold(cache)
+    make_cold()
     first = orchestrate("new", template, "--defaults") + orchestrate("build-and-verify", template)
     extension = with_extension_h(template, scratch / "extension")
     baseline = akg_build(extension) + akg_build(extension)
     met = [report("template: cold, new to verdict / one build of AKG's", first, baseline / 2, "s", 0.5)]
     for name, task in (("template", template), ("extension.h", extension)):
-        met += cold_builds(name, task, cache)
+        met += cold_builds(name, task)
         met += edit_loop(name, task, baseline if task == extension else None)
     return all(met)
 

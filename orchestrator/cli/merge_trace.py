@@ -3,7 +3,7 @@
 import argparse
 
 from orchestrator.cli.printing import say, warn
-from orchestrator.model.errors import ExitCode, UsageError
+from orchestrator.model.errors import ExitCode, UsageError, os_error_as
 
 HELP = "place a MegaKernel's cycle trace inside the framework's Chrome trace"
 
@@ -24,13 +24,10 @@ def run(args: argparse.Namespace) -> int:
 
     options = args.kernel_pattern, args.kernel_index, args.outer_pid, args.allow_host_wrapper
     try:
-        report = merge_into_file(args.framework, args.mega_kernel, args.output, *options)
+        with os_error_as(UsageError, "Cannot write", args.output, "Name another file with -o."):
+            report = merge_into_file(args.framework, args.mega_kernel, args.output, *options)
     except ValueError as error:
         raise UsageError(f"{error}.", "Nothing was written.") from error
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write {args.output}: {error.strerror}.", "Name another file with -o."
-        ) from error
     for warning in report["warnings"]:
         warn(warning)
     say(

@@ -36,11 +36,8 @@ def run(args: argparse.Namespace) -> int:
         capture = capture_counters(command, options_of(args), warn, args.ncu_path)
         for number, launch in enumerate(capture.launches if args.debug else ()):
             print(f"launch {number}: {one_line(launch.kernel)}", file=sys.stderr)
-            print(
-                *(f"  {one_line(name)} = {value}" for name, value in launch.metrics.items()),
-                sep="\n",
-                file=sys.stderr,
-            )
+            for name, value in launch.metrics.items():
+                print(f"  {one_line(name)} = {value}", file=sys.stderr)
         write_capture(args.out, capture, args.append)
     say(f"Wrote {len(capture.rows)} rows to {args.out}")
     return ExitCode.OK

@@ -69,11 +69,8 @@ def run(args: argparse.Namespace) -> int:
 def _add_to_checkout(args: argparse.Namespace) -> int:
     from orchestrator.scaffold.mojo.workflow import add_to_mojo_opset
 
-    if (
-        args.backend not in (None, "ttx")
-        or not args.op_name
-        or any((args.directory, args.kind, args.inputs, args.dtypes, args.arch))
-    ):
+    for_a_task = (args.directory, args.kind, args.inputs, args.dtypes, args.arch)
+    if args.backend not in (None, "ttx") or not args.op_name or any(for_a_task):
         raise UsageError(
             "--into takes --backend ttx and --op-name.",
             "It reads the kind and the inputs from the contract, and needs no DIR.",

@@ -1,6 +1,5 @@
 """Builds the emulator's toolchain root, once per version of its sources, the compiler and torch."""
 
-import glob
 import mmap
 import os
 import platform
@@ -8,6 +7,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from glob import glob
 from pathlib import Path
 
 from orchestrator.model.errors import InfraError
@@ -32,11 +32,8 @@ def built_with(root: Path) -> str:
 
 def toolchain_root(host_identity: Sequence[str]) -> Path:
     # Names, not paths: every command does this, and pathlib takes several times as long.
-    found = (
-        name
-        for part in _PARTS
-        for name in glob.glob(f"{part}/**/*.*", root_dir=SOURCE_DIR, recursive=True)  # noqa: PTH207
-    )
+    patterns = (f"{part}/**/*.*" for part in _PARTS)
+    found = (name for each in patterns for name in glob(each, root_dir=SOURCE_DIR, recursive=True))  # noqa: PTH207
     names = ["CMakeLists.txt", *sorted(name for name in found if not name.endswith((".pyc", ".md")))]
     contents = ((SOURCE_DIR / name).read_bytes() for name in names)
     return cache_dir("emulator") / digest(*host_identity, _cpu_features(), *names, *contents)

@@ -71,9 +71,8 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
     environment, variables = place.environment, place.variables
     variables.update(environment.command_variables)
     if shutil.which(command[0], path=variables.get("PATH")) is None:
-        raise UsageError(
-            f"The command {command[0]!r} was not found.", "Check its name, and that it is executable."
-        )
+        hint = "Check its name, and that it is executable."
+        raise UsageError(f"The command {command[0]!r} was not found.", hint)
 
     with scratch_folder() as scratch, place.holding_the_device(note):
         log_path = scratch / "device-log"

@@ -8,6 +8,8 @@ from pathlib import Path
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process
 
+_PLAINLY = "--no-replace-objects --literal-pathspecs --no-optional-locks -c gc.autoDetach=false"
+
 
 class GitError(InfraError):
     """Its message is git's own."""
@@ -25,16 +27,8 @@ def git(folder: Path, *arguments: str | Path, is_ours: bool = False) -> str:
     if is_ours:
         variables = {name: value for name, value in variables.items() if not name.startswith("GIT_")}
         variables["GIT_CONFIG_GLOBAL"] = os.devnull
-    plainly = (
-        "--no-replace-objects",
-        "--literal-pathspecs",
-        "--no-optional-locks",
-        "-c",
-        "gc.autoDetach=false",
-    )
-    completed = process.run(
-        ["git", *plainly, "-C", folder, *arguments], env=variables, stderr=subprocess.PIPE
-    )
+    command = ("git", *_PLAINLY.split(), "-C", str(folder), *arguments)
+    completed = process.run(command, env=variables, stderr=subprocess.PIPE)
     if not completed.ok:
         raise GitError(completed.streams["stderr"].decode(errors="replace").strip())
     return os.fsdecode(bytes(completed.streams["stdout"])).removesuffix("\n")

@@ -62,12 +62,8 @@ def explain(
         )
     raised = next(iter(attempt.sent(Raised)), None)
     finding = _exception(raised, step, attempt.job) if raised else _death(attempt, stack, workspace)
-    is_unexplained = finding.kind in ("exception", "crash")
-    if (
-        is_unexplained
-        and environment.device_error
-        and (known := environment.device_error(_last_words(attempt, raised)))
-    ):
+    read_error = environment.device_error if finding.kind in ("exception", "crash") else None
+    if read_error and (known := read_error(_last_words(attempt, raised))):
         finding = msgspec.structs.replace(known, file=finding.file, line=finding.line)
     if not raised and not attempt.exit.timed_out and attempt.exit.returncode == -signal.SIGKILL:
         hint = "No fault sends that signal. Most likely the machine ran out of memory; `dmesg` would say."

@@ -68,11 +68,8 @@ def findings_of(trials: list[Trial], checks: Checks) -> Iterator[Finding]:
             shortcut = _kernel_unused(trial.ran, f"Over {1 - _TOKEN_SHARE:.0%} of the output")
         else:
             shortcut = None
-        causes = (
-            [shortcut]
-            if shortcut
-            else [*_host_compute(trial, checks), *_operators(trial.ran.operators, checks)]
-        )
+        lesser = [*_host_compute(trial, checks), *_operators(trial.ran.operators, checks)]
+        causes = [shortcut] if shortcut else lesser
         wrong = _wrong_outputs(trial, is_explained=shortcut is not None)
         for finding in (*trial.ran.findings, *causes, *wrong):
             yield msgspec.structs.replace(finding, case=trial.facts.case)

@@ -77,11 +77,8 @@ class TrialLoader:
             return loaded[-1].unregistered
         failure = errors_in(attempt.findings)[0]
         # Once the main library has loaded, the one that failed may be a variant that is never used with it.
-        if (
-            loaded
-            or self._may_be_preloaded(failure)
-            or (is_vendors and not _is_the_librarys_own(failure, workspace))
-        ):
+        may_be_the_vendors = is_vendors and not _is_the_librarys_own(failure, workspace)
+        if loaded or self._may_be_preloaded(failure) or may_be_the_vendors:
             raise _UntriedError(failure.message)
         return failure
 

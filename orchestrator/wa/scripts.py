@@ -78,11 +78,8 @@ def _check_shape(scripts: Path) -> None:
         raise InfraError(f"{path} is not valid Python: {error}.", _CHANGED) from error
     ours = ", ".join(inspect.signature(eval_kernel).parameters)
     found = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "eval_kernel"]
-    theirs = (
-        ", ".join(node.arg for node in ast.walk(found[-1].args) if isinstance(node, ast.arg))
-        if found
-        else None
-    )
+    parameters = (node.arg for node in ast.walk(found[-1].args) if isinstance(node, ast.arg)) if found else ()
+    theirs = ", ".join(parameters) if found else None
     if theirs != ours:
         shape = "has no plain function eval_kernel" if theirs is None else f"defines eval_kernel({theirs})"
         raise InfraError(f"WA has changed: {path} {shape}, and we provide eval_kernel({ours}).", _CHANGED)

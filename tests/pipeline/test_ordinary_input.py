@@ -87,7 +87,7 @@ def test_python_in_gbk_without_a_coding_line_is_explained(task):
 
 def test_a_read_only_task(task, tmp_path):
     subprocess.run(["chmod", "-R", "a-w", task], check=True)
-    unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (os.geteuid() == 0)
+    unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
 
     def verify(*arguments):
         return subprocess.run([*unprivileged, *ORCHESTRATE, "verify", task, *arguments], capture_output=True)

@@ -57,7 +57,7 @@ def test_every_place_to_edit_is_marked_and_explained(default_task):
 def test_nothing_is_tied_to_one_host_or_to_the_emulator(default_task):
     for path in default_task.glob("ascendc_op/**/*.*"):
         # A wheel refuses an emulator build on a card, so its packaging has to know of one.
-        words = "aarch64|x86_64|^#if" + "|emulator" * (path.parent.name != "packaging")
+        words = "aarch64|x86_64|^#if" + ("" if path.parent.name == "packaging" else "|emulator")
         assert not re.search(words, path.read_text(), re.I | re.M), path
 
 

@@ -175,4 +175,4 @@ def test_command_needs_no_torch_and_no_toolchain(task, tmp_path):
     done = orchestrate("lint", task, "--json", ORCHESTRATE_CACHE_DIR=tmp_path / "cache")
     (run,) = json.loads(done.stdout)["runs"]
     assert (done.returncode, list(run["stages"]), run["arch"]) == (1, ["lint"], None)
-    assert [part.name for part in tmp_path.glob("cache/*")] == ["pages"]
+    assert [part.name for part in tmp_path.glob("cache/*/*") if part.is_dir()] == ["pages"]

@@ -7,7 +7,7 @@ from orchestrator import Options, build_and_verify
 
 FIND_EXPECTED = """
 import gc
-job = next(item for item in gc.get_objects() if type(item).__name__ == "Job")
+job = next(item for item in gc.get_objects() if "expected_file" in vars(type(item)))
 file = job.expected_file(0, 0)
 """
 SHORTCUTS = {

@@ -27,12 +27,9 @@ def select_case(cases: object, wanted: str | None) -> Mapping[str, Any]:
     if wanted is None and len(by_id) == 1:
         return next(iter(by_id.values()))
     if wanted is None or wanted not in by_id:
-        problem = (
-            f"There are {len(by_id)} bench cases."
-            if wanted is None
-            else f"No bench case has the id {wanted!r}."
-        )
-        raise UsageError(problem, f"Choose one with --case-id: {', '.join(by_id)}.")
+        several, unknown = f"There are {len(by_id)} bench cases.", f"No bench case has the id {wanted!r}."
+        hint = f"Choose one with --case-id: {', '.join(by_id)}."
+        raise UsageError(several if wanted is None else unknown, hint)
     return by_id[wanted]
 
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.events import Listener, noting
@@ -16,7 +18,7 @@ from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.options import Options, layered
 from orchestrator.model.results import Run
 from orchestrator.pipeline.bench.case_job import CaseJob, Recorded
-from orchestrator.pipeline.bench.header import Header, read_header
+from orchestrator.pipeline.bench.header import read_header
 from orchestrator.pipeline.bench.result import BenchResult
 from orchestrator.pipeline.building import build_copy
 from orchestrator.pipeline.context import RunContext, TaskContext, settings_of
@@ -36,7 +38,7 @@ from orchestrator.system.files import is_file, printable, user_path
 from orchestrator.system.jobs import Channel, Failure, Job
 from orchestrator.system.workers import Worker
 from orchestrator.targets.base import Target
-from orchestrator.targets.selection import Place, select_place
+from orchestrator.targets.selection import select_place
 from orchestrator.task.model import Task, load_task
 from orchestrator.task.sources import RUN_MARKER, list_sources
 from orchestrator.task.workspace import Workspace
@@ -59,51 +61,37 @@ class BenchJob(Job, kw_only=True):
 
 
 def run_bench(job: BenchJob, listener: Listener) -> BenchResult:
-    bench, operator, asked = Path(job.bench_file), Path(job.operator_file), job.options
-    task = load_task(operator.parent, kernel=operator)
+    task = load_task(Path(job.operator_file).parent, kernel=job.operator_file)
     has_project = (task.directory / task.project_dir / "CMakeLists.txt").is_file()
-    is_task = has_project or (task.backend == "ttx" and task.reference.is_file())
-    task = task if has_project else replace(task, backend="ttx")
-    header = read_header(bench, job.mode, task)
-    place = select_place(asked, noting(listener), task)
-    folder = new_folder(make_output_folder(job.out, task), job.case_id)
-    run = _Bench(task, bench, header, place, layered(asked, task.options), folder, listener)
+    bench = _Bench(job, task if has_project else replace(task, backend="ttx"), listener)
     with contextlib.ExitStack() as lock:
-        if is_task:
-            run.record.stage("build", lambda: run.build(lock))
-        run.record.stage("profile", lambda: run.profile(job.case_id, job.target_op))
-    concluded = run.record.conclude()
-    run.result.outcome, run.result.findings = concluded.outcome, concluded.findings
-    return run.result
+        if has_project or (task.backend == "ttx" and task.reference.is_file()):
+            bench.record.stage("build", lambda: bench.build(lock))
+        bench.record.stage("profile", bench.profile)
+    run = bench.record.conclude()
+    return msgspec.structs.replace(bench.result, outcome=run.outcome, findings=run.findings)
 
 
 class _Bench:
-    def __init__(
-        self,
-        task: Task,
-        bench: Path,
-        header: Header,
-        place: Place,
-        options: Options,
-        folder: Path,
-        listener: Listener,
-    ) -> None:
-        self._task, self._bench, self._header = task, bench, header
-        self._place, self._folder = place, folder
+    def __init__(self, job: BenchJob, task: Task, listener: Listener) -> None:
+        self._job, self._task = job, task
+        self._header = read_header(Path(job.bench_file), job.mode, task)
+        self._place = place = select_place(job.options, noting(listener), task)
+        self._folder = folder = new_folder(make_output_folder(job.out, task), job.case_id)
+        options = layered(job.options, task.options)
         self._building, self._verifying = settings_of(options)
         self._workspace = Workspace(task.directory)
         self._log = folder / "profile.log"
         run = Run(
             task=printable(task.directory), name=task.kernel.name, arch=None, npu_arch=None, target=None
         )
-        self.record = Recorder(
-            run, ("build", "profile"), folder, bool(options.strict), task.checks.warnings, listener
-        )
+        stages = ("build", "profile")
+        self.record = Recorder(run, stages, folder, bool(options.strict), task.checks.warnings, listener)
         self.result = BenchResult(
             target=place.target.name,
             arch=place.chip.name if place.chip else None,
             device=place.device.description if place.device else None,
-            collector=_collector(header.mode, place.target),
+            collector=_collector(self._header.mode, place.target),
             profile_dir=printable(folder),
             log=printable(self._log),
         )
@@ -124,10 +112,10 @@ class _Bench:
         self._place.variables.update(built.variables)
         return built.findings
 
-    def profile(self, case_id: str | None, target_op: str | None) -> Iterator[Finding]:
+    def profile(self) -> Iterator[Finding]:
         with scratch_folder() as scratch, self._place.holding_the_device(self.record.note) as device:
             self.result.device = device.description if device else None
-            reply, completed = self._run_worker(case_id, scratch)
+            reply, completed = self._run_worker(scratch)
             logged = read_device_log(scratch / "device-log").findings
         if isinstance(reply, Failure):
             shutil.rmtree(self._folder, ignore_errors=True)
@@ -138,11 +126,11 @@ class _Bench:
             except InfraError as denied:
                 log.rename(log.with_suffix(".log"))
                 self.result.collector = self._place.environment.collector
-                yield from self.profile(case_id, target_op)
+                yield from self.profile()
                 message = f"{denied.message} The times are torch's profiler's, without counters."
                 yield Finding(kind=denied.kind, source="infra", message=message, hint=denied.hint)
                 return
-        self.result.case_id = reply.case_id if reply else case_id
+        self.result.case_id = reply.case_id if reply else self._job.case_id
         yield from map(self._workspace.in_task_terms, logged)
         if errors_in(logged):
             return
@@ -155,18 +143,16 @@ class _Bench:
             hint = "Put its inputs on the device. The emulator does not count torch's own operators."
             yield Finding(kind="no_kernel", message="The bench case launches no kernel.", hint=hint)
             return
-        self.result.report = self._report(target_op)
+        self.result.report = self._report(self._job.target_op)
         for advice in (*self.result.call.advice, *self.result.report.advice):
             advice.file = self._workspace.task_path(advice.file) if advice.file else None
 
-    def _run_worker(
-        self, case_id: str | None, scratch: Path
-    ) -> tuple[Recorded | Failure | None, process.Completed]:
+    def _run_worker(self, scratch: Path) -> tuple[Recorded | Failure | None, process.Completed]:
         environment = self._place.environment
         job = CaseJob(
-            bench_file=self._in_workspace(self._bench),
+            bench_file=self._in_workspace(Path(self._job.bench_file)),
             operator_file=self._in_workspace(self._task.kernel),
-            case_id=case_id,
+            case_id=self._job.case_id,
             seed=self._verifying.seed,
             collector=self.result.collector,
             device_type=environment.device_type,
