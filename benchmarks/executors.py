@@ -65,7 +65,8 @@ def batch(tasks: list[Path], *arguments: str) -> tuple[float, float]:
                         re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
                     )
             time.sleep(0.05)
-    if driver.returncode or len(peaks) != 1 + bool(arguments):
+    processes = 2 if "--ray" in arguments else 1
+    if driver.returncode or len(peaks) != processes:
         sys.exit(f"The batch exited with {driver.returncode}, and {len(peaks)} processes were measured.")
     return time.perf_counter() - start, sum(peaks.values()) / 1024
 

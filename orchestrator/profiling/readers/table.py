@@ -76,9 +76,8 @@ class Table:
         # A header of our own gives every piece the same width, and its extra column shows longer rows.
         header = self._header.separator.join([*map(str, range(len(self._header.names))), "surplus\n"])
         first_row = self._header.line + 1
-        for piece in _ahead(_pieces(self.path, self._header.line, self._multiline)):
+        for piece in _ahead(_pieces(self.path, self._header.line, header.encode(), self._multiline)):
             self._require_whole_last_row(piece)
-            piece = header.encode() + piece
             batch, rows = self._as_written(piece, names, first_row) or self._tidied(piece, names, first_row)
             first_row += rows
             yield batch
@@ -221,26 +220,37 @@ def _value(cell: pl.Expr, column: Column) -> pl.Expr:
     return pl.when(whole >= 0).then(whole) if column.required else whole
 
 
-def _pieces(path: Path, skipped_lines: int, multiline: bool) -> Iterator[bytes]:
-    """Whole rows, as UTF-8. Giving polars the path would map the file, and so hold all of it in memory."""
-    with path.open("rb") as file:
-        is_utf16 = _is_utf16(file.peek())  # Then no single byte ends a line, so it is one piece.
-        while piece := file.read() if is_utf16 else _whole_lines(file):
+def _pieces(path: Path, skipped_lines: int, header: bytes, multiline: bool) -> Iterator[bytes]:
+    """Whole rows under `header`, as UTF-8. Given the path, polars would map the file and hold all of it."""
+    with _open_lines(path) as file:
+        for _ in range(skipped_lines):
+            file.readline()
+        while (piece := _whole_lines(file, header)) != header:
             while multiline and piece.count(b'"') % 2 and (more := file.readlines(1000)):
                 piece += b"".join(more)
-            piece = _as_utf8(piece)
-            piece = piece if b"\n" in piece else piece.replace(b"\r", b"\n")
-            piece, skipped_lines = b"".join(piece.split(b"\n", skipped_lines)[skipped_lines:]), 0
-            yield piece
+            yield _as_utf8(piece)
 
 
-def _whole_lines(file: io.BufferedReader) -> bytes:
-    """Measured first, because adding the rest of the last line would copy it all."""
+def _open_lines(path: Path) -> io.BufferedIOBase:
+    """A file whose lines do not end in a single line-feed byte cannot be cut, so it is converted whole."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if b"\n" in head and not _is_utf16(head):
+        return path.open("rb")
+    text = _as_utf8(path.read_bytes())
+    return io.BytesIO(text if b"\n" in text else text.replace(b"\r", b"\n"))
+
+
+def _whole_lines(file: io.BufferedIOBase, header: bytes) -> bytes:
+    """Measured first and read into place, because a copy of each piece slows the report by a tenth."""
     start = file.tell()
     file.seek(_PIECE_BYTES, io.SEEK_CUR)
-    size = _PIECE_BYTES + len(file.readline())
+    size = len(header) + _PIECE_BYTES + len(file.readline())
     file.seek(start)
-    return file.read(size)
+    piece = io.BytesIO(bytes(size))
+    piece.write(header)
+    piece.truncate(len(header) + file.readinto(piece.getbuffer()[len(header) :]))
+    return piece.getvalue()
 
 
 def _as_utf8(data: bytes) -> bytes:
