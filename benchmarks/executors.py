@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from ratios import ORCHESTRATE, median_seconds, report
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
@@ -54,18 +55,19 @@ def over_ssh(task: Path, folder: Path) -> bool:
 def batch(tasks: list[Path], *arguments: str) -> tuple[float, float]:
     """The seconds, and the peak memory in MiB of the command together with its Ray driver."""
     start, peaks = time.perf_counter(), {}
+    processes = 2 if "--ray" in arguments else 1
     command = [*isolated(), *ORCHESTRATE, "verify", *tasks, *arguments]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        watched = [driver.pid]
         while driver.poll() is None:
-            with contextlib.suppress(OSError, IndexError):
-                children = Path(f"/proc/{driver.pid}/task/{driver.pid}/children").read_text().split()
-                ray = [pid for pid in children if b"ray_driver" in Path(f"/proc/{pid}/cmdline").read_bytes()]
-                for pid in (driver.pid, *ray):
-                    peaks[pid] = int(
-                        re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
-                    )
+            with contextlib.suppress(OSError, IndexError, psutil.Error):
+                if len(watched) < processes:
+                    below = psutil.Process(driver.pid).children(recursive=True)
+                    watched += [each.pid for each in below if each.cmdline()[-1:] == ["RayJob"]]
+                for pid in watched:
+                    status = Path(f"/proc/{pid}/status").read_text()
+                    peaks[pid] = int(re.findall(r"VmHWM:\s+(\d+)", status)[0])
             time.sleep(0.05)
-    processes = 2 if "--ray" in arguments else 1
     if driver.returncode or len(peaks) != processes:
         sys.exit(f"The batch exited with {driver.returncode}, and {len(peaks)} processes were measured.")
     return time.perf_counter() - start, sum(peaks.values()) / 1024
