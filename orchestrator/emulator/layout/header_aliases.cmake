@@ -1,0 +1,24 @@
+# Headers that the vendor splits up, or offers under several names.
+function(alias_headers folder real)
+  foreach(name IN LISTS ARGN)
+    string(REGEX REPLACE "[^/]*/" "../" to_root "${name}")
+    cmake_path(REPLACE_FILENAME to_root "${real}")
+    if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${name}")
+      file(WRITE "${layout}/${folder}/${name}" "#include \"${to_root}\"\n")
+    endif()
+  endforeach()
+endfunction()
+alias_headers(include acl/acl.h acl/acl_base.h acl/acl_base_rt.h acl/acl_rt.h)
+alias_headers(include tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/soc_spec.h
+              kernel_tiling/kernel_tiling.h)
+alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf.h kernel_common.h kernel_tensor.h
+              kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h
+              basic_api/kernel_basic_intf.h
+              basic_api/kernel_operator_block_sync_intf.h utils/debug/asc_assert.h utils/debug/asc_dump.h
+              utils/debug/asc_printf.h)
+# torch_npu ships ACL's headers too, and projects rely on that.
+set(torch_include python/torch_npu/include)
+foreach(folder IN ITEMS acl third_party/acl/inc/acl)
+  alias_headers(. include/acl/acl.h ${torch_include}/${folder}/acl.h ${torch_include}/${folder}/acl_base.h
+                ${torch_include}/${folder}/acl_rt.h)
+endforeach()
