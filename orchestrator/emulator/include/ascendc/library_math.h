@@ -52,9 +52,15 @@ enum class Function : uint8_t {
   kXor,
 };
 
+// The two flags of a function's template. Only those of the Gelu family change the result.
+struct Accuracy {
+  bool high_precision = false;
+  bool high_performance = false;
+};
+
 // Scalars among the arguments have the tensors' type, except SwiGLU's, which is a float.
 void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
-              std::initializer_list<Source> arguments, const Local& scratch = {});
+              std::initializer_list<Source> arguments, const Local& scratch = {}, Accuracy accuracy = {});
 
 template <typename T>
 Source SourceOf(const AscendC::LocalTensor<T>& tensor) {
@@ -72,23 +78,24 @@ namespace AscendC {
 
 #define ASCEMU_UNPACK(...) __VA_ARGS__
 
-// With and without scratch space and a count. The two flags choose between ways of computing the same.
+// With and without scratch space and a count.
 #define ASCEMU_FUNCTION(Name, parameters, ...)                                                             \
-  template <typename T, bool = false, bool = false>                                                        \
+  template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch,      \
             uint32_t count, ASCEMU_SITE) {                                                                 \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__},           \
-                     scratch.view());                                                                      \
+                     scratch.view(), {precise, fast});                                                     \
   }                                                                                                        \
-  template <typename T, bool = false, bool = false>                                                        \
+  template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, uint32_t count, ASCEMU_SITE) {            \
-    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__});          \
+    ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__}, {},       \
+                     {precise, fast});                                                                     \
   }                                                                                                        \
-  template <typename T, bool = false, bool = false>                                                        \
+  template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch = {}, \
             ASCEMU_SITE) {                                                                                 \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, src.GetSize(), dst.view(), {__VA_ARGS__},   \
-                     scratch.view());                                                                      \
+                     scratch.view(), {precise, fast});                                                     \
   }
 #define ASCEMU_OF_ONE(Name) ASCEMU_FUNCTION(Name, (const LocalTensor<T>& src), src.view())
 #define ASCEMU_OF_TWO(Name) \

@@ -1,11 +1,12 @@
-// The library's element-wise functions. They are computed in double and rounded once, so they are at least as
-// accurate as the vendor's series.
+// The library's element-wise functions. Those that are not in stepwise.cpp are computed in double and rounded
+// once, so they are at least as accurate as the vendor's series.
 
 #include "ascendc/library_math.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "library/stepwise.h"
 #include "operations/scratch.h"
 #include "operations/vector/map_elements.h"
 #include "rules/element_types.h"
@@ -41,13 +42,6 @@ bool WorksInPlace(Function function) {
   return std::count(std::begin(kInPlace), std::end(kInPlace), function) > 0;
 }
 
-double Logistic(double x) { return 1 / (1 + std::exp(-x)); }
-
-double PiecewiseGelu(double x) {
-  const double distance = std::min(std::abs(0.7071 * x), 1.769) - 1.769;
-  return x * (std::copysign(0.5 - 0.1444 * distance * distance, x) + 0.5);
-}
-
 double OfReals(Function function, double x, double y, double z) {
   switch (function) {
     case Function::kAcos:
@@ -80,10 +74,6 @@ double OfReals(Function function, double x, double y, double z) {
       return std::erfc(x);
     case Function::kExp:
       return std::exp(x);
-    case Function::kFasterGelu:
-      return x * Logistic(1.702 * x);
-    case Function::kFasterGeluV2:
-      return PiecewiseGelu(x);
     case Function::kFloor:
       return std::floor(x);
     case Function::kFma:
@@ -92,45 +82,28 @@ double OfReals(Function function, double x, double y, double z) {
       return std::fmod(x, y);
     case Function::kFrac:
       return x - std::trunc(x);
-    case Function::kGelu:
-      return x * Logistic(1.5957691216057308 * (x + 0.044715 * x * x * x));
     case Function::kLgamma:
       return std::lgamma(x);
     case Function::kLog:
       return std::log(x);
-    case Function::kLog10:
-      return std::log10(x);
-    case Function::kLog2:
-      return std::log2(x);
     case Function::kPower:
       return std::pow(x, y);
     case Function::kRint:
     case Function::kRound:
       return std::nearbyint(x);
-    case Function::kSigmoid:
-      return Logistic(x);
     case Function::kSign:
       return (x > 0) - (x < 0);
-    case Function::kSilu:
-      return x * Logistic(x);
     case Function::kSin:
       return std::sin(x);
     case Function::kSinh:
       return std::sinh(x);
-    case Function::kSwiGLU:
-      return x * y * Logistic(z * y);
-    case Function::kSwish:
-      return x * Logistic(y * x);
     case Function::kTan:
       return std::tan(x);
-    case Function::kTanh:
-      return std::tanh(x);
     case Function::kTrunc:
       return std::trunc(x);
-    case Function::kXor:
-      break;
+    default:
+      __builtin_unreachable();
   }
-  __builtin_unreachable();
 }
 
 template <typename Integer>
@@ -160,8 +133,8 @@ Integer OfIntegers(Function function, Integer x, Integer y, Integer z) {
 }
 
 template <typename Number>
-void EvaluateBatch(Function function, DType type, std::initializer_list<Source> arguments, uint8_t* dst,
-                   const uint8_t* const* tensors, int64_t count) {
+void EvaluateBatch(Function function, Accuracy accuracy, DType type, std::initializer_list<Source> arguments,
+                   uint8_t* dst, const uint8_t* const* tensors, int64_t count) {
   Number values[kMostSources][kBatch];
   int position = 0;
   for (const Source& argument : arguments) {
@@ -176,12 +149,10 @@ void EvaluateBatch(Function function, DType type, std::initializer_list<Source> 
   }
   while (position < kMostSources) std::fill_n(values[position++], count, 0);
   auto& [x, y, z] = values;
-  for (int64_t i = 0; i < count; ++i) {
-    if constexpr (std::is_integral_v<Number>) {
-      x[i] = OfIntegers(function, x[i], y[i], z[i]);
-    } else {
-      x[i] = static_cast<float>(OfReals(function, x[i], y[i], z[i]));
-    }
+  if constexpr (std::is_integral_v<Number>) {
+    for (int64_t i = 0; i < count; ++i) x[i] = OfIntegers(function, x[i], y[i], z[i]);
+  } else if (!EvaluateStepwise(function, accuracy, type, x, y, z, count)) {
+    for (int64_t i = 0; i < count; ++i) x[i] = static_cast<float>(OfReals(function, x[i], y[i], z[i]));
   }
   Store(type, x, dst, count);
 }
@@ -189,7 +160,7 @@ void EvaluateBatch(Function function, DType type, std::initializer_list<Source> 
 }  // namespace
 
 void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
-              std::initializer_list<Source> arguments, const Local& scratch) {
+              std::initializer_list<Source> arguments, const Local& scratch, Accuracy accuracy) {
   Instruction instruction(call, PIPE_V);
   RequireType(call, dst.type, TypesOf(function));
   const int64_t bytes = count * dst.element_bytes;
@@ -203,7 +174,7 @@ void Evaluate(const Call& call, Function function, int64_t count, const Local& d
   MapElements(instruction, Extent::Count(count), operands,
               [&](uint8_t* to, const uint8_t* const* from, int64_t batch) {
                 WithNumberType(dst.type, [&](auto number) {
-                  EvaluateBatch<decltype(number)>(function, dst.type, arguments, to, from, batch);
+                  EvaluateBatch<decltype(number)>(function, accuracy, dst.type, arguments, to, from, batch);
                 });
               });
 }
