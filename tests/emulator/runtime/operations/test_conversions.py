@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from emulated import ARCHS
 from snippets import BF16, BYTES, F16, F32, I8, I16, I32, I64, U8, Statements, assert_same, noise
 
 STATEMENTS = Statements()
@@ -107,3 +108,12 @@ SCALAR_CALLS = {
 )
 def test_scalar_call(run, expected):
     assert run().result == expected
+
+
+@pytest.mark.parametrize(("source", "target"), [(F16, I8), (F16, U8), (I16, F16), (I32, F32)], ids=str)
+def test_no_mode_rounds_to_even_on_both_archs(rng, source, target):
+    values = (noise(F32, -600, 600).round() / 2).to(source) if source == F16 else noise(source)[:COUNT]
+    for arch in ARCHS:
+        after = CASTS[source, target](torch.zeros(1), values, p=[COUNT, 0], arch=arch)
+        assert after.kinds == []
+        assert_same(after.d[:COUNT], rounded(values, source, target, torch.round))

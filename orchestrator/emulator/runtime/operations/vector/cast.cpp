@@ -36,11 +36,12 @@ struct Conversion {
 };
 
 using namespace types;
+// From the vendor's source. Its manual leaves out three uses of CAST_NONE on dav-3510.
 constexpr Conversion kConversions[] = {
     {kF32, kF16, kAnyMode, kAnyMode},
     {kF32, kBf16 | kF32 | kI16 | kI32 | kI64, kRounding, kRounding},
     {kF16 | kBf16 | kI16, kF32, kNone, kNone},
-    {kF16, kInts8, kRounding | kNone, kRounding},
+    {kF16, kInts8, kRounding | kNone, kRounding | kNone},
     {kF16, kI16 | kI32, kRounding, kRounding},
     {kF16, kBf16, 0, kRounding},
     {kBf16, kF16, 0, kRounding},
@@ -48,10 +49,10 @@ constexpr Conversion kConversions[] = {
     {kInts8, kF16, kNone, kNone},
     {kI8, kI16 | kI32, 0, kNone},
     {kU8, kU16 | kU32, 0, kNone},
-    {kI16, kF16, kRounding | kNone, kRounding},
+    {kI16, kF16, kRounding | kNone, kRounding | kNone},
     {kI16, kU8 | kInts32, 0, kNone},
     {kU16, kU8 | kU32, 0, kNone},
-    {kI32, kF32, kRounding | kNone, kRounding},
+    {kI32, kF32, kRounding | kNone, kRounding | kNone},
     {kI32, kF16, kAnyMode, kAnyMode},
     {kI32, kI16 | kI64, kNone, kNone},
     {kI32, kU8 | kU16, 0, kNone},
