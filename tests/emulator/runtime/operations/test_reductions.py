@@ -51,6 +51,34 @@ def test_groups(rng, run, dtype, width, fold):
         assert not after.d[len(groups) :].any()
 
 
+WITH_INDEX = {
+    dtype: STATEMENTS.add(
+        "WholeReduceMax(d, a, p[0], 5, p[1], 1, 8, ReduceOrder(p[2])); "
+        "ReduceRepeat<ReduceType::MIN>(d[64], a, p[0], 5, p[1], 1, 8, ReduceOrder(p[2]))",
+        dtype,
+    )
+    for dtype in (F16, F32)
+}
+
+
+@pytest.mark.parametrize("dtype", [F16, F32], ids=str)
+@pytest.mark.parametrize("order", ["value index", "index value", "value", "index"])
+def test_each_order_of_value_and_index(rng, dtype, order):
+    lanes, bits = 256 // dtype.itemsize, I16 if dtype == F16 else I32
+    number = ["value index", "index value", "value", "index"].index(order)
+    for stride in (1, 3):
+        d, a, mask = noise(dtype), whole_numbers(dtype), rng.randint(2, lanes)
+        after = WITH_INDEX[dtype](d, a, p=[mask, stride, number])
+        assert after.kinds == []
+        for start, fold in ((0, torch.max), (64, torch.min)):
+            value, index = fold(a[: 5 * lanes].view(5, lanes)[:, :mask], 1)
+            # An index on its own has 32 bits, whatever the type.
+            parts = {"value": value, "index": index.to(I32 if order == "index" else bits)}
+            results = torch.cat([parts[name][:, None].view(bits) for name in order.split()], 1)
+            d.view(bits)[start : start + stride * results.numel()].view(5 * stride, -1)[::stride] = results
+        assert torch.equal(after.d.view(bits), d.view(bits))
+
+
 TENSOR = {
     dtype: STATEMENTS.add(
         "auto work = tmp.ReinterpretCast<T>(); ReduceMax(d, a, work, p[0], true); "

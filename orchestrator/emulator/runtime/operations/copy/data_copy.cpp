@@ -56,12 +56,46 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
     return instruction.Truncate(name, value, bits) * (in_blocks || memory == Memory::kUb ? kBlockBytes : 1);
   };
   const int64_t bytes = instruction.Truncate("blockLen", chunks.length, bits) * (in_blocks ? kBlockBytes : 1);
+  if (!in_blocks && count > 0 && bytes % element_bytes != 0) {
+    Report(Severity::kError, {"parameter_invalid", instruction.call.site,
+                              Format("%s: blockLen is %ld, which is no multiple of the element's %u bytes.",
+                                     instruction.call.api, bytes, element_bytes),
+                              "blockLen counts bytes here. Multiply the number of elements by their size."});
+  }
   // dav-3510 can step back in GM, to read chunks that overlap.
   const int64_t signed_gap = static_cast<int32_t>(chunks.source_gap);
   const bool steps_back = !CurrentChip().is_2201() && chunks.form == Form::kBytes32 &&
                           source == Memory::kGm && signed_gap < 0 && signed_gap >= -bytes;
   return {count, bytes, steps_back ? signed_gap : gap("srcStride", chunks.source_gap, source),
           gap("dstStride", chunks.destination_gap, destination)};
+}
+
+void RequireWholeElementsInGm(const Call& call, const Chunks& chunks, const Global& tensor) {
+  const bool is_padded = chunks.form == Chunks::Form::kBytes16 || chunks.form == Chunks::Form::kBytes32;
+  const uint64_t excess = reinterpret_cast<uintptr_t>(tensor.address) % tensor.element_bytes;
+  if (is_padded || excess == 0 || tensor.type == DType::kOther) return;
+  Report(Severity::kError,
+         {"parameter_invalid", call.site,
+          Format("%s: the address in GM is %lu bytes past a multiple of the element's %u.", call.api, excess,
+                 tensor.element_bytes),
+          "An offset that is added to a GM_ADDR counts bytes. Only DataCopyPad takes any address."});
+}
+
+void RequirePossiblePadding(const Call& call, const Padding& padding, uint32_t element_bytes) {
+  const int64_t left = padding.left * element_bytes;
+  const int64_t right = padding.right * element_bytes;
+  if (left > kMostPaddingBytes || right > kMostPaddingBytes) {
+    Fault({"parameter_invalid", call.site,
+           Format("%s pads %ld bytes on the left and %ld on the right; the limit is %ld each.", call.api,
+                  left, right, kMostPaddingBytes),
+           "leftPadding and rightPadding count elements. Fill a wider margin with Duplicate."});
+  }
+  if (element_bytes == sizeof(uint64_t) && left + right > 0 && padding.uses_value &&
+      padding.value.bits != 0) {
+    Report(Severity::kError, {"parameter_invalid", call.site,
+                              Format("%s pads a 64-bit type with a value other than 0.", call.api),
+                              "Pad with 0, then write the value over the padding."});
+  }
 }
 
 void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t bytes, const Padding& padding,
@@ -89,15 +123,11 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   const Shape shape = Resolve(instruction, chunks, dst.element_bytes, Memory::kGm, Memory::kUb);
   if (shape.bytes == 0) return;
   instruction.RequireAligned(dst, "dst");
+  RequireWholeElementsInGm(call, chunks, src);
+  RequirePossiblePadding(call, padding, dst.element_bytes);
   ++instruction.core.counters.copies_in;
   const int64_t left = padding.left * dst.element_bytes;
   const int64_t right = padding.right * dst.element_bytes;
-  if (left > kMostPaddingBytes || right > kMostPaddingBytes) {
-    Fault({"parameter_invalid", call.site,
-           Format("%s pads %ld bytes on the left and %ld on the right; the limit is %ld each.", call.api,
-                  left, right, kMostPaddingBytes),
-           "leftPadding and rightPadding count elements. Fill a wider margin with Duplicate."});
-  }
   const int64_t padded = RoundUp(left + shape.bytes + right, kBlockBytes);
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const int64_t start = chunk * (padded + shape.destination_gap);
@@ -113,6 +143,7 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
   const Shape shape = Resolve(instruction, chunks, src.element_bytes, Memory::kUb, Memory::kGm);
   if (shape.bytes == 0) return;
   instruction.RequireAligned(src, "src");
+  RequireWholeElementsInGm(call, chunks, dst);
   ++instruction.core.counters.copies_out;
   const int64_t source_step = RoundUp(shape.bytes, kBlockBytes) + shape.source_gap;
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {

@@ -48,6 +48,11 @@ void SpreadOverBlocks(const Call& call, const Operand& dst, const Local& src, in
   RequireType(call, src.type, {kOf16Or32Bits, kInts});
   const int64_t count = instruction.Repeats(repeats) * kBlocksPerRepeat;
   if (count == 0) return;
+  if (dst.block_stride == 0) {
+    Fault({"parameter_invalid", call.site,
+           Format("%s: dstBlkStride is 0, whose effect is undefined.", call.api),
+           "Each element of src fills one 32-byte block. {1, 8} puts those blocks side by side."});
+  }
   instruction.RequireAligned(dst.tensor, "dst");
   instruction.RequireAligned(src, "src");
   Elements values(src.element_bytes), block(src.element_bytes);

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
+#include "machine/chip.h"
 #include "operations/vector/elements.h"
 #include "operations/vector/lanes.h"
 #include "operations/vector/map_elements.h"
 #include "report/findings.h"
 #include "rules/element_types.h"
+#include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 
@@ -19,6 +22,7 @@ namespace {
 using namespace types;
 
 constexpr uint64_t kPatternOfAll = 7;
+constexpr int kCopyRepeatStrideBits = 12;
 
 int64_t CheckedOffset(const Call& call, const Elements& offsets, int64_t index, uint32_t base,
                       uint32_t alignment) {
@@ -35,6 +39,25 @@ int64_t CheckedOffset(const Call& call, const Elements& offsets, int64_t index, 
            "Offsets count bytes. Multiply indices by the element's size."});
   }
   return offset;
+}
+
+// dav-3510 turns the offset of an element of one or two bytes into an index of 16 bits.
+void RequireWithinReach(const Call& call, int64_t offset, uint32_t element_bytes) {
+  const int64_t reach = int64_t{element_bytes} << 16;
+  if (element_bytes > 2 || offset < reach || CurrentChip().is_2201()) return;
+  Fault({"parameter_invalid", call.site,
+         Format("%s uses the offset %ld; for this type dav-3510 takes only those below %ld.", call.api,
+                offset, reach),
+         "Split the table, and give each piece's start as the base address."});
+}
+
+void RequireDistinct(const Call& call, std::vector<int64_t>& offsets) {
+  std::sort(offsets.begin(), offsets.end());
+  const auto repeated = std::adjacent_find(offsets.begin(), offsets.end());
+  if (repeated == offsets.end()) return;
+  Report(Severity::kError, {"parameter_invalid", call.site,
+                            Format("%s uses the offset %ld more than once.", call.api, *repeated),
+                            "The result is then unpredictable. Give each element a place of its own."});
 }
 
 // Built-in patterns 1 and 2 keep one element of each two, and 3 to 6 one of each four.
@@ -93,6 +116,10 @@ void MoveByOffsets(const Call& call, Indexed indexed, const Extent& extent, cons
   instruction.RequireAligned(dense.tensor, gathers ? "dst" : "src");
   instruction.RequireAligned(table, gathers ? "src" : "dst");
   instruction.RequireAligned(offsets, "the offsets");
+  if (gathers) WarnOfOverlap(call, dense.tensor, size, table, size);
+  // Kept between calls, because a fault leaves this stack without running destructors.
+  static std::vector<int64_t> written;
+  written.clear();
   Elements places(sizeof(uint32_t)), values(size);
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
     lanes.ForEachRun(repeat, lanes.per_repeat(), [&](LaneRun run) {
@@ -102,17 +129,20 @@ void MoveByOffsets(const Call& call, Indexed indexed, const Extent& extent, cons
       values.Clear();
       for (int32_t i = 0; i < run.count; ++i) {
         const int64_t place = CheckedOffset(call, places, i, base, size);
+        RequireWithinReach(call, place - base, size);
         if (gathers) {
           values.Read(instruction, table, "src", place, 1);
         } else {
           values.Read(instruction, dense.tensor, "src", OffsetOf(dense, repeat, run.first + i), 1);
           values.Write(instruction, table, "dst", place);
           values.Clear();
+          written.push_back(place - base);
         }
       }
       values.Write(instruction, dense.tensor, "dst", OffsetOf(dense, repeat, run.first));
     });
   }
+  RequireDistinct(call, written);
 }
 
 void GatherBlocks(const Call& call, const Operand& dst, const Local& src, const Local& offsets,
@@ -122,6 +152,7 @@ void GatherBlocks(const Call& call, const Operand& dst, const Local& src, const 
   instruction.RequireAligned(dst.tensor, "dst");
   instruction.RequireAligned(src, "src");
   instruction.RequireAligned(offsets, "the offsets");
+  WarnOfOverlap(call, dst.tensor, kBlockBytes, src, kBlockBytes);
   Elements places(sizeof(uint32_t));
   places.Read(instruction, offsets, "the offsets", 0, instruction.Repeats(repeats) * kBlocksPerRepeat);
   for (int64_t i = 0; i < places.size(); ++i) {
@@ -171,6 +202,10 @@ void CopyLanes(const Call& call, const Extent& extent, const Operand& dst, const
   const bool is_count_form = extent.form == Extent::Form::kCount;
   RequireType({is_count_form ? "Copy with a count" : call.api, call.site}, src.tensor.type,
               {is_count_form ? 0 : kOf16Or32Bits, kFloats | kInts});
+  if (!is_count_form && extent.count > 1) {
+    instruction.Truncate("dstRepeatSize", dst.repeat_stride, kCopyRepeatStrideBits);
+    instruction.Truncate("srcRepeatSize", src.repeat_stride, kCopyRepeatStrideBits);
+  }
   if (!is_count_form && instruction.core.mask.counts_elements)
     return CopyLongRepeats(instruction, extent, dst, src);
   MapElements(instruction, extent, {dst, {src}, 1},

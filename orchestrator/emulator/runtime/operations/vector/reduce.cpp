@@ -8,6 +8,7 @@
 
 #include "machine/chip.h"
 #include "operations/vector/lanes.h"
+#include "report/findings.h"
 #include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
@@ -75,22 +76,34 @@ void LoadLanes(Instruction& instruction, const Lanes& lanes, const Operand& src,
   });
 }
 
-int ElementsOf(ReduceOrder order) {
-  return order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1;
+// This is also the alignment of a result, and the unit of the destination's stride. Beside a value, an index
+// is an integer as wide as an element; on its own it has 32 bits.
+uint32_t ResultBytes(ReduceOrder order, const Local& dst) {
+  if (order == ReduceOrder::ORDER_ONLY_INDEX) return sizeof(uint32_t);
+  return (order == ReduceOrder::ORDER_ONLY_VALUE ? 1 : 2) * dst.element_bytes;
 }
 
-// An index is stored as an integer in an element's bits.
+void RequireIndexFits(const Call& call, const Local& dst, int64_t index) {
+  if (dst.element_bytes != sizeof(uint16_t) || index <= UINT16_MAX) return;
+  Report(Severity::kError,
+         {"parameter_invalid", call.site,
+          Format("%s finds the index %ld, but an index beside %s has 16 bits.", call.api, index,
+                 NameOf(dst.type)),
+          "Reduce at most 65,536 elements at a time, and add each piece's offset yourself."});
+}
+
 template <typename Number>
 void StoreResult(Instruction& instruction, const Local& dst, int64_t slot, ReduceOrder order,
                  Partial<Number> result) {
   const int64_t size = dst.element_bytes;
-  const int64_t bytes = ElementsOf(order) * size;
+  const int64_t bytes = ResultBytes(order, dst);
   uint8_t* to = instruction.Write(dst, "dst", slot * bytes, bytes, Flow::kMixed);
   if (order != ReduceOrder::ORDER_ONLY_INDEX) {
     Store(dst.type, &result.value, to + (order == ReduceOrder::ORDER_INDEX_VALUE ? size : 0), 1);
   }
   if (order != ReduceOrder::ORDER_ONLY_VALUE) {
-    std::memcpy(to + (order == ReduceOrder::ORDER_VALUE_INDEX ? size : 0), &result.index, size);
+    std::memcpy(to + (order == ReduceOrder::ORDER_VALUE_INDEX ? size : 0), &result.index,
+                order == ReduceOrder::ORDER_ONLY_INDEX ? bytes : size);
   }
 }
 
@@ -126,7 +139,7 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
   if (lanes.repeats() == 0) return;
   const ReduceOrder order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
   instruction.RequireAligned(src.tensor, "src");
-  instruction.RequireAligned(dst, "dst", ElementsOf(order) * dst.element_bytes);
+  instruction.RequireAligned(dst, "dst", ResultBytes(order, dst));
   const bool is_2201 = CurrentChip().is_2201();
   const bool in_sequence = is_2201 && is_sum && extent.form == Extent::Form::kCount;
   WithNumberType(dst.type, [&](auto number) {
@@ -137,6 +150,7 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
       instruction.Write(work, "sharedTmpBuffer", 0, lanes.repeats() * (is_sum ? 1 : 2) * work.element_bytes,
                         Flow::kArbitrary);
     }
+    if (with_index) RequireIndexFits(call, dst, result.index);
     StoreResult(instruction, dst, 0, order, result);
     if (is_sum)
       Store(dst.type, &result.value, reinterpret_cast<uint8_t*>(&instruction.core.last_sum.bits), 1);
@@ -162,8 +176,7 @@ void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Ex
                                                        : 2;
   const int32_t groups = lanes.per_repeat() / width;
   instruction.RequireAligned(src.tensor, "src");
-  instruction.RequireAligned(dst, "dst",
-                             std::min<uint32_t>(kBlockBytes, groups * ElementsOf(order) * dst.element_bytes));
+  instruction.RequireAligned(dst, "dst", std::min<uint32_t>(kBlockBytes, groups * ResultBytes(order, dst)));
   WithNumberType(dst.type, [&](auto number) {
     using Number = decltype(number);
     const Reducer<Number> reducer(type, dst.type);
