@@ -26,5 +26,6 @@
 #include "ascendc/system.h"
 #include "ascendc/tensor.h"
 #include "ascendc/tensor_list.h"
+#include "ascendc/tiling_macros.h"
 #include "ascendc/traits.h"
 #include "ascendc/transpose.h"

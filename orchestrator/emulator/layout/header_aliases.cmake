@@ -9,8 +9,14 @@ function(alias_headers folder real)
   endforeach()
 endfunction()
 alias_headers(include acl/acl.h acl/acl_base.h acl/acl_base_rt.h acl/acl_rt.h)
-alias_headers(include tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/soc_spec.h
-              kernel_tiling/kernel_tiling.h)
+alias_headers(include tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/soc_spec.h)
+alias_headers(include graph/types.h graph/error_codes.h graph/ge_error_codes.h)
+alias_headers(include exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h)
+alias_headers(include exe_graph/runtime/tensor.h exe_graph/runtime/runtime_tensor.h exe_graph/runtime/storage_format.h
+              exe_graph/runtime/expand_dims_type.h exe_graph/runtime/compute_node_info.h)
+alias_headers(include exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h
+              register/op_def_registry.h register/op_impl_registry.h)
+alias_headers(include lib/matmul_intf.h lib/matmul/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h)
 alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf.h kernel_common.h kernel_tensor.h
               kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h
               basic_api/kernel_basic_intf.h

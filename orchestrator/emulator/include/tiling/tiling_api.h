@@ -4,12 +4,14 @@
 // Projects rely on the vendor's header to bring these along.
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "ascendc/library_tiling.h"
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
+#include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "tiling/scratch_sizes.h"
 

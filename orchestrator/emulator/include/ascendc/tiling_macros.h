@@ -1,0 +1,6 @@
+// These tell the vendor's operator packager the size of a kernel's plan. A direct launch does not use it.
+#pragma once
+
+#define REGISTER_TILING_DEFAULT(Plan) static_assert(sizeof(Plan) > 0)
+#define REGISTER_TILING_FOR_TILINGKEY(condition, Plan) static_assert(sizeof(Plan) > 0)
+#define REGISTER_NONE_TILING

@@ -1,0 +1,5 @@
+// The library's plans as plain structs, for the host and for kernels alike.
+#pragma once
+
+#include "ascendc/library_tiling.h"
+#include "tiling/platform/platform_ascendc.h"

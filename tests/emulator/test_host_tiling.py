@@ -1,0 +1,51 @@
+"""The headers that tiling code includes, on the host and in kernels."""
+
+from support import DATA, orchestrate
+
+from orchestrator import execute_command
+
+MATMUL_PLAN = """#include "tiling/tiling_api.h"
+int main(int count, char**) {
+  matmul_tiling::MultiCoreMatmulTiling planner(*platform_ascendc::PlatformAscendCManager::GetInstance());
+  planner.SetShape(16, 16, 16);
+  TCubeTiling plan;
+  return count > 1 && planner.GetTiling(plan) == -1;
+}
+"""
+VECTOR_KERNEL = """#include "lib/matmul_intf.h"
+using namespace matmul;
+struct Plan { uint32_t count; };
+__global__ __vector__ void k() { REGISTER_TILING_DEFAULT(NAME); GetBlockIdx(); }
+"""
+
+
+def test_graph_types(tmp_path):
+    script = f"bisheng -std=c++17 -Wall -Wextra -Werror '{DATA}/graph_types.cpp' -o app && ./app"
+    done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
+    assert dict(line.split("=") for line in done.stdout.split()) == {
+        "stored": "512",
+        "seen": "51",
+        "scalar": "1",
+        "same": "100",
+        "overflow": "1",
+        "data": "9",
+        "type": "DT_BFLOAT16,DT_INT64",
+        "format": "ND,29",
+        "bytes": "2,1004,-1",
+    }, done.stderr
+
+
+def test_matmul_planner_costs_a_verdict_only_when_asked_for_a_plan(tmp_path):
+    source, app = tmp_path / "plan.cpp", str(tmp_path / "app")
+    source.write_text(MATMUL_PLAN)
+    assert execute_command(["bisheng", "-std=c++17", str(source), "-o", app]).exit_code == 0
+    unasked, asked = execute_command([app]), execute_command([app, "plan"])
+    assert (unasked.exit_code, unasked.findings) == (0, [])
+    assert (asked.exit_code, [(f.kind, f.line) for f in asked.findings]) == (3, [("unsupported_api", 6)])
+
+
+def test_vector_kernel_may_include_matmul_and_register_a_plan_that_exists(tmp_path):
+    source = tmp_path / "k.asc"
+    source.write_text(VECTOR_KERNEL)
+    command = ["bisheng", "--npu-arch=dav-2201", "-c", str(source), "-o", f"{source}.o"]
+    assert [execute_command([*command, f"-DNAME={name}"]).exit_code for name in ("Plan", "Plann")] == [0, 1]
