@@ -36,6 +36,7 @@ class CommandLine:
         self.output: str | None = None
         self.compile_only = False
         self.preprocess_only = False
+        self.has_auto_sync = True
         self.sources: list[str] = []
         self.preprocessor: list[str] = []
         self.compiler: list[str] = []
@@ -79,6 +80,9 @@ class CommandLine:
             self.compile_only = True
         elif argument == "-E":
             self.preprocess_only = True
+        elif argument == "--cce-auto-sync=off":
+            # As in the vendor's builds, it wins over --cce-auto-sync wherever that stands.
+            self.has_auto_sync = False
         elif argument == "--asc-aicore-lang":
             self._language = "asc"
         elif argument.startswith(_PREPROCESSOR):

@@ -92,7 +92,7 @@ class _Driver:
         text = self._run([*self._host_command(source), "-E"]).decode("latin-1")
         arch = int(self._arch(source)[4:])
         launchers = launch_headers.Launchers.asked_for_by(self._command)
-        rewritten = rewrite_launches(text, arch, launchers)
+        rewritten = rewrite_launches(text, arch, launchers, self._command.has_auto_sync)
         cached = CachedObject(rewritten, [self._root, self._host, *self._asc_flags])
         if not cached.restore(output) and self._compile_rewritten(rewritten, output, arch):
             cached.store(output)

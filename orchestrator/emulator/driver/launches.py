@@ -22,10 +22,16 @@ _LANDMARK = re.compile(
 _CANDIDATE = re.compile(rf'<<<|{_KERNEL}|extern\s*"C"')
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
 _TAKES_PARENTHESES = {"__attribute__", "alignas", "decltype"}
+_KERNEL_TYPES = {
+    "__ascemu_mix_vector__|KERNEL_TYPE_MIX_AIV_1_0": "kMixVector",
+    "__ascemu_vector__|KERNEL_TYPE_AIV_ONLY": "kVector",
+}
 _ANGLE_STEPS = {"<": 1, ">": -1}
 
 
-def rewrite_launches(text: str, npu_arch: int, launchers: Launchers | None = None) -> str:
+def rewrite_launches(
+    text: str, npu_arch: int, launchers: Launchers | None = None, has_auto_sync: bool = True
+) -> str:
     edits: list[Edit] = []
     c_block_end = 0
     c_prefix: re.Match[str] | None = None
@@ -43,8 +49,10 @@ def rewrite_launches(text: str, npu_arch: int, launchers: Launchers | None = Non
                 quote = text.index('"C"', c_prefix.start())
                 edits.append((quote, quote + 3, '"C++"'))
             in_c_block = landmark.start() < c_block_end
-            edits += _rewrite_kernel(text, landmark, npu_arch, bool(c_prefix), in_c_block, launchers)
-    return _apply(text, edits)
+            edits += _rewrite_kernel(
+                text, landmark, npu_arch, bool(c_prefix), in_c_block, launchers, has_auto_sync
+            )
+    return _apply(text, edits).replace("__ascemu_vector__", "").replace("__ascemu_mix_vector__", "")
 
 
 def _landmarks(text: str) -> Iterator[re.Match[str]]:
@@ -95,6 +103,7 @@ def _rewrite_kernel(
     has_c_prefix: bool,
     in_c_block: bool,
     launchers: Launchers | None,
+    has_auto_sync: bool,
 ) -> list[Edit]:
     name, opening = _name_and_parameters(text, marker.end())
     parameters_end = closing(text, opening)
@@ -114,9 +123,13 @@ def _rewrite_kernel(
     launch = (
         f'::ascemu::LaunchKernel("{name}", {npu_arch}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
     )
+    declaration_start = max(text.rfind(end, 0, marker.start()) for end in ";{}") + 1
+    stated = (
+        kind for words, kind in _KERNEL_TYPES.items() if re.search(words, text[declaration_start:body_end])
+    )
+    launch += f"::ascemu::KernelType::{next(stated, 'kNotStated')}, {str(has_auto_sync).lower()}, "
     prologue, stubs = "", _c_stub(name, count) if has_c_prefix or in_c_block else ""
     if launchers:
-        declaration_start = max(text.rfind(end, 0, marker.start()) for end in ";{}") + 1
         is_template = bool(re.search(r"\btemplate\s*<", text[declaration_start : marker.start()]))
         prologue = launchers.prologue(parameters)
         stubs += launchers.define(name, parameters, is_template, text)

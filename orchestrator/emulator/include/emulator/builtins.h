@@ -11,7 +11,8 @@
 #define __aicore__
 #define __host__
 #define __host_aicore__
-#define __vector__
+#define __vector__ __ascemu_vector__
+#define __schedmode__(mode)
 #define __gm__
 #define __ubuf__
 #define __forceinline__ inline
@@ -22,7 +23,7 @@
 #define ASCEMU_LACKS(what) ASCEMU_ERROR(the emulator lacks what)
 #define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores)
 #define ASCEMU_MIX(cube_cores) ASCEMU_MIX_WITH_##cube_cores
-#define ASCEMU_MIX_WITH_0
+#define ASCEMU_MIX_WITH_0 __ascemu_mix_vector__
 #define ASCEMU_MIX_WITH_1 ASCEMU_LACKS(__mix__ kernels with cube cores)
 #define __cube__ ASCEMU_LACKS(__cube__ kernels)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
@@ -59,6 +60,13 @@ constexpr auto max(T... pair) {
 
 namespace ascemu {
 
+// What a kernel's qualifier or its KERNEL_TASK_TYPE_DEFAULT says.
+enum class KernelType : uint8_t {
+  kNotStated,  // The vendor's compiler then infers it from what the kernel calls.
+  kVector,     // __vector__, KERNEL_TYPE_AIV_ONLY
+  kMixVector,  // __mix__(0, 1), KERNEL_TYPE_MIX_AIV_1_0
+};
+
 struct KernelLaunch {
   const char* name;
   Site site;
@@ -67,6 +75,8 @@ struct KernelLaunch {
   void* stream;
   void (*run_block)(const void* body);
   const void* body;
+  KernelType type = KernelType::kNotStated;
+  bool has_auto_sync = true;  // False after --cce-auto-sync=off.
 };
 
 void RunKernel(const KernelLaunch& launch);
@@ -82,12 +92,12 @@ constexpr void* UnusedLaunchSlot(T) {
 
 template <typename Body>
 void LaunchKernel(const char* name, int compiled_for, uint32_t blocks, void* stream, Site site,
-                  const Body& body) {
+                  KernelType type, bool has_auto_sync, const Body& body) {
   const auto run_block = [](const void* shared) {
     Body own = *static_cast<const Body*>(shared);  // Each core may change its parameters.
     own();
   };
-  RunKernel({name, site, compiled_for, blocks, stream, run_block, &body});
+  RunKernel({name, site, compiled_for, blocks, stream, run_block, &body, type, has_auto_sync});
 }
 
 template <size_t kIndex, typename Function>
