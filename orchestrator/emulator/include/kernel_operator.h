@@ -29,3 +29,4 @@
 #include "ascendc/tiling_macros.h"
 #include "ascendc/traits.h"
 #include "ascendc/transpose.h"
+#include "ascendc/utilities.h"

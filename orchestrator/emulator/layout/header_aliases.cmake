@@ -21,7 +21,8 @@ alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf
               kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h
               basic_api/kernel_basic_intf.h
               basic_api/kernel_operator_block_sync_intf.h utils/debug/asc_assert.h utils/debug/asc_dump.h
-              utils/debug/asc_printf.h)
+              utils/debug/asc_printf.h kernel_vec_intf.h basic_api/kernel_vec_intf.h
+              impl/dav_c220/kernel_operator_reg_others_impl.h)
 # torch_npu ships ACL's headers too, and projects rely on that.
 set(torch_include python/torch_npu/include)
 foreach(folder IN ITEMS acl third_party/acl/inc/acl)

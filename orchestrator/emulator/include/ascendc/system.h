@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/constants.h"
 #include "emulator/abi.h"
 
 #define GM_ADDR uint8_t*
@@ -47,12 +48,6 @@ inline uint8_t* GetSysWorkSpacePtr(ASCEMU_SITE) {
 
 namespace AscendC {
 
-inline constexpr uint16_t ONE_BLK_SIZE = ascemu::kBlockBytes;
-inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = ascemu::kRepeatBytes;
-inline constexpr int32_t DEFAULT_BLK_NUM = 8;
-inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
 inline constexpr int32_t AIC = 1;
 inline constexpr int32_t AIV = 2;
 
@@ -82,7 +77,11 @@ inline void SetSysWorkspaceForce(uint8_t* workspace, ASCEMU_SITE) {
   ascemu::SystemWorkspace({"SetSysWorkspaceForce", site}) = workspace;
 }
 
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return ascemu::UserWorkspace(workspace); }
+// The chip goes by the system's workspace and ignores the argument, which may be the user's part already.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace, ASCEMU_SITE) {
+  uint8_t* const system = ascemu::SystemWorkspace({"GetUserWorkspace", site});
+  return ascemu::UserWorkspace(system != nullptr ? system : workspace);
+}
 
 template <int8_t first, int8_t last>
 int64_t GetCtrlSpr(ASCEMU_SITE) {

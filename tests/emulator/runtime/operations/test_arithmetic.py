@@ -110,6 +110,13 @@ COUNTING_MASK = STATEMENTS.add(
     F32,
 )
 LEADING_LANES = STATEMENTS.add("Duplicate(d, s, p[0], 2, 1, 8)", F32)
+UTILITY_MASKS = STATEMENTS.add(
+    "AscendCUtils::SetMask<T>(3); AscendCUtils::SetMask<T, false>(5); "
+    "Duplicate<T, false>(d, s, MASK_PLACEHOLDER, 1, 1, 8); AscendCUtils::SetMask<T>(0, 6); "
+    "Duplicate<T, false>(a, s, MASK_PLACEHOLDER, 1, 1, 8); AscendCUtils::ResetMask(); "
+    "Duplicate<T, false>(b, s, MASK_PLACEHOLDER, 1, 1, 8)",
+    F32,
+)
 SHIFTS = STATEMENTS.add(
     "ShiftRight(d, a, s, 128, 1, {}, true); ShiftRight(b, c, uint16_t(1), 1)", I16, I16, U16
 )
@@ -130,6 +137,12 @@ def test_counting_mask_ignores_the_repeat_count(rng):
 
 def test_plain_mask_counts_leading_lanes():
     assert LEADING_LANES(p=[3], s=1).d.nonzero().flatten().tolist() == [0, 1, 2, 64, 65, 66]
+
+
+def test_utilities_set_the_mask():
+    after = UTILITY_MASKS(s=1)
+    filled = [buffer.nonzero().flatten().tolist() for buffer in (after.d, after.a, after.b)]
+    assert filled == [[0, 1, 2], [1, 2], list(range(64))]
 
 
 def test_shift_rounds_on_request_and_is_logical_for_unsigned():

@@ -75,11 +75,19 @@ extern "C" __global__ __vector__ void read_list(GM_ADDR list, GM_ADDR answers) {
   for (int i = 0; i < 4; ++i) reinterpret_cast<__gm__ uint64_t*>(answers)[i] = values[i];
 }
 
+extern "C" __global__ __vector__ void whole_ub(int64_t more) {
+  TPipe pipe;
+  TBuf<TPosition::VECCALC> all;
+  if (unlikely(more != 0)) pipe.InitBuffer(all, TOTAL_UB_SIZE + more);
+  if (likely(more == 0)) pipe.InitBuffer(all, TOTAL_UB_SIZE);
+}
+
 extern "C" __global__ __vector__ void registers(GM_ADDR workspace, GM_ADDR answers) {
   SetSysWorkspace(workspace);
+  GM_ADDR user = GetUserWorkspace(workspace);
   SetCtrlSpr<6, 8>(5);
   const int64_t before = GetSystemCycle();
-  const int64_t values[] = {GetSysWorkSpacePtr() - workspace, GetUserWorkspace(workspace) - workspace,
+  const int64_t values[] = {GetSysWorkSpacePtr() - workspace, GetUserWorkspace(user) - workspace,
                             GetCtrlSpr<7, 9>(), GetSystemCycle() > before, GetDataBlockSizeInBytes()};
   for (int i = 0; i < 5; ++i) reinterpret_cast<__gm__ int64_t*>(answers)[i] = values[i];
 }
@@ -123,6 +131,12 @@ def test_block_count_out_of_range(blocks):
 def test_registers_and_workspace():
     outcome = run_kernel(SOURCE, "registers", torch.zeros(8), Fresh(5, torch.int64))
     assert (outcome.findings, outcome.tensors[1].tolist()) == ([], [0, 16 << 20, 2, 1, 32])
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+def test_total_ub_size_is_all_that_fits(arch):
+    overflows = ["ub_overflow" in run_kernel(SOURCE, "whole_ub", more, arch=arch).kinds for more in (0, 32)]
+    assert overflows == [False, True]
 
 
 def test_saturating_mode_gives_no_verdict_once_it_is_used():
