@@ -22,6 +22,7 @@ WARNING_KINDS = (
     "operands_overlap",
     "operator_unregistered",
     "probe_failed",
+    "strides_ignored",
     "reference_untimed",
     "scalar_bf16_cast",
     "scalar_half_arithmetic",

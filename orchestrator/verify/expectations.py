@@ -10,8 +10,9 @@ import msgspec
 from orchestrator.model.findings import Finding
 from orchestrator.task.workspace import Workspace
 from orchestrator.verify.failures import Attempt
-from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Prepared, Role, VerifyJob
+from orchestrator.verify.protocol import SIZEABLE_ELEMENTS, Call, Described, Limit, Prepared, Role, VerifyJob
 from orchestrator.verify.runner import Runner, Subject
+from orchestrator.verify.shortcuts import needs_work
 
 _MOST_PROBED_DTYPES = 3
 
@@ -34,6 +35,7 @@ class Expectations:
         self._cases: Cases | None = None
         self._probes: list[Prepared] | None = None
         self._varied: list[Prepared] | None = None
+        self._derived = 0
         self._stamps: dict[Path, int] = {}
         runner.server.send(job)
 
@@ -47,31 +49,36 @@ class Expectations:
             self._stamp_files()
         return self._cases
 
+    def probed_cases(self, subject: Subject) -> list[int]:
+        """The largest of each combination of dtypes."""
+        largest: dict[str, int] = {}
+        for case in sorted(self.cases(subject).facts, key=lambda case: -case.input_elements):
+            largest.setdefault(case.dtypes, case.case)
+        return sorted(largest.values())[:_MOST_PROBED_DTYPES]
+
     def probes(self, subject: Subject, chip_bytes: int) -> list[Prepared]:
         if self._probes is None:
-            facts = self.cases(subject).facts
-            largest: dict[str, int] = {}
-            for case in sorted(facts, key=lambda case: -case.input_elements):
-                largest.setdefault(case.dtypes, case.case)
-            models = sorted(largest.values())[:_MOST_PROBED_DTYPES]
-            attempt = self._run("derive", subject, cases=models, case_count=len(facts), chip_bytes=chip_bytes)
-            self._probes = attempt.sent(Prepared)
-            self._stamp_files()
+            small = min(
+                self.cases(subject).facts,
+                key=lambda case: (not needs_work(case), _is_tiny(case), -case.axes, case.input_elements),
+            )
+            models = self.probed_cases(subject)
+            self._probes = self._derive(
+                "derive", subject, cases=models, small_case=small.case, chip_bytes=chip_bytes
+            )
         return self._probes
 
+    def at_limits(self, subject: Subject, limits: list[Limit]) -> list[Prepared]:
+        """Not kept, since the next arch may have other limits."""
+        return self._derive("derive_limits", subject, limits=limits) if limits else []
+
     def with_varied_weights(self, subject: Subject) -> Prepared | None:
-        """One more case, if the reference has weights that may go unused unnoticed. Ask after `probes`."""
+        """One more case, if the reference has weights that may go unused unnoticed."""
         if self._varied is None:
             facts, self._varied = self.cases(subject).facts, []
             if facts[0].neutral_weights:
-                model = min(
-                    facts, key=lambda case: (case.output_elements < SIZEABLE_ELEMENTS, case.input_elements)
-                )
-                # A probe that ran out of time may have left files under the next number.
-                number = len(facts) + len(self._probes or ()) + 1
-                attempt = self._run("vary", subject, cases=[model.case], case_count=number)
-                self._varied = attempt.sent(Prepared)
-                self._stamp_files()
+                model = min(facts, key=lambda case: (_is_tiny(case), case.input_elements))
+                self._varied = self._derive("vary", subject, cases=[model.case])
         return next(iter(self._varied), None)
 
     def add_calls(self, subject: Subject, calls: dict[int, list[Call]]) -> list[Finding]:
@@ -104,6 +111,14 @@ class Expectations:
         self.job = on_cpu
         return None
 
+    def _derive(self, role: Role, subject: Subject, **details: Any) -> list[Prepared]:
+        count = len(self.cases(subject).facts)
+        attempt = self._run(role, subject, case_count=count, first_free_case=count + self._derived, **details)
+        # A probe that ran out of time may have left files under the next number.
+        self._derived += len(attempt.sent(Prepared)) + 1
+        self._stamp_files()
+        return attempt.sent(Prepared)
+
     def _run(self, role: Role, subject: Subject, **details: Any) -> Attempt:
         job = msgspec.structs.replace(self.job, role=role, variables=dict(subject.variables), **details)
         return self._runner.run(job, replace(subject, workspace=self._copy))
@@ -111,3 +126,7 @@ class Expectations:
     def _stamp_files(self) -> None:
         for path in Path(self.job.data_dir).glob("*.expected-*"):
             self._stamps.setdefault(path, path.stat().st_ctime_ns)
+
+
+def _is_tiny(case: Prepared) -> bool:
+    return case.output_elements < SIZEABLE_ELEMENTS

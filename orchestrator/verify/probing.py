@@ -1,4 +1,4 @@
-"""Tries ModelNew on shapes and weights that the task does not list."""
+"""Tries ModelNew on inputs and weights that the task does not list."""
 
 from collections.abc import Iterator
 
@@ -7,17 +7,25 @@ import msgspec
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Probe, Run
 from orchestrator.verify import shortcuts
-from orchestrator.verify.protocol import Prepared
+from orchestrator.verify.protocol import STRIDES_ADVICE, Limit, Prepared, ProbeSort
 from orchestrator.verify.runner import Subject
+from orchestrator.verify.sorts import KEPT_STATE_HINT
 from orchestrator.verify.verifier import Verifier
 
 # An error that the host or the kernel raises on purpose.
 _REFUSALS = ("exception", "trap")
+_ADVICE: dict[ProbeSort, str] = {
+    "strided": f"It is right for the same values when they are contiguous. {STRIDES_ADVICE}",
+    "epsilon": "It is right for larger values. Check that the kernel uses the reference's epsilon, "
+    "in the same place, and squares in float32.",
+}
+_ANY_SHAPE_ADVICE = "If the kernel is for some shapes only, have it refuse the others with an error."
+_LIMIT_ADVICE = "ModelNew refuses anything larger, so its limit is too high for the kernel."
 
 
 def probe(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
     """Fills in the run's probes."""
-    yield from _other_shapes(verifier, subject, run, chip_bytes)
+    yield from _other_inputs(verifier, subject, run, chip_bytes)
     yield from _other_weights(verifier, subject)
 
 
@@ -40,42 +48,67 @@ def _other_weights(verifier: Verifier, subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _other_shapes(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
-    derived = verifier.expectations.probes(subject, chip_bytes)
+def _other_inputs(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
+    expectations = verifier.expectations
+    derived = expectations.probes(subject, chip_bytes)
     if not derived:
         return
+    search = verifier.job("limits", subject, cases=expectations.probed_cases(subject))
+    derived = [*derived, *expectations.at_limits(subject, verifier.runner.run(search, subject).sent(Limit))]
     job = verifier.job("probe", subject, cases=[facts.case for facts in derived])
+    job.called_before = {
+        f.case: f.control for f in derived if f.sort == "neighbour" and f.control is not None
+    }
     job.timeout = min(job.timeout, job.checks.probe_seconds + 10 * max(case.seconds for case in run.cases))
     ran, verdicts, failures = verifier.judge(verifier.runner.run_every_case(job, subject), subject)
     yield from (finding for finding in failures if finding.case is None and finding.severity == "error")
+    passed, reported = {case.index for case in run.cases}, set()
     for facts in derived:
-        judged = [finding for verdict in verdicts.get(facts.case, ()) for finding in verdict.findings]
+        if facts.control is not None and facts.control not in passed:
+            continue
         errors = [finding for finding in errors_in(failures) if finding.case == facts.case]
         if facts.case in ran:
             errors += map(
                 subject.workspace.in_task_terms, shortcuts.on_probe(facts, ran[facts.case], job.checks)
             )
-        result = Probe(
-            description=facts.description, status="passed" if facts.case in verdicts else "skipped"
-        )
+        judged = [finding for verdict in verdicts.get(facts.case, ()) for finding in verdict.findings]
+        error = next(iter(errors + judged), None)
+        result = _result(facts, error, was_judged=facts.case in verdicts)
         run.probes.append(result)
-        if error := next(iter(errors + judged), None):
-            result.error = error.message.partition("\n")[0]
-            # A large shape may only be slow.
-            is_unknown = error.source != "kernel" or (error.kind == "timeout" and facts.is_large_probe)
-            result.status = "skipped" if is_unknown else "refused" if error.kind in _REFUSALS else "failed"
-            if result.status == "failed":
-                yield _warning(facts, error, [finding for finding in judged if finding is not error])
+        if result.status == "passed":
+            passed.add(facts.case)
+        # The further probes of these sorts would only repeat the first.
+        is_repeat = facts.sort in reported and facts.sort in ("neighbour", "strided", "limit")
+        if error and result.status == "failed" and not is_repeat:
+            reported.add(facts.sort)
+            is_kept_state = facts.sort == "neighbour" and verifier.passes_alone(job, facts.case, subject)
+            hint = KEPT_STATE_HINT if is_kept_state else _hint(facts, error)
+            yield _warning(facts, error, [finding for finding in judged if finding is not error], hint)
 
 
-def _warning(facts: Prepared, error: Finding, consequences: list[Finding]) -> Finding:
+def _result(facts: Prepared, error: Finding | None, was_judged: bool) -> Probe:
+    result = Probe(description=facts.description, status="passed" if was_judged else "skipped")
+    if error:
+        result.error = error.message.partition("\n")[0]
+        may_only_be_slow = error.kind == "timeout" and facts.sort in ("large", "limit")
+        is_unknown = error.source != "kernel" or may_only_be_slow
+        result.status = "skipped" if is_unknown else "refused" if error.kind in _REFUSALS else "failed"
+    return result
+
+
+def _hint(facts: Prepared, error: Finding) -> str:
+    advice = f"{error.hint} {_LIMIT_ADVICE if facts.sort == 'limit' else _ANY_SHAPE_ADVICE}"
+    return _ADVICE.get(facts.sort, advice)
+
+
+def _warning(facts: Prepared, error: Finding, consequences: list[Finding], hint: str) -> Finding:
     lines = [f"On {facts.description}, which is not among the task's cases:", error.message]
     return msgspec.structs.replace(
         error,
-        kind="probe_failed",
+        kind="strides_ignored" if facts.sort == "strided" else "probe_failed",
         severity="warning",
         message="\n".join([*lines, *(finding.message for finding in consequences)]),
-        hint=f"{error.hint} If the kernel is for some shapes only, have it refuse the others with an error.",
+        hint=hint,
         case=None,
         core=None,
     )

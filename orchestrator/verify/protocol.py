@@ -14,6 +14,8 @@ Role = Literal[
     "reference",
     "expect",
     "derive",
+    "limits",
+    "derive_limits",
     "vary",
     "candidate",
     "probe",
@@ -24,11 +26,15 @@ Role = Literal[
     "load",
 ]
 Purpose = Literal["first", "second", "config", "late", "suppressed", "profiled"]
+ProbeSort = Literal["shape", "large", "limit", "neighbour", "strided", "epsilon"]
 
 SETUP_SECONDS = 300.0
 """The least time allowed for steps that run no code of the candidate."""
 SIZEABLE_ELEMENTS = 32
 """With fewer, a result may be zero, or equal to an input, by chance."""
+STRIDES_ADVICE = (
+    "Pass the strides to the kernel, or call .contiguous() first, or refuse such inputs with an error."
+)
 
 
 class Call(msgspec.Struct, frozen=True):
@@ -40,6 +46,20 @@ class Call(msgspec.Struct, frozen=True):
     launches: int | None = None
     config: tuple[int, str] = (0, "")
     """The autotune config that was forced, and its description."""
+
+
+class Limit(msgspec.Struct, tag=True):
+    """A case with one axis as long as ModelNew accepts."""
+
+    case: int
+    sizes: dict[int, int]
+
+
+class Trait(msgspec.Struct, frozen=True):
+    """Something that sets a case apart, and what to look at if only such cases fail."""
+
+    words: str
+    advice: str
 
 
 class VerifySettings(msgspec.Struct, frozen=True, kw_only=True):
@@ -76,7 +96,14 @@ class VerifyJob(Job, kw_only=True):
     variables: dict[str, str] = {}
     long_case: int | None = None
     """The one that is called many times."""
+    small_case: int | None = None
+    """The one that probes vary."""
     case_count: int = 0
+    first_free_case: int = 0
+    """The number of the next probe."""
+    called_before: dict[int, int] = {}
+    """For a probe, the case whose call comes right before its own."""
+    limits: list[Limit] = []
     chip_bytes: int = 0
     """What the buffers of all cores hold together."""
     collector: str = ""
@@ -131,7 +158,13 @@ class Prepared(msgspec.Struct, tag=True, kw_only=True):
     is_sparse_update: bool = False
     """Whether most of an output is zero, or as it is in an input."""
     note: str | None = None
-    is_large_probe: bool = False
+    traits: list[Trait] = []
+    sizes: dict[str, int] = {}
+    axes: int = 0
+    """How many of them a probe can change separately."""
+    sort: ProbeSort = "shape"
+    control: int | None = None
+    """The case or probe from which this probe differs in one way."""
     neutral_weights: list[str] = []
     """The reference's parameters that are all zeros or all ones."""
 
@@ -209,6 +242,6 @@ class Exited(msgspec.Struct, tag=True):
 
 
 WorkerMessage = (
-    Began | Described | Prepared | Constructed | Ran | Judged | Opchecked | Loaded | Raised | Finished
+    Began | Described | Prepared | Limit | Constructed | Ran | Judged | Opchecked | Loaded | Raised | Finished
 )
 Message = WorkerMessage | Exited

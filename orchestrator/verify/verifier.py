@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.system.cache import remember
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import declared_operators, names_of
 from orchestrator.task.model import Task
-from orchestrator.verify import shortcuts
+from orchestrator.verify import shortcuts, sorts
 from orchestrator.verify.expectations import Expectations
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.load_memo import load_memo
@@ -81,7 +81,14 @@ class Verifier:
         if any(finding.kind == "value_mismatch" for finding in findings):
             findings += _unmatched_weights(attempt)
         mark_failed(run.cases, findings)
-        return findings
+        return self._with_better_hints(findings, job, subject, run)
+
+    def passes_alone(self, job: VerifyJob, case: int, subject: Subject) -> bool:
+        """Whether a case that failed after others is right as the first of a process."""
+        alone = msgspec.structs.replace(job, cases=[case], called_before={})
+        _, verdicts, failures = self.judge(self.runner.run(alone, subject), subject)
+        calls = [verdict for verdict in verdicts.get(case, ()) if verdict.call.purpose != "suppressed"]
+        return bool(calls) and not errors_in(failures) and not any(verdict.findings for verdict in calls)
 
     def job(self, role: Role, subject: Subject, **details: Any) -> VerifyJob:
         return subject.job(self._template, role, **details)
@@ -100,6 +107,19 @@ class Verifier:
         for verdict in judged.sent(Judged):
             verdicts.setdefault(verdict.case, []).append(verdict)
         return ran, verdicts, [*attempt.findings, *judged.findings]
+
+    def _with_better_hints(
+        self, findings: list[Finding], job: VerifyJob, subject: Subject, run: Run
+    ) -> list[Finding]:
+        facts = self.expectations.cases(subject).facts
+        failed, passed = ([f for f in facts if run.cases[f.case].status == s] for s in ("failed", "passed"))
+        if not failed or not passed:
+            return findings
+        case = failed[0].case
+        is_wrong = any(finding.kind == "value_mismatch" and finding.case == case for finding in findings)
+        if is_wrong and case > 0 and self.passes_alone(job, case, subject):
+            return sorts.with_hint(findings, sorts.KEPT_STATE_HINT)
+        return sorts.with_the_sort_that_fails(findings, failed, passed)
 
     def _notes(self, facts: list[Prepared]) -> Iterator[str]:
         if self._template.rule != "default":

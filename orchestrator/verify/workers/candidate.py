@@ -44,6 +44,8 @@ def run_probes(job: VerifyJob, channel: Channel) -> None:
         if not session.take_weights_of(case):
             continue
         trial = _Trial(session, case, variants=1)
+        if case in job.called_before:
+            trial.call_unjudged(job.called_before[case])
         trial.call_once()
         channel.send(trial.report())
 
@@ -68,6 +70,12 @@ class _Trial:
 
     def call_once(self) -> None:
         self._ran.findings += self._watched_call("first", 0, self._on_device(0))
+
+    def call_unjudged(self, case: int) -> None:
+        """For whatever it leaves behind."""
+        inputs = tensors.to_device(load_inputs(self._job, case, 0), self._job.device)
+        self._begin("running ModelNew")
+        self._session.call(inputs)
 
     def call_twice(self) -> None:
         """The second call has new values in the same tensors, which no cache survives, whatever its key."""

@@ -16,6 +16,7 @@ from orchestrator.verify.protocol import Finished, Raised, Role, VerifyJob
 from orchestrator.verify.workers import (
     candidate,
     judge,
+    limits,
     loading,
     opcheck,
     probes,
@@ -29,6 +30,8 @@ _ROLES: dict[Role, Callable[[VerifyJob, Channel], None]] = {
     "reference": reference.prepare_cases,
     "expect": reference.expect_more,
     "derive": probes.derive_probes,
+    "limits": limits.find_limits,
+    "derive_limits": probes.derive_limit_probes,
     "vary": varied_weights.expect_with_varied_weights,
     "candidate": candidate.run_cases,
     "probe": candidate.run_probes,

@@ -12,11 +12,12 @@ from orchestrator.model.limits import MOST_CASES
 from orchestrator.system.jobs import Channel
 from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Prepared, VerifyJob
-from orchestrator.verify.workers import models, tensors, variants
+from orchestrator.verify.workers import models, tensors, traits, variants
 from orchestrator.verify.workers.device import open_device
 from orchestrator.verify.workers.expected import Expected
 from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
 from orchestrator.verify.workers.reference_model import Reference
+from orchestrator.verify.workers.resizing import axes_of
 
 # From the models' seed, an input would repeat a weight, and a kernel could confuse the two unnoticed.
 _SEED_MASKS = (0x9E3779B9, 0x7F4A7C15)
@@ -83,6 +84,9 @@ def facts_of(job: VerifyJob, case: int, inputs: list[Any], expected: Expected) -
         dtypes=" ".join(map(tensors.dtype_name, given)),
         guess=guess_that_passes(job, inputs, expected),
         is_sparse_update=is_sparse_update(inputs, expected),
+        traits=traits.traits_of(inputs),
+        sizes=traits.sizes_of(inputs),
+        axes=len(axes_of(inputs)),
     )
 
 

@@ -52,13 +52,16 @@ class Reference:
                 expected["choices"].setdefault(name, choice_of(source, source, indices, rule.dim))
         return expected
 
+    def call(self, inputs: list[Any]) -> Outputs:
+        return self._call(self._model, tensors.to_device(inputs, self._job.device))
+
     def _expect(self, inputs: list[Any]) -> Expected:
         job, dtypes = self._job, {tensor.dtype for tensor in self.weights.values()}
         golden = Golden(self._call, self._model, inputs, dtypes, job.seed)
         if job.device == "cpu" and job.rule == "default" and (expected := golden.by_shadow()):
             return expected
         # An error of the reference's own comes from here, with a plain traceback.
-        native = self._call(self._model, tensors.to_device(inputs, job.device))
+        native = self.call(inputs)
         if job.device != "cpu" or job.rule == "wa-triton":
             return expected_as(native)
         if not torch.equal(torch.get_rng_state(), torch.Generator().manual_seed(job.seed).get_state()):

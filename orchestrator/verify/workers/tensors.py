@@ -30,6 +30,14 @@ def map_tensors(value: Any, convert: Callable[[torch.Tensor], torch.Tensor]) -> 
     return value
 
 
+def map_chosen(
+    inputs: list[Any], chosen: list[torch.Tensor], convert: Callable[[torch.Tensor], torch.Tensor]
+) -> list[Any]:
+    identities = set(map(id, chosen))
+    changed: list[Any] = map_tensors(inputs, lambda each: convert(each) if id(each) in identities else each)
+    return changed
+
+
 def tensors_in(value: Any) -> list[torch.Tensor]:
     found: list[torch.Tensor] = []
 

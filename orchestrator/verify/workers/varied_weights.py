@@ -11,8 +11,8 @@ from orchestrator.verify.workers.variants import load_inputs
 
 
 def expect_with_varied_weights(job: VerifyJob, channel: Channel) -> None:
-    """The job's one case gives the inputs. The new case gets the number `case_count`."""
-    (case,), number = job.cases, job.case_count
+    """The job's one case gives the inputs."""
+    (case,), number = job.cases, job.first_free_case
     with imported_reference(job, channel) as module:
         channel.send(
             Began("running Model with other weights", max(job.timeout, SETUP_SECONDS), may_fail=True)
