@@ -17,3 +17,4 @@ metric:
 orchestrate:
   warnings:
     probe_failed: error # This kernel is for every shape.
+    strides_ignored: error

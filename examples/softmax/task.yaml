@@ -11,3 +11,4 @@ metric:
 orchestrate:
   warnings:
     probe_failed: error # This kernel is for every shape.
+    strides_ignored: error
