@@ -113,7 +113,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
     ("code", "name"),
     [
         ("AscendC::Mmad(a, a, a, {});", "AscendC::Mmad"),
-        ("AscendC::TQue<AscendC::TPosition::A1, 1> queue;", "TPosition::A1"),
+        ("AscendC::TBuf<AscendC::TPosition::SPM> buffer;", "TPosition::SPM"),
         ("AscendC::MicroAPI::RegTensor<float> r;", "AscendC::MicroAPI"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
         ('#include "lib/matmul_intf.h"', "the header lib/matmul_intf.h"),

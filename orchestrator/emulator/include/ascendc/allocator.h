@@ -17,7 +17,8 @@ class LocalMemAllocator {
 
   template <typename T>
   LocalTensor<T> Alloc(uint32_t elements, ASCEMU_SITE) {
-    const ascemu::Local view = ascemu::PlaceInUb({"Alloc", site}, next_, int64_t{elements} * sizeof(T));
+    const ascemu::Local view =
+        ascemu::PlaceBuffer({"Alloc", site}, ascemu::Space::kUb, next_, int64_t{elements} * sizeof(T));
     next_ += view.bytes;
     return LocalTensor<T>(view);
   }

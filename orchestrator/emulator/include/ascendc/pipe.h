@@ -1,4 +1,4 @@
-// TPipe, which lays out UB, and the queues and scratch buffers that it fills.
+// TPipe, which lays out a core's memory, and the queues and scratch buffers that it fills.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,28 @@ struct Route {
   pipe_t consumer;
 };
 
-// A queue from UB to UB passes what was copied in straight on to be copied out.
+// Where the buffers of a queue lie: at its destination, unless that is GM.
+constexpr Space SpaceBetween(AscendC::TPosition source, AscendC::TPosition destination) {
+  return SpaceOf(SpaceOf(destination) == Space::kGm ? source : destination);
+}
+
 constexpr Route RouteBetween(AscendC::TPosition source, AscendC::TPosition destination) {
-  return {destination == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE2,
-          source == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE3};
+  switch (SpaceBetween(source, destination)) {
+    case Space::kL1:
+      return {PIPE_MTE2, PIPE_MTE1};
+    case Space::kL0A:
+    case Space::kL0B:
+    case Space::kBias:
+      return {PIPE_MTE1, PIPE_M};
+    case Space::kL0C:
+      return {PIPE_M, PIPE_FIX};
+    case Space::kFixpipe:
+      return {PIPE_FIX, PIPE_FIX};
+    default:
+      // A queue from UB to UB passes what was copied in straight on to be copied out.
+      return {destination == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE2,
+              source == AscendC::TPosition::GM ? PIPE_V : PIPE_MTE3};
+  }
 }
 
 struct QueueState {
@@ -35,10 +53,11 @@ void ClosePipe(AscendC::TPipe* pipe);
 void ResetPipe(const Call& call);
 AscendC::TPipe* CurrentPipe(const Call& call);
 
-Local CreateScratch(const Call& call, int64_t bytes);
+Local CreateScratch(const Call& call, Space space, int64_t bytes);
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes);
 
-int32_t CreateQueue(const Call& call, Route route, int32_t depth, int64_t buffers, int64_t bytes);
+int32_t CreateQueue(const Call& call, Space space, Route route, int32_t depth, int64_t buffers,
+                    int64_t bytes);
 Local AllocateFromQueue(const Call& call, int32_t queue);
 void ReturnToQueue(const Call& call, int32_t queue, const Local& tensor);
 void Enqueue(const Call& call, int32_t queue, const Local& tensor, Route route);
@@ -163,14 +182,14 @@ class TPipe {
   template <TPosition source, TPosition destination, int32_t depth, auto mask>
   bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, ascemu::AnyInteger buffers,
                   uint32_t bytes, ASCEMU_SITE) {
-    queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, ascemu::RouteBetween(source, destination), depth,
-                                    buffers.value, bytes);
+    queue.id_ = ascemu::CreateQueue({"InitBuffer", site}, ascemu::SpaceBetween(source, destination),
+                                    ascemu::RouteBetween(source, destination), depth, buffers.value, bytes);
     return true;
   }
 
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, ASCEMU_SITE) {
-    buffer.scratch_ = ascemu::CreateScratch({"InitBuffer", site}, bytes);
+    buffer.scratch_ = ascemu::CreateScratch({"InitBuffer", site}, ascemu::SpaceOf(position), bytes);
     return true;
   }
 

@@ -5,7 +5,7 @@
 
 #include "emulator/abi.h"
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL };
 enum event_t : int32_t {
   EVENT_ID0,
   EVENT_ID1,
@@ -20,9 +20,10 @@ enum event_t : int32_t {
 namespace ascemu {
 
 inline constexpr int kPipeCount = PIPE_ALL;
+inline constexpr int kPipeNames = PIPE_ALL + 1;
 
 constexpr uint8_t EventBetween(pipe_t source, pipe_t destination) {
-  return source * kPipeCount + destination;
+  return source * kPipeNames + destination;
 }
 
 }  // namespace ascemu

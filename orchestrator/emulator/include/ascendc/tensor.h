@@ -1,13 +1,63 @@
-// LocalTensor and GlobalTensor: typed views of UB and of GM.
+// LocalTensor and GlobalTensor: typed views of a core's own memory and of GM.
 #pragma once
 
 #include <cstdint>
 
 #include "emulator/abi.h"
 
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  C1,
+  C2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  LCM = VECCALC,
+  TSCM = 13,
+  C2PIPE2GM,
+  MAX = 16
+};
+using QuePosition = TPosition;
+
+}  // namespace AscendC
+
 namespace ascemu {
 
-Local PlaceInUb(const Call& call, int64_t address, int64_t bytes);
+constexpr Space SpaceOf(AscendC::TPosition position) {
+  using AscendC::TPosition;
+  switch (position) {
+    case TPosition::GM:
+    case TPosition::CO2:
+      return Space::kGm;
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::C1:
+    case TPosition::TSCM:
+      return Space::kL1;
+    case TPosition::A2:
+      return Space::kL0A;
+    case TPosition::B2:
+      return Space::kL0B;
+    case TPosition::CO1:
+      return Space::kL0C;
+    case TPosition::C2:
+      return Space::kBias;
+    case TPosition::C2PIPE2GM:
+      return Space::kFixpipe;
+    default:
+      return Space::kUb;
+  }
+}
+
+Local PlaceBuffer(const Call& call, Space space, int64_t address, int64_t bytes);
 
 const void* ReadElement(const Call& call, const Local& tensor, int64_t index);
 void* WriteElement(const Call& call, const Local& tensor, int64_t index);
@@ -31,9 +81,6 @@ T LoadUnaligned(const void* address) {
 
 namespace AscendC {
 
-enum class TPosition : uint8_t { GM, VECIN = 9, VECOUT, VECCALC, LCM = VECCALC, MAX = 16 };
-using QuePosition = TPosition;
-
 enum class CacheMode : uint8_t {
   CACHE_MODE_DISABLE,
   CACHE_MODE_NORMAL,
@@ -54,8 +101,9 @@ class LocalTensor {
     view_.element_bytes = sizeof(T);
   }
 
-  LocalTensor(TPosition, uint32_t address, uint32_t elements, ASCEMU_SITE)
-      : LocalTensor(ascemu::PlaceInUb({"LocalTensor", site}, address, int64_t{elements} * sizeof(T))) {}
+  LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCEMU_SITE)
+      : LocalTensor(ascemu::PlaceBuffer({"LocalTensor", site}, ascemu::SpaceOf(position), address,
+                                        int64_t{elements} * sizeof(T))) {}
 
   template <typename Address, std::enable_if_t<std::is_integral_v<Address>, int> = 0>
   explicit LocalTensor(Address) {

@@ -86,7 +86,11 @@ constexpr DType TypeOf() {
   return static_cast<DType>(static_cast<int>(DType::kInt8) + 2 * width_rank + std::is_unsigned_v<T>);
 }
 
-// A view of the unified buffer (UB). Addresses are byte offsets into it.
+// Global memory, which the cores share, and the memories that each has for itself.
+enum class Space : uint8_t { kGm, kUb, kL1, kL0A, kL0B, kL0C, kBias, kFixpipe };
+inline constexpr int kSpaceCount = static_cast<int>(Space::kFixpipe) + 1;
+
+// A view of a core's own memory. Addresses are byte offsets into its space.
 struct Local {
   uint32_t address = 0;
   uint32_t bytes = 0;
@@ -94,6 +98,7 @@ struct Local {
   uint32_t buffer_end = 0;
   int32_t queue_buffer = -1;
   bool allocated = false;
+  Space space = Space::kUb;
   DType type = DType::kOther;
   uint32_t element_bytes = 1;
 };

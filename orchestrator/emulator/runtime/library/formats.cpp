@@ -67,7 +67,7 @@ void ConvertFormat(const Call& call, const AscendC::TransDataConfig& config, con
   Elements input(src.element_bytes);
   input.Read(instruction, src, "src", 0, splits ? formats.plain_size() : formats.blocked_size());
   const int64_t size = splits ? formats.blocked_size() : formats.plain_size();
-  LocateInUb(call, instruction.core, dst, "writes", "dst", 0, size * dst.element_bytes);
+  LocateLocal(call, instruction.core, dst, "writes", "dst", 0, size * dst.element_bytes);
 
   constexpr int64_t kPadding = -1;
   std::vector<int64_t> sources(size, kPadding);

@@ -10,6 +10,13 @@ namespace {
 
 constexpr int kExitInfraFail = 3;
 
+// From asc-devkit's docs: the sizes from the pages of each architecture's specification, and the order of the
+// vector pipe from the page on automatic synchronisation.
+constexpr Architecture kArchitectures[] = {
+    {2201, 1024, 2048, false},
+    {3510, 4096, 4096, true},
+};
+
 Chip ChipFromEnvironment() {
   Chip chip{};
   const char* description = std::getenv("ASCEND_EMULATOR_CHIP");
@@ -23,15 +30,38 @@ Chip ChipFromEnvironment() {
         stderr);
     std::exit(kExitInfraFail);
   }
+  for (const Architecture& known : kArchitectures) {
+    if (known.number == chip.arch) chip.architecture = known;
+  }
   return chip;
 }
 
 }  // namespace
 
+uint32_t Chip::BytesOf(Space space, CoreKind core) const {
+  if (core == CoreKind::kVector) return space == Space::kUb ? ub_bytes : 0;
+  const uint32_t of_cube[kSpaceCount] = {
+      0, 0, l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, architecture.bias_bytes, architecture.fixpipe_bytes};
+  return of_cube[static_cast<int>(space)];
+}
+
 const Chip& CurrentChip() {
   thread_local Chip chip;
   if (RunningCore() == nullptr) chip = ChipFromEnvironment();
   return chip;
+}
+
+const char* NameOf(CoreKind kind) { return kind == CoreKind::kVector ? "vector" : "cube"; }
+
+const char* NameOf(Space space) {
+  static constexpr const char* kNames[kSpaceCount] = {
+      "GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer"};
+  return kNames[static_cast<int>(space)];
+}
+
+const char* NameOf(pipe_t pipe) {
+  static constexpr const char* kNames[kPipeNames] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
+  return kNames[pipe];
 }
 
 }  // namespace ascemu

@@ -3,8 +3,23 @@
 
 #include <cstdint>
 
+#include "ascendc/sync.h"
+#include "emulator/abi.h"
+
 namespace ascemu {
 
+enum class CoreKind : uint8_t { kVector, kCube };
+
+// What all chips of one NPU architecture have in common.
+struct Architecture {
+  int number;
+  uint32_t bias_bytes;
+  uint32_t fixpipe_bytes;
+  // Whether a vector instruction waits for those that it depends on, with no barrier.
+  bool orders_vector_pipe;
+};
+
+// The figures are those of model/chips.csv.
 struct Chip {
   char soc[32];
   int arch;
@@ -16,11 +31,18 @@ struct Chip {
   uint32_t l0a_bytes;
   uint32_t l0b_bytes;
   uint32_t l0c_bytes;
+  Architecture architecture;
 
   bool is_2201() const { return arch == 2201; }
+  // 0 for a space that such a core does not have, and for GM.
+  uint32_t BytesOf(Space space, CoreKind core) const;
 };
 
 // The environment names it, and may name another between launches.
 const Chip& CurrentChip();
+
+const char* NameOf(CoreKind kind);
+const char* NameOf(Space space);
+const char* NameOf(pipe_t pipe);
 
 }  // namespace ascemu

@@ -1,6 +1,7 @@
-// The state of one vector core while it runs one block of a launch.
+// The state of one core while it runs one block of a launch.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -12,6 +13,7 @@
 #include "machine/control_register.h"
 #include "machine/element_reference.h"
 #include "machine/launch.h"
+#include "machine/local_memory.h"
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
 #include "rules/undefined.h"
@@ -21,19 +23,20 @@ namespace ascemu {
 inline constexpr int kCompareRegisterBytes = 16;
 inline constexpr int kEventIds = 8;
 inline constexpr int kMutexes = 32;
-inline constexpr int kEvents = kPipeCount * kPipeCount;
+inline constexpr int kEvents = kPipeNames * kPipeNames;
+
+// What one pipe has raised for another to wait for.
+struct Signal {
+  Clock clock = {};
+  uint64_t link = 0;
+};
 
 // A flag that has been raised and not yet waited for.
 struct Flag {
-  bool raised = false;
   Call by;
-  Clock signal = {};
-};
-
-// The flag that a queue raises for a buffer, under an event id that it claims for the time.
-struct QueueFlag : Flag {
   AscendC::HardEvent event = {};
   int id = 0;
+  Signal signal = {};
 };
 
 struct Mutex {
@@ -42,15 +45,16 @@ struct Mutex {
   // These three tell of the last time that it was taken.
   pipe_t holder = PIPE_ALL;
   Site locked_at = Site::Unknown();
-  Clock signal = {};
+  Signal signal = {};
 };
 
 struct QueueBuffer {
   Local view;
   bool in_use = false;
   Site taken_at = Site::Unknown();
-  QueueFlag filled = {};
-  QueueFlag freed = {};
+  // The queue raises these under event ids that it claims for the time.
+  std::optional<Flag> filled = {};
+  std::optional<Flag> freed = {};
 };
 
 struct Queue {
@@ -64,10 +68,10 @@ struct Queue {
   std::deque<int32_t> queued = {};
 };
 
-struct UbLayout {
+struct Layout {
   AscendC::TPipe* pipe = nullptr;
   Site pipe_created_at = Site::Unknown();
-  uint32_t used_bytes = 0;
+  std::array<uint32_t, kSpaceCount> used_bytes = {};
   std::vector<QueueBuffer> buffers;
   std::vector<Queue> queues;
 };
@@ -93,9 +97,11 @@ struct UndefinedPart {
 struct Core {
   Launch& launch;
   int64_t block;
-  uint8_t* ub;
+  CoreKind kind;
+  const LocalMemory& memory;
   Counters& counters;
-  UbLayout layout = {};
+  PipeOrder order;
+  Layout layout = {};
 
   // Registers.
   MaskRegister mask = {};
@@ -108,8 +114,7 @@ struct Core {
   uint64_t control_register = kControlAtLaunch;
 
   // Synchronisation.
-  PipeOrder order = {};
-  Flag flags[kEvents][kEventIds] = {};
+  std::vector<Flag> raised_flags = {};
   uint8_t claimed_event_ids[kEvents] = {};
   Mutex mutexes[kMutexes] = {};
   std::map<Rendezvous::Key, uint64_t> rounds = {};

@@ -21,6 +21,7 @@ constexpr uint8_t kFiniteInEveryType = 0x3d;
 struct Registry {
   std::mutex mutex;
   std::map<const uint8_t*, Allocation> by_span;
+  uint64_t made = 0;
 };
 
 // Never destroyed: tensors may be freed while the process exits.
@@ -52,7 +53,7 @@ void* AllocateDevice(size_t bytes) {
   }
   const std::lock_guard lock(Allocations().mutex);
   Allocations()
-      .by_span.emplace(span, Allocation{data, bytes, span, span_bytes})
+      .by_span.emplace(span, Allocation{data, bytes, span, span_bytes, ++Allocations().made})
       .first->second.undefined.Mark(Range::Of(data, usable));
   return data;
 }

@@ -15,6 +15,8 @@ struct Allocation {
   // which allocation it ran out of, and a raw pointer that strays far crashes instead of corrupting.
   uint8_t* span;
   size_t span_bytes;
+  // Counts from 1, and names it in a trace.
+  uint64_t number;
   UndefinedBytes undefined = {};
   Call last_store = {};
 };

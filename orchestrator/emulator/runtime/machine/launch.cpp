@@ -51,7 +51,8 @@ void RunKernel(const KernelLaunch& kernel) {
   static std::mutex device;
   const std::lock_guard lock(device);
   const Chip& chip = CurrentChip();
-  Launch launch{kernel, chip.ub_bytes, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores))};
+  Launch launch{kernel, chip, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores)),
+                Trace::IfAskedFor(kernel, launches_so_far)};
   const SignalWatch watch;
   RunBlocks(launch);
   LogLaunch(launch);

@@ -2,15 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <memory>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "emulator/builtins.h"
+#include "report/trace.h"
 #include "rules/core_order.h"
 #include "support/range_map.h"
+#include "support/same_call.h"
 
 namespace ascemu {
 
@@ -39,16 +41,6 @@ struct CallCounters {
   }
 };
 
-// Compares names by address, which is cheap; the log's reader merges equal ones.
-struct SameCall {
-  size_t operator()(const Call& call) const {
-    return std::hash<const void*>()(call.api) * 31 + call.site.line;
-  }
-  bool operator()(const Call& a, const Call& b) const {
-    return a.api == b.api && a.site.line == b.site.line && a.site.file == b.site.file;
-  }
-};
-
 // A meeting point of cores: a barrier's round, or a flag from one core to another.
 struct Rendezvous {
   using Key = std::tuple<int, uint64_t, uint64_t>;
@@ -56,13 +48,16 @@ struct Rendezvous {
   int64_t arrived = 0;
   int64_t left = 0;
   BlockClock clock;
+  uint64_t link = 0;
 };
 
 struct Launch {
   KernelLaunch kernel;
-  uint32_t ub_bytes;
+  Chip chip;
   std::vector<Counters> physical_cores;
-  Tick ticks = 0;
+  std::unique_ptr<Trace> trace;
+  uint64_t events = 0;
+  uint64_t links = 0;
   CoreOrder order = {};
   std::map<Rendezvous::Key, Rendezvous> rendezvous = {};
   std::unordered_map<Call, CallCounters, SameCall, SameCall> calls = {};

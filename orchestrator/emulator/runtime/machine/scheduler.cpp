@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <deque>
 #include <optional>
-#include <vector>
 
 #include "machine/fiber.h"
 #include "report/findings.h"
@@ -13,16 +12,12 @@
 namespace ascemu {
 namespace {
 
-struct alignas(kRepeatBytes) UbRow {
-  uint8_t bytes[kRepeatBytes];
-};
-
-// The stack and the UB on which a block runs, which a later block reuses.
+// The stack and the memory on which a block runs, which a later block reuses.
 struct CoreSlot {
   enum class State { kWaiting, kEnded, kFaulted };
 
   Fiber fiber;
-  std::vector<UbRow> ub;
+  LocalMemory memory;
   std::optional<Core> core;
   State state = State::kEnded;
   const std::function<bool()>* ready = nullptr;
@@ -54,12 +49,14 @@ CoreSlot& PrepareBlock(Launch& launch, uint32_t block, const std::deque<CoreSlot
     return std::find(taken.begin(), taken.end(), &slot) == taken.end();
   });
   CoreSlot& slot = vacant != slots.end() ? *vacant : slots.emplace_back();
-  slot.ub.resize(launch.ub_bytes / sizeof(UbRow));
-  const Range ub = Range::Of(slot.ub.data(), launch.ub_bytes);
-  Poison(ub);
-  slot.core.emplace(
-      Core{launch, block, ub.data(), launch.physical_cores[block % launch.physical_cores.size()]});
-  slot.core->undefined.Mark(ub);
+  const Chip& chip = launch.chip;
+  constexpr CoreKind kKind = CoreKind::kVector;
+  slot.memory.Reset(chip, kKind);
+  Counters& counters = launch.physical_cores[block % launch.physical_cores.size()];
+  const bool compiler_syncs = launch.kernel.has_auto_sync && kKind == CoreKind::kVector;
+  const PipeOrder order({compiler_syncs, chip.architecture.orders_vector_pipe});
+  slot.core.emplace(Core{launch, block, kKind, slot.memory, counters, order});
+  for (const Range space : slot.memory.spaces()) slot.core->undefined.Mark(space);
   slot.fiber.Prepare(RunCurrentBlock);
   return slot;
 }

@@ -24,27 +24,26 @@ void YieldIfPolling(Core& core, Range range) {
 }  // namespace
 
 Instruction::Instruction(const Call& api_call, pipe_t pipe)
-    : call(api_call),
-      core(CoreFor(api_call)),
-      access_{call, pipe, ++core.launch.ticks,
-              pipe == PIPE_MTE3 && core.atomic.operation != AtomicOperation::kNone},
-      counters_(core.launch.calls[call]) {
+    : Event(api_call, pipe), access_{call, pipe, tick}, counters_(core.launch.calls[call]) {
   ++counters_.calls;
   if (pipe == PIPE_V) ++core.counters.vector_instructions;
-  core.order.Issue(access_);
   ForgetReads();
 }
 
 const uint8_t* Instruction::Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes) {
-  const Range range = LocateInUb(call, core, tensor, "reads", role, offset, bytes);
-  core.order.ReadUb(access_, range);
+  const Range range = LocateLocal(call, core, tensor, "reads", role, offset, bytes);
+  Touch(tensor, role, false, range);
+  // What an overrun meets in other buffers is no second mistake.
+  if (Overruns(tensor, offset, bytes)) return range.data();
+  core.order.Read(access_, tensor.space, range);
   NoteUndefined(core.undefined, range);
   return range.data();
 }
 
 uint8_t* Instruction::Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes, Flow flow) {
-  const Range range = LocateInUb(call, core, tensor, "writes", role, offset, bytes);
-  core.order.WriteUb(access_, range);
+  const Range range = LocateLocal(call, core, tensor, "writes", role, offset, bytes);
+  Touch(tensor, role, true, range);
+  if (!Overruns(tensor, offset, bytes)) core.order.Write(access_, tensor.space, range);
   core.undefined.Define(range);
   PassUndefined(core.undefined, range, tensor.element_bytes, flow);
   return range.data();
@@ -71,7 +70,8 @@ const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t
   core.counters.gm_read_bytes += bytes;
   counters_.CountGm(bytes);
   core.launch.gm_read.Assign(range, {});
-  core.order.ReadGm(access_, range);
+  Touch(tensor, allocation, false, range);
+  core.order.Read(access_, Space::kGm, range);
   NoteUndefined(allocation.undefined, range);
   return core.launch.order.Read(core.block, access_, range, reading, core.polls);
 }
@@ -81,7 +81,9 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   core.counters.gm_write_bytes += bytes;
   counters_.CountGm(bytes);
   core.launch.gm_written.Assign(range, {});
-  core.order.WriteGm(access_, range, data);
+  access_.atomic = access_.pipe != PIPE_S && core.atomic.operation != AtomicOperation::kNone;
+  Touch(tensor, allocation, true, range);
+  core.order.Write(access_, Space::kGm, range, data);
   core.polls.ReportSuspected();
   core.launch.order.Write(core.block, access_, range, data, IsIn(tensor.type, types::kInts));
   allocation.last_store = call;
@@ -97,6 +99,19 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
 
 const Origin* Instruction::UndefinedRead() const {
   return core.undefined_reads.empty() ? nullptr : &core.undefined_reads.front().origin;
+}
+
+void Instruction::Touch(const Local& tensor, const char* role, bool writes, Range range) {
+  if (!is_traced()) return;
+  const int64_t offset = range.data() - core.memory.Of(tensor.space).data();
+  Event::Touch({role, tensor.address, tensor.space, writes, tensor.type, 0, offset,
+                static_cast<int64_t>(range.size())});
+}
+
+void Instruction::Touch(const Global& tensor, const Allocation& allocation, bool writes, Range range) {
+  if (!is_traced()) return;
+  Event::Touch({nullptr, allocation.number, Space::kGm, writes, tensor.type, allocation.number,
+                range.data() - allocation.data, static_cast<int64_t>(range.size())});
 }
 
 void Instruction::NoteUndefined(const UndefinedBytes& memory, Range range) {

@@ -1,11 +1,11 @@
-// One API call on one pipe. Every memory access of a kernel passes through here, so this is where the
+// An event that reads or writes. Every memory access of a kernel passes through here, so this is where the
 // rules and the counters apply.
 #pragma once
 
 #include <cstdint>
 
-#include "machine/core.h"
 #include "machine/device_memory.h"
+#include "machine/event.h"
 
 namespace ascemu {
 
@@ -19,7 +19,7 @@ enum class Flow {
   kArbitrary,  // It is undefined whatever was read: scratch space, or padding without a value.
 };
 
-class Instruction {
+class Instruction : public Event {
  public:
   Instruction(const Call& call, pipe_t pipe);
 
@@ -38,8 +38,8 @@ class Instruction {
   const Origin* UndefinedRead() const;
   // For reads that do not reach the result, such as the side that Select leaves out.
   void ForgetReads() { core.undefined_reads.clear(); }
-  // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
-  void FinishOnScalar() { core.order.Await(PIPE_S, core.order.Signal(access_.pipe)); }
+  // For a scalar access that the compiler's automatic synchronisation does not cover.
+  void HideFromCompiler() { access_.hidden_from_compiler = true; }
   // For a scalar write that goes straight to GM, and so does not take its cache line along.
   void BypassCache() { access_.bypasses_cache = true; }
 
@@ -49,11 +49,10 @@ class Instruction {
   // Truncates and counts the repeats of an instruction that has no lanes.
   int64_t Repeats(int64_t asked) const;
 
-  const Call call;
-  Core& core;
-
  private:
   const uint8_t* ReadGm(const Global& tensor, int64_t offset, int64_t bytes, bool may_be_outdated);
+  void Touch(const Local& tensor, const char* role, bool writes, Range range);
+  void Touch(const Global& tensor, const Allocation& allocation, bool writes, Range range);
   void NoteUndefined(const UndefinedBytes& memory, Range range);
   void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
 

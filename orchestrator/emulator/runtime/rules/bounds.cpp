@@ -17,22 +17,33 @@ bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
 
 }  // namespace
 
-Range LocateInUb(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
-                 int64_t offset, int64_t bytes) {
+Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
+                  int64_t offset, int64_t bytes) {
   if (!tensor.allocated) {
     Fault({"ub_out_of_bounds", call.site, Format("%s %s %s, which has no buffer.", call.api, verb, role),
            "Get the tensor from AllocTensor, DeQue or TBuf::Get first."});
   }
-  const int64_t begin = tensor.address + offset;
-  if (begin < tensor.buffer_begin || begin + bytes > tensor.buffer_end) {
-    const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
-    Fault({"ub_out_of_bounds", call.site,
-           Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb, first,
-                  first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
-           "Check the count, the offset and the strides against the size given to InitBuffer, which is in "
-           "bytes."});
+  const Range space = core.memory.Of(tensor.space);
+  if (space.size() == 0) {
+    Fault({"unsupported_api", call.site,
+           Format("The emulator lacks %s of %s on a %s core.", call.api, NameOf(tensor.space),
+                  NameOf(core.kind)),
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
   }
-  return Range::Of(core.ub + begin, bytes);
+  const int64_t begin = tensor.address + offset;
+  if (Overruns(tensor, offset, bytes)) {
+    const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
+    const Finding overrun{"ub_out_of_bounds", call.site,
+                          Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb,
+                                 first, first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
+                          "Check the count, the offset and the strides against the size given to InitBuffer, "
+                          "which is in bytes."};
+    // The chip knows nothing of buffers, and stops only at the end of the space.
+    if (begin < 0 || begin + bytes > static_cast<int64_t>(space.size())) Fault(overrun);
+    Report(Severity::kError, overrun);
+  }
+  return Range::Of(space.data() + begin, bytes);
 }
 
 GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int64_t offset, int64_t bytes) {

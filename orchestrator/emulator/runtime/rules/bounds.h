@@ -1,4 +1,4 @@
-// Turns an operand into addresses, or faults if they lie outside its buffer or allocation.
+// Turns an operand into addresses, and reports it if they lie outside its buffer or allocation.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,13 @@
 
 namespace ascemu {
 
-Range LocateInUb(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
-                 int64_t offset, int64_t bytes);
+inline bool Overruns(const Local& tensor, int64_t offset, int64_t bytes) {
+  const int64_t begin = tensor.address + offset;
+  return begin < tensor.buffer_begin || begin + bytes > tensor.buffer_end;
+}
+
+Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
+                  int64_t offset, int64_t bytes);
 
 struct GmRange {
   Range range;

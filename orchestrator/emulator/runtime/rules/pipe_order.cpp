@@ -2,34 +2,17 @@
 
 #include <algorithm>
 
+#include "machine/chip.h"
 #include "report/findings.h"
 
 namespace ascemu {
 namespace {
 
-void ReportHazard(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
-                  const char* memory, uint64_t bytes) {
-  const char* from = NameOf(earlier.pipe);
-  const char* to = NameOf(access.pipe);
-  Report(
-      Severity::kError,
-      {"pipe_hazard", access.call.site,
-       Format("%s (pipe %s) %s %lu bytes of %s that %s at %s (pipe %s) may still be %s.", access.call.api, to,
-              verb, bytes, memory, earlier.call.api, Describe(earlier.call.site).c_str(), from, earlier_verb),
-       earlier.pipe == access.pipe
-           ? Format("Copies on one pipe may overlap in time. Put PipeBarrier<PIPE_%s>() between them.", to)
-           : Format(
-                 "Put SetFlag and WaitFlag of HardEvent::%s_%s between them. A VECIN queue orders only MTE2 "
-                 "with V, a VECOUT queue only V with MTE3, and a TBuf nothing.",
-                 from, to)});
+bool IsForTheCompiler(const Access& earlier, const Access& access) {
+  return earlier.pipe == PIPE_S || access.pipe == PIPE_S || (earlier.pipe == PIPE_V && access.pipe == PIPE_V);
 }
 
 }  // namespace
-
-const char* NameOf(pipe_t pipe) {
-  static constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
-  return kNames[pipe];
-}
 
 bool IsHarmlessRewrite(Range overlap, const uint8_t* data) {
   const uint8_t* end = data + overlap.size();
@@ -37,13 +20,13 @@ bool IsHarmlessRewrite(Range overlap, const uint8_t* data) {
          (overlap.size() < kBlockBytes || std::all_of(data, end, [](uint8_t byte) { return byte == 0; }));
 }
 
-Clock PipeOrder::Signal(pipe_t pipe) const {
+Clock PipeOrder::Signal(pipe_t pipe, Tick tick) const {
   // The scalar pipe issues every instruction, so the others come after whatever it has waited for.
   Clock signal;
   for (int other = 0; other < kPipeCount; ++other) {
     signal[other] = std::max(clocks_[pipe][other], clocks_[PIPE_S][other]);
   }
-  signal[pipe] = last_issued_;
+  signal[pipe] = tick;
   return signal;
 }
 
@@ -53,73 +36,111 @@ void PipeOrder::Await(pipe_t pipe, const Clock& signal) {
   }
 }
 
-void PipeOrder::Barrier(pipe_t pipe) {
+void PipeOrder::Barrier(pipe_t pipe, Tick tick) {
   if (pipe == PIPE_ALL) {
-    clocks_[PIPE_S].fill(last_issued_);
+    clocks_[PIPE_S].fill(tick);
   } else {
-    clocks_[pipe][pipe] = last_issued_;
+    clocks_[pipe][pipe] = tick;
   }
 }
 
-bool PipeOrder::HasFinished(const Access& earlier, pipe_t observer) const {
-  return earlier.tick <= std::max(clocks_[observer][earlier.pipe], clocks_[PIPE_S][earlier.pipe]);
+bool PipeOrder::HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const {
+  return tick <= std::max(clocks_[observer][pipe], clocks_[PIPE_S][pipe]);
 }
 
-void PipeOrder::CheckOrder(const Access& earlier, const char* earlier_verb, const Access& access,
-                           const char* verb, const char* memory, uint64_t bytes) {
-  // The compiler or the hardware orders V after V.
-  if (earlier.pipe == access.pipe && (access.pipe == PIPE_V || earlier.tick == access.tick)) return;
-  if (HasFinished(earlier, access.pipe)) return;
-  if (access.pipe != PIPE_S) ReportHazard(earlier, earlier_verb, access, verb, memory, bytes);
-  // For S the compiler inserts the flag. Elsewhere, assuming it keeps one mistake from being reported twice.
-  Await(access.pipe, Signal(earlier.pipe));
+bool PipeOrder::IsOrdered(const Access& earlier, const Access& access) const {
+  if (earlier.pipe == access.pipe && (access.pipe == PIPE_S || earlier.tick == access.tick)) return true;
+  return HasFinished(earlier.pipe, earlier.tick, access.pipe);
 }
 
-void PipeOrder::ReadUb(const Access& access, Range range) {
-  ub_writes_.ForEach(range, [&](Range part, const Access& write) {
-    CheckOrder(write, "writing", access, "reads", "UB", part.size());
+bool PipeOrder::IsImplied(const Access& earlier, const Access& access) const {
+  if (earlier.pipe == PIPE_V && access.pipe == PIPE_V && implied_.vector_pipe_by_hardware) return true;
+  return implied_.by_compiler && IsForTheCompiler(earlier, access) && !earlier.hidden_from_compiler &&
+         !access.hidden_from_compiler;
+}
+
+std::string PipeOrder::HintFor(const Access& earlier, const Access& access) const {
+  const char* from = NameOf(earlier.pipe);
+  const char* to = NameOf(access.pipe);
+  const std::string remedy =
+      earlier.pipe == access.pipe
+          ? Format("Put PipeBarrier<PIPE_%s>() between them. ", to)
+          : Format("Put SetFlag and WaitFlag of HardEvent::%s_%s between them. ", from, to);
+  if (IsForTheCompiler(earlier, access)) {
+    return remedy + (implied_.by_compiler
+                         ? "The compiler does that only for GetValue, () and a LocalTensor's SetValue."
+                         : "The compiler does not, since this kernel is built with --cce-auto-sync=off.");
+  }
+  return remedy + (earlier.pipe == access.pipe
+                       ? "Copies on one pipe may overlap in time."
+                       : "A VECIN queue orders only MTE2 with V, a VECOUT queue only V "
+                         "with MTE3, and a TBuf nothing.");
+}
+
+void PipeOrder::Follow(const Access& earlier, const char* earlier_verb, const Access& access,
+                       const char* verb, Space space, uint64_t bytes) {
+  if (IsImplied(earlier, access)) {
+    implied_waits_ |= 1 << earlier.pipe;
+  } else {
+    Report(Severity::kError,
+           {"pipe_hazard", access.call.site,
+            Format("%s (pipe %s) %s %lu bytes of %s that %s at %s (pipe %s) may still be %s.",
+                   access.call.api, NameOf(access.pipe), verb, bytes, NameOf(space), earlier.call.api,
+                   Describe(earlier.call.site).c_str(), NameOf(earlier.pipe), earlier_verb),
+            HintFor(earlier, access)});
+  }
+  // After a hazard, assuming the flag keeps one mistake from being reported twice.
+  Await(access.pipe, Signal(earlier.pipe, earlier.pipe == PIPE_S ? access.tick : access.tick - 1));
+}
+
+void PipeOrder::Read(const Access& access, Space space, Range range) {
+  History& history = histories_[static_cast<int>(space)];
+  history.writes.ForEach(range, [&](Range part, const Access& write) {
+    if (!IsOrdered(write, access)) Follow(write, "writing", access, "reads", space, part.size());
   });
-  if (access.pipe != PIPE_S)
-    (access.pipe == PIPE_V ? ub_vector_reads_ : ub_copy_reads_).Assign(range, access);
+  // The scalar pipe issues nothing more until it has the value.
+  if (access.pipe != PIPE_S) history.reads[access.pipe].Assign(range, access);
 }
 
-void PipeOrder::WriteUb(const Access& access, Range range) {
-  const auto follow = [&](const RangeMap<Access>& accesses, const char* verb) {
-    accesses.ForEach(range, [&](Range part, const Access& earlier) {
-      CheckOrder(earlier, verb, access, "overwrites", "UB", part.size());
+void PipeOrder::Write(const Access& access, Space space, Range range, const uint8_t* data) {
+  History& history = histories_[static_cast<int>(space)];
+  const bool may_change_nothing = data != nullptr && !access.atomic;
+  const auto data_for = [&](Range part) { return data + (part.begin - range.begin); };
+  // A pipe starts its instructions in order, so none writes before an earlier one has read.
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
+    if (pipe == access.pipe) continue;
+    history.reads[pipe].ForEach(range, [&](Range part, const Access& read) {
+      if (IsOrdered(read, access)) return;
+      if (may_change_nothing && std::equal(part.data(), part.data() + part.size(), data_for(part))) return;
+      Follow(read, "reading", access, "overwrites", space, part.size());
     });
-  };
-  follow(ub_copy_reads_, "reading");
-  if (access.pipe != PIPE_V) follow(ub_vector_reads_, "reading");
-  follow(ub_writes_, "writing");
-  if (access.pipe != PIPE_S) ub_writes_.Assign(range, access);
-}
-
-void PipeOrder::ReadGm(const Access& access, Range range) {
-  gm_copy_writes_.ForEach(range, [&](Range part, const Access& write) {
-    CheckOrder(write, "writing", access, "reads", "GM", part.size());
+  }
+  history.writes.ForEach(range, [&](Range part, const Access& write) {
+    if (IsOrdered(write, access) || (write.atomic && access.atomic)) return;
+    if (may_change_nothing && IsHarmlessRewrite(part, data_for(part))) return;
+    Follow(write, "writing", access, "overwrites", space, part.size());
   });
+  // A scalar store to GM ends in the core's cache, and no flag brings it further.
+  if (space == Space::kGm && access.pipe == PIPE_S && !access.bypasses_cache) return;
+  history.writes.Assign(range, access);
+  if (space == Space::kGm && access.pipe != PIPE_S) last_stores_[access.pipe] = access.tick;
 }
 
-void PipeOrder::WriteGm(const Access& access, Range range, const uint8_t* data) {
-  gm_copy_writes_.ForEach(range, [&](Range part, const Access& write) {
-    if (write.tick == access.tick || (write.atomic && access.atomic) || HasFinished(write, access.pipe))
-      return;
-    if (!access.atomic && IsHarmlessRewrite(part, data + (part.begin - range.begin))) return;
-    // The compiler does not order a GlobalTensor's SetValue, unlike the other scalar accesses.
-    ReportHazard(write, "writing", access, "overwrites", "GM", part.size());
-  });
-  if (access.pipe == PIPE_S) return;
-  gm_copy_writes_.Assign(range, access);
-  last_store_ = access;
-}
-
-bool PipeOrder::HaveStoresFinished(pipe_t observer) const {
-  return observer == PIPE_ALL || HasFinished(last_store_, observer);
+bool PipeOrder::FollowsStores(pipe_t pipe) const {
+  if (pipe == PIPE_ALL) return true;
+  for (int other = 0; other < kPipeCount; ++other) {
+    if (other != pipe && !HasFinished(static_cast<pipe_t>(other), last_stores_[other], pipe)) return false;
+  }
+  return true;
 }
 
 size_t PipeOrder::tracked_ranges() const {
-  return ub_writes_.size() + ub_vector_reads_.size() + ub_copy_reads_.size() + gm_copy_writes_.size();
+  size_t ranges = 0;
+  for (const History& history : histories_) {
+    ranges += history.writes.size();
+    for (const RangeMap<Access>& reads : history.reads) ranges += reads.size();
+  }
+  return ranges;
 }
 
 }  // namespace ascemu

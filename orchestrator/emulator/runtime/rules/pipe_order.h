@@ -2,20 +2,23 @@
 //
 // Instructions run in program order here, so a missing flag does no harm by itself. It is found with vector
 // clocks: two accesses to the same bytes, one of them a write, need a chain of flags from one to the other.
+// That holds alike for every pipe and every space.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <string>
+#include <utility>
 
 #include "ascendc/sync.h"
 #include "support/range_map.h"
 
 namespace ascemu {
 
-// Numbers the instructions of a launch, from 1.
+// Numbers the events of a core, from 1.
 using Tick = uint64_t;
 
-// For each pipe, the instructions up to this tick have finished.
+// For each pipe, the events up to this tick have finished.
 using Clock = std::array<Tick, kPipeCount>;
 
 struct Access {
@@ -24,44 +27,68 @@ struct Access {
   Tick tick;
   bool atomic = false;
   bool bypasses_cache = false;
+  // The compiler's automatic synchronisation knows only some scalar calls, and no raw pointer.
+  bool hidden_from_compiler = false;
 
-  bool operator==(const Access& other) const { return tick == other.tick; }
+  bool operator==(const Access& other) const {
+    return tick == other.tick && pipe == other.pipe && call.site.line == other.call.site.line &&
+           hidden_from_compiler == other.hidden_from_compiler;
+  }
+};
+
+// What is ordered although the kernel does not ask for it.
+struct ImpliedOrder {
+  // --cce-auto-sync: the scalar pipe with every other, and the vector pipe with itself.
+  bool by_compiler;
+  bool vector_pipe_by_hardware;
 };
 
 class PipeOrder {
  public:
-  void Issue(const Access& access) { last_issued_ = access.tick; }
+  explicit PipeOrder(ImpliedOrder implied) : implied_(implied) {}
 
-  // What a flag raised on `pipe` now would tell the pipe that waits for it.
-  Clock Signal(pipe_t pipe) const;
+  // The tick of the next event. Scalar work shares that of whatever follows it, so that the accesses of a
+  // scalar loop merge into one range.
+  Tick Issue(bool is_scalar_work) { return is_scalar_work ? last_issued_ + 1 : ++last_issued_; }
+
+  // What a flag raised on `pipe` at `tick` tells the pipe that waits for it.
+  Clock Signal(pipe_t pipe, Tick tick) const;
   void Await(pipe_t pipe, const Clock& signal);
-  void Barrier(pipe_t pipe);
+  void Barrier(pipe_t pipe, Tick tick);
 
   // Each reports a hazard if there is one, and then records the access.
-  void ReadUb(const Access& access, Range range);
-  void WriteUb(const Access& access, Range range);
-  void ReadGm(const Access& access, Range range);
-  // `data` is what is about to be written.
-  void WriteGm(const Access& access, Range range, const uint8_t* data);
+  void Read(const Access& access, Space space, Range range);
+  // `data` is what is about to be written, if that is known.
+  void Write(const Access& access, Space space, Range range, const uint8_t* data = nullptr);
 
-  bool HaveStoresFinished(pipe_t observer) const;
+  // Whether a flag raised on `pipe` now would follow every store to GM.
+  bool FollowsStores(pipe_t pipe) const;
+  // A bit for each pipe that the implied order has made an access wait for, since the last call.
+  uint32_t TakeImpliedWaits() { return std::exchange(implied_waits_, 0); }
   size_t tracked_ranges() const;
 
  private:
-  bool HasFinished(const Access& earlier, pipe_t observer) const;
-  void CheckOrder(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
-                  const char* memory, uint64_t bytes);
+  // The last write of each byte, and its last read on each pipe.
+  struct History {
+    RangeMap<Access> writes;
+    RangeMap<Access> reads[kPipeCount];
+  };
 
+  bool HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const;
+  bool IsOrdered(const Access& earlier, const Access& access) const;
+  bool IsImplied(const Access& earlier, const Access& access) const;
+  // For two accesses that the kernel has not ordered.
+  void Follow(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
+              Space space, uint64_t bytes);
+  std::string HintFor(const Access& earlier, const Access& access) const;
+
+  ImpliedOrder implied_;
+  uint32_t implied_waits_ = 0;
   Tick last_issued_ = 0;
-  Access last_store_ = {{}, PIPE_MTE3, 0};
+  Clock last_stores_ = {};
   Clock clocks_[kPipeCount] = {};
-  RangeMap<Access> ub_writes_;
-  RangeMap<Access> ub_vector_reads_;
-  RangeMap<Access> ub_copy_reads_;
-  RangeMap<Access> gm_copy_writes_;
+  History histories_[kSpaceCount];
 };
-
-const char* NameOf(pipe_t pipe);
 
 // The vendor's two idioms in which unordered writes overlap on purpose: stepping a tail back to a whole
 // block, which rewrites less than a block, and every core clearing the same workspace.

@@ -6,25 +6,19 @@
 namespace ascemu {
 
 void ReportRaisedFlags(const Core& core) {
-  for (int event = 0; event < kEvents; ++event) {
-    for (int id = 0; id < kEventIds; ++id) {
-      const Flag& flag = core.flags[event][id];
-      if (!flag.raised) continue;
-      Report(
-          Severity::kError,
-          {"flag_misuse", flag.by.site,
-           Format("The kernel ends with %s id %d still raised.",
-                  EventName(static_cast<AscendC::HardEvent>(event)).c_str(), id),
-           "It would release a wait of the next kernel too early. Wait for it, after the loop if need be."});
-    }
+  for (const Flag& flag : core.raised_flags) {
+    Report(Severity::kError,
+           {"flag_misuse", flag.by.site,
+            Format("The kernel ends with %s id %d still raised.", EventName(flag.event).c_str(), flag.id),
+            "It would release a wait of the next kernel too early. Wait for it, after the loop if need be."});
   }
 }
 
 void ReportQueuedTensors(const Core& core) {
   for (const QueueBuffer& buffer : core.layout.buffers) {
-    if (!buffer.filled.raised) continue;
+    if (!buffer.filled) continue;
     Report(Severity::kError,
-           {"queue_misuse", buffer.filled.by.site, "This EnQue is never followed by a DeQue.",
+           {"queue_misuse", buffer.filled->by.site, "This EnQue is never followed by a DeQue.",
             "Its flag stays raised and would release a wait of the next kernel too early."});
   }
 }

@@ -2,7 +2,7 @@
 
 #include "ascendc/pipe.h"
 #include "machine/scheduler.h"
-#include "operations/buffers/ub_layout.h"
+#include "operations/buffers/layout.h"
 #include "operations/sync/flags.h"
 #include "report/findings.h"
 
@@ -15,7 +15,7 @@ constexpr int64_t kMostBuffers = 64;
   Fault({"queue_misuse", call.site, Format("%s: %s", call.api, problem.c_str()), hint});
 }
 
-Queue& QueueFor(const Call& call, UbLayout& layout, int32_t id) {
+Queue& QueueFor(const Call& call, Layout& layout, int32_t id) {
   if (id < 0 || id >= static_cast<int32_t>(layout.queues.size())) {
     Misuse(call, "this queue has no buffers.",
            "Call TPipe::InitBuffer on it first, and again after a Reset.");
@@ -23,7 +23,7 @@ Queue& QueueFor(const Call& call, UbLayout& layout, int32_t id) {
   return layout.queues[id];
 }
 
-QueueBuffer& BufferOf(const Call& call, UbLayout& layout, const Local& tensor) {
+QueueBuffer& BufferOf(const Call& call, Layout& layout, const Local& tensor) {
   if (tensor.queue_buffer < 0 || tensor.queue_buffer >= static_cast<int32_t>(layout.buffers.size())) {
     Misuse(call, "this tensor did not come from a queue.", "Pass a tensor from AllocTensor or DeQue.");
   }
@@ -31,16 +31,16 @@ QueueBuffer& BufferOf(const Call& call, UbLayout& layout, const Local& tensor) {
   if (!buffer.in_use) {
     Misuse(call, "this tensor was already freed.", "Each AllocTensor pairs with exactly one FreeTensor.");
   }
-  if (buffer.filled.raised) {
+  if (buffer.filled) {
     Misuse(call,
-           Format("this tensor is still in a queue, since %s.", Describe(buffer.filled.by.site).c_str()),
+           Format("this tensor is still in a queue, since %s.", Describe(buffer.filled->by.site).c_str()),
            "Take it out with DeQue first.");
   }
   return buffer;
 }
 
 // Buffers are handed out in turn, as on the chip.
-QueueBuffer* NextFreeBuffer(UbLayout& layout, const Queue& queue) {
+QueueBuffer* NextFreeBuffer(Layout& layout, const Queue& queue) {
   for (int32_t tried = 0; tried < queue.buffers; ++tried) {
     QueueBuffer& buffer = layout.buffers[queue.first_buffer + (queue.next_buffer + tried) % queue.buffers];
     if (!buffer.in_use) return &buffer;
@@ -50,16 +50,17 @@ QueueBuffer* NextFreeBuffer(UbLayout& layout, const Queue& queue) {
 
 }  // namespace
 
-int32_t CreateQueue(const Call& call, Route route, int32_t depth, int64_t buffers, int64_t bytes) {
+int32_t CreateQueue(const Call& call, Space space, Route route, int32_t depth, int64_t buffers,
+                    int64_t bytes) {
   Core& core = CoreFor(call);
-  UbLayout& layout = core.layout;
+  Layout& layout = core.layout;
   const auto first = static_cast<int32_t>(layout.buffers.size());
   if (buffers < 1 || first + buffers > kMostBuffers) {
     Misuse(call, Format("a queue cannot have %ld buffers; a kernel has %ld in all.", buffers, kMostBuffers),
            "The arguments are the queue, the number of buffers (2 to double-buffer) and the bytes of each.");
   }
   for (int32_t i = 0; i < buffers; ++i) {
-    Local view = ReserveUb(call, core, bytes);
+    Local view = ReserveBuffer(call, space, bytes);
     view.queue_buffer = first + i;
     layout.buffers.push_back({view});
   }
@@ -83,7 +84,7 @@ Local AllocateFromQueue(const Call& call, int32_t id) {
     int64_t& most = core.launch.calls[queue.created_by].single_buffer_uses;
     most = std::max(most, ++queue.allocations);
   }
-  AwaitQueueFlag(core, buffer->freed);
+  AwaitQueueFlag(call, buffer->freed);
   buffer->in_use = true;
   buffer->taken_at = call.site;
   return buffer->view;
@@ -94,7 +95,7 @@ void ReturnToQueue(const Call& call, int32_t id, const Local& tensor) {
   const Route route = QueueFor(call, core.layout, id).route;
   QueueBuffer& buffer = BufferOf(call, core.layout, tensor);
   buffer.in_use = false;
-  RaiseQueueFlag(call, core, buffer.freed, route.consumer, route.producer);
+  buffer.freed = RaiseQueueFlag(call, route.consumer, route.producer);
 }
 
 void Enqueue(const Call& call, int32_t id, const Local& tensor, Route route) {
@@ -105,7 +106,7 @@ void Enqueue(const Call& call, int32_t id, const Local& tensor, Route route) {
     Misuse(call, Format("this queue's depth is %d and it already holds that many tensors.", queue.depth),
            "DeQue first, or raise the depth, which is TQue's second template argument.");
   }
-  RaiseQueueFlag(call, core, buffer.filled, route.producer, route.consumer);
+  buffer.filled = RaiseQueueFlag(call, route.producer, route.consumer);
   queue.queued.push_back(tensor.queue_buffer);
 }
 
@@ -120,7 +121,7 @@ Local Dequeue(const Call& call, int32_t id, const Local* in_place) {
   }
   QueueBuffer& buffer = core.layout.buffers[*next];
   queued.erase(next);
-  AwaitQueueFlag(core, buffer.filled);
+  AwaitQueueFlag(call, buffer.filled);
   return buffer.view;
 }
 
@@ -128,11 +129,11 @@ void AwaitFreedBuffers(const Call& call, int32_t id) {
   Core& core = CoreFor(call);
   const Queue& queue = QueueFor(call, core.layout, id);
   for (int32_t i = 0; i < queue.buffers; ++i)
-    AwaitQueueFlag(core, core.layout.buffers[queue.first_buffer + i].freed);
+    AwaitQueueFlag(call, core.layout.buffers[queue.first_buffer + i].freed);
 }
 
 QueueState InspectQueue(const Call& call, int32_t id) {
-  UbLayout& layout = CoreFor(call).layout;
+  Layout& layout = CoreFor(call).layout;
   const Queue& queue = QueueFor(call, layout, id);
   return {static_cast<int32_t>(queue.queued.size()), NextFreeBuffer(layout, queue) != nullptr};
 }

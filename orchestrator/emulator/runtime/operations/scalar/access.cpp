@@ -48,6 +48,7 @@ const void* ReadElement(const Call& call, const Global& tensor, int64_t index) {
 
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value) {
   Instruction instruction(call, PIPE_S);
+  instruction.HideFromCompiler();
   ++instruction.core.counters.scalar_gm_accesses;
   instruction.Store(tensor, index * tensor.element_bytes, static_cast<const uint8_t*>(value),
                     tensor.element_bytes);
@@ -55,6 +56,7 @@ void WriteElement(const Call& call, const Global& tensor, int64_t index, const v
 
 void WritePastCache(const Call& call, const Global& element, const void* value) {
   Instruction instruction(call, PIPE_S);
+  instruction.HideFromCompiler();
   instruction.BypassCache();
   ++instruction.core.counters.scalar_gm_accesses;
   instruction.Store(element, 0, static_cast<const uint8_t*>(value), element.element_bytes);
@@ -64,16 +66,17 @@ void WritePastCache(const Call& call, const Global& element, const void* value) 
 // this.
 void* LocalRawPointer(const Call& call, const Local& tensor) {
   Core& core = CoreFor(call);
-  core.undefined.Define(Range::Of(core.ub + tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
-  return core.ub + tensor.address;
+  uint8_t* const space = core.memory.Of(tensor.space).data();
+  core.undefined.Define(Range::Of(space + tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
+  return space + tensor.address;
 }
 
 // Kernels may keep only the low word, as UB addresses are small on the chip.
 Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
-  const Core& core = CoreFor(call);
+  const Range ub = CoreFor(call).memory.Of(Space::kUb);
   Local view;
-  view.address = static_cast<uint32_t>(pointer - reinterpret_cast<uintptr_t>(core.ub));
-  view.buffer_end = core.launch.ub_bytes;
+  view.address = static_cast<uint32_t>(pointer - ub.begin);
+  view.buffer_end = ub.size();
   view.allocated = true;
   return view;
 }

@@ -3,6 +3,7 @@
 #include "machine/control_register.h"
 
 #include "ascendc/system.h"
+#include "machine/event.h"
 #include "machine/scheduler.h"
 
 namespace ascemu {
@@ -13,7 +14,7 @@ int64_t ReadControlBits(const Call& call, int first, int last) {
 
 void WriteControlBits(const Call& call, int first, int last, int64_t value) {
   const uint64_t bits = ~uint64_t{0} >> (63 - (last - first)) << first;
-  uint64_t& control = CoreFor(call).control_register;
+  uint64_t& control = Event(call).core.control_register;
   control = (control & ~bits) | (static_cast<uint64_t>(value) << first & bits);
 }
 

@@ -46,7 +46,7 @@ void AppendAxis(std::string& text, DType type, const uint8_t* data, uint32_t cou
 void PrintTensor(const Call& call, const char* position, uint64_t address, DType type, Range range,
                  uint32_t label, uint32_t count, const AscendC::ShapeInfo& shape) {
   // The vendor's dump waits for every pipe.
-  CoreFor(call).order.Barrier(PIPE_ALL);
+  Barrier(call, PIPE_ALL);
   std::string text;
   uint32_t next = 0;
   const int rank = std::min<int>(shape.shapeDim, shape.kMostDimensions);
@@ -69,9 +69,9 @@ int Print(const char* format, ...) {
 
 void Dump(const Call& call, const Local& tensor, uint32_t label, uint32_t count,
           const AscendC::ShapeInfo& shape) {
-  const Range range = LocateInUb(call, CoreFor(call), tensor, "reads", "the tensor", 0,
-                                 int64_t{count} * tensor.element_bytes);
-  PrintTensor(call, "UB", tensor.address, tensor.type, range, label, count, shape);
+  const Range range = LocateLocal(call, CoreFor(call), tensor, "reads", "the tensor", 0,
+                                  int64_t{count} * tensor.element_bytes);
+  PrintTensor(call, NameOf(tensor.space), tensor.address, tensor.type, range, label, count, shape);
 }
 
 void Dump(const Call& call, const Global& tensor, uint32_t label, uint32_t count,

@@ -27,7 +27,7 @@ void* OpenReference(const Call& call, const Local& local, const Global& global, 
 void* ReferToElement(const Call& call, const Local& tensor, int64_t index) {
   Core& core = CoreFor(call);
   const int64_t size = tensor.element_bytes;
-  const Range range = LocateInUb(call, core, tensor, "reaches", "the tensor", index * size, size);
+  const Range range = LocateLocal(call, core, tensor, "reaches", "the tensor", index * size, size);
   // Only in fresh memory does a read matter and show: anything else might be overwritten with itself.
   if (!HasUndefined(core.undefined, range) || !IsPoison(range)) return WriteElement(call, tensor, index);
   return OpenReference(call, tensor, {}, index, range);

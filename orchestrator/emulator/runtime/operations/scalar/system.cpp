@@ -3,6 +3,7 @@
 #include "ascendc/system.h"
 
 #include "machine/chip.h"
+#include "machine/event.h"
 #include "machine/scheduler.h"
 #include "report/findings.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -11,10 +12,10 @@ namespace ascemu {
 
 int64_t BlockIndex() { return CoreFor({"GetBlockIdx"}).block; }
 int64_t BlockCount() { return CoreFor({"GetBlockNum"}).launch.kernel.blocks; }
-int64_t InstructionsSoFar() { return CoreFor({"GetSystemCycle"}).launch.ticks++; }
+int64_t InstructionsSoFar() { return CoreFor({"GetSystemCycle"}).launch.events++; }
 
 void ResetRegisters(const Call& call) {
-  Core& core = CoreFor(call);
+  Core& core = Event(call).core;
   core.mask = {};
   core.atomic.operation = AtomicOperation::kNone;
 }

@@ -23,10 +23,18 @@ constexpr int kCrossCoreFlagIds = 16;
              : "Every core must make the matching call equally often, those with no work too."});
 }
 
-void Arrive(Core& core, const Rendezvous::Key& key) {
+// The arrival follows only its own pipe's work, and so says nothing of other pipes' stores that are under
+// way.
+void Arrive(const Call& call, Core& core, pipe_t pipe, const Rendezvous::Key& key) {
   Rendezvous& meeting = core.launch.rendezvous[key];
-  ++meeting.arrived;
-  Merge(meeting.clock, core.launch.order.Publish(core.block));
+  if (meeting.arrived++ == 0) meeting.link = NewLink(core.launch);
+  const Event event(call, pipe, EventKind::kSignal, meeting.link);
+  if (core.order.FollowsStores(pipe)) Merge(meeting.clock, core.launch.order.Publish(core.block));
+}
+
+void Leave(const Call& call, Core& core, const Rendezvous& meeting) {
+  const Event event(call, PIPE_S, EventKind::kWait, meeting.link);
+  core.launch.order.Learn(core.block, meeting.clock);
 }
 
 void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int64_t expected) {
@@ -34,24 +42,24 @@ void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int
   if (!WaitUntil([&] { return meeting.arrived >= expected; })) {
     Deadlock(call, core, Format("only %ld of %ld cores get there", meeting.arrived, expected));
   }
-  core.launch.order.Learn(core.block, meeting.clock);
+  Leave(call, core, meeting);
   if (++meeting.left == expected) core.launch.rendezvous.erase(key);
 }
 
 uint64_t NextRound(Core& core, Channel channel, uint64_t name) { return core.rounds[{channel, name, 0}]++; }
 
 void Meet(const Call& call, Core& core, Channel channel, uint64_t name, int64_t cores) {
-  core.order.Barrier(PIPE_ALL);
+  Barrier(call, PIPE_ALL);
   const Rendezvous::Key key{channel, name, NextRound(core, channel, name)};
-  Arrive(core, key);
+  Arrive(call, core, PIPE_S, key);
   AwaitArrivals(call, core, key, cores);
 }
 
 // The chip polls this block of GM. We keep the state elsewhere, but the block must exist and start at zero.
 Core& CheckWorkspace(const Call& call, const Global& workspace, int64_t slot, const Local& scratch,
                      int64_t scratch_blocks) {
+  Barrier(call, PIPE_ALL);
   Instruction instruction(call, PIPE_S);
-  instruction.core.order.Barrier(PIPE_ALL);
   instruction.ReadInPlace(workspace, slot * kBlockBytes, kBlockBytes);
   if (instruction.UndefinedRead() != nullptr) {
     Fault({"core_deadlock", call.site,
@@ -99,9 +107,7 @@ void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
   Core& core = Instruction(call, PIPE_S).core;
   const FlagGroup group = GroupOf(call, core, mode, id);
   const Rendezvous::Key key{kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)};
-  // The flag follows only its own pipe's work, and so says nothing of copies that are still under way.
-  if (pipe == PIPE_MTE3 || core.order.HaveStoresFinished(pipe)) return Arrive(core, key);
-  ++core.launch.rendezvous[key].arrived;
+  Arrive(call, core, pipe, key);
 }
 
 void AwaitCrossCoreFlag(const Call& call, int mode, int id) {
@@ -110,7 +116,7 @@ void AwaitCrossCoreFlag(const Call& call, int mode, int id) {
   AwaitArrivals(call, core, {kFlagRaised, group.name, NextRound(core, kFlagAwaited, group.name)},
                 group.cores);
   // It returns only when this core's own flag has been raised too, after the work of that flag's pipe.
-  core.order.Barrier(PIPE_ALL);
+  Barrier(call, PIPE_ALL);
 }
 
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
@@ -123,15 +129,15 @@ void UseMailbox(const Call& call, const Global& workspace, const Local& scratch,
     Deadlock(call, core,
              Format("no core calls %s for block %d and event %d", post ? "IBWait" : "IBSet", block, event));
   }
-  if (post) return Arrive(core, key);
+  if (post) return Arrive(call, core, PIPE_S, key);
   mailbox.arrived = 0;
-  core.launch.order.Learn(core.block, mailbox.clock);
+  Leave(call, core, mailbox);
 }
 
 void FlushDataCache(const Call& call) {
   // There is no cache here, but a loop that polls through a raw pointer makes only this call.
   constexpr int kFlushesBetweenYields = 16;
-  if (++CoreFor(call).cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
+  if (++Event(call).core.cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
 }
 
 }  // namespace ascemu

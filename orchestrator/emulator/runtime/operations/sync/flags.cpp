@@ -1,5 +1,8 @@
 #include "operations/sync/flags.h"
 
+#include <algorithm>
+
+#include "machine/event.h"
 #include "machine/scheduler.h"
 #include "report/findings.h"
 
@@ -8,8 +11,8 @@ namespace {
 
 using AscendC::HardEvent;
 
-Flag& FlagFor(const Call& call, HardEvent event, int32_t id) {
-  if (static_cast<int>(event) >= kEvents) {
+void CheckFlag(const Call& call, HardEvent event, int32_t id) {
+  if (SourceOf(event) == PIPE_ALL || DestinationOf(event) == PIPE_ALL) {
     Fault({"flag_misuse", call.site, Format("%s does not take PIPE_ALL.", call.api), "Use a barrier."});
   }
   if (id < 0 || id >= kEventIds) {
@@ -17,35 +20,55 @@ Flag& FlagFor(const Call& call, HardEvent event, int32_t id) {
            Format("%s: the event id is %d; ids go from 0 to %d.", call.api, id, kEventIds - 1),
            "Get one from FetchEventID or AllocEventID."});
   }
-  return CoreFor(call).flags[static_cast<int>(event)][id];
+}
+
+std::vector<Flag>::iterator FindFlag(std::vector<Flag>& flags, HardEvent event, int32_t id) {
+  return std::find_if(flags.begin(), flags.end(),
+                      [&](const Flag& flag) { return flag.event == event && flag.id == id; });
 }
 
 }  // namespace
 
+Signal RaiseSignal(const Call& call, pipe_t pipe) {
+  const uint64_t link = NewLink(CoreFor(call).launch);
+  const Event event(call, pipe, EventKind::kSignal, link);
+  return {event.core.order.Signal(pipe, event.tick), link};
+}
+
+void AwaitSignal(const Call& call, pipe_t pipe, const Signal& signal) {
+  Event(call, pipe, EventKind::kWait, signal.link).core.order.Await(pipe, signal.clock);
+}
+
+void Barrier(const Call& call, pipe_t pipe) {
+  const Event event(call, pipe, EventKind::kBarrier);
+  event.core.order.Barrier(pipe, event.tick);
+}
+
 void RaiseFlag(const Call& call, HardEvent event, int32_t id) {
-  Flag& flag = FlagFor(call, event, id);
-  if (flag.raised) {
+  CheckFlag(call, event, id);
+  std::vector<Flag>& raised = CoreFor(call).raised_flags;
+  if (const auto flag = FindFlag(raised, event, id); flag != raised.end()) {
     Fault({"flag_misuse", call.site,
            Format("%s raises %s id %d, which is still raised from %s.", call.api, EventName(event).c_str(),
-                  id, Describe(flag.by.site).c_str()),
+                  id, Describe(flag->by.site).c_str()),
            "Wait for a flag before raising it again, or give each buffer an id of its own."});
   }
-  flag = {true, call, CoreFor(call).order.Signal(SourceOf(event))};
+  raised.push_back({call, event, id, RaiseSignal(call, SourceOf(event))});
 }
 
 void AwaitFlag(const Call& call, HardEvent event, int32_t id) {
-  Flag& flag = FlagFor(call, event, id);
-  if (!flag.raised) {
+  CheckFlag(call, event, id);
+  std::vector<Flag>& raised = CoreFor(call).raised_flags;
+  const auto flag = FindFlag(raised, event, id);
+  if (flag == raised.end()) {
     Fault({"flag_misuse", call.site,
            Format("%s waits for %s id %d, which is not raised, so the chip would wait for ever.", call.api,
                   EventName(event).c_str(), id),
            "Each WaitFlag needs an earlier SetFlag with the same event and id, on every path."});
   }
-  flag.raised = false;
-  CoreFor(call).order.Await(DestinationOf(event), flag.signal);
+  AwaitSignal(call, DestinationOf(event), flag->signal);
+  raised.erase(flag);
 }
-
-void Barrier(const Call& call, pipe_t pipe) { CoreFor(call).order.Barrier(pipe); }
 
 AscendC::TEventID FreeEventId(const Call& call, HardEvent event, bool claim) {
   uint8_t& claimed = CoreFor(call).claimed_event_ids[static_cast<int>(event)];
@@ -62,20 +85,23 @@ AscendC::TEventID FreeEventId(const Call& call, HardEvent event, bool claim) {
 }
 
 void ReleaseEventId(const Call& call, HardEvent event, int32_t id) {
-  FlagFor(call, event, id);
+  CheckFlag(call, event, id);
   CoreFor(call).claimed_event_ids[static_cast<int>(event)] &= ~(1 << id);
 }
 
-void RaiseQueueFlag(const Call& call, Core& core, QueueFlag& flag, pipe_t source, pipe_t destination) {
+Flag RaiseQueueFlag(const Call& call, pipe_t source, pipe_t destination) {
   const auto event = static_cast<HardEvent>(EventBetween(source, destination));
-  flag = {{true, call, core.order.Signal(source)}, event, FreeEventId(call, event, true)};
+  return {call, event, FreeEventId(call, event, true), RaiseSignal(call, source)};
 }
 
-void AwaitQueueFlag(Core& core, QueueFlag& flag) {
-  if (!flag.raised) return;
-  flag.raised = false;
-  core.order.Await(DestinationOf(flag.event), flag.signal);
-  ReleaseEventId(flag.by, flag.event, flag.id);
+void AwaitQueueFlag(const Call& call, std::optional<Flag>& flag) {
+  if (!flag) {
+    const Event bookkeeping(call);
+    return;
+  }
+  AwaitSignal(call, DestinationOf(flag->event), flag->signal);
+  ReleaseEventId(call, flag->event, flag->id);
+  flag.reset();
 }
 
 }  // namespace ascemu

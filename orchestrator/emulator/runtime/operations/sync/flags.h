@@ -1,13 +1,19 @@
 // Flags between the pipes of one core.
 #pragma once
 
+#include <optional>
+
 #include "machine/core.h"
 #include "machine/hard_events.h"
 
 namespace ascemu {
 
-void RaiseQueueFlag(const Call& call, Core& core, QueueFlag& flag, pipe_t source, pipe_t destination);
-// Does nothing if the flag is not raised.
-void AwaitQueueFlag(Core& core, QueueFlag& flag);
+// The two halves of every flag, queue and mutex.
+Signal RaiseSignal(const Call& call, pipe_t pipe);
+void AwaitSignal(const Call& call, pipe_t pipe, const Signal& signal);
+
+Flag RaiseQueueFlag(const Call& call, pipe_t source, pipe_t destination);
+// Takes the flag down. If it is not raised, the call is only scalar work.
+void AwaitQueueFlag(const Call& call, std::optional<Flag>& flag);
 
 }  // namespace ascemu

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "machine/scheduler.h"
+#include "operations/sync/flags.h"
 #include "report/findings.h"
 
 namespace ascemu {
@@ -33,7 +34,7 @@ void LockMutex(const Call& call, pipe_t pipe, int id) {
   mutex.is_locked = true;
   mutex.locked_at = call.site;
   // A pipe does not wait for its own lock.
-  if (mutex.holder != pipe) CoreFor(call).order.Await(pipe, mutex.signal);
+  AwaitSignal(call, pipe, mutex.holder != pipe ? mutex.signal : Signal{});
   mutex.holder = pipe;
 }
 
@@ -45,7 +46,7 @@ void UnlockMutex(const Call& call, pipe_t pipe, int id) {
            "Each Unlock needs an earlier Lock with the same pipe and id."});
   }
   mutex.is_locked = false;
-  mutex.signal = CoreFor(call).order.Signal(pipe);
+  mutex.signal = RaiseSignal(call, pipe);
 }
 
 int ClaimMutex(const Call& call) {

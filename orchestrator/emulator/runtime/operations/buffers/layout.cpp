@@ -1,9 +1,9 @@
-#include "operations/buffers/ub_layout.h"
+#include "operations/buffers/layout.h"
 
 #include <algorithm>
 
 #include "ascendc/system.h"
-#include "machine/chip.h"
+#include "machine/event.h"
 #include "machine/scheduler.h"
 #include "operations/sync/flags.h"
 #include "report/findings.h"
@@ -15,34 +15,40 @@ namespace {
 
 constexpr int64_t kReservedScratchOf2201 = 184 * 1024;
 
-void ClearLayout(Core& core) {
+void ClearLayout(const Call& call) {
+  Core& core = Event(call).core;
   ReportQueuedTensors(core);
-  for (QueueBuffer& buffer : core.layout.buffers) AwaitQueueFlag(core, buffer.freed);
-  core.layout = {core.layout.pipe, core.layout.pipe_created_at, 0, {}, {}};
+  for (QueueBuffer& buffer : core.layout.buffers) {
+    if (buffer.freed) AwaitQueueFlag(call, buffer.freed);
+  }
+  core.layout = {core.layout.pipe, core.layout.pipe_created_at, {}, {}, {}};
   std::fill_n(core.claimed_event_ids, kEvents, 0);
 }
 
 }  // namespace
 
-Local PlaceInUb(const Call& call, int64_t begin, int64_t bytes) {
-  const Chip& chip = CurrentChip();
+Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
+  Core& core = Event(call).core;
+  const Chip& chip = core.launch.chip;
   const int64_t end = RoundUp(begin + bytes, kBlockBytes);
-  if (end > chip.ub_bytes) {
+  // Both halves of a mixed kernel lay out every space, and each uses only its own.
+  const int64_t capacity = core.memory.Of(space).size();
+  if (capacity > 0 && end > capacity) {
     Fault({"ub_overflow", call.site,
-           Format("%s brings the buffers to %ld bytes, but the UB of %s has %u.", call.api, end, chip.soc,
-                  chip.ub_bytes),
+           Format("%s brings the buffers to %ld bytes, but the %s of %s has %ld.", call.api, end,
+                  NameOf(space), chip.soc, capacity),
            "Use a smaller tile. Each queue takes its size once per buffer, so twice when double-buffered."});
   }
-  if (chip.is_2201() && end > kReservedScratchOf2201) {
+  if (space == Space::kUb && chip.is_2201() && end > kReservedScratchOf2201) {
     Report(Severity::kWarning,
            {"ub_reserved_scratch", call.site,
             Format("%s brings the buffers to %ld bytes; dav-2201 keeps what lies above %ld as scratch.",
                    call.api, end, kReservedScratchOf2201),
             "Select and some other instructions overwrite that part. Keep the buffers within 184 KiB."});
   }
-  int64_t& peak = CoreFor(call).counters.ub_peak_bytes;
-  peak = std::max(peak, end);
+  if (space == Space::kUb) core.counters.ub_peak_bytes = std::max(core.counters.ub_peak_bytes, end);
   Local view;
+  view.space = space;
   view.address = view.buffer_begin = begin;
   view.buffer_end = end;
   view.bytes = bytes;
@@ -50,9 +56,10 @@ Local PlaceInUb(const Call& call, int64_t begin, int64_t bytes) {
   return view;
 }
 
-Local ReserveUb(const Call& call, Core& core, int64_t bytes) {
-  const Local view = PlaceInUb(call, core.layout.used_bytes, RoundUp(bytes, kBlockBytes));
-  core.layout.used_bytes = view.buffer_end;
+Local ReserveBuffer(const Call& call, Space space, int64_t bytes) {
+  uint32_t& used = CoreFor(call).layout.used_bytes[static_cast<int>(space)];
+  const Local view = PlaceBuffer(call, space, used, RoundUp(bytes, kBlockBytes));
+  used = view.buffer_end;
   return view;
 }
 
@@ -66,19 +73,20 @@ void OpenPipe(const Call& call, AscendC::TPipe* pipe) {
   }
   core.layout.pipe = pipe;
   core.layout.pipe_created_at = call.site;
-  ClearLayout(core);
+  ClearLayout(call);
 }
 
 void ClosePipe(AscendC::TPipe* pipe) {
   Core* core = RunningCore();
   if (core == nullptr || core->layout.pipe != pipe) return;
   core->layout.pipe = nullptr;
-  ClearLayout(*core);
-  core->order.Barrier(PIPE_ALL);
+  const Call call{"~TPipe", core->layout.pipe_created_at};
+  ClearLayout(call);
+  Barrier(call, PIPE_ALL);
 }
 
 void ResetPipe(const Call& call) {
-  ClearLayout(CoreFor(call));
+  ClearLayout(call);
   ResetRegisters(call);
 }
 
@@ -91,14 +99,16 @@ AscendC::TPipe* CurrentPipe(const Call& call) {
   return pipe;
 }
 
-Local CreateScratch(const Call& call, int64_t bytes) { return ReserveUb(call, CoreFor(call), bytes); }
+Local CreateScratch(const Call& call, Space space, int64_t bytes) {
+  return ReserveBuffer(call, space, bytes);
+}
 
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes) {
   if (offset + bytes > scratch.bytes && scratch.allocated) {
-    Fault({"ub_out_of_bounds", call.site,
-           Format("%s asks for bytes %ld to %ld of a TBuf that has %u bytes.", call.api, offset,
-                  offset + bytes, scratch.bytes),
-           "InitBuffer takes bytes, while Get takes elements."});
+    Report(Severity::kError, {"ub_out_of_bounds", call.site,
+                              Format("%s asks for bytes %ld to %ld of a TBuf that has %u bytes.", call.api,
+                                     offset, offset + bytes, scratch.bytes),
+                              "InitBuffer takes bytes, while Get takes elements."});
   }
   Local part = scratch;
   part.address += offset;

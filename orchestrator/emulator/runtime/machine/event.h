@@ -1,0 +1,41 @@
+// One operation of one core. Whatever a kernel does is an event, and the trace is the list of them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "machine/core.h"
+#include "report/trace.h"
+
+namespace ascemu {
+
+// It lasts as long as the operation is being performed, and is recorded when it ends.
+class Event {
+ public:
+  // A wait ends when every signal with the same `link` has been raised.
+  explicit Event(const Call& call, pipe_t pipe = PIPE_S, EventKind kind = EventKind::kWork,
+                 uint64_t link = 0);
+  ~Event();
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+
+  // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
+  void FinishOnScalar();
+
+  const Call call;
+  Core& core;
+  const Tick tick;
+
+ protected:
+  bool is_traced() const { return core.launch.trace != nullptr; }
+  // Adds a range that the operation reads or writes to its record.
+  void Touch(const Footprint& piece);
+
+ private:
+  EventRecord record_;
+};
+
+// A number for the signals and the waits that belong together.
+inline uint64_t NewLink(Launch& launch) { return ++launch.links; }
+
+}  // namespace ascemu

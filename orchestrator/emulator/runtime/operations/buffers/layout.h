@@ -1,0 +1,13 @@
+// Handing out a core's memory.
+#pragma once
+
+#include <cstdint>
+
+#include "machine/core.h"
+
+namespace ascemu {
+
+// The next `bytes` of the space, rounded up to whole blocks. Faults when the chip has no more.
+Local ReserveBuffer(const Call& call, Space space, int64_t bytes);
+
+}  // namespace ascemu

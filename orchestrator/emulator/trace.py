@@ -1,0 +1,93 @@
+"""Reads the events of a launch, which the runtime records when ASCEND_EMULATOR_TRACE_DIR names a folder.
+
+A launch's file is a series of MessagePack frames, each after its length as a 32-bit integer. The first is a
+`Launch`. Each other holds the calls that are new, and then events, so a reader needs one frame at a time.
+
+A core's events are in the order in which it issued them. To replay them, run each pipe's in that order, none
+before the scalar pipe has come to it, and let each wait as its `Kind` and its fields say.
+"""
+
+import enum
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+TRACE_DIR_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
+_LENGTH_BYTES = 5
+
+# These have the order of the runtime's enums.
+Pipe = enum.IntEnum("Pipe", "S V M MTE1 MTE2 MTE3 FIX ALL", start=0)
+Space = enum.IntEnum("Space", "GM UB L1 L0A L0B L0C BIAS FIXPIPE", start=0)
+CoreKind = enum.IntEnum("CoreKind", "VECTOR CUBE", start=0)
+
+
+class Kind(enum.IntEnum):
+    WORK = 0
+    SIGNAL = 1
+    """Raised when its pipe's earlier events have finished."""
+    WAIT = 2
+    """Holds its pipe until every signal with the same `link` is raised, on whichever core."""
+    BARRIER = 3
+    """Holds its pipe until that pipe's earlier events have finished; `ALL` holds the scalar pipe for all."""
+
+
+class Launch(msgspec.Struct, array_like=True, frozen=True):
+    kernel: bytes
+    chip: bytes
+    blocks: int
+
+
+class Call(msgspec.Struct, array_like=True, frozen=True):
+    api: bytes
+    file: bytes
+    line: int
+
+
+class Footprint(msgspec.Struct, array_like=True, frozen=True):
+    """`pieces` ranges of `bytes` each, whose starts lie `stride` apart."""
+
+    space: Space
+    writes: int
+    element_type: int
+    """A `DType` of abi.h."""
+    allocation: int
+    """Numbers the process's allocations of GM from 1. In a core's own memory it is 0."""
+    offset: int
+    bytes: int
+    pieces: int
+    stride: int
+
+
+class Event(msgspec.Struct, array_like=True, frozen=True):
+    kind: Kind
+    block: int
+    core_kind: CoreKind
+    pipe: Pipe
+    call_number: int
+    link: int
+    repeats: int
+    implied_waits: int
+    """A bit for each pipe whose earlier events the compiler or the hardware makes this one wait for."""
+    holds_scalar: int
+    """Whether the scalar pipe waits for it to finish."""
+    footprints: list[Footprint]
+
+
+def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:
+    frames = _frames(path)
+    return msgspec.msgpack.decode(next(frames), type=Launch), _events(frames)
+
+
+def _frames(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while length := file.read(_LENGTH_BYTES):
+            yield file.read(msgspec.msgpack.decode(length, type=int))
+
+
+def _events(frames: Iterator[bytes]) -> Iterator[tuple[Call, Event]]:
+    calls: list[Call] = []
+    for frame in frames:
+        new_calls, events = msgspec.msgpack.decode(frame, type=tuple[list[Call], list[Event]])
+        calls += new_calls
+        yield from ((calls[event.call_number], event) for event in events)

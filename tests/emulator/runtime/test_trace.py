@@ -1,0 +1,115 @@
+"""The trace of a small kernel, read back."""
+
+import pytest
+import torch
+from emulated import Fresh, run_kernel
+
+from orchestrator.emulator.trace import TRACE_DIR_VARIABLE, CoreKind, Kind, Pipe, Space, read_trace
+
+SOURCE = """#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __mix__(0, 1) void traced(GM_ADDR input, GM_ADDR output, int64_t barriers) {
+  GlobalTensor<float> in, out;
+  in.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(input) + 128 * GetBlockIdx());
+  out.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(output) + 64 * GetBlockIdx());
+  TPipe pipe;
+  TQue<TPosition::VECIN, 1> queue;
+  pipe.InitBuffer(queue, 1, 1024);
+  auto x = queue.AllocTensor<float>();
+  DataCopy(x, in, {4, 2, 2, 0});
+  queue.EnQue(x);
+  x = queue.DeQue<float>();
+  Abs(x[64], x, 64);
+  Add(x[128], x[64], x, 64);
+  x.GetValue(129);
+  DataCopy(out, x[128], 64);
+  queue.FreeTensor(x);
+  for (int64_t i = 0; i < barriers; ++i) PipeBarrier<PIPE_V>();
+  SyncAll();
+}
+"""
+
+
+def run(barriers=1):
+    return run_kernel(SOURCE, "traced", torch.arange(256.0), Fresh(128), barriers, blocks=2)
+
+
+def record(folder, monkeypatch, barriers=1):
+    monkeypatch.setenv(TRACE_DIR_VARIABLE, str(folder))
+    assert run(barriers).findings == []
+    (path,) = folder.iterdir()
+    launch, events = read_trace(path)
+    return launch, list(events)
+
+
+@pytest.fixture
+def events(tmp_path, monkeypatch):
+    launch, events = record(tmp_path, monkeypatch)
+    assert (launch.kernel, launch.chip, launch.blocks) == (b"traced", b"Ascend910B3", 2)
+    return events
+
+
+def at_line(events, line, block=1):
+    return [event for call, event in events if (call.line, event.block) == (line, block)]
+
+
+def ranges(event):
+    return [(f.space, f.writes, f.offset, f.bytes, f.pieces, f.stride) for f in event.footprints]
+
+
+def test_every_operation_is_there_with_its_pipe_and_line(events):
+    assert {event.core_kind for _, event in events} == {CoreKind.VECTOR}
+    assert [
+        (c.line, c.api.decode(), e.kind, e.pipe) for c, e in events if e.block == 0 and 9 <= c.line < 20
+    ] == [
+        (9, "InitBuffer", Kind.WORK, Pipe.S),
+        (10, "AllocTensor", Kind.WORK, Pipe.S),
+        (11, "DataCopy", Kind.WORK, Pipe.MTE2),
+        (12, "EnQue", Kind.SIGNAL, Pipe.MTE2),
+        (13, "DeQue", Kind.WAIT, Pipe.V),
+        (14, "Abs", Kind.WORK, Pipe.V),
+        (15, "Add", Kind.WORK, Pipe.V),
+        (16, "GetValue", Kind.WORK, Pipe.S),
+        (17, "DataCopy", Kind.WORK, Pipe.MTE3),
+        (18, "FreeTensor", Kind.SIGNAL, Pipe.V),
+        (19, "PipeBarrier", Kind.BARRIER, Pipe.V),
+    ]
+
+
+def test_ranges_keep_their_space_and_their_bursts(events):
+    (load,), (add,), (store,) = (at_line(events, line) for line in (11, 15, 17))
+    assert ranges(load) == [(Space.GM, 0, 512, 64, 4, 128), (Space.UB, 1, 0, 64, 4, 64)]
+    assert ranges(add) == [
+        (Space.UB, 0, 256, 256, 1, 0),
+        (Space.UB, 0, 0, 256, 1, 0),
+        (Space.UB, 1, 512, 256, 1, 0),
+    ]
+    assert ranges(store) == [(Space.UB, 0, 512, 256, 1, 0), (Space.GM, 1, 256, 256, 1, 0)]
+    assert store.footprints[1].allocation == load.footprints[0].allocation + 1
+    assert (load.repeats, add.repeats) == (0, 1)
+
+
+def test_each_wait_names_its_signals(events):
+    def signals_of(wait):
+        return [(c.line, e.block) for c, e in events if e.kind == Kind.SIGNAL and e.link == wait.link]
+
+    assert signals_of(*at_line(events, 13)) == [(12, 1)]
+    assert signals_of(at_line(events, 20)[-1]) == [(20, 0), (20, 1)]
+
+
+def test_waits_that_the_compiler_adds_are_there(events):
+    waits = [at_line(events, line)[0].implied_waits for line in (14, 15, 16, 17)]
+    assert waits == [0, 1 << Pipe.V, 1 << Pipe.V, 0]
+
+
+def test_long_trace_is_whole_and_compact(tmp_path, monkeypatch):
+    barriers = 60_000
+    _, events = record(tmp_path, monkeypatch, barriers)
+    assert len(at_line(events, 19)) == barriers
+    assert next(tmp_path.iterdir()).stat().st_size < 16 * len(events)
+
+
+def test_folder_that_is_missing_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path / "missing"))
+    (finding,) = run().findings
+    assert (finding.kind, finding.source) == ("environment", "infra")
