@@ -44,8 +44,9 @@ def _sort_of(failed: list[Prepared], passed: list[Prepared]) -> Trait | None:
     if not fitting:
         return _by_two_traits(shared, passed) or by_size
     # Few cases may fit several sorts, and then the likeliest is only a guess.
-    if others := [trait.words for trait in (*fitting[1:], by_size) if trait]:
-        return Trait(fitting[0].words, f"{fitting[0].advice} They are also the only ones {others[0]}.")
+    sizes_tell = len(failed) + len(passed) > 2
+    if others := [trait.words for trait in (*fitting[1:], by_size if sizes_tell else None) if trait]:
+        return Trait(fitting[0].words, f"{fitting[0].advice} The other suspect is cases {others[0]}.")
     return fitting[0]
 
 

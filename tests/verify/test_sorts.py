@@ -48,7 +48,9 @@ def test_the_sort_is_named(failed, passed, sort):
 
 
 def test_a_second_sort_that_fits_is_named_too():
-    assert hint([half(4, 7)], [case(4, 64)]).endswith("only ones whose last axis is no multiple of 32 bytes.")
+    assert hint([half(4, 7)], [case(4, 64)]).endswith(
+        "suspect is cases whose last axis is no multiple of 32 bytes."
+    )
 
 
 def test_cases_with_nothing_in_common_keep_their_hint():

@@ -37,7 +37,9 @@ def derive_limit_probes(job: VerifyJob, channel: Channel) -> None:
     with imported_reference(job, channel) as module:
         deriver = _Deriver(job, channel, constructed_reference(job, channel, module))
         for limit in job.limits:
-            deriver.add_first_of(load_inputs(job, limit.case, 0), [limit.sizes], "limit")
+            deriver.add_first_of(
+                load_inputs(job, limit.case, 0), [limit.sizes], "limit", "the largest accepted"
+            )
 
 
 class _Deriver:
@@ -49,13 +51,13 @@ class _Deriver:
         self._deadline = time.monotonic() + job.checks.probe_seconds
 
     def add_first_of(
-        self, inputs: list[Any], alternatives: list[Sizes], sort: ProbeSort = "shape"
+        self, inputs: list[Any], alternatives: list[Sizes], sort: ProbeSort = "shape", remark: str = ""
     ) -> int | None:
         """The first that the reference accepts, unless an earlier one has been tried already."""
         for sizes in alternatives:
             if shapes_of(inputs, sizes) in self.seen:
                 break
-            if (number := self._add(self._resized(inputs, sizes), sort)) is not None:
+            if (number := self._add(self._resized(inputs, sizes), sort, remark=remark)) is not None:
                 self.seen.add(shapes_of(inputs, sizes))
                 return number
         return None
