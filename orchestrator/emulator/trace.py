@@ -16,8 +16,8 @@ import msgspec
 TRACE_DIR_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
 _LENGTH_BYTES = 5
 
-# These have the order of the runtime's enums.
-Pipe = enum.IntEnum("Pipe", "S V M MTE1 MTE2 MTE3 FIX ALL", start=0)
+# These have the numbers of the runtime's enums.
+Pipe = enum.IntEnum("Pipe", {"S": 0, "V": 1, "M": 2, "MTE1": 3, "MTE2": 4, "MTE3": 5, "ALL": 6, "FIX": 10})
 Space = enum.IntEnum("Space", "GM UB L1 L0A L0B L0C BIAS FIXPIPE", start=0)
 CoreKind = enum.IntEnum("CoreKind", "VECTOR CUBE", start=0)
 
@@ -66,7 +66,8 @@ class Event(msgspec.Struct, array_like=True, frozen=True):
     pipe: Pipe
     call_number: int
     link: int
-    repeats: int
+    amount: int
+    """The repeats of a vector instruction, or the instructions of "scalar work"."""
     implied_waits: int
     """A bit for each pipe whose earlier events the compiler or the hardware makes this one wait for."""
     holds_scalar: int

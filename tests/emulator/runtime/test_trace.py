@@ -86,7 +86,7 @@ def test_ranges_keep_their_space_and_their_bursts(events):
     ]
     assert ranges(store) == [(Space.UB, 0, 512, 256, 1, 0), (Space.GM, 1, 256, 256, 1, 0)]
     assert store.footprints[1].allocation == load.footprints[0].allocation + 1
-    assert (load.repeats, add.repeats) == (0, 1)
+    assert (load.amount, add.amount) == (0, 1)
 
 
 def test_each_wait_names_its_signals(events):

@@ -5,7 +5,7 @@
 
 #include "emulator/abi.h"
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL };
+enum pipe_t : int32_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
 enum event_t : int32_t {
   EVENT_ID0,
   EVENT_ID1,
@@ -19,11 +19,10 @@ enum event_t : int32_t {
 
 namespace ascemu {
 
-inline constexpr int kPipeCount = PIPE_ALL;
-inline constexpr int kPipeNames = PIPE_ALL + 1;
+inline constexpr int kPipeNumbers = PIPE_FIX + 1;
 
 constexpr uint8_t EventBetween(pipe_t source, pipe_t destination) {
-  return source * kPipeNames + destination;
+  return source * kPipeNumbers + destination;
 }
 
 }  // namespace ascemu
@@ -44,6 +43,30 @@ enum class HardEvent : uint8_t {
   MTE3_S = ascemu::EventBetween(PIPE_MTE3, PIPE_S),
   MTE3_V = ascemu::EventBetween(PIPE_MTE3, PIPE_V),
   MTE3_MTE2 = ascemu::EventBetween(PIPE_MTE3, PIPE_MTE2),
+  MTE2_MTE1 = ascemu::EventBetween(PIPE_MTE2, PIPE_MTE1),
+  MTE1_MTE2 = ascemu::EventBetween(PIPE_MTE1, PIPE_MTE2),
+  MTE1_M = ascemu::EventBetween(PIPE_MTE1, PIPE_M),
+  M_MTE1 = ascemu::EventBetween(PIPE_M, PIPE_MTE1),
+  M_V = ascemu::EventBetween(PIPE_M, PIPE_V),
+  V_M = ascemu::EventBetween(PIPE_V, PIPE_M),
+  MTE3_MTE1 = ascemu::EventBetween(PIPE_MTE3, PIPE_MTE1),
+  MTE1_MTE3 = ascemu::EventBetween(PIPE_MTE1, PIPE_MTE3),
+  MTE1_V = ascemu::EventBetween(PIPE_MTE1, PIPE_V),
+  MTE2_M = ascemu::EventBetween(PIPE_MTE2, PIPE_M),
+  M_MTE2 = ascemu::EventBetween(PIPE_M, PIPE_MTE2),
+  V_MTE1 = ascemu::EventBetween(PIPE_V, PIPE_MTE1),
+  M_FIX = ascemu::EventBetween(PIPE_M, PIPE_FIX),
+  FIX_M = ascemu::EventBetween(PIPE_FIX, PIPE_M),
+  MTE2_FIX = ascemu::EventBetween(PIPE_MTE2, PIPE_FIX),
+  FIX_MTE2 = ascemu::EventBetween(PIPE_FIX, PIPE_MTE2),
+  FIX_S = ascemu::EventBetween(PIPE_FIX, PIPE_S),
+  M_S = ascemu::EventBetween(PIPE_M, PIPE_S),
+  FIX_MTE3 = ascemu::EventBetween(PIPE_FIX, PIPE_MTE3),
+  MTE1_FIX = ascemu::EventBetween(PIPE_MTE1, PIPE_FIX),
+  FIX_MTE1 = ascemu::EventBetween(PIPE_FIX, PIPE_MTE1),
+  FIX_FIX = ascemu::EventBetween(PIPE_FIX, PIPE_FIX),
+  FIX_V = ascemu::EventBetween(PIPE_FIX, PIPE_V),
+  V_FIX = ascemu::EventBetween(PIPE_V, PIPE_FIX),
 };
 
 using TEventID = int8_t;

@@ -59,9 +59,4 @@ const char* NameOf(Space space) {
   return kNames[static_cast<int>(space)];
 }
 
-const char* NameOf(pipe_t pipe) {
-  static constexpr const char* kNames[kPipeNames] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
-  return kNames[pipe];
-}
-
 }  // namespace ascemu

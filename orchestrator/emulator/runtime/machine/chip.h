@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "ascendc/sync.h"
 #include "emulator/abi.h"
 
 namespace ascemu {
@@ -43,6 +42,5 @@ const Chip& CurrentChip();
 
 const char* NameOf(CoreKind kind);
 const char* NameOf(Space space);
-const char* NameOf(pipe_t pipe);
 
 }  // namespace ascemu

@@ -14,6 +14,7 @@
 #include "machine/element_reference.h"
 #include "machine/launch.h"
 #include "machine/local_memory.h"
+#include "report/callers.h"
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
 #include "rules/undefined.h"
@@ -23,7 +24,7 @@ namespace ascemu {
 inline constexpr int kCompareRegisterBytes = 16;
 inline constexpr int kEventIds = 8;
 inline constexpr int kMutexes = 32;
-inline constexpr int kEvents = kPipeNames * kPipeNames;
+inline constexpr int kEvents = kPipeNumbers * kPipeNumbers;
 
 // What one pipe has raised for another to wait for.
 struct Signal {
@@ -94,6 +95,12 @@ struct UndefinedPart {
   Origin origin;
 };
 
+// What the kernel's own code has computed since its last event.
+struct ScalarWork {
+  int64_t instructions = 0;
+  Site began_at = Site::Unknown();
+};
+
 struct Core {
   Launch& launch;
   int64_t block;
@@ -102,6 +109,8 @@ struct Core {
   Counters& counters;
   PipeOrder order;
   Layout layout = {};
+  Callers* callers = &Callers::None();
+  ScalarWork scalar_work = {};
 
   // Registers.
   MaskRegister mask = {};

@@ -23,16 +23,20 @@ bool Continue(Footprint& earlier, const Footprint& piece) {
 }  // namespace
 
 Event::Event(const Call& api_call, pipe_t pipe, EventKind kind, uint64_t link)
-    : call(api_call),
-      core(CoreFor(api_call)),
+    : core(CoreFor(api_call)),
+      call(api_call),
       tick(core.order.Issue(pipe == PIPE_S && kind == EventKind::kWork)),
       record_{kind, pipe, link, core.counters.vector_repeats} {
   ++core.launch.events;
+  if (!is_traced() || core.scalar_work.instructions == 0) return;
+  const ScalarWork work = std::exchange(core.scalar_work, {});
+  core.launch.trace->Add(core.block, core.kind, {"scalar work", work.began_at},
+                         {EventKind::kWork, PIPE_S, 0, work.instructions});
 }
 
 Event::~Event() {
   if (!is_traced()) return;
-  record_.repeats = core.counters.vector_repeats - record_.repeats;
+  record_.amount = core.counters.vector_repeats - record_.amount;
   record_.implied_waits = core.order.TakeImpliedWaits();
   core.launch.trace->Add(core.block, core.kind, call, record_);
 }

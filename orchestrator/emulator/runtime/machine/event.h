@@ -22,8 +22,8 @@ class Event {
   // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
   void FinishOnScalar();
 
-  const Call call;
   Core& core;
+  const Call call;
   const Tick tick;
 
  protected:

@@ -4,16 +4,16 @@
 #include <string>
 
 #include "ascendc/sync.h"
-#include "machine/chip.h"
+#include "machine/pipes.h"
 #include "support/text.h"
 
 namespace ascemu {
 
 constexpr pipe_t SourceOf(AscendC::HardEvent event) {
-  return static_cast<pipe_t>(static_cast<int>(event) / kPipeNames);
+  return static_cast<pipe_t>(static_cast<int>(event) / kPipeNumbers);
 }
 constexpr pipe_t DestinationOf(AscendC::HardEvent event) {
-  return static_cast<pipe_t>(static_cast<int>(event) % kPipeNames);
+  return static_cast<pipe_t>(static_cast<int>(event) % kPipeNumbers);
 }
 
 inline std::string EventName(AscendC::HardEvent event) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
@@ -24,6 +25,7 @@ struct Counters {
   int64_t vector_instructions = 0;
   int64_t vector_repeats = 0;
   int64_t scalar_gm_accesses = 0;
+  int64_t scalar_instructions = 0;
   int64_t ub_peak_bytes = 0;
 };
 
@@ -63,6 +65,7 @@ struct Launch {
   std::unordered_map<Call, CallCounters, SameCall, SameCall> calls = {};
   RangeMap<Covered> gm_read = {};
   RangeMap<Covered> gm_written = {};
+  std::set<const char*> unchecked = {};
   // The most ranges that the rules held for one core, to show that they stay few.
   size_t most_core_ranges = 0;
 };

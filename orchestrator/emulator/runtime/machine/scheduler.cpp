@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 
+#include "machine/event.h"
 #include "machine/fiber.h"
 #include "report/findings.h"
 #include "rules/raised_flags.h"
@@ -39,6 +40,7 @@ void RunCurrentBlock() {
   ReportQueuedTensors(core);
   core.launch.most_core_ranges =
       std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
+  Event({"end of block", core.launch.kernel.site}, PIPE_ALL, EventKind::kBarrier);
   SuspendAs(CoreSlot::State::kEnded);
 }
 

@@ -17,6 +17,7 @@ namespace {
 constexpr int kWatched[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM};
 constexpr int kMostFrames = 24;
 constexpr size_t kLongestPath = 1024;
+constexpr size_t kLongestCallers = 16 * 1024;
 
 struct sigaction previous_actions[NSIG];
 pthread_t kernel_thread;
@@ -49,7 +50,7 @@ const char* InterruptedAddress(const void* context) {
 }
 
 void LogStack(const char* log, int signal, const Core& core, const char* interrupted) {
-  static char line[(kMostFrames + 2) * (kLongestPath + 32)];
+  static char line[(kMostFrames + 2) * (kLongestPath + 32) + kLongestCallers];
   char kernel[kLongestPath];
   WriteJsonString(core.launch.kernel.name, kernel, sizeof(kernel));
   size_t length =
@@ -62,7 +63,11 @@ void LogStack(const char* log, int signal, const Core& core, const char* interru
     length += WriteFrame(address == interrupted ? address : address - 1, line + length);
   }
   if (line[length - 1] == ',') --length;
-  length += std::sprintf(line + length, "]}\n");
+  const std::string& callers = core.callers->json();
+  length += std::sprintf(line + length,
+                         R"(],"callers":[%s]})"
+                         "\n",
+                         callers.size() < kLongestCallers ? callers.c_str() : "");
   AppendToFile(log, line, length);
 }
 

@@ -16,30 +16,57 @@ namespace {
 std::mutex findings_mutex;
 std::string pending_fault;
 
-bool IsFirstReport(const char* log, const Finding& finding) {
+const char* DeviceLog() {
+  const char* log = std::getenv(kDeviceLogVariable);
+  return log != nullptr ? log : "";
+}
+
+bool IsFirst(const std::string& key) {
   static std::set<std::string> reported;
   const std::lock_guard lock(findings_mutex);
-  const char* file = finding.site.file != nullptr ? finding.site.file : finding.message.c_str();
-  return reported.insert(Format("%s|%s|%s|%d", log, finding.kind, file, finding.site.line)).second;
+  return reported.insert(DeviceLog() + key).second;
+}
+
+bool Log(const std::string& line) {
+  return *DeviceLog() != '\0' && AppendToFile(DeviceLog(), line.data(), line.size());
+}
+
+const Callers& CallersOf(const Site& site) {
+  const Core* core = RunningCore();
+  return core != nullptr && site.file != nullptr ? *core->callers : Callers::None();
 }
 
 }  // namespace
 
 void Report(Severity severity, const Finding& finding) {
-  const char* log = std::getenv(kDeviceLogVariable);
-  if (!IsFirstReport(log != nullptr ? log : "", finding)) return;
+  const Site& site = finding.site;
+  const Callers& callers = CallersOf(site);
+  const char* place = site.file != nullptr ? site.file : finding.message.c_str();
+  if (!IsFirst(Format("|%s|%s|%d|%u", finding.kind, place, site.line, callers.number()))) return;
   const char* level = severity == Severity::kWarning ? "warning" : "error";
   const Core* core = RunningCore();
   const std::string line = Format(
-      R"({"kind":"%s","severity":"%s","source":"%s","message":%s,"hint":%s,"file":%s,"line":%d,"core":%s})"
+      R"({"kind":"%s","severity":"%s","source":"%s","message":%s,"hint":%s,"file":%s,"line":%d,"core":%s,)"
+      R"("callers":[%s]})"
       "\n",
       finding.kind, level, severity == Severity::kUnsupported ? "infra" : "kernel",
       JsonString(finding.message.c_str()).c_str(), JsonString(finding.hint.c_str()).c_str(),
-      JsonString(finding.site.file).c_str(), finding.site.line,
-      core != nullptr ? std::to_string(core->block).c_str() : "null");
-  if (log != nullptr && AppendToFile(log, line.data(), line.size())) return;
-  std::fprintf(stderr, "%s: %s: %s [%s]\n  %s\n", Describe(finding.site).c_str(), level,
-               finding.message.c_str(), finding.kind, finding.hint.c_str());
+      JsonString(site.file).c_str(), site.line,
+      core != nullptr ? std::to_string(core->block).c_str() : "null", callers.json().c_str());
+  if (Log(line)) return;
+  std::fprintf(stderr, "%s: %s: %s [%s]\n%s  %s\n", Describe(site).c_str(), level, finding.message.c_str(),
+               finding.kind, callers.text().c_str(), finding.hint.c_str());
+}
+
+void NoteUnchecked(const char* what, const Site& site) {
+  Core* core = RunningCore();
+  if (core != nullptr && !core->launch.unchecked.insert(what).second) return;
+  if (!IsFirst(Format("|%s", what))) return;
+  const std::string note = Format("Not checked: %s (first at %s).", what, Describe(site).c_str());
+  if (!Log(Format(R"({"note":%s})"
+                  "\n",
+                  JsonString(note.c_str()).c_str())))
+    std::fprintf(stderr, "note: %s\n", note.c_str());
 }
 
 void Fault(const Finding& finding, Severity severity) {
@@ -61,7 +88,8 @@ std::string TakeFault() {
 std::string Describe(const Site& site) {
   if (site.file == nullptr) return "the host";
   const char* slash = std::strrchr(site.file, '/');
-  return Format("%s:%d", slash != nullptr ? slash + 1 : site.file, site.line);
+  const char* name = slash != nullptr ? slash + 1 : site.file;
+  return site.line != 0 ? Format("%s:%d", name, site.line) : name;
 }
 
 }  // namespace ascemu

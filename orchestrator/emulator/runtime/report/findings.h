@@ -21,8 +21,11 @@ struct Finding {
   std::string hint;
 };
 
-// Repeats of one kind at one line are dropped, within one log.
+// Repeats of one kind at one line with the same callers are dropped, within one log.
 void Report(Severity severity, const Finding& finding);
+
+// Says, once in a log, that the kernel did something which no rule can judge. `what` is a literal.
+void NoteUnchecked(const char* what, const Site& site);
 
 // Reports, then abandons the running launch, as the chip would fault or hang.
 [[noreturn]] void Fault(const Finding& finding, Severity severity = Severity::kError);

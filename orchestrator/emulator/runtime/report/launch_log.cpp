@@ -40,10 +40,10 @@ std::string CoresAsJson(const Launch& launch) {
   for (const Counters& core : launch.physical_cores) {
     AppendItem(items, Format(R"({"gm_read_bytes":%ld,"gm_write_bytes":%ld,"copies_in":%ld,"copies_out":%ld,)"
                              R"("vector_instructions":%ld,"vector_repeats":%ld,"scalar_gm_accesses":%ld,)"
-                             R"("ub_peak_bytes":%ld})",
+                             R"("ub_peak_bytes":%ld,"scalar_instructions":%ld})",
                              core.gm_read_bytes, core.gm_write_bytes, core.copies_in, core.copies_out,
                              core.vector_instructions, core.vector_repeats, core.scalar_gm_accesses,
-                             core.ub_peak_bytes));
+                             core.ub_peak_bytes, core.scalar_instructions));
   }
   return items;
 }

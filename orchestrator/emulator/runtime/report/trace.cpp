@@ -39,7 +39,7 @@ void Trace::Add(int64_t block, CoreKind core, const Call& call, const EventRecor
   constexpr size_t kFields = 10;
   pack::ArrayOf(events_, kFields);
   pack::Values(events_, static_cast<int>(event.kind), block, static_cast<int>(core), event.pipe,
-               known->second, event.link, event.repeats, event.implied_waits, event.holds_scalar);
+               known->second, event.link, event.amount, event.implied_waits, event.holds_scalar);
   pack::ArrayOf(events_, event.footprints.size());
   for (const Footprint& part : event.footprints) {
     pack::Array(events_, static_cast<int>(part.space), part.writes, static_cast<int>(part.type),

@@ -10,6 +10,7 @@
 
 #include "emulator/builtins.h"
 #include "machine/chip.h"
+#include "machine/pipes.h"
 #include "support/same_call.h"
 
 namespace ascemu {
@@ -36,7 +37,7 @@ struct EventRecord {
   EventKind kind;
   pipe_t pipe;
   uint64_t link;
-  int64_t repeats;
+  int64_t amount;
   uint32_t implied_waits = 0;
   bool holds_scalar = false;
   std::vector<Footprint> footprints = {};

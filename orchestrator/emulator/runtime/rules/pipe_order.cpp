@@ -21,9 +21,9 @@ bool IsHarmlessRewrite(Range overlap, const uint8_t* data) {
 }
 
 Clock PipeOrder::Signal(pipe_t pipe, Tick tick) const {
-  // The scalar pipe issues every instruction, so the others come after whatever it has waited for.
   Clock signal;
-  for (int other = 0; other < kPipeCount; ++other) {
+  // The scalar pipe issues every instruction, so the others come after whatever it has waited for.
+  for (const pipe_t other : kPipes) {
     signal[other] = std::max(clocks_[pipe][other], clocks_[PIPE_S][other]);
   }
   signal[pipe] = tick;
@@ -31,13 +31,13 @@ Clock PipeOrder::Signal(pipe_t pipe, Tick tick) const {
 }
 
 void PipeOrder::Await(pipe_t pipe, const Clock& signal) {
-  for (int other = 0; other < kPipeCount; ++other) {
+  for (const pipe_t other : kPipes) {
     clocks_[pipe][other] = std::max(clocks_[pipe][other], signal[other]);
   }
 }
 
 void PipeOrder::Barrier(pipe_t pipe, Tick tick) {
-  if (pipe == PIPE_ALL) {
+  if (!IsPipe(pipe)) {
     clocks_[PIPE_S].fill(tick);
   } else {
     clocks_[pipe][pipe] = tick;
@@ -107,7 +107,7 @@ void PipeOrder::Write(const Access& access, Space space, Range range, const uint
   const bool may_change_nothing = data != nullptr && !access.atomic;
   const auto data_for = [&](Range part) { return data + (part.begin - range.begin); };
   // A pipe starts its instructions in order, so none writes before an earlier one has read.
-  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
+  for (const pipe_t pipe : kPipes) {
     if (pipe == access.pipe) continue;
     history.reads[pipe].ForEach(range, [&](Range part, const Access& read) {
       if (IsOrdered(read, access)) return;
@@ -127,9 +127,9 @@ void PipeOrder::Write(const Access& access, Space space, Range range, const uint
 }
 
 bool PipeOrder::FollowsStores(pipe_t pipe) const {
-  if (pipe == PIPE_ALL) return true;
-  for (int other = 0; other < kPipeCount; ++other) {
-    if (other != pipe && !HasFinished(static_cast<pipe_t>(other), last_stores_[other], pipe)) return false;
+  if (!IsPipe(pipe)) return true;
+  for (const pipe_t other : kPipes) {
+    if (other != pipe && !HasFinished(other, last_stores_[other], pipe)) return false;
   }
   return true;
 }

@@ -5,12 +5,11 @@
 // That holds alike for every pipe and every space.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <utility>
 
-#include "ascendc/sync.h"
+#include "machine/pipes.h"
 #include "support/range_map.h"
 
 namespace ascemu {
@@ -19,7 +18,7 @@ namespace ascemu {
 using Tick = uint64_t;
 
 // For each pipe, the events up to this tick have finished.
-using Clock = std::array<Tick, kPipeCount>;
+using Clock = PerPipe<Tick>;
 
 struct Access {
   Call call;
@@ -71,7 +70,7 @@ class PipeOrder {
   // The last write of each byte, and its last read on each pipe.
   struct History {
     RangeMap<Access> writes;
-    RangeMap<Access> reads[kPipeCount];
+    PerPipe<RangeMap<Access>> reads;
   };
 
   bool HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const;
@@ -86,7 +85,7 @@ class PipeOrder {
   uint32_t implied_waits_ = 0;
   Tick last_issued_ = 0;
   Clock last_stores_ = {};
-  Clock clocks_[kPipeCount] = {};
+  PerPipe<Clock> clocks_ = {};
   History histories_[kSpaceCount];
 };
 

@@ -12,7 +12,7 @@ namespace {
 using AscendC::HardEvent;
 
 void CheckFlag(const Call& call, HardEvent event, int32_t id) {
-  if (SourceOf(event) == PIPE_ALL || DestinationOf(event) == PIPE_ALL) {
+  if (!IsPipe(SourceOf(event)) || !IsPipe(DestinationOf(event))) {
     Fault({"flag_misuse", call.site, Format("%s does not take PIPE_ALL.", call.api), "Use a barrier."});
   }
   if (id < 0 || id >= kEventIds) {

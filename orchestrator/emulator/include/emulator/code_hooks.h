@@ -1,0 +1,21 @@
+// What the compiled form of device code calls, so that the runtime sees what it does between API calls.
+#pragma once
+
+#include <cstdint>
+
+extern "C" {
+
+// `qualifier` is 1 for a __gm__ pointer, 2 for a __ubuf__ one, and 0 for any other, which may point anywhere.
+// The kernel reads from what this returns.
+const void* ascemu_load(const void* address, uint64_t bytes, int qualifier, bool is_integer, const char* file,
+                        int line);
+void ascemu_store(void* address, const void* value, uint64_t bytes, int qualifier, bool is_integer,
+                  const char* file, int line);
+
+// At the start of each basic block.
+void ascemu_scalar_work(int instructions, const char* file, int line);
+
+// Around each call of one of the user's own functions.
+void ascemu_enter(const char* function, const char* file, int line);
+void ascemu_leave();
+}

@@ -1,0 +1,33 @@
+#include "emulator/code_hooks.h"
+
+#include <cstring>
+
+#include "machine/scheduler.h"
+
+using ascemu::Core;
+using ascemu::RunningCore;
+using ascemu::Site;
+
+// The host may call a function that it shares with the device, so there need be no core.
+
+const void* ascemu_load(const void* address, uint64_t, int, bool, const char*, int) { return address; }
+
+void ascemu_store(void* address, const void* value, uint64_t bytes, int, bool, const char*, int) {
+  std::memmove(address, value, bytes);
+}
+
+void ascemu_scalar_work(int instructions, const char* file, int line) {
+  Core* core = RunningCore();
+  if (core == nullptr) return;
+  core->counters.scalar_instructions += instructions;
+  if (core->scalar_work.instructions == 0) core->scalar_work.began_at = Site::Here(file, line);
+  core->scalar_work.instructions += instructions;
+}
+
+void ascemu_enter(const char* function, const char* file, int line) {
+  if (Core* core = RunningCore()) core->callers = &core->callers->Enter(function, Site::Here(file, line));
+}
+
+void ascemu_leave() {
+  if (Core* core = RunningCore()) core->callers = &core->callers->Leave();
+}
