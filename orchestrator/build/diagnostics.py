@@ -15,6 +15,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PLACE = re.compile(r"^(?:In file included from | +from )?(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::\d+)?[:,]")
 _ERROR = re.compile(r"^(?P<place>[^\s:].*?): (?:fatal )?error: (?P<message>.*)")
 _ANY_DIAGNOSTIC = re.compile(r": (?:(?:fatal )?error|warning|note): |^\[\d+/\d+\] |^FAILED: ")
+# A rule of the emulator's that its headers apply while compiling.
+_BROKEN_RULE = re.compile(
+    r"static assertion failed\b.*?'?: (?P<message>[^':]*?\.) (?P<hint>.*) \[(?P<kind>\w+)\]$"
+)
 _SOURCE_LINE = re.compile(r"^ +\d+ \| (.*)")
 _LINK_ERROR = re.compile(
     r"(undefined reference to .*|undefined symbol: .*|multiple definition of [^;]*|cannot find -l[^\s:]+)"
@@ -90,9 +94,10 @@ def findings_from_failure(
     return _gaps(errors, missing_api) or own[:_MOST_FINDINGS]
 
 
-def gaps_in_compile(output: str, users_path: UsersPath, missing_api: MissingApi) -> list[Finding]:
-    """What the toolchain lacks, if that is why a compiler failed."""
-    return _gaps(list(_compile_errors(output.splitlines(), users_path)), missing_api)
+def findings_in_compile(output: str, users_path: UsersPath, missing_api: MissingApi) -> list[Finding]:
+    """What the toolchain lacks, if that is why a compiler failed, or else the emulator's rules that were broken."""
+    errors = list(_compile_errors(output.splitlines(), users_path))
+    return _gaps(errors, missing_api) or [rule for error in errors if (rule := _broken_rule(error))]
 
 
 def _gaps(errors: list[_Error], missing_api: MissingApi) -> list[Finding]:
@@ -158,7 +163,16 @@ def _cmake_errors(output: str, workspace: Workspace) -> Iterator[_Error]:
             yield _Error("cmake_error", message)
 
 
+def _broken_rule(error: _Error) -> Finding | None:
+    rule = _BROKEN_RULE.match(error.message)
+    return rule and Finding(
+        kind=rule["kind"], message=rule["message"], hint=rule["hint"], file=error.file, line=error.line
+    )
+
+
 def _finding(error: _Error, workspace: Workspace) -> Finding:
+    if rule := _broken_rule(error):
+        return rule
     message = error.message.replace(f"{workspace.root}/", "")
     if len(message) > _LONGEST_MESSAGE:
         message = f"{message[:_LONGEST_MESSAGE]}..."

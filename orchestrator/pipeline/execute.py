@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.build.diagnostics import gaps_in_compile
+from orchestrator.build.diagnostics import findings_in_compile
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
 from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
 from orchestrator.model.events import Event, Listener, noting
@@ -80,7 +80,7 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
         log = read_device_log(log_path)
     for failed in log.failed_compiles:
         users_path = partial(_users_path, Path(failed.folder))
-        log.findings += gaps_in_compile(failed.diagnostics, users_path, environment.missing_api)
+        log.findings += findings_in_compile(failed.diagnostics, users_path, environment.missing_api)
     firsts: dict[object, Finding] = {}
     for each in log.findings:
         firsts.setdefault((each.kind, each.file, each.line, each.line or each.message), each)

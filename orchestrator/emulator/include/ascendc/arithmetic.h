@@ -4,52 +4,12 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "ascendc/element_types.h"
 #include "ascendc/repeat.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
 namespace ascemu {
-
-enum class Arithmetic : uint8_t {
-  kAdd,
-  kSub,
-  kMul,
-  kDiv,
-  kMax,
-  kMin,
-  kAnd,
-  kOr,
-  kAddRelu,
-  kSubRelu,
-  kAdds,
-  kSubs,
-  kMuls,
-  kDivs,
-  kMaxs,
-  kMins,
-  kAnds,
-  kOrs,
-  kLeakyRelu,
-  kShiftLeft,
-  kShiftRight,
-  kShiftRightRounding,
-  kAbs,
-  kExp,
-  kLn,
-  kNeg,
-  kNot,
-  kReciprocal,
-  kRelu,
-  kRsqrt,
-  kSqrt,
-  kDuplicate,
-  // From here on they also read their destination.
-  kAxpy,
-  kMulAddDst,
-  kFusedMulAdd,
-  kFusedMulAddRelu,
-  kMulAddRelu = kFusedMulAddRelu,
-};
 
 enum class ScalarSide : uint8_t { kRight, kLeft };
 
@@ -62,17 +22,28 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
 
 namespace AscendC {
 
+#define ASCEMU_REQUIRE_COUNT_FORM(Name) ASCEMU_REQUIRE_TYPE(#Name, Of(ascemu::Arithmetic::k##Name), T)
+#define ASCEMU_REQUIRE_REPEAT_FORM(Name) \
+  ASCEMU_REQUIRE_TYPE(#Name " with a mask", Of(ascemu::Arithmetic::k##Name).WithRepeats(), T)
+#define ASCEMU_REQUIRE_SOURCE(Name, Source)                                          \
+  ASCEMU_REQUIRE(ascemu::Accumulates(ascemu::TypeOf<Source>(), ascemu::TypeOf<T>()), \
+                 ascemu::RefusalToAccumulate(#Name, ascemu::TypeOf<Source>(), ascemu::TypeOf<T>()))
+
 // The arguments after the name are the template parameters, the first of which is T.
 #define ASCEMU_BINARY_OF(Name, Source, ...)                                                                  \
   template <__VA_ARGS__>                                                                                     \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,     \
             int32_t count, ASCEMU_SITE) {                                                                    \
+    ASCEMU_REQUIRE_COUNT_FORM(Name);                                                                         \
+    ASCEMU_REQUIRE_SOURCE(Name, Source);                                                                     \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),                \
                     {{dst.view()}, {src0.view()}, {src1.view()}});                                           \
   }                                                                                                          \
   template <__VA_ARGS__, bool isSetMask = true>                                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,     \
             ascemu::Mask mask, ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_REPEAT_FORM(Name);                                                                        \
+    ASCEMU_REQUIRE_SOURCE(Name, Source);                                                                     \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                              \
                     ascemu::Extent::Repeat(mask, repeats, isSetMask),                                        \
                     {strides.Dst(dst.view()), strides.Src0(src0.view()), strides.Src1(src1.view())});        \
@@ -82,12 +53,14 @@ namespace AscendC {
 #define ASCEMU_UNARY(Name)                                                                      \
   template <typename T>                                                                         \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_COUNT_FORM(Name);                                                            \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),   \
                     {{dst.view()}, {src.view()}});                                              \
   }                                                                                             \
   template <typename T, bool isSetMask = true>                                                  \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask,            \
             ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {        \
+    ASCEMU_REQUIRE_REPEAT_FORM(Name);                                                           \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                 \
                     ascemu::Extent::Repeat(mask, repeats, isSetMask),                           \
                     {strides.Dst(dst.view()), strides.Src(src.view())});                        \
@@ -97,12 +70,16 @@ namespace AscendC {
 #define ASCEMU_WITH_SCALAR_ON(Name, side, first, second, ...)                                            \
   template <__VA_ARGS__, bool isSetMask = true>                                                          \
   void Name(const LocalTensor<T>& dst, first, second, int32_t count, ASCEMU_SITE) {                      \
+    ASCEMU_REQUIRE_COUNT_FORM(Name);                                                                     \
+    ASCEMU_REQUIRE_SOURCE(Name, typename std::decay_t<decltype(src)>::PrimType);                         \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count, isSetMask), \
                     {{dst.view()}, {src.view()}}, ascemu::Scalar::Of(scalar), ascemu::ScalarSide::side); \
   }                                                                                                      \
   template <__VA_ARGS__, bool isSetMask = true>                                                          \
   void Name(const LocalTensor<T>& dst, first, second, ascemu::Mask mask, ascemu::AnyInteger repeats,     \
             const UnaryRepeatParams& strides, ASCEMU_SITE) {                                             \
+    ASCEMU_REQUIRE_REPEAT_FORM(Name);                                                                    \
+    ASCEMU_REQUIRE_SOURCE(Name, typename std::decay_t<decltype(src)>::PrimType);                         \
     ascemu::Compute({#Name, site}, ascemu::Arithmetic::k##Name,                                          \
                     ascemu::Extent::Repeat(mask, repeats, isSetMask),                                    \
                     {strides.Dst(dst.view()), strides.Src(src.view())}, ascemu::Scalar::Of(scalar),      \
@@ -175,6 +152,7 @@ ASCEMU_UNARY(Sqrt)
 template <typename T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar, ascemu::Mask mask,
                 ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, bool rounds, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_REPEAT_FORM(ShiftRight);
   ascemu::Compute({"ShiftRight", site},
                   rounds ? ascemu::Arithmetic::kShiftRightRounding : ascemu::Arithmetic::kShiftRight,
                   ascemu::Extent::Repeat(mask, repeats, isSetMask),
@@ -198,6 +176,7 @@ void Duplicate(const LocalTensor<T>&, const LocalTensor<T>&, int32_t) {
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_COUNT_FORM(Duplicate);
   ascemu::Compute({"Duplicate", site}, ascemu::Arithmetic::kDuplicate, ascemu::Extent::Count(count),
                   {{dst.view()}}, ascemu::Scalar::Of(scalar));
 }
@@ -205,6 +184,7 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU
 template <typename T, bool isSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, ascemu::Mask mask, ascemu::AnyInteger repeats,
                uint16_t block_stride, ascemu::AnyInteger repeat_stride, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_REPEAT_FORM(Duplicate);
   ascemu::Compute(
       {"Duplicate", site}, ascemu::Arithmetic::kDuplicate, ascemu::Extent::Repeat(mask, repeats, isSetMask),
       {ascemu::Operand::Narrow(dst.view(), block_stride, repeat_stride.field())}, ascemu::Scalar::Of(scalar));

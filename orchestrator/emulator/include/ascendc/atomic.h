@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "emulator/abi.h"
 
 namespace ascemu {
@@ -19,6 +20,7 @@ namespace AscendC {
 #define ASCEMU_SET_ATOMIC(Name, operation)                        \
   template <typename T>                                           \
   void Name(ASCEMU_SITE) {                                        \
+    ASCEMU_REQUIRE_TYPE(#Name, kAtomics, T);                      \
     ascemu::SetAtomicElement({#Name, site}, ascemu::TypeOf<T>()); \
     ascemu::SetAtomicOperation({#Name, site}, operation);         \
   }
@@ -30,6 +32,7 @@ ASCEMU_SET_ATOMIC(SetAtomicMin, ascemu::AtomicOperation::kMin)
 
 template <typename T>
 void SetAtomicType(ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("SetAtomicType", kAtomics, T);
   ascemu::SetAtomicElement({"SetAtomicType", site}, ascemu::TypeOf<T>());
 }
 

@@ -3,21 +3,10 @@
 
 #include <cstdint>
 
+#include "ascendc/conversions.h"
 #include "ascendc/repeat.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
-
-namespace AscendC {
-enum class RoundMode : uint8_t {
-  CAST_NONE,
-  CAST_RINT,
-  CAST_FLOOR,
-  CAST_CEIL,
-  CAST_ROUND,
-  CAST_TRUNC,
-  CAST_ODD
-};
-}
 
 namespace ascemu {
 void Convert(const Call& call, AscendC::RoundMode mode, const Extent& extent, const Operand& dst,
@@ -35,12 +24,14 @@ inline void SetDeqScale(half scale, ASCEMU_SITE) {
 
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_CAST(U, T);
   ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Count(count), {dst.view()}, {src.view()});
 }
 
 template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, ascemu::Mask mask,
           ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_CAST(U, T);
   ascemu::Convert({"Cast", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),
                   strides.Dst(dst.view()), strides.Src(src.view()));
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/repeat.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
@@ -30,6 +31,7 @@ namespace AscendC {
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
              uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Compare", kCompare, T);
   ascemu::CompareLanes({"Compare", site}, mode, ascemu::Extent::Count(count), &dst.view(), {src0.view()},
                        src1.view());
 }
@@ -37,6 +39,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 template <typename T, typename U, bool isSetMask = true>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
              ascemu::Mask mask, ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Compare", kCompare, T);
   ascemu::CompareLanes({"Compare", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask), &dst.view(),
                        strides.Src0(src0.view()), strides.Src1(src1.view()));
 }
@@ -44,6 +47,7 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 template <typename T, bool isSetMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, ascemu::Mask mask,
              const BinaryRepeatParams& strides, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Compare", kCompare, T);
   ascemu::CompareLanes({"Compare", site}, mode, ascemu::Extent::Repeat(mask, 1, isSetMask), nullptr,
                        strides.Src0(src0.view()), strides.Src1(src1.view()));
 }
@@ -52,6 +56,7 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
   template <typename T, typename U>                                                                          \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const ascemu::ScalarOperand<T> scalar,     \
             CMPMODE mode, uint32_t count, ASCEMU_SITE) {                                                     \
+    ASCEMU_REQUIRE_TYPE(#Name, kCompare, T);                                                                 \
     ascemu::CompareLanes({#Name, site}, mode, ascemu::Extent::Count(count), &dst.view(), {src.view()},       \
                          ascemu::Scalar::Of(scalar));                                                        \
   }                                                                                                          \
@@ -59,6 +64,7 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const ascemu::ScalarOperand<T> scalar,     \
             CMPMODE mode, ascemu::Mask mask, ascemu::AnyInteger repeats, const UnaryRepeatParams& strides,   \
             ASCEMU_SITE) {                                                                                   \
+    ASCEMU_REQUIRE_TYPE(#Name, kCompare, T);                                                                 \
     ascemu::CompareLanes({#Name, site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask), &dst.view(), \
                          strides.Src(src.view()), ascemu::Scalar::Of(scalar));                               \
   }                                                                                                          \
@@ -76,6 +82,7 @@ ASCEMU_COMPARE_WITH_SCALAR(Compares)
   void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,          \
               const Second& src1, SELMODE mode, uint32_t count, ASCEMU_SITE) {                            \
     const ascemu::Source second = dense;                                                                  \
+    ASCEMU_REQUIRE_TYPE("Select", kSelect, T);                                                            \
     ascemu::SelectLanes({"Select", site}, mode, ascemu::Extent::Count(count), {dst.view()}, &bits.view(), \
                         {src0.view()}, &second);                                                          \
   }                                                                                                       \
@@ -84,6 +91,7 @@ ASCEMU_COMPARE_WITH_SCALAR(Compares)
               const Second& src1, SELMODE mode, ascemu::Mask mask, ascemu::AnyInteger repeats,            \
               const BinaryRepeatParams& strides, ASCEMU_SITE) {                                           \
     const ascemu::Source second = strided;                                                                \
+    ASCEMU_REQUIRE_TYPE("Select", kSelect, T);                                                            \
     ascemu::SelectLanes({"Select", site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),         \
                         strides.Dst(dst.view()), &bits.view(), strides.Src0(src0.view()), &second);       \
   }
@@ -95,6 +103,7 @@ ASCEMU_SELECT(ascemu::ScalarOperand<T>, ascemu::Scalar::Of(src1), ascemu::Scalar
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
             ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Select", kSelect, T);
   ascemu::SelectLanes({"Select", site}, SELMODE::VSEL_TENSOR_SCALAR_MODE,
                       ascemu::Extent::Repeat(MASK_PLACEHOLDER, repeats, false), strides.Dst(dst.view()),
                       &bits.view(), strides.Src0(src0.view()), nullptr);
@@ -104,6 +113,7 @@ template <typename T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             ascemu::AnyInteger repeats, const BinaryRepeatParams& strides, ASCEMU_SITE) {
   const ascemu::Source second = strides.Src1(src1.view());
+  ASCEMU_REQUIRE_TYPE("Select", kSelect, T);
   ascemu::SelectLanes({"Select", site}, mode, ascemu::Extent::Repeat(MASK_PLACEHOLDER, repeats, false),
                       strides.Dst(dst.view()), nullptr, strides.Src0(src0.view()), &second);
 }

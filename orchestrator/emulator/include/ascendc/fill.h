@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
@@ -19,6 +20,7 @@ namespace AscendC {
 
 template <typename T>
 void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("CreateVecIndex", kSequences, T);
   ascemu::FillWithSequence({"CreateVecIndex", site}, ascemu::Extent::Count(count), {dst.view()},
                            ascemu::Scalar::Of(first), ascemu::Scalar::Of(T(1)));
 }
@@ -26,6 +28,7 @@ void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, ASCEMU_S
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascemu::Mask mask, ascemu::AnyInteger repeats,
                     uint16_t block_stride, uint8_t repeat_stride, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("CreateVecIndex", kSequences, T);
   ascemu::FillWithSequence({"CreateVecIndex", site}, ascemu::Extent::Repeat(mask, repeats),
                            {dst.view(), block_stride, repeat_stride}, ascemu::Scalar::Of(first),
                            ascemu::Scalar::Of(T(1)));
@@ -34,6 +37,7 @@ void CreateVecIndex(const LocalTensor<T>& dst, const T& first, ascemu::Mask mask
 #define ASCEMU_SEQUENCE(Name)                                                           \
   template <typename T>                                                                 \
   void Name(const LocalTensor<T>& dst, T first, T step, int32_t count, ASCEMU_SITE) {   \
+    ASCEMU_REQUIRE_TYPE(#Name, kSequences, T);                                          \
     ascemu::FillWithSequence({#Name, site}, ascemu::Extent::Count(count), {dst.view()}, \
                              ascemu::Scalar::Of(first), ascemu::Scalar::Of(step));      \
   }

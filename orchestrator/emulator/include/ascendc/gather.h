@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -99,6 +100,7 @@ template <typename T, typename U, GatherMaskMode mode = GatherMaskMode::VERSION_
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern,
                 bool counts_elements, uint32_t count, const GatherMaskParams& params, uint64_t& kept,
                 ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("GatherMask", kGatherMask, T);
   kept = ascemu::KeepByPattern({"GatherMask", site}, dst.view(), src.view(), pattern.view(), counts_elements,
                                count, params);
 }
@@ -106,6 +108,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
 template <typename T, GatherMaskMode mode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts_elements,
                 uint32_t count, const GatherMaskParams& params, uint64_t& kept, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("GatherMask", kGatherMask, T);
   kept = ascemu::KeepByPattern({"GatherMask", site}, dst.view(), src.view(), ascemu::Scalar{pattern},
                                counts_elements, count, params);
 }

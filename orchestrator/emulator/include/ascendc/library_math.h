@@ -4,53 +4,11 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
 namespace ascemu {
-
-enum class Function : uint8_t {
-  kAcos,
-  kAcosh,
-  kAsin,
-  kAsinh,
-  kAtan,
-  kAtanh,
-  kCeil,
-  kClamp,
-  kClampMax,
-  kClampMin,
-  kCos,
-  kCosh,
-  kErf,
-  kErfc,
-  kExp,
-  kFasterGelu,
-  kFasterGeluV2,
-  kFloor,
-  kFma,
-  kFmod,
-  kFrac,
-  kGelu,
-  kLgamma,
-  kLog,
-  kLog10,
-  kLog2,
-  kPower,
-  kRint,
-  kRound,
-  kSigmoid,
-  kSign,
-  kSilu,
-  kSin,
-  kSinh,
-  kSwiGLU,
-  kSwish,
-  kTan,
-  kTanh,
-  kTrunc,
-  kXor,
-};
 
 // The two flags of a function's template. Only those of the Gelu family change the result.
 struct Accuracy {
@@ -83,17 +41,20 @@ namespace AscendC {
   template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch,      \
             uint32_t count, ASCEMU_SITE) {                                                                 \
+    ASCEMU_REQUIRE_TYPE(#Name, Of(ascemu::Function::k##Name), T);                                          \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__},           \
                      scratch.view(), {precise, fast});                                                     \
   }                                                                                                        \
   template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, uint32_t count, ASCEMU_SITE) {            \
+    ASCEMU_REQUIRE_TYPE(#Name, Of(ascemu::Function::k##Name), T);                                          \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(), {__VA_ARGS__}, {},       \
                      {precise, fast});                                                                     \
   }                                                                                                        \
   template <typename T, bool precise = false, bool fast = false>                                           \
   void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, const LocalTensor<uint8_t>& scratch = {}, \
             ASCEMU_SITE) {                                                                                 \
+    ASCEMU_REQUIRE_TYPE(#Name, Of(ascemu::Function::k##Name), T);                                          \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, src.GetSize(), dst.view(), {__VA_ARGS__},   \
                      scratch.view(), {precise, fast});                                                     \
   }
@@ -151,6 +112,7 @@ ASCEMU_FUNCTION(SwiGLU, (const LocalTensor<T>& src, const LocalTensor<T>& gate, 
   template <typename T, bool = false>                                                                     \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,    \
             T limit, uint32_t count, ASCEMU_SITE) {                                                       \
+    ASCEMU_REQUIRE_TYPE(#Name, Of(ascemu::Function::k##Name), T);                                         \
     ascemu::Evaluate({#Name, site}, ascemu::Function::k##Name, count, dst.view(),                         \
                      {src.view(), ascemu::Scalar::Of(limit)}, scratch.view());                            \
   }                                                                                                       \
@@ -167,12 +129,14 @@ ASCEMU_CLAMP(ClampMin)
 template <typename T, typename Low, typename High>
 void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Low& low, const High& high,
            uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Clamp", Of(ascemu::Function::kClamp), T);
   ascemu::Evaluate({"Clamp", site}, ascemu::Function::kClamp, count, dst.view(),
                    {src.view(), ascemu::SourceOf<T>(low), ascemu::SourceOf<T>(high)});
 }
 
 template <typename T, bool = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, T beta, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Swish", Of(ascemu::Function::kSwish), T);
   ascemu::Evaluate({"Swish", site}, ascemu::Function::kSwish, count, dst.view(),
                    {src.view(), ascemu::Scalar::Of(beta)});
 }
@@ -180,6 +144,7 @@ void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
 template <typename T, uint8_t taylor_terms, bool = false>
 void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
          uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Exp", Of(ascemu::Function::kExp), T);
   ascemu::Evaluate({"Exp", site}, ascemu::Function::kExp, count, dst.view(), {src.view()}, scratch.view());
 }
 

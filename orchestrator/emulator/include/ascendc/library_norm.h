@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/library_tiling.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
@@ -74,6 +75,7 @@ namespace AscendC {
 template <typename T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
              const LocalTensor<uint8_t>& scratch, T epsilon, const RmsNormTiling& tiling, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("RmsNorm", kNorms, T);
   ascemu::Apply({"RmsNorm", site}, {ascemu::Norm::Form::kRms, tiling, static_cast<float>(epsilon), dst.view(),
                                     src.view(), gamma.view(), scratch.view()});
 }
@@ -88,6 +90,7 @@ template <typename T, bool isReuseSource = false>
 void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,
                const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,
                const LocalTensor<uint8_t>& scratch, T epsilon, const LayerNormTiling& tiling, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("LayerNorm", kNorms, T);
   ascemu::Apply({"LayerNorm", site},
                 {ascemu::Norm::Form::kLayer, tiling, static_cast<float>(epsilon), dst.view(), src.view(),
                  gamma.view(), scratch.view(), beta.view(), mean.view(), variance.view()});
@@ -106,6 +109,7 @@ void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const Local
               const LocalTensor<T>& src, const LocalTensor<T>& addend, const LocalTensor<T>& beta,
               const LocalTensor<T>& gamma, const LocalTensor<uint8_t>& scratch, T alpha, T epsilon,
               const DeepNormTiling& tiling, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("DeepNorm", kNorms, T);
   ascemu::Apply({"DeepNorm", site}, {ascemu::Norm::Form::kDeep, tiling, static_cast<float>(epsilon),
                                      dst.view(), src.view(), gamma.view(), scratch.view(), beta.view(),
                                      mean.view(), variance.view(), addend.view(), static_cast<float>(alpha)});
@@ -124,6 +128,7 @@ void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& squares,
                    const LocalTensor<U>& earlier_mean, const LocalTensor<U>& earlier_squares,
                    const LocalTensor<T>& x, const LocalTensor<uint8_t>& scratch,
                    const WelfordUpdateParam& step, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("WelfordUpdate", kWelfordInput, T);
   ascemu::UpdateMoments({"WelfordUpdate", site}, {mean.view(), squares.view()},
                         {earlier_mean.view(), earlier_squares.view()}, x.view(), scratch.view(), step,
                         config.isInplace);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -47,6 +48,7 @@ struct RA {
   void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                             \
                     const LocalTensor<uint8_t>& scratch, const uint32_t* shape, bool rows_are_padded, \
                     ASCEMU_SITE) {                                                                    \
+    ASCEMU_REQUIRE_TYPE("Reduce" #Name, k##Name##ByPattern, T);                                       \
     ascemu::FoldByPattern(                                                                            \
         {"Reduce" #Name, site},                                                                       \
         {ascemu::Fold::k##Name, Axes::kAlong, shape[0], shape[1], shape[1], ascemu::TypeOf<T>()},     \
@@ -74,6 +76,7 @@ ASCEMU_REDUCE_BY_PATTERN(Prod)
   template <typename T, __VA_ARGS__>                                                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,      \
             const Name##Params& shape, ASCEMU_SITE) {                                                       \
+    ASCEMU_REQUIRE_TYPE(#Name, kSumOfRows, T);                                                              \
     ascemu::FoldRows({#Name, site},                                                                         \
                      {ascemu::Fold::k##Name, ascemu::MatrixFold::Along::kRows, shape.outter, shape.n,       \
                       shape.inner, ascemu::TypeOf<Accumulator>()},                                          \
@@ -81,6 +84,7 @@ ASCEMU_REDUCE_BY_PATTERN(Prod)
   }                                                                                                         \
   template <typename T, __VA_ARGS__>                                                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Name##Params& shape, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_TYPE(#Name, kSumOfRows, T);                                                              \
     ascemu::FoldRows({#Name, site},                                                                         \
                      {ascemu::Fold::k##Name, ascemu::MatrixFold::Along::kRows, shape.outter, shape.n,       \
                       shape.inner, ascemu::TypeOf<Accumulator>()},                                          \

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/library_tiling.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
@@ -56,6 +57,7 @@ void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTe
              const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
   static_assert(!isDataFormatNZ, "the emulator lacks SoftMax in the NZ format");
+  ASCEMU_REQUIRE_TYPE("SoftMax", kSoftMax, T);
   ascemu::Apply({"SoftMax", site}, {ascemu::Softmax::Form::kWhole, config, shape, tiling, dst.view(),
                                     src.view(), scratch.view(), sum.view(), max.view()});
 }
@@ -72,6 +74,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
              const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("SoftMax", kSoftMax, T);
   ascemu::Apply({"SoftMax", site}, {ascemu::Softmax::Form::kWhole, config, shape, tiling, dst.view(),
                                     src.view(), scratch.view()});
 }
@@ -95,6 +98,7 @@ void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const 
                     const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
   static_assert(!isDataFormatNZ, "the emulator lacks SoftmaxFlashV2 in the NZ format");
   const auto form = isUpdate ? ascemu::Softmax::Form::kLaterPiece : ascemu::Softmax::Form::kFirstPiece;
+  ASCEMU_REQUIRE_TYPE("SoftmaxFlashV2", kSoftMax, T);
   ascemu::Apply({"SoftmaxFlashV2", site},
                 {form, config, shape, tiling, dst.view(), src.view(), scratch.view(), sum.view(), max.view(),
                  rescale.view(), earlier_sum.view(), earlier_max.view()});

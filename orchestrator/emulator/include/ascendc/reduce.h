@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -32,6 +33,7 @@ namespace AscendC {
 template <typename T, bool isSetMask = true>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
                int32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("ReduceSum", kReduceSum, T);
   ascemu::ReduceTensor({"ReduceSum", site}, ReduceType::SUM, ascemu::Extent::Count(count, isSetMask),
                        dst.view(), {src.view()}, work.view(), false);
 }
@@ -39,6 +41,7 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 template <typename T>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,
                ascemu::Mask mask, int32_t repeats, uint16_t src_repeat_stride, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("ReduceSum", kReduceSum, T);
   ascemu::ReduceTensor({"ReduceSum", site}, ReduceType::SUM, ascemu::Extent::Repeat(mask, repeats),
                        dst.view(), {src.view(), 1, src_repeat_stride}, work.view(), false);
 }
@@ -46,6 +49,7 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 template <typename T, bool isSetMask = true>
 void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask, int32_t repeats,
                     int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("WholeReduceSum", kReduceOfRepeats, T);
   ascemu::ReduceGroups({"WholeReduceSum", site}, ReduceType::SUM, ascemu::ReduceGroup::kRepeat,
                        ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(), dst_stride,
                        {src.view(), src_block_stride, src_repeat_stride});
@@ -55,6 +59,7 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu
   template <typename T>                                                                                      \
   void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,        \
                     int32_t count, bool with_index = false, ASCEMU_SITE) {                                   \
+    ASCEMU_REQUIRE_TYPE("Reduce" #Name, kReduceExtreme, T);                                                  \
     ascemu::ReduceTensor({"Reduce" #Name, site}, type, ascemu::Extent::Count(count), dst.view(),             \
                          {src.view()}, work.view(), with_index);                                             \
   }                                                                                                          \
@@ -62,6 +67,7 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu
   void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,        \
                     ascemu::Mask mask, int32_t repeats, uint16_t src_repeat_stride, bool with_index = false, \
                     ASCEMU_SITE) {                                                                           \
+    ASCEMU_REQUIRE_TYPE("Reduce" #Name, kReduceExtreme, T);                                                  \
     ascemu::ReduceTensor({"Reduce" #Name, site}, type, ascemu::Extent::Repeat(mask, repeats), dst.view(),    \
                          {src.view(), 1, src_repeat_stride}, work.view(), with_index);                       \
   }                                                                                                          \
@@ -70,6 +76,7 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu
                          int32_t repeats, int32_t dst_stride, uint16_t src_block_stride,                     \
                          uint16_t src_repeat_stride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,     \
                          ASCEMU_SITE) {                                                                      \
+    ASCEMU_REQUIRE_TYPE("WholeReduce" #Name, kReduceOfRepeats, T);                                           \
     ascemu::ReduceGroups({"WholeReduce" #Name, site}, type, ascemu::ReduceGroup::kRepeat,                    \
                          ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(), dst_stride,           \
                          {src.view(), src_block_stride, src_repeat_stride}, order);                          \
@@ -84,6 +91,7 @@ ASCEMU_REDUCE_EXTREME(Min, ReduceType::MIN)
   template <typename T, bool isSetMask = true>                                                         \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, ascemu::Mask mask,  \
             int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride, ASCEMU_SITE) {  \
+    ASCEMU_REQUIRE_TYPE(#Name, kReduceWithinRepeat, T);                                                \
     ascemu::ReduceGroups({#Name, site}, type, group, ascemu::Extent::Repeat(mask, repeats, isSetMask), \
                          dst.view(), dst_stride, {src.view(), src_block_stride, src_repeat_stride});   \
   }
@@ -98,27 +106,29 @@ template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
                      int32_t /*dst_block_stride*/, uint16_t src_block_stride, int32_t dst_stride,
                      uint16_t src_repeat_stride, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("RepeatReduceSum", kReduceOfRepeats, T);
   ascemu::ReduceGroups({"RepeatReduceSum", site}, ReduceType::SUM, ascemu::ReduceGroup::kRepeat,
                        ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(), dst_stride,
                        {src.view(), src_block_stride, src_repeat_stride});
 }
 
 // The names since CANN 9.1. Only a repeat's maximum or minimum comes with an index.
-#define ASCEMU_REDUCE_BY_TYPE(Name, group)                                                             \
+#define ASCEMU_REDUCE_BY_TYPE(Name, group, row)                                                        \
   template <ReduceType type, typename T, typename U, bool isSetMask = true>                            \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascemu::Mask mask, int32_t repeats,  \
             int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride,                 \
             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEMU_SITE) {                         \
     static_assert(std::is_same_v<T, U>, "the emulator lacks " #Name " into a wider type");             \
+    ASCEMU_REQUIRE_TYPE(#Name, row, U);                                                                \
     const bool has_index = type != ReduceType::SUM && group == ascemu::ReduceGroup::kRepeat;           \
     ascemu::ReduceGroups({#Name, site}, type, group, ascemu::Extent::Repeat(mask, repeats, isSetMask), \
                          dst.view(), dst_stride, {src.view(), src_block_stride, src_repeat_stride},    \
                          has_index ? order : ReduceOrder::ORDER_ONLY_VALUE);                           \
   }
 
-ASCEMU_REDUCE_BY_TYPE(ReduceRepeat, ascemu::ReduceGroup::kRepeat)
-ASCEMU_REDUCE_BY_TYPE(ReduceDataBlock, ascemu::ReduceGroup::kBlock)
-ASCEMU_REDUCE_BY_TYPE(ReducePairElem, ascemu::ReduceGroup::kPair)
+ASCEMU_REDUCE_BY_TYPE(ReduceRepeat, ascemu::ReduceGroup::kRepeat, kReduceOfRepeats)
+ASCEMU_REDUCE_BY_TYPE(ReduceDataBlock, ascemu::ReduceGroup::kBlock, kReduceWithinRepeat)
+ASCEMU_REDUCE_BY_TYPE(ReducePairElem, ascemu::ReduceGroup::kPair, kReduceWithinRepeat)
 #undef ASCEMU_REDUCE_BY_TYPE
 
 // The result of the last ReduceSum.

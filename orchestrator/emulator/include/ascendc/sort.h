@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -61,12 +62,14 @@ struct MrgSort4Info {
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
             int32_t repeats, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Sort32", kSort, T);
   ascemu::SortRecords({"Sort32", site}, dst.view(), scores.view(), indices.view(), repeats);
 }
 
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
           const LocalTensor<T>& scratch, int32_t repeats, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Sort", kSort, T);
   ascemu::SortRecords({"Sort", site}, dst.view(), scores.view(), indices.view(), repeats,
                       isFullSort ? &scratch.view() : nullptr);
 }
@@ -84,6 +87,7 @@ void Sort(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<V>&, u
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params,
              ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("MrgSort", kSort, T);
   ascemu::MergeRecords({"MrgSort", site}, dst.view(),
                        {{src.src1.view(), src.src2.view(), src.src3.view(), src.src4.view()},
                         params.elementLengths,

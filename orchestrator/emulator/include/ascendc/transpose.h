@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -80,6 +81,7 @@ template <typename T>
 void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
                     const LocalTensor<T> (&src)[NCHW_CONV_ADDR_LIST_SIZE], const TransDataTo5HDParams& params,
                     ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("TransDataTo5HD", kTransDataTo5HD, T);
   ascemu::TransposeListed(
       {"TransDataTo5HD", site}, [&](int i) { return dst[i].view(); }, [&](int i) { return src[i].view(); },
       params);
@@ -92,6 +94,7 @@ void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5
   const auto view_at = [&](uint64_t address) {
     return LocalTensor<T>(ascemu::ViewAtRawPointer(call, address)).view();
   };
+  ASCEMU_REQUIRE_TYPE("TransDataTo5HD", kTransDataTo5HD, T);
   ascemu::TransposeListed(
       call, [&](int i) { return view_at(dst[i]); }, [&](int i) { return view_at(src[i]); }, params);
 }

@@ -59,7 +59,7 @@ class Formats {
 void ConvertFormat(const Call& call, const AscendC::TransDataConfig& config, const Axes<5>& ncdhw,
                    const Local& dst, const Local& src, const Local& scratch) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {types::kInts16 | types::kF16 | types::kBf16});
+  RequireType(call, src.type, takes::kTransData);
   instruction.RequireAligned(dst, "dst");
   instruction.RequireAligned(src, "src");
   const bool splits = config.srcFormat == DataFormat::NCDHW;

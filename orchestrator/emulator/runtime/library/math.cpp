@@ -17,25 +17,6 @@
 namespace ascemu {
 namespace {
 
-Supported TypesOf(Function function) {
-  using namespace types;
-  switch (function) {
-    case Function::kClamp:
-      return {0, kFloats | kInts};
-    case Function::kFma:
-    case Function::kRint:
-      return {0, kF16F32};
-    case Function::kPower:
-      return {kF16F32 | kI32, kOf16Or32Bits | kInts8};
-    case Function::kSign:
-      return {kF16F32, kI64};
-    case Function::kXor:
-      return {kInts16};
-    default:
-      return {kF16F32};
-  }
-}
-
 bool WorksInPlace(Function function) {
   constexpr Function kInPlace[] = {Function::kFasterGelu, Function::kFasterGeluV2, Function::kGelu,
                                    Function::kLog,        Function::kRound,        Function::kTrunc};
@@ -162,7 +143,7 @@ void EvaluateBatch(Function function, Accuracy accuracy, DType type, std::initia
 void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
               std::initializer_list<Source> arguments, const Local& scratch, Accuracy accuracy) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, dst.type, TypesOf(function));
+  RequireType(call, dst.type, takes::Of(function));
   const int64_t bytes = count * dst.element_bytes;
   Operands operands{{dst}, {}, 0};
   for (const Source& argument : arguments) {

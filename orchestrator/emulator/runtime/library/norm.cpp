@@ -68,7 +68,7 @@ void CopyRest(Instruction& instruction, const Local& dst, const Local& src, int6
 
 void Apply(const Call& call, const Norm& norm) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, norm.src.type, {types::kF16F32});
+  RequireType(call, norm.src.type, takes::kNorms);
   RequirePaddedRows(call, norm.matrix, norm.src.element_bytes);
   UseScratch(instruction, norm.scratch, kRepeatBytes);
   for (int64_t row = 0; row < norm.matrix.rows; ++row) NormaliseRow(instruction, norm, row);
@@ -77,8 +77,8 @@ void Apply(const Call& call, const Norm& norm) {
 void UpdateMoments(const Call& call, const Moments& out, const Moments& in, const Local& x,
                    const Local& scratch, const AscendC::WelfordUpdateParam& step, bool copies_rest) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, x.type, {types::kF16F32, types::kBf16});
-  RequireType(call, in.mean.type, {types::kF32});
+  RequireType(call, x.type, takes::kWelfordInput);
+  RequireType(call, in.mean.type, takes::kWelfordMoments);
   const int64_t count = step.abComputeLength;
   RequirePaddedRows(call, {1, count, step.abLength}, x.element_bytes);
   UseScratch(instruction, scratch, kRepeatBytes);

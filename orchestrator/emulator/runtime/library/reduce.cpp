@@ -78,12 +78,19 @@ void RequireWholeBlocks(const Call& call, const MatrixFold& matrix, int64_t elem
          hint});
 }
 
+Supported TypesOf(Fold fold) {
+  if (fold == Fold::kSum) return takes::kSumByPattern;
+  if (fold == Fold::kMean) return takes::kMeanByPattern;
+  if (fold == Fold::kProd) return takes::kProdByPattern;
+  return fold == Fold::kMax ? takes::kMaxByPattern : takes::kMinByPattern;
+}
+
 }  // namespace
 
 void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, const Local& src,
               const Local& scratch) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {kF16F32});
+  RequireType(call, src.type, takes::kSumOfRows);
   if (matrix.rows > 1)
     RequireWholeBlocks(call, matrix, src.element_bytes, "inner is n, rounded up to whole 32-byte blocks.");
   FoldTensor(instruction, matrix, dst, src, scratch);
@@ -92,10 +99,7 @@ void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, cons
 void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, const Local& dst,
                    const Local& src, const Local& scratch) {
   Instruction instruction(call, PIPE_V);
-  const bool is_extreme = matrix.fold == Fold::kMax || matrix.fold == Fold::kMin;
-  RequireType(call, src.type,
-              is_extreme ? Supported{kF16F32, kBf16 | kInts}
-                         : Supported{kF32, matrix.fold == Fold::kSum ? kInts32 | kInts64 : 0});
+  RequireType(call, src.type, TypesOf(matrix.fold));
   if (rows_are_padded) matrix.pitch = RoundUp(matrix.columns, kBlockBytes / src.element_bytes);
   if (CurrentChip().is_2201() && matrix.rows > 1) {
     RequireWholeBlocks(call, matrix, src.element_bytes,

@@ -70,7 +70,7 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
 
 void Apply(const Call& call, const Softmax& softmax) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, softmax.src.type, {types::kF16F32});
+  RequireType(call, softmax.src.type, takes::kSoftMax);
   const PaddedMatrix matrix = MatrixOf(softmax);
   RequirePaddedRows(call, matrix, softmax.src.element_bytes);
   UseScratch(instruction, softmax.scratch, kRepeatBytes);

@@ -64,7 +64,7 @@ void SelectInRow(Instruction& instruction, const TopKSelection& top, int64_t row
 
 void Apply(const Call& call, const TopKSelection& top) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, top.src.type, {types::kF16F32});
+  RequireType(call, top.src.type, takes::kTopK);
   const auto [rows, pitch, columns] = top.shape;
   if (top.k < 1 || top.k > columns || columns > pitch || pitch % kSortedAtOnce != 0) {
     Fault({"parameter_invalid", call.site,

@@ -7,17 +7,14 @@
 
 namespace ascemu {
 
+void Refuse(const Call& call, const Refusal& refusal) {
+  Fault({refusal.kind, call.site, refusal.message.data(), refusal.hint.data()});
+}
+
 void RequireType(const Call& call, DType type, Supported supported) {
-  const Chip& chip = CurrentChip();
-  const TypeSet accepted = supported.on_2201 | (chip.is_2201() ? 0 : supported.added_on_3510);
-  if (IsIn(type, accepted)) return RequireUsualModes(call, type);
-  if (accepted == 0) {
-    Fault({"dtype_unsupported", call.site, Format("dav-%d has no %s.", chip.arch, call.api),
-           "It exists on dav-3510 only. Compose it from other instructions."});
-  }
-  Fault({"dtype_unsupported", call.site,
-         Format("%s does not take %s on dav-%d.", call.api, NameOf(type), chip.arch),
-         Format("It takes %s. Cast to one of those, compute, and cast back.", NamesOf(accepted).c_str())});
+  const int arch = CurrentChip().arch;
+  if (!IsIn(type, supported.On(arch))) Refuse(call, RefusalOfType(call.api, type, supported, arch));
+  RequireUsualModes(call, type);
 }
 
 void RequireUsualModes(const Call& call, DType type) {

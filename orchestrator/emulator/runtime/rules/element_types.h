@@ -1,17 +1,15 @@
 // Which element types an instruction takes.
 #pragma once
 
+#include "ascendc/element_types.h"
 #include "support/dtypes.h"
 
 namespace ascemu {
 
-// The types that an instruction takes on dav-2201, and those that dav-3510 adds.
-struct Supported {
-  TypeSet on_2201;
-  TypeSet added_on_3510 = 0;
-};
+[[noreturn]] void Refuse(const Call& call, const Refusal& refusal);
 
-// Faults unless the chip's version of the instruction takes `type`.
+// Faults unless the chip's version of the instruction takes `type`. Many a wrong type does not
+// compile, and never comes here.
 void RequireType(const Call& call, DType type, Supported supported);
 
 // The emulator computes only in the modes of a launch. In any other, it gives no verdict.

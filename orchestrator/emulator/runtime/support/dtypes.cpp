@@ -85,22 +85,6 @@ void WithIntegerType(DType type, Visitor visit) {
 
 }  // namespace
 
-const char* NameOf(DType type) {
-  static constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t",  "int16_t",  "uint16_t",
-                                           "int32_t",    "uint32_t", "int64_t",  "uint64_t", "half",
-                                           "bfloat16_t", "float",    "this type"};
-  return kNames[static_cast<int>(type)];
-}
-
-std::string NamesOf(TypeSet set) {
-  std::string names;
-  for (int index = 0; index < static_cast<int>(DType::kOther); ++index) {
-    const auto type = static_cast<DType>(index);
-    if (IsIn(type, set)) names.append(names.empty() ? "" : ", ").append(NameOf(type));
-  }
-  return names;
-}
-
 void FillElements(uint8_t* to, int64_t bytes, Scalar element, uint32_t element_bytes) {
   uint64_t word =
       element_bytes < sizeof(word) ? element.bits & ((uint64_t{1} << 8 * element_bytes) - 1) : element.bits;

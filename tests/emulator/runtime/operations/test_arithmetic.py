@@ -24,6 +24,7 @@ FLOATS, COMMON = (F16, F32), (F16, F32, I16, I32)
 
 # The name, its arguments, the dtypes of dav-2201, some that dav-3510 adds, and the result from d, a and b or
 # s.
+SIZES_WITH_A_MASK = (2, 4)
 OPERATIONS = [
     ("Add", "a, b", COMMON, (BF16, I8, I64), lambda d, a, b: a + b),
     ("Sub", "a, b", COMMON, (BF16,), lambda d, a, b: a - b),
@@ -69,10 +70,9 @@ def cases():
         strides = "{p[3], p[4], p[5], p[6], p[7], p[8]}" if "b" in arguments else "{p[3], p[4], p[6], p[7]}"
         for dtype in (*on_2201, *on_3510):
             arch = "dav-2201" if dtype in on_2201 else "dav-3510"
-            code = (
-                f"if (p[2] == 0) {name}(d, {arguments}, p[0]); "
-                f"else {name}(d, {arguments}, bits, p[2], {strides})"
-            )
+            code = f"if (p[2] == 0) {name}(d, {arguments}, p[0])"
+            if dtype.itemsize in SIZES_WITH_A_MASK:
+                code += f"; else {name}(d, {arguments}, bits, p[2], {strides})"
             steps = name in ("Exp", "Ln", "Rsqrt", "Sqrt")
             run = STATEMENTS.add(code, dtype, only_on=arch)
             yield pytest.param(
@@ -94,7 +94,7 @@ def test_operation(rng, run, dtype, is_binary, function, steps):
 
     for count in (0, 1, rng.randint(2, 700), BYTES // dtype.itemsize):
         check([count, 0, 0], *[torch.arange(count)] * 3)
-    for _ in range(4):
+    for _ in range(4 if dtype.itemsize in SIZES_WITH_A_MASK else 0):
         words, lanes = random_mask(rng, min(128, 256 // dtype.itemsize))
         repeats = rng.randint(1, 9)
         blocks = [rng.randint(1, 2), rng.randint(0, 3), rng.randint(0, 3)]

@@ -12,7 +12,7 @@ void SetAtomicOperation(const Call& call, AtomicOperation operation) {
 }
 
 void SetAtomicElement(const Call& call, DType type) {
-  RequireType(call, type, {types::kFloats | types::kI8 | types::kI16 | types::kI32});
+  RequireType(call, type, takes::kAtomics);
   CoreFor(call).atomic.type = type;
 }
 

@@ -1,4 +1,4 @@
-// Element-wise instructions: the types each takes, and what it computes.
+// Element-wise instructions: what each computes.
 
 #include "ascendc/arithmetic.h"
 
@@ -17,75 +17,8 @@ namespace {
 
 using Op = Arithmetic;
 
-Supported TypesOf(Op operation) {
-  using namespace types;
-  constexpr TypeSet kCommon = kF16F32 | kI16 | kI32;
-  switch (operation) {
-    case Op::kAdd:
-    case Op::kSub:
-    case Op::kMax:
-    case Op::kMin:
-      return {kCommon, kBf16 | kInts};
-    case Op::kMul:
-      return {kCommon, kBf16 | kU16 | kU32 | kInts64};
-    case Op::kDiv:
-      return {kF16F32, kInts16 | kInts32 | kInts64};
-    case Op::kAnd:
-    case Op::kOr:
-    case Op::kNot:
-      return {kInts16, kInts};
-    case Op::kAddRelu:
-    case Op::kSubRelu:
-      return {kF16F32 | kI16, kInts64};
-    case Op::kAdds:
-    case Op::kMaxs:
-    case Op::kMins:
-      return {kCommon, kBf16 | kInts8 | kInts64};
-    case Op::kMuls:
-      return {kCommon, kBf16 | kInts64};
-    case Op::kSubs:
-      return {0, kCommon | kBf16 | kInts64};
-    case Op::kDivs:
-      return {0, kF16F32 | kInts64};
-    case Op::kAnds:
-    case Op::kOrs:
-      return {0, kInts16 | kInts64};
-    case Op::kShiftLeft:
-    case Op::kShiftRight:
-    case Op::kShiftRightRounding:
-      return {kInts16 | kInts32, kInts};
-    case Op::kAbs:
-      return {kF16F32, kSigned};
-    case Op::kNeg:
-      return {0, kF16F32 | kSigned};
-    case Op::kRelu:
-      return {kF16F32 | kI32, kI64};
-    case Op::kDuplicate:
-      return {kOf16Or32Bits, kBool | kInts};
-    case Op::kReciprocal:
-    case Op::kMulAddDst:
-    case Op::kFusedMulAddRelu:
-      return {kF16F32, kInts64};
-    case Op::kAxpy:
-    case Op::kFusedMulAdd:
-      return {kF16F32, kBf16 | kInts64};
-    case Op::kExp:
-    case Op::kLeakyRelu:
-    case Op::kLn:
-    case Op::kRsqrt:
-    case Op::kSqrt:
-      break;
-  }
-  return {kF16F32};
-}
-
-void CheckTypes(const Call& call, Op operation, DType dst, DType src) {
-  RequireType(call, dst, TypesOf(operation));
-  if (src != dst && !(src == DType::kHalf && dst == DType::kFloat)) {
-    Fault({"dtype_unsupported", call.site,
-           Format("%s does not add %s into %s.", call.api, NameOf(src), NameOf(dst)),
-           "Use one type throughout, or add half into float."});
-  }
+void CheckType(const Call& call, Op operation, DType dst) {
+  RequireType(call, dst, takes::Of(operation));
   if ((operation == Op::kRsqrt || operation == Op::kReciprocal) && CurrentChip().is_2201()) {
     Report(Severity::kWarning,
            {"approximate_instruction", call.site,
@@ -235,8 +168,7 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
   if (operands.reads_dst) operands.sources[operands.source_count++] = operands.dst;
   NarrowToWords(operation, extent, operands);
   const Local& target = operands.dst.tensor;
-  CheckTypes(call, operation, target.type,
-             operands.source_count > 0 ? operands.sources[0].tensor.type : target.type);
+  CheckType(call, operation, target.type);
   MapElements(instruction, extent, operands, [&](uint8_t* dst, const uint8_t* const* sources, int64_t count) {
     if (operation == Op::kDuplicate)
       return FillElements(dst, count * target.element_bytes, scalar, target.element_bytes);

@@ -1,4 +1,4 @@
-// Cast: which conversions each arch has, and how each mode rounds.
+// Cast: how each mode rounds.
 
 #include "ascendc/cast.h"
 
@@ -17,68 +17,17 @@ namespace ascemu {
 namespace {
 
 using AscendC::RoundMode;
-using ModeSet = uint32_t;
-
-constexpr ModeSet ModeBit(RoundMode mode) { return ModeSet{1} << static_cast<int>(mode); }
 
 constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                       "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
-constexpr ModeSet kNone = ModeBit(RoundMode::CAST_NONE);
-constexpr ModeSet kOdd = ModeBit(RoundMode::CAST_ODD);
-constexpr ModeSet kRounding = (kOdd - 1) & ~kNone;
-constexpr ModeSet kAnyMode = kNone | kRounding | kOdd;
-
-struct Conversion {
-  TypeSet from;
-  TypeSet to;
-  ModeSet on_2201;
-  ModeSet on_3510;
-};
 
 using namespace types;
-// From the vendor's source. Its manual leaves out three uses of CAST_NONE on dav-3510.
-constexpr Conversion kConversions[] = {
-    {kF32, kF16, kAnyMode, kAnyMode},
-    {kF32, kBf16 | kF32 | kI16 | kI32 | kI64, kRounding, kRounding},
-    {kF16 | kBf16 | kI16, kF32, kNone, kNone},
-    {kF16, kInts8, kRounding | kNone, kRounding | kNone},
-    {kF16, kI16 | kI32, kRounding, kRounding},
-    {kF16, kBf16, 0, kRounding},
-    {kBf16, kF16, 0, kRounding},
-    {kBf16, kI32, kRounding, kRounding},
-    {kInts8, kF16, kNone, kNone},
-    {kI8, kI16 | kI32, 0, kNone},
-    {kU8, kU16 | kU32, 0, kNone},
-    {kI16, kF16, kRounding | kNone, kRounding | kNone},
-    {kI16, kU8 | kInts32, 0, kNone},
-    {kU16, kU8 | kU32, 0, kNone},
-    {kI32, kF32, kRounding | kNone, kRounding | kNone},
-    {kI32, kF16, kAnyMode, kAnyMode},
-    {kI32, kI16 | kI64, kNone, kNone},
-    {kI32, kU8 | kU16, 0, kNone},
-    {kU32, kU8 | kInts16, 0, kNone},
-    {kI64, kI32, kNone, kNone},
-    {kI64, kF32, kRounding, kRounding},
-};
 
 void RequireConversion(const Call& call, DType from, DType to, RoundMode mode) {
   const Chip& chip = CurrentChip();
-  TypeSet reachable = 0;
-  ModeSet modes = 0;
-  for (const Conversion& conversion : kConversions) {
-    const ModeSet offered = chip.is_2201() ? conversion.on_2201 : conversion.on_3510;
-    if (!IsIn(from, conversion.from) || offered == 0) continue;
-    reachable |= conversion.to;
-    if (IsIn(to, conversion.to)) modes = offered;
-  }
+  const ModeSet modes = ModesOfCast(from, to, chip.arch);
   if ((modes & ModeBit(mode)) != 0) return;
-  if (modes == 0) {
-    Fault({"cast_unsupported", call.site,
-           Format("dav-%d has no Cast from %s to %s.", chip.arch, NameOf(from), NameOf(to)),
-           reachable == 0 ? "Reinterpret the tensor as a type that can be cast."
-                          : Format("%s casts to %s. Go through one of those.", NameOf(from),
-                                   NamesOf(reachable).c_str())});
-  }
+  if (modes == 0) Refuse(call, RefusalOfCast(from, to, chip.arch));
   std::string names;
   for (size_t index = 0; index < std::size(kModeNames); ++index) {
     if ((modes >> index & 1) != 0) names.append(names.empty() ? "" : ", ").append(kModeNames[index]);

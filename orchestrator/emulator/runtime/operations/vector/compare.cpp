@@ -119,7 +119,7 @@ void CompareLanes(const Call& call, CMPMODE mode, const Extent& extent, const Lo
   using namespace types;
   Instruction instruction(call, PIPE_V);
   const DType type = src0.tensor.type;
-  RequireType(call, type, {kF16F32 | kI32, kBf16 | kInts});
+  RequireType(call, type, takes::kCompare);
   if (type == DType::kInt32 && mode != CMPMODE::EQ && CurrentChip().is_2201()) {
     Fault({"dtype_unsupported", call.site,
            Format("On dav-2201, %s takes int32_t only with CMPMODE::EQ.", call.api),
@@ -149,7 +149,7 @@ void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Ope
   using namespace types;
   Instruction instruction(call, PIPE_V);
   const uint32_t size = dst.tensor.element_bytes;
-  RequireType(call, dst.tensor.type, {kF16F32, kBf16 | kInts});
+  RequireType(call, dst.tensor.type, takes::kSelect);
   const Lanes lanes(instruction, extent, size);
   if (lanes.repeats() == 0) return;
   const uint8_t* compare_register = instruction.core.compare_bits;

@@ -21,7 +21,7 @@ using namespace types;
 void FillWithSequence(const Call& call, const Extent& extent, const Operand& dst, Scalar first, Scalar step) {
   Instruction instruction(call, PIPE_V);
   const DType type = dst.tensor.type;
-  RequireType(call, type, {kF16F32 | kI16 | kI32, kI8 | kI64});
+  RequireType(call, type, takes::kSequences);
   const Lanes lanes(instruction, extent, dst.tensor.element_bytes);
   if (lanes.repeats() == 0) return;
   instruction.RequireAligned(dst.tensor, "dst");
@@ -45,7 +45,7 @@ void FillWithSequence(const Call& call, const Extent& extent, const Operand& dst
 
 void SpreadOverBlocks(const Call& call, const Operand& dst, const Local& src, int64_t repeats) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {kOf16Or32Bits, kInts});
+  RequireType(call, src.type, takes::kBrcb);
   const int64_t count = instruction.Repeats(repeats) * kBlocksPerRepeat;
   if (count == 0) return;
   if (dst.block_stride == 0) {
@@ -69,7 +69,7 @@ void SpreadOverBlocks(const Call& call, const Operand& dst, const Local& src, in
 void BroadcastTo(const Call& call, const Local& dst, const Local& src, const uint32_t* dst_shape,
                  const uint32_t* src_shape, int rank, const Local& scratch) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {kF16F32 | kInts8, kBool | kFloats | kInts});
+  RequireType(call, src.type, takes::kBroadcast);
   const int64_t size = src.element_bytes;
   const int64_t rows = rank == 2 ? dst_shape[0] : 1;
   const int64_t src_rows = rank == 2 ? src_shape[0] : 1;
@@ -107,7 +107,7 @@ void FillGlobal(const Call& call, const Global& dst, uint64_t count, Scalar valu
   constexpr int64_t kPieceBytes = 255 * kRepeatBytes;
   static uint8_t piece[kPieceBytes];
   Instruction instruction(call, PIPE_MTE3);
-  RequireType(call, dst.type, {kOf16Or32Bits, kInts});
+  RequireType(call, dst.type, takes::kFill);
   const auto bytes = static_cast<int64_t>(count * dst.element_bytes);
   FillElements(piece, std::clamp<int64_t>(bytes, 0, kPieceBytes), value, dst.element_bytes);
   for (int64_t done = 0; done < bytes; done += kPieceBytes) {

@@ -110,7 +110,7 @@ void MoveByOffsets(const Call& call, Indexed indexed, const Extent& extent, cons
   Instruction instruction(call, PIPE_V);
   const bool gathers = indexed == Indexed::kSource;
   const uint32_t size = table.element_bytes;
-  RequireType(call, table.type, {gathers ? kOf16Or32Bits : 0, kFloats | kInts});
+  RequireType(call, table.type, gathers ? takes::kGather : takes::kScatter);
   const Lanes lanes(instruction, extent, size);
   if (lanes.repeats() == 0) return;
   instruction.RequireAligned(dense.tensor, gathers ? "dst" : "src");
@@ -148,7 +148,7 @@ void MoveByOffsets(const Call& call, Indexed indexed, const Extent& extent, cons
 void GatherBlocks(const Call& call, const Operand& dst, const Local& src, const Local& offsets,
                   int64_t repeats) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {kU16 | kU32, kFloats | kInts});
+  RequireType(call, src.type, takes::kGatherb);
   instruction.RequireAligned(dst.tensor, "dst");
   instruction.RequireAligned(src, "src");
   instruction.RequireAligned(offsets, "the offsets");
@@ -167,7 +167,7 @@ void GatherBlocks(const Call& call, const Operand& dst, const Local& src, const 
 uint64_t KeepByPattern(const Call& call, const Local& dst, const Local& src, const Source& pattern,
                        bool counts_elements, uint32_t count, const AscendC::GatherMaskParams& params) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src.type, {kOf16Or32Bits, kInts8});
+  RequireType(call, src.type, takes::kGatherMask);
   if (!pattern.is_tensor && (pattern.scalar.bits == 0 || pattern.scalar.bits > kPatternOfAll)) {
     Fault({"parameter_invalid", call.site, Format("%s: the pattern is %lu.", call.api, pattern.scalar.bits),
            "The built-in patterns are 1 to 7. Pass any other as a tensor of bits."});
@@ -201,7 +201,7 @@ void CopyLanes(const Call& call, const Extent& extent, const Operand& dst, const
   Instruction instruction(call, PIPE_V);
   const bool is_count_form = extent.form == Extent::Form::kCount;
   RequireType({is_count_form ? "Copy with a count" : call.api, call.site}, src.tensor.type,
-              {is_count_form ? 0 : kOf16Or32Bits, kFloats | kInts});
+              is_count_form ? takes::kCopyWithCount : takes::kCopy);
   if (!is_count_form && extent.count > 1) {
     instruction.Truncate("dstRepeatSize", dst.repeat_stride, kCopyRepeatStrideBits);
     instruction.Truncate("srcRepeatSize", src.repeat_stride, kCopyRepeatStrideBits);

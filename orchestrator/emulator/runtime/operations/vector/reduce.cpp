@@ -134,7 +134,7 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
   using namespace types;
   Instruction instruction(call, PIPE_V);
   const bool is_sum = type == ReduceType::SUM;
-  RequireType(call, dst.type, {kF16F32, (is_sum ? 0 : kInts16) | kInts32 | kInts64});
+  RequireType(call, dst.type, is_sum ? takes::kReduceSum : takes::kReduceExtreme);
   const Lanes lanes(instruction, extent, dst.element_bytes, 31);
   if (lanes.repeats() == 0) return;
   const ReduceOrder order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
@@ -168,7 +168,8 @@ void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Ex
                   const Local& dst, int32_t dst_stride, const Operand& src, ReduceOrder order) {
   using namespace types;
   Instruction instruction(call, PIPE_V);
-  RequireType(call, dst.type, {kF16F32, group == ReduceGroup::kRepeat ? kInts16 | kInts32 : 0});
+  RequireType(call, dst.type,
+              group == ReduceGroup::kRepeat ? takes::kReduceOfRepeats : takes::kReduceWithinRepeat);
   const Lanes lanes(instruction, extent, dst.element_bytes);
   if (lanes.repeats() == 0) return;
   const int32_t width = group == ReduceGroup::kRepeat  ? lanes.per_repeat()

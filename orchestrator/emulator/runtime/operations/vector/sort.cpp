@@ -93,7 +93,7 @@ std::vector<int64_t> MergedOrder(const Records& records, const std::vector<int64
 void SortRecords(const Call& call, const Local& dst, const Local& scores, const Local& indices,
                  int64_t groups, const Local* scratch) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, scores.type, {types::kF16F32});
+  RequireType(call, scores.type, takes::kSort);
   const int64_t count = instruction.Repeats(groups) * kGroup;
   if (count == 0) return;
   instruction.RequireAligned(dst, "dst");
@@ -124,7 +124,7 @@ void SortRecords(const Call& call, const Local& dst, const Local& scores, const 
 
 void MergeRecords(const Call& call, const Local& dst, const MergeRequest& merge) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, dst.type, {types::kF16F32});
+  RequireType(call, dst.type, takes::kSort);
   const int queues = QueuesOf(call, merge);
   const int64_t total = std::accumulate(merge.lengths, merge.lengths + queues, int64_t{0});
   instruction.RequireAligned(dst, "dst");
@@ -156,7 +156,7 @@ const uint16_t* MergedCounts(const Call& call) {
 void SplitRecords(const Call& call, const Local& scores, const Local& indices, const Local& records,
                   int64_t groups) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, scores.type, {types::kF16F32});
+  RequireType(call, scores.type, takes::kExtract);
   const int64_t count = instruction.Repeats(groups) * kGroup;
   if (count == 0) return;
   instruction.RequireAligned(scores, "dstValue");

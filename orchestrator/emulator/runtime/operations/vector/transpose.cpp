@@ -30,9 +30,7 @@ void TransposeTiles(const Call& call, const Local& dst, const Local& src, const 
   using AscendC::TransposeType;
   Instruction instruction(call, PIPE_V);
   const bool is_one_tile = params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16;
-  RequireType(
-      call, src.type,
-      is_one_tile ? Supported{kInts16 | kF16} : Supported{kInts8 | kInts16 | kInts32 | kF16F32, kBf16});
+  RequireType(call, src.type, is_one_tile ? takes::kTransposeOfTile : takes::kTransposeOfImages);
   const int64_t images = is_one_tile ? 1 : params.nSize;
   const int64_t channels = is_one_tile ? kTile : params.cSize;
   const int64_t pixels = is_one_tile ? kTile : int64_t{params.hSize} * params.wSize;
@@ -58,7 +56,7 @@ void TransposeTiles(const Call& call, const Local& dst, const Local& src, const 
 void TransposeBlocks(const Call& call, const BlockList& dst, const BlockList& src,
                      const AscendC::TransDataTo5HDParams& params) {
   Instruction instruction(call, PIPE_V);
-  RequireType(call, src[0].type, {kInts8 | kInts16 | kInts32 | kF16F32, kBf16});
+  RequireType(call, src[0].type, takes::kTransDataTo5HD);
   const uint32_t size = src[0].element_bytes;
   // Of 8-bit elements it moves half a block.
   const int64_t per_block = size == 1 ? kTile : kBlockBytes / size;
