@@ -36,6 +36,12 @@ class Chip:
     l0b_bytes: int
     l0c_bytes: int
     bf16: bool
+    l2_bytes: int = 0
+    hbm_bytes: int = 0
+    """0 where the vendor gives no figure."""
+    l2_rate: int = 0
+    hbm_rate: int = 0
+    """Bytes that one core moves in a cycle."""
 
     @property
     def name(self) -> str:

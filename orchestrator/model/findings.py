@@ -16,6 +16,7 @@ WARNING_KINDS = (
     "constraint_not_run",
     "double_in_kernel",
     "gm_overrun_in_padding",
+    "graph_capture",
     "host_function_in_kernel",
     "length_rounded_down",
     "link_outside_task",

@@ -10,6 +10,9 @@ from pathlib import Path
 from orchestrator.model.errors import InfraError
 from orchestrator.system.cache import cache_dir, cache_limit
 
+UNWATCHED_COMPILER_VARIABLE = "ORCHESTRATE_UNWATCHED_CXX"
+"""Under `orchestrate exec`, CXX names a wrapper of this compiler."""
+
 
 def package_dir(name: str) -> Path | None:
     spec = importlib.util.find_spec(name)
@@ -53,7 +56,7 @@ def ninja() -> Path:
 
 
 def host_compiler() -> Path:
-    wanted = os.environ.get("CXX")
+    wanted = os.environ.get(UNWATCHED_COMPILER_VARIABLE) or os.environ.get("CXX")
     for name in [wanted] if wanted else ["g++", "c++"]:
         if found := shutil.which(name):
             return Path(found)

@@ -22,7 +22,10 @@ _INSTALL_HINT = "Install the CANN toolkit, 8.5 or later, and source its set_env.
 
 def find_driver() -> str | None:
     """What shows that an Ascend driver is installed, whether or not it works."""
-    return next((sign for sign in _SIGNS_OF_A_DRIVER if Path(sign).exists()), None) or shutil.which("npu-smi")
+    programs = filter(None, (shutil.which("npu-smi", path=folder) for folder in os.get_exec_path()))
+    # Under `orchestrate exec`, the emulator's own comes first.
+    vendors = (program for program in programs if not is_emulator_root(Path(program).resolve().parent.parent))
+    return next((sign for sign in _SIGNS_OF_A_DRIVER if Path(sign).exists()), None) or next(vendors, None)
 
 
 def named_root() -> Path | None:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from orchestrator.emulator import toolchain
 from orchestrator.emulator.missing_api import missing_api
@@ -79,7 +80,7 @@ class EmulatorTarget:
             versions=host_versions() | {"compiler": toolchain.built_with(root)},
             collector="emulator",
             kernel_watch="launches",
-            command_variables=autoloading(),
+            command_variables=autoloading() | _watching_for_gaps(root, variables["PATH"]),
             missing_api=missing_api,
             # GNU ld takes as long over libtorch's symbols as g++ does over a kernel.
             cmake_definitions={"CMAKE_SHARED_LINKER_FLAGS_INIT": "-fuse-ld=gold"}
@@ -99,4 +100,18 @@ class EmulatorTarget:
             )
         cores = (chip.ai_cores, chip.cube_cores, chip.vector_cores)
         buffers = (chip.ub_bytes, chip.l1_bytes, chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes)
-        return {"ASCEND_EMULATOR_CHIP": " ".join(map(str, (chip.soc, chip.npu_arch, *cores, *buffers)))}
+        return {
+            "ASCEND_EMULATOR_CHIP": " ".join(map(str, (chip.soc, chip.npu_arch, *cores, *buffers))),
+            "ASCEND_EMULATOR_MEMORIES": f"{chip.l2_bytes} {chip.hbm_bytes} {chip.l2_rate} {chip.hbm_rate}",
+        }
+
+
+def _watching_for_gaps(root: Path, search_path: str) -> dict[str, str]:
+    """A user's command may hide the error that a gap causes, so g++ and torch_npu log it themselves."""
+    compilers = root / "libexec" / "host_compiler"
+    return {
+        "PATH": f"{compilers}{os.pathsep}{search_path}",
+        "CXX": str(compilers / "g++"),
+        tools.UNWATCHED_COMPILER_VARIABLE: str(tools.host_compiler()),
+        "ASCEND_EMULATOR_LOGS_GAPS": "1",
+    }

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "acl/acl_rt.h"
+#include "mstx/ms_tools_ext.h"
 #include "tiling/tiling_api.h"
 
 namespace optiling {
@@ -47,4 +48,32 @@ int main() {
   platform->ReserveLocalMemory(platform_ascendc::ReservedSize::RESERVED_SIZE_16K);
   platform->GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
   std::printf("ub=%lu\nblocks=%u\n", ub, platform->CalcTschNumBlocks(7, 20, 40));
+
+  using platform_ascendc::CoreMemType;
+  uint64_t l2 = 0, hbm = 0, rate = 0;
+  platform->GetCoreMemSize(CoreMemType::L2, l2);
+  platform->GetCoreMemSize(CoreMemType::HBM, hbm);
+  platform->GetCoreMemBw(CoreMemType::L2, rate);
+  int64_t cores = 0;
+  aclGetDeviceCapability(0, ACL_DEVICE_INFO_VECTOR_CORE_NUM, &cores);
+  std::printf("outer=%lu,%lu,%lu\ncores=%ld\n", l2 >> 20, hbm >> 30, rate, cores);
+
+  aclrtStream stream = nullptr;
+  aclmdlRI graph = nullptr;
+  char* pinned = nullptr;
+  aclrtCreateStream(&stream);
+  aclrtMallocHost(reinterpret_cast<void**>(&pinned), 3);
+  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+  mstxMarkA("fill", stream);
+  aclrtMemsetAsync(device, 1, 'x', 1, stream);
+  aclrtMemcpyAsync(pinned, 2, device, 2, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+  aclmdlRICaptureEnd(stream, &graph);
+  std::printf("captured=%s\n", pinned);
+  aclmdlRIExecute(graph, -1);
+  std::printf("replayed=%s\n", pinned);
+
+  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+  std::printf("blocking=%d\n", aclrtMemset(device, 1, 0, 1));
+  std::printf("waiting=%d\n", aclrtSynchronizeStream(stream));
+  std::printf("spoilt=%d\n", aclmdlRICaptureEnd(stream, &graph));
 }

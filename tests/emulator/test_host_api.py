@@ -21,6 +21,13 @@ def test_acl_and_platform(tmp_path):
         "cleared": "0",
         "ub": str((192 - 16) * 1024 - 256),
         "blocks": "4",
+        "outer": "192,64,110",
+        "cores": "40",
+        "captured": "",
+        "replayed": "xb",
+        "blocking": "107030",
+        "waiting": "107027",
+        "spoilt": "507903",
     }
 
 

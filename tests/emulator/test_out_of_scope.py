@@ -21,7 +21,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ("__simt_vf__ inline void f() {}", "the SIMT API of __simt_vf__"),
         ("__simd_vf__ inline void f() {}", "the register API of __simd_vf__"),
         ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
-        ("void f(aclmdlRI model) {}", "aclmdlRI"),
+        ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
         ("struct Plan { PadTiling pad; };", "PadTiling"),
         ("int f(SoftMaxTiling plan) { return plan.splitM; }", "AscendC::tiling::SoftMaxTiling::splitM"),
         ("void f() { AscendC::Mmad(); }", "AscendC::Mmad"),
@@ -57,12 +57,39 @@ def test_anything_else_is_the_commands_own_status(tmp_path, code, status):
     assert (done.exit_code, done.findings) == (status, [])
 
 
-def test_script_that_dies_of_a_gap_in_torch_npu():
-    code = "import torch_npu\nassert not hasattr(torch_npu, 'npu_swiglu')\ntorch_npu.npu_rms_norm"
-    done = execute_command([sys.executable, "-c", code])
-    (finding,) = done.findings
-    assert (done.exit_code, finding.message, finding.line) == (
+SWALLOWING = """import contextlib, importlib.util, torch, torch_npu, torchair
+assert not hasattr(torch_npu, "npu_swiglu") and getattr(torch.npu, "memory_stats", None) is None
+assert not hasattr(torch.ops.npu, "npu_swiglu") and not importlib.util.find_spec("torch_npu.optim")
+with contextlib.suppress(Exception): torch_npu.misspelt
+with contextlib.suppress(Exception): torch.ops.npu.npu_of_the_project
+with contextlib.suppress(Exception): torch_npu.npu_rms_norm(1)
+with contextlib.suppress(Exception): from torch_npu import npu_gelu
+with contextlib.suppress(Exception): import torch_npu.profiler
+with contextlib.suppress(Exception): from torchair.ge import Tensor
+with contextlib.suppress(Exception): torch.ops.npu.npu_rms_norm
+getattr(torch.npu, "utilization")
+"""
+
+
+def test_gaps_in_torch_npu_are_reported_unless_only_asked_about():
+    done = execute_command([sys.executable, "-c", SWALLOWING])
+    names = "torch_npu.npu_rms_norm torch_npu.npu_gelu torch_npu.profiler torchair.ge"
+    names += " torch.ops.npu.npu_rms_norm torch.npu.utilization"
+    expected = [(line, f"The emulator lacks {name}.") for line, name in enumerate(names.split(), 6)]
+    assert (done.exit_code, [(each.line, each.message) for each in done.findings]) == (3, expected)
+
+
+def test_build_script_that_ignores_failure(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gap.cpp").write_text('#include "acl/acl.h"\naclrtBinHandle binary;\n')
+    (tmp_path / "typo.cpp").write_text('#include "acl/acl.h"\naclrtStreem stream;\n')
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nfind_package(ASC)\n"
+        "include(CheckIncludeFileCXX)\ncheck_include_file_cxx(hccl/hccl.h has_hccl)\nnpu_op_package(p)\n"
+    )
+    script = 'g++ -I"$ASCEND_HOME_PATH/include" -c gap.cpp; "$CXX" -I"$ASCEND_HOME_PATH/include" -c typo.cpp'
+    done = execute_command(["sh", "-c", f"({script}; cmake -B b) >/dev/null 2>&1; true"])
+    assert (done.exit_code, [(each.message, each.line) for each in done.findings]) == (
         3,
-        "The emulator lacks torch_npu.npu_rms_norm.",
-        3,
+        [("The emulator lacks npu_op_package.", None), ("The emulator lacks aclrtBinHandle.", 2)],
     )

@@ -1,5 +1,6 @@
 # ascendc_library() and its companions, for both find_package(ASC) and the older ascendc.cmake.
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Lacks.cmake")
 
 function(ascendc_library name type)
   string(TOUPPER "${type}" type)
@@ -59,6 +60,10 @@ function(ascendc_compile_options name scope)
   target_compile_options(${name} PRIVATE "SHELL:${options}")
 endfunction()
 
-function(ascendc_fatbin_library name)
-  message(FATAL_ERROR "the emulator lacks ascendc_fatbin_library")
-endfunction()
+# Device-only binaries, and operator packages for the graph engine and aclnn.
+foreach(name IN ITEMS ascendc_fatbin_library npu_op_code_gen npu_op_device_tiling_library npu_op_kernel_library
+                      npu_op_kernel_options npu_op_kernel_sources npu_op_library npu_op_package npu_op_package_add)
+  function(${name})
+    _ascemu_lacks(${CMAKE_CURRENT_FUNCTION})
+  endfunction()
+endforeach()

@@ -3,19 +3,22 @@
 import contextlib
 import ctypes
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from types import SimpleNamespace
 
 import torch
 
-from . import streams
+from . import _marks, graphs, streams
 from ._gaps import missing_attribute
+from ._runtime import check, library
 
 _Device = torch.device | str | int | None
 
 Event, Stream, stream, set_stream = streams.Event, streams.Stream, streams.stream, streams.set_stream
 current_stream, default_stream = streams.current_stream, streams.default_stream
+NPUGraph, graph, graph_pool_handle = graphs.NPUGraph, graphs.graph, graphs.graph_pool_handle
+is_current_stream_capturing = graphs.is_current_stream_capturing
+make_graphed_callables = graphs.make_graphed_callables
+mstx = _marks.Marks
 # These choose among the vendor's kernels for ATen's operators, which run on the CPU here.
 config = SimpleNamespace(allow_internal_format=False)
 matmul, conv = SimpleNamespace(allow_hf32=False), SimpleNamespace(allow_hf32=False)
@@ -27,18 +30,12 @@ class DeviceProperties:
     cube_core_num: int
     vector_core_num: int
     total_memory: int
-
-
-@cache
-def _acl() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtorch_npu.so"))
-    library.aclrtGetSocName.restype = library.aclGetRecentErrMsg.restype = ctypes.c_char_p
-    return library
+    L2_cache_size: int
 
 
 def _device_info(attribute: int) -> int:
     value = ctypes.c_int64()
-    _acl().aclrtGetDeviceInfo(0, attribute, ctypes.byref(value))
+    library.aclrtGetDeviceInfo(0, attribute, ctypes.byref(value))
     return value.value
 
 
@@ -86,32 +83,39 @@ def device(device: _Device) -> contextlib.AbstractContextManager[None]:
 
 
 def get_device_name(device: _Device = None) -> str:
-    return str(_acl().aclrtGetSocName().decode())
+    return str(library.aclrtGetSocName().decode())
 
 
 def get_device_properties(device: _Device = None) -> DeviceProperties:
-    cube_cores, vector_cores = 102, 201
-    return DeviceProperties(
-        get_device_name(), _device_info(cube_cores), _device_info(vector_cores), mem_get_info()[1]
-    )
+    cube_cores, vector_cores, l2_bytes = map(_device_info, (102, 201, 302))
+    return DeviceProperties(get_device_name(), cube_cores, vector_cores, mem_get_info()[1], l2_bytes)
+
+
+def get_device_limit(device: _Device) -> dict[str, int]:
+    properties = get_device_properties(device)
+    return {"cube_core_num": properties.cube_core_num, "vector_core_num": properties.vector_core_num}
 
 
 def mem_get_info(device: _Device = None) -> tuple[int, int]:
     """The host's free and total bytes."""
     free, total, high_bandwidth_memory = ctypes.c_size_t(), ctypes.c_size_t(), 1
-    _acl().aclrtGetMemInfo(high_bandwidth_memory, ctypes.byref(free), ctypes.byref(total))
+    library.aclrtGetMemInfo(high_bandwidth_memory, ctypes.byref(free), ctypes.byref(total))
     return free.value, total.value
 
 
 def synchronize(device: _Device = None) -> None:
     streams.unawaited.clear()
-    if _acl().aclrtSynchronizeDevice():
-        fault = _acl().aclGetRecentErrMsg().decode(errors="replace")
-        raise RuntimeError(f"A kernel faulted on the emulated NPU: {fault}")
+    library.ascemu_drain_task_queue()
+    check(library.aclrtSynchronizeDevice())
+    empty_cache()
 
 
 def empty_cache() -> None:
-    """Freed memory is never cached here."""
+    library.ascemu_empty_cache()
+
+
+def reset_peak_memory_stats(device: _Device = None) -> None:
+    """No peak is kept, and asking for one gives no verdict."""
 
 
 def get_amp_supported_dtype() -> list[torch.dtype]:
@@ -141,6 +145,7 @@ def _is_in_bad_fork() -> bool:
 
 
 def __getattr__(name: str) -> object:
-    # The real module mirrors torch.cuda.
-    is_own = name in ("NPUGraph", "mstx", "get_device_limit", "set_device_limit", "is_jit_compile_false")
+    # The real module mirrors torch.cuda, and adds these.
+    is_own = name.startswith(("graph_task_", "super_kernel_")) or name.endswith(("_limit", "_dump"))
+    is_own |= name in ("ExternalEvent", "SyncLaunchStream", "is_jit_compile_false", "set_op_timeout_ms")
     raise missing_attribute("torch.npu", name, is_own or hasattr(torch.cuda, name))

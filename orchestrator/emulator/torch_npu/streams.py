@@ -1,46 +1,58 @@
 """`torch.npu`'s streams and events.
 
-Work is done when it is submitted. A stream only remembers whether its Triton launches were waited for.
+Work is done when it is submitted, unless it is captured.
+A stream remembers whether its Triton launches were waited for.
 """
 
 import contextlib
+import ctypes
 import math
 from collections.abc import Iterator
 
 import torch
 
+from ._runtime import check, library
 
-class Stream:
-    npu_stream = 0
-    """The handle for ctypes callers. The emulator's runtime accepts any."""
+_PRIVATE_USE_1 = 20
 
-    def __init__(self, device: object = None, priority: int = 0) -> None:
+
+class Stream(torch.Stream):
+    def __new__(cls, device: object = None, priority: int = 0, *, stream_id: int | None = None) -> "Stream":
         """There is one device, and nothing to put first."""
+        number = library.ascemu_new_stream() if stream_id is None else stream_id
+        return super().__new__(cls, stream_id=number, device_index=0, device_type=_PRIVATE_USE_1)
 
     @property
-    def device(self) -> torch.device:
-        return torch.device("npu", 0)
+    def npu_stream(self) -> int:
+        """The handle, for ctypes callers."""
+        return self.stream_id
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        return ctypes.c_void_p(self.npu_stream)
 
     def note_work(self) -> None:
         unawaited.add(self)
 
     def synchronize(self) -> None:
-        others = unawaited - {self}
-        torch.get_device_module("npu").synchronize()
-        unawaited.update(others)
+        unawaited.discard(self)
+        library.ascemu_drain_task_queue()
+        check(library.aclrtSynchronizeStream(self))
 
     def query(self) -> bool:
+        check(library.aclrtStreamQuery(self, ctypes.byref(ctypes.c_int())))
         return self not in unawaited
 
-    def wait_stream(self, stream: "Stream") -> None:
+    def wait_stream(self, stream: "Stream") -> None:  # type: ignore[override]
+        library.ascemu_stream_waits(self, stream)
         if stream in unawaited:
             unawaited.remove(stream)
             unawaited.add(self)
 
-    def wait_event(self, event: "Event") -> None:
+    def wait_event(self, event: "Event") -> None:  # type: ignore[override]
         event.wait(self)
 
-    def record_event(self, event: "Event | None" = None) -> "Event":
+    def record_event(self, event: "Event | None" = None) -> "Event":  # type: ignore[override]
         event = event or Event()
         event.record(self)
         return event
@@ -73,20 +85,18 @@ class Event:
 
 
 unawaited: set[Stream] = set()
-_current = _default = Stream()
 
 
 def current_stream(device: object = None) -> Stream:
-    return _current
+    return Stream(stream_id=library.ascemu_current_stream())
 
 
 def default_stream(device: object = None) -> Stream:
-    return _default
+    return Stream(stream_id=0)
 
 
 def set_stream(stream: Stream) -> None:
-    global _current
-    _current = stream
+    library.ascemu_set_stream(stream.stream_id)
 
 
 @contextlib.contextmanager

@@ -1,76 +1,7 @@
 // The ACL host API, as the emulator implements it.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
-using aclError = int;
-using aclFloat16 = uint16_t;
-using aclrtContext = void*;
-using aclrtEvent = void*;
-using aclrtStream = void*;
-
-inline constexpr aclError ACL_SUCCESS = 0;
-inline constexpr aclError ACL_ERROR_NONE = 0;
-inline constexpr aclError ACL_ERROR_INVALID_PARAM = 100000;
-inline constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
-inline constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
-inline constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
-inline constexpr aclError ACL_ERROR_RT_VECTOR_CORE_EXCEPTION = 507035;
-
-enum aclrtMemcpyKind {
-  ACL_MEMCPY_HOST_TO_HOST,
-  ACL_MEMCPY_HOST_TO_DEVICE,
-  ACL_MEMCPY_DEVICE_TO_HOST,
-  ACL_MEMCPY_DEVICE_TO_DEVICE,
-  ACL_MEMCPY_DEFAULT,
-};
-
-inline constexpr uint32_t ACL_EVENT_SYNC = 1;
-inline constexpr uint32_t ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2;
-inline constexpr uint32_t ACL_EVENT_TIME_LINE = 8;
-inline constexpr uint32_t ACL_STREAM_FAST_LAUNCH = 1;
-inline constexpr uint32_t ACL_STREAM_FAST_SYNC = 2;
-
-enum aclrtMemMallocPolicy {
-  ACL_MEM_MALLOC_HUGE_FIRST,
-  ACL_MEM_MALLOC_HUGE_ONLY,
-  ACL_MEM_MALLOC_NORMAL_ONLY,
-  ACL_MEM_TYPE_LOW_BAND_WIDTH = 0x100,
-  ACL_MEM_TYPE_HIGH_BAND_WIDTH = 0x1000,
-};
-enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM };
-enum aclrtRunMode { ACL_DEVICE, ACL_HOST };
-enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
-enum aclrtEventRecordedStatus { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
-enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY };
-enum aclFormat { ACL_FORMAT_UNDEFINED = -1, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND };
-
-enum aclDataType {
-  ACL_DT_UNDEFINED = -1,
-  ACL_FLOAT,
-  ACL_FLOAT16,
-  ACL_INT8,
-  ACL_INT32,
-  ACL_UINT8,
-  ACL_INT16 = 6,
-  ACL_UINT16,
-  ACL_UINT32,
-  ACL_INT64,
-  ACL_UINT64,
-  ACL_DOUBLE,
-  ACL_BOOL,
-  ACL_BF16 = 27,
-};
-
-enum aclrtDevAttr {
-  ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
-  ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
-  ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
-  ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE = 204,
-  ACL_DEV_ATTR_LOCAL_MEM_PER_VECTOR_CORE = 204,
-  ACL_DEV_ATTR_NPU_ARCH = 601,
-};
+#include "../emulator/acl_types.h"
 
 extern "C" {
 
@@ -83,23 +14,37 @@ aclError aclrtGetRunMode(aclrtRunMode* mode);
 
 aclError aclrtSetDevice(int32_t device);
 aclError aclrtResetDevice(int32_t device);
+aclError aclrtResetDeviceForce(int32_t device);
 aclError aclrtGetDevice(int32_t* device);
 aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value);
+aclError aclGetDeviceCapability(uint32_t device, aclDeviceInfo what, int64_t* value);
+aclError aclrtGetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint32_t* cores);
+aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* cores);
+aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores);
+aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode);
 const char* aclrtGetSocName();
+// The emulator's speed says nothing about an NPU's, so these limits are accepted and not applied.
+aclError aclrtSetOpWaitTimeout(uint32_t seconds);
+aclError aclrtSetOpExecuteTimeOut(uint32_t seconds);
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device);
 aclError aclrtDestroyContext(aclrtContext context);
 aclError aclrtSetCurrentContext(aclrtContext context);
+aclError aclrtGetCurrentContext(aclrtContext* context);
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream);
 aclError aclrtCreateStream(aclrtStream* stream);
 aclError aclrtDestroyStream(aclrtStream stream);
 aclError aclrtSynchronizeDevice();
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
 
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flags);
 aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument);
 
 aclError aclrtCreateEvent(aclrtEvent* event);
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);
@@ -109,6 +54,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t milliseconds);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 // Succeeds with NaN: the host's time says nothing about an NPU's.
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
@@ -116,6 +62,8 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
 aclError aclrtGetMemInfo(aclrtMemAttr memory, size_t* free_bytes, size_t* total_bytes);
 aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
+aclError aclrtMallocCached(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);
+aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes);
 aclError aclrtFree(void* pointer);
 aclError aclrtMallocHost(void** pointer, size_t bytes);
 aclError aclrtFreeHost(void* pointer);
@@ -124,9 +72,23 @@ aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_
                           aclrtStream stream);
 aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                        size_t height, aclrtMemcpyKind kind);
+aclError aclrtMemcpy2dAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* dst_capacities, void** srcs, size_t* bytes, size_t copies,
+                               aclrtMemcpyBatchAttr* attributes, size_t* attribute_starts,
+                               size_t attribute_count, size_t* failed, aclrtStream stream);
 aclError aclrtMemset(void* dst, size_t dst_capacity, int32_t value, size_t bytes);
 aclError aclrtMemsetAsync(void* dst, size_t dst_capacity, int32_t value, size_t bytes, aclrtStream stream);
 
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status, aclmdlRI* graph);
+aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph);
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream);
+aclError aclmdlRIExecute(aclmdlRI graph, int32_t milliseconds);
+aclError aclmdlRIDestroy(aclmdlRI graph);
+
+size_t aclDataTypeSize(aclDataType type);
 float aclFloat16ToFloat(aclFloat16 value);
 aclFloat16 aclFloatToFloat16(float value);
 

@@ -1,27 +1,25 @@
-// The ACL host API. Launches are synchronous here, so streams only have to exist.
+// ACL's devices, contexts, streams and errors. Work is done when it is submitted, unless it is captured.
 
 #include "acl/acl.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
-#include <cstring>
 #include <utility>
 
 #include "emulator/host_hooks.h"
+#include "host/acl_status.h"
 #include "machine/chip.h"
-#include "machine/device_memory.h"
 #include "report/findings.h"
+#include "tiling/platform/platform_ascendc.h"
+
+using ascemu::Answer;
+using ascemu::Fail;
 
 namespace {
 
 thread_local std::string recent_error;
 thread_local aclError last_error = ACL_SUCCESS;
-
-aclError Fail(aclError code, std::string message) {
-  recent_error = std::move(message);
-  return last_error = code;
-}
+char default_context;
+thread_local aclrtContext current_context = &default_context;
 
 aclError CreateHandle(void** handle) {
   if (handle == nullptr) return ACL_ERROR_INVALID_PARAM;
@@ -38,28 +36,23 @@ aclError CheckDevice(int64_t device) {
   return device == 0 ? ACL_SUCCESS : Fail(ACL_ERROR_RT_INVALID_DEVICEID, "The emulator has one device, 0.");
 }
 
-template <typename Out, typename Value>
-aclError Answer(Out* out, Value value) {
-  if (out == nullptr) return ACL_ERROR_INVALID_PARAM;
-  *out = value;
-  return ACL_SUCCESS;
+aclError TellOfFault() {
+  std::string fault = ascemu::TakeFault();
+  return fault.empty() ? ACL_SUCCESS : Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, std::move(fault));
 }
 
-// Callers often ignore ACL's return codes, so a range that the device would refuse is a finding too.
-bool IsDeviceRange(const char* api, const char* role, const void* address, size_t bytes) {
-  const ascemu::Allocation* allocation = ascemu::AllocationNear(address);
-  const int64_t first = allocation != nullptr ? static_cast<const uint8_t*>(address) - allocation->data : -1;
-  if (first >= 0 && first + bytes <= allocation->bytes) return true;
-  recent_error = allocation == nullptr
-                     ? ascemu::Format("%s: %s is not device memory.", api, role)
-                     : ascemu::Format("%s: %s covers bytes %ld to %ld of a GM allocation that has %zu bytes.",
-                                      api, role, first, first + bytes, allocation->bytes);
-  ascemu::Report(ascemu::Severity::kError, {"gm_out_of_bounds", ascemu::Site::Unknown(), recent_error,
-                                            "Check the size in bytes and the direction of the copy."});
-  return false;
+uint64_t MemoryBytes(platform_ascendc::CoreMemType memory) {
+  uint64_t bytes = 0;
+  platform_ascendc::PlatformAscendC(nullptr).GetCoreMemSize(memory, bytes);
+  return bytes;
 }
 
 }  // namespace
+
+aclError ascemu::Fail(aclError code, std::string message) {
+  recent_error = std::move(message);
+  return last_error = code;
+}
 
 extern "C" {
 
@@ -72,6 +65,7 @@ aclError aclrtGetRunMode(aclrtRunMode* mode) { return Answer(mode, ACL_HOST); }
 
 aclError aclrtSetDevice(int32_t device) { return CheckDevice(device); }
 aclError aclrtResetDevice(int32_t device) { return CheckDevice(device); }
+aclError aclrtResetDeviceForce(int32_t device) { return CheckDevice(device); }
 aclError aclrtGetDevice(int32_t* device) { return Answer(device, 0); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return Answer(count, 1); }
 const char* aclrtGetSocName() { return ascemu::CurrentChip().soc; }
@@ -90,110 +84,132 @@ aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* va
       return Answer(value, chip.ub_bytes);
     case ACL_DEV_ATTR_NPU_ARCH:
       return Answer(value, chip.arch);
+    case ACL_DEV_ATTR_L2_CACHE_SIZE:
+      return Answer(value, MemoryBytes(platform_ascendc::CoreMemType::L2));
+    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
+      return Answer(value, MemoryBytes(platform_ascendc::CoreMemType::HBM));
+    case ACL_DEV_ATTR_PHY_CHIP_ID:
+    case ACL_DEV_ATTR_IS_VIRTUAL:
+      return Answer(value, 0);
+    default:
+      const std::string what = ascemu::Format("the attribute %d of aclrtGetDeviceInfo", attribute);
+      ascemu::ReportMissing(what.c_str());
+      return Fail(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "The emulator lacks " + what + ".");
   }
-  return ACL_ERROR_INVALID_PARAM;
 }
 
-aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
-  const aclError status = CheckDevice(device);
-  return status == ACL_SUCCESS ? CreateHandle(context) : status;
+aclError aclGetDeviceCapability(uint32_t device, aclDeviceInfo what, int64_t* value) {
+  constexpr aclrtDevAttr kAttributes[] = {ACL_DEV_ATTR_AICORE_CORE_NUM, ACL_DEV_ATTR_VECTOR_CORE_NUM,
+                                          ACL_DEV_ATTR_L2_CACHE_SIZE};
+  if (what < ACL_DEVICE_INFO_AI_CORE_NUM || what > ACL_DEVICE_INFO_L2_SIZE) return ACL_ERROR_INVALID_PARAM;
+  return aclrtGetDeviceInfo(device, kAttributes[what], value);
 }
-aclError aclrtDestroyContext(aclrtContext context) { return Release(context); }
-aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
+
+aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores) {
+  const ascemu::Chip& chip = ascemu::CurrentChip();
+  return Answer(cores, type == ACL_RT_DEV_RES_CUBE_CORE ? chip.cube_cores : chip.vector_cores);
+}
+aclError aclrtGetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint32_t* cores) {
+  const aclError status = CheckDevice(device);
+  return status == ACL_SUCCESS ? aclrtGetResInCurrentThread(type, cores) : status;
+}
+aclError aclrtGetStreamResLimit(aclrtStream, aclrtDevResLimitType type, uint32_t* cores) {
+  return aclrtGetResInCurrentThread(type, cores);
+}
+
+aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) {
+  return Answer(mode, ACL_RT_OVERFLOW_MODE_INFNAN);
+}
+aclError aclrtSetOpWaitTimeout(uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
+  aclError status = CheckDevice(device);
+  if (status == ACL_SUCCESS) status = CreateHandle(context);
+  return status == ACL_SUCCESS ? aclrtSetCurrentContext(*context) : status;
+}
+aclError aclrtDestroyContext(aclrtContext context) {
+  if (context == &default_context)
+    return Fail(ACL_ERROR_INVALID_PARAM, "The default context cannot be destroyed.");
+  if (context == current_context) current_context = &default_context;
+  return Release(context);
+}
+aclError aclrtSetCurrentContext(aclrtContext context) {
+  current_context = context;
+  return ACL_SUCCESS;
+}
+aclError aclrtGetCurrentContext(aclrtContext* context) { return Answer(context, current_context); }
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) { return Answer(stream, nullptr); }
+
 aclError aclrtCreateStream(aclrtStream* stream) { return CreateHandle(stream); }
 aclError aclrtDestroyStream(aclrtStream stream) { return Release(stream); }
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return CreateHandle(stream); }
 aclError aclrtDestroyStreamForce(aclrtStream stream) { return Release(stream); }
-aclError aclrtStreamQuery(aclrtStream, aclrtStreamStatus* status) {
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  if (ascemu::capture::IsActive(stream)) return ascemu::RefuseInCapture("Querying the stream");
   return Answer(status, ACL_STREAM_STATUS_COMPLETE);
 }
 
+aclError aclrtSetStreamFailureMode(aclrtStream, uint64_t) { return ACL_SUCCESS; }
+
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument) {
+  if (function == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (!ascemu::capture::Record(stream, [=] { function(argument); })) function(argument);
+  return ACL_SUCCESS;
+}
+
 aclError aclrtSynchronizeDevice() {
-  std::string fault = ascemu::TakeFault();
-  return fault.empty() ? ACL_SUCCESS : Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, std::move(fault));
+  if (ascemu::capture::IsAnyActive()) return ascemu::RefuseInCapture("Synchronising the device");
+  return TellOfFault();
 }
-aclError aclrtSynchronizeStream(aclrtStream) { return aclrtSynchronizeDevice(); }
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return aclrtSynchronizeDevice(); }
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 
-aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy) {
-  if (pointer == nullptr || bytes == 0)
-    return Fail(ACL_ERROR_INVALID_PARAM, "aclrtMalloc needs a size above 0.");
-  *pointer = ascemu::AllocateDevice(bytes);
-  return *pointer != nullptr ? ACL_SUCCESS
-                             : Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "The host is out of memory.");
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  return ascemu::capture::IsActive(stream) ? ascemu::RefuseInCapture("Synchronising the stream")
+                                           : TellOfFault();
 }
-
-aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
-  return aclrtMalloc(pointer, (bytes + 31) / 32 * 32, policy);
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) {
+  return aclrtSynchronizeStream(stream);
 }
 
-aclError aclrtGetMemInfo(aclrtMemAttr, size_t* free_bytes, size_t* total_bytes) {
-  const long page = sysconf(_SC_PAGESIZE);
-  const aclError status = Answer(free_bytes, sysconf(_SC_AVPHYS_PAGES) * page);
-  return status == ACL_SUCCESS ? Answer(total_bytes, sysconf(_SC_PHYS_PAGES) * page) : status;
-}
-
-aclError aclrtFree(void* pointer) {
-  return ascemu::FreeDevice(pointer) ? ACL_SUCCESS
-                                     : Fail(ACL_ERROR_INVALID_PARAM, "Not a device allocation.");
-}
-
-aclError aclrtMallocHost(void** pointer, size_t bytes) {
-  if (pointer == nullptr || bytes == 0) return ACL_ERROR_INVALID_PARAM;
-  if (posix_memalign(pointer, 64, bytes) != 0) return ACL_ERROR_RT_MEMORY_ALLOCATION;
-  std::memset(*pointer, 0, bytes);  // What the heap held before would make runs differ.
-  return ACL_SUCCESS;
-}
-aclError aclrtFreeHost(void* pointer) { return Release(pointer); }
-
-aclError aclrtMemcpy(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind) {
-  if (bytes == 0) return ACL_SUCCESS;
-  if (dst == nullptr || src == nullptr || bytes > dst_capacity) {
-    return Fail(ACL_ERROR_INVALID_PARAM, "aclrtMemcpy: a null pointer, or a count above destMax.");
+size_t aclDataTypeSize(aclDataType type) {
+  switch (type) {
+    case ACL_INT8:
+    case ACL_UINT8:
+    case ACL_BOOL:
+    case ACL_HIFLOAT8:
+    case ACL_FLOAT8_E5M2:
+    case ACL_FLOAT8_E4M3FN:
+    case ACL_FLOAT8_E8M0:
+      return 1;
+    case ACL_FLOAT16:
+    case ACL_BF16:
+    case ACL_INT16:
+    case ACL_UINT16:
+      return 2;
+    case ACL_FLOAT:
+    case ACL_INT32:
+    case ACL_UINT32:
+    case ACL_COMPLEX32:
+      return 4;
+    case ACL_DOUBLE:
+    case ACL_INT64:
+    case ACL_UINT64:
+    case ACL_COMPLEX64:
+      return 8;
+    case ACL_COMPLEX128:
+      return 16;
+    default:
+      return 0;
   }
-  const bool to_device = kind == ACL_MEMCPY_HOST_TO_DEVICE || ascemu::AllocationNear(dst) != nullptr;
-  const bool from_device = kind == ACL_MEMCPY_DEVICE_TO_HOST || ascemu::AllocationNear(src) != nullptr;
-  if ((to_device && !IsDeviceRange("aclrtMemcpy", "dst", dst, bytes)) ||
-      (from_device && !IsDeviceRange("aclrtMemcpy", "src", src, bytes))) {
-    return ACL_ERROR_INVALID_PARAM;
-  }
-  if (from_device && !to_device) ascemu::CheckHostRead(src, bytes);
-  std::memmove(dst, src, bytes);
-  ascemu::NoteHostWrite(dst, bytes);
-  return ACL_SUCCESS;
-}
-
-aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind,
-                          aclrtStream) {
-  return aclrtMemcpy(dst, dst_capacity, src, bytes, kind);
-}
-
-aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
-                       size_t height, aclrtMemcpyKind kind) {
-  if (width > src_pitch) return Fail(ACL_ERROR_INVALID_PARAM, "aclrtMemcpy2d: the width exceeds a pitch.");
-  aclError status = ACL_SUCCESS;
-  for (size_t row = 0; row < height && status == ACL_SUCCESS; ++row) {
-    status = aclrtMemcpy(static_cast<char*>(dst) + row * dst_pitch, dst_pitch,
-                         static_cast<const char*>(src) + row * src_pitch, width, kind);
-  }
-  return status;
-}
-
-aclError aclrtMemset(void* dst, size_t dst_capacity, int32_t value, size_t bytes) {
-  if (dst == nullptr || bytes > dst_capacity) return ACL_ERROR_INVALID_PARAM;
-  if (ascemu::AllocationNear(dst) != nullptr && !IsDeviceRange("aclrtMemset", "dst", dst, bytes)) {
-    return ACL_ERROR_INVALID_PARAM;
-  }
-  std::memset(dst, value, bytes);
-  ascemu::NoteHostWrite(dst, bytes);
-  return ACL_SUCCESS;
-}
-
-aclError aclrtMemsetAsync(void* dst, size_t dst_capacity, int32_t value, size_t bytes, aclrtStream) {
-  return aclrtMemset(dst, dst_capacity, value, bytes);
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return half::FromBits(value); }
 aclFloat16 aclFloatToFloat16(float value) { return half(value).bits; }
 
 }  // extern "C"
+
+void ascemu::ReportMissing(const char* what) {
+  Report(Severity::kUnsupported, {"unsupported_api", Site::Unknown(), Format("The emulator lacks %s.", what),
+                                  "Only a real NPU can give a verdict on code that uses it."});
+}

@@ -2,21 +2,25 @@
 
 #include <limits>
 
-#include "acl/acl.h"
+#include "emulator/host_hooks.h"
+#include "host/acl_status.h"
 
 namespace {
 
 struct Event {
   bool recorded = false;
+  aclrtStream stream = nullptr;
 };
 
-aclError SetRecorded(aclrtEvent event, bool recorded) {
+aclError SetRecorded(aclrtEvent event, bool recorded, aclrtStream stream) {
   if (event == nullptr) return ACL_ERROR_INVALID_PARAM;
-  static_cast<Event*>(event)->recorded = recorded;
+  *static_cast<Event*>(event) = {recorded, stream};
   return ACL_SUCCESS;
 }
 
 bool IsRecorded(aclrtEvent event) { return event != nullptr && static_cast<Event*>(event)->recorded; }
+
+aclrtStream StreamOf(aclrtEvent event) { return static_cast<Event*>(event)->stream; }
 
 }  // namespace
 
@@ -36,21 +40,25 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
   return ACL_SUCCESS;
 }
 
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream) { return SetRecorded(event, true); }
-aclError aclrtResetEvent(aclrtEvent event, aclrtStream) { return SetRecorded(event, false); }
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) { return SetRecorded(event, true, stream); }
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream) { return SetRecorded(event, false, nullptr); }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   if (event == nullptr || status == nullptr) return ACL_ERROR_INVALID_PARAM;
+  if (ascemu::capture::IsActive(StreamOf(event))) return ascemu::RefuseInCapture("Querying an event");
   *status = IsRecorded(event) ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
   return ACL_SUCCESS;
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return event != nullptr ? aclrtSynchronizeDevice() : ACL_ERROR_INVALID_PARAM;
+  return event != nullptr ? aclrtSynchronizeStream(StreamOf(event)) : ACL_ERROR_INVALID_PARAM;
 }
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t) { return aclrtSynchronizeEvent(event); }
 
-aclError aclrtStreamWaitEvent(aclrtStream, aclrtEvent event) {
-  return event != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  if (event == nullptr) return ACL_ERROR_INVALID_PARAM;
+  ascemu_stream_waits(stream, StreamOf(event));
+  return ACL_SUCCESS;
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {

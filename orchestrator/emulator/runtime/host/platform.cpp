@@ -1,5 +1,9 @@
 // PlatformAscendC: the chip's figures, for tiling.
 
+#include <cstdlib>
+#include <map>
+#include <sstream>
+
 #include "machine/chip.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -9,10 +13,25 @@ namespace {
 constexpr uint64_t kMessageAreaBytes = 256;
 constexpr uint32_t kRegisterBytes = 256;
 constexpr uint32_t kLibraryWorkspaceBytes = 16 << 20;
+constexpr uint32_t kGroupWorkspaceBytes = 1 << 20;
+
+// Only tiling code asks for these. As with the vendor, a figure that is not published is 0.
+struct OuterMemories {
+  uint64_t l2_bytes, hbm_bytes, l2_rate, hbm_rate;
+};
+
+OuterMemories CurrentOuterMemories() {
+  const char* description = std::getenv("ASCEND_EMULATOR_MEMORIES");
+  OuterMemories outer{};
+  std::istringstream(description != nullptr ? description : "") >> outer.l2_bytes >> outer.hbm_bytes >>
+      outer.l2_rate >> outer.hbm_rate;
+  return outer;
+}
+
 }  // namespace
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char*) {
-  static PlatformAscendC platform;
+  static PlatformAscendC platform(nullptr);
   return &platform;
 }
 
@@ -51,10 +70,31 @@ NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(asc
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
   const ascemu::Chip& chip = ascemu::CurrentChip();
+  const OuterMemories outer = CurrentOuterMemories();
   const uint64_t reserved = chip.is_2201() ? kMessageAreaBytes : 0;
-  const uint64_t sizes[] = {chip.l0a_bytes, chip.l0b_bytes, chip.l0c_bytes, chip.l1_bytes - reserved};
-  bytes = memory == CoreMemType::UB ? chip.ub_bytes - reserved - reserved_ub_bytes_
-                                    : sizes[static_cast<int>(memory)];
+  const std::map<CoreMemType, uint64_t> sizes = {
+      {CoreMemType::L0_A, chip.l0a_bytes},
+      {CoreMemType::L0_B, chip.l0b_bytes},
+      {CoreMemType::L0_C, chip.l0c_bytes},
+      {CoreMemType::L1, chip.l1_bytes - reserved},
+      {CoreMemType::L2, outer.l2_bytes},
+      {CoreMemType::UB, chip.ub_bytes - reserved - reserved_ub_bytes_},
+      {CoreMemType::HBM, outer.hbm_bytes},
+      {CoreMemType::FB, chip.is_2201() ? 2048 : 4096},
+      {CoreMemType::BT, chip.is_2201() ? 1024 : 4096},
+  };
+  bytes = sizes.count(memory) != 0 ? sizes.at(memory) : 0;
 }
+
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memory, uint64_t& bandwidth) const {
+  const OuterMemories outer = CurrentOuterMemories();
+  bandwidth = memory == CoreMemType::L2 ? outer.l2_rate : memory == CoreMemType::HBM ? outer.hbm_rate : 0;
+}
+
+// The vendor has these two on dav-2201 only, and answers -1 elsewhere.
+uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const {
+  return ascemu::CurrentChip().is_2201() ? kGroupWorkspaceBytes : UINT32_MAX;
+}
+uint32_t PlatformAscendC::GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
 
 }  // namespace platform_ascendc

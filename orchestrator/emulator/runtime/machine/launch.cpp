@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "emulator/host_hooks.h"
+#include "machine/capture.h"
 #include "machine/chip.h"
 #include "machine/scheduler.h"
 #include "report/crash_stack.h"
 #include "report/findings.h"
 #include "report/launch_log.h"
 #include "rules/launch_limits.h"
+#include "rules/queued_handlers.h"
 #include "rules/task_queue.h"
 
 namespace ascemu {
@@ -43,6 +45,8 @@ void RunKernel(const KernelLaunch& kernel) {
     Fault({"launch_invalid", site, Format("%s was launched from inside a kernel.", kernel.name),
            "Only host code can launch a kernel."});
   }
+  const PausedStackWatch paused;
+  if (capture::RecordLaunch(kernel, site)) return task_queue::CheckLaunch(kernel, site);
   ++launches_so_far;
   if (is_suppressed || !CanLaunch(kernel, site)) return;
   task_queue::CheckLaunch(kernel, site);

@@ -9,8 +9,13 @@ namespace ascemu {
 inline c10::Device NpuDevice() { return {c10::DeviceType::PrivateUse1, 0}; }
 
 c10::Allocator* NpuAllocator();
+c10::Allocator* PinnedAllocator();
 
-// Throws if a kernel has faulted since the last call.
+// The handle of this thread's current stream.
+void* CurrentStream();
+bool IsCapturing();
+
+// Waits for the current stream. Throws if it is being captured, or a kernel has faulted since the last call.
 void Synchronize();
 
 }  // namespace ascemu

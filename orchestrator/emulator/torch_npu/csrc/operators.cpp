@@ -10,6 +10,7 @@
 
 #include <utility>
 
+#include "captured_operators.h"
 #include "device.h"
 #include "emulator/host_hooks.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
@@ -58,6 +59,7 @@ void ForEachPiece(const at::Tensor& tensor, Visitor visit) {
 }
 
 at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking) {
+  if (!in_fallback && IsCapturing()) return CaptureCopy(src, dst, non_blocking);
   if (in_fallback || non_blocking || src.device() == dst.device()) {
     task_queue::NoteQueuedWork();
   } else {
@@ -84,6 +86,7 @@ void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   // Only ATen's own operators are on a real NPU. A custom operator needs its PrivateUse1 kernel.
   TORCH_CHECK_NOT_IMPLEMENTED(op.operator_name().getNamespace() == "aten", op.operator_name(),
                               " has no kernel for the npu device (PrivateUse1).");
+  if (!in_fallback && IsCapturing()) return CaptureOperator(op, *stack);
   // `item()` waits for the device, and so learns of a fault.
   const bool waits = op.operator_name().name == "aten::_local_scalar_dense";
   const auto restore =
@@ -92,7 +95,11 @@ void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   if (waits) Synchronize();
 }
 
+// Work is done when it is submitted, so no stream still uses a tensor that is freed.
+void RecordStream(at::Tensor&, c10::Stream) {}
+
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
+  m.impl("record_stream", RecordStream);
   m.impl("empty.memory_format", Empty);
   m.impl("empty_strided", EmptyStrided);
   m.impl("_copy_from", Copy);
@@ -131,12 +138,25 @@ TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, m) {
 }  // namespace
 }  // namespace ascemu
 
-void at_npu::native::OpCommand::RunOpApi(const std::string& name, const PROC_FUNC& launch, bool synchronize) {
-  const int status = [&] {
-    ascemu::task_queue::EnterQueuedLaunch();
-    const auto leave = c10::make_scope_exit([] { ascemu::task_queue::LeaveQueuedLaunch(); });
-    return launch();
-  }();
+namespace at_npu::native {
+
+void OpCommand::Queue(const std::string& name, const PROC_FUNC& handler, bool synchronize, const char* file,
+                      int line) {
+  const int status = ascemu::task_queue::RunHandler(name.c_str(), handler, file, line);
   TORCH_CHECK(status == 0, name, " failed with status ", status, ".");
   if (synchronize) ascemu::Synchronize();
 }
+
+void OpCommand::RunOpApi(const std::string& name, const PROC_FUNC& handler, bool synchronize) {
+  Queue(name, handler, synchronize, nullptr, 0);
+}
+
+void RequirePlainFormat(int64_t format) {
+  for (const aclFormat plain :
+       {ACL_FORMAT_ND, ACL_FORMAT_NCHW, ACL_FORMAT_NCDHW, ACL_FORMAT_NCL, ACL_FORMAT_NC}) {
+    if (format == plain) return;
+  }
+  ascemu::ThrowMissing(c10::str("the storage format ", format));
+}
+
+}  // namespace at_npu::native

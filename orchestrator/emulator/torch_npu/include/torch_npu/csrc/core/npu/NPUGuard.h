@@ -2,6 +2,7 @@
 #pragma once
 
 #include <c10/core/DeviceGuard.h>
+#include <c10/core/StreamGuard.h>
 
 #include "torch_npu/csrc/core/npu/NPUFunctions.h"
 
@@ -13,11 +14,8 @@ class NPUGuard : public c10::DeviceGuard {
   explicit NPUGuard(c10::DeviceIndex index) : NPUGuard(c10::Device(c10::DeviceType::PrivateUse1, index)) {}
 };
 
-class NPUStreamGuard : public c10::DeviceGuard {
- public:
-  explicit NPUStreamGuard(c10::Stream stream) : DeviceGuard(stream.device()) {}
-};
-
+using NPUStreamGuard = c10::StreamGuard;
 using OptionalNPUGuard = c10::OptionalDeviceGuard;
+using OptionalNPUStreamGuard = c10::OptionalStreamGuard;
 
 }  // namespace c10_npu

@@ -1,4 +1,4 @@
-// torch_npu's streams, as the emulator implements them: there is one, and work on it runs at once.
+// torch_npu's streams, as the emulator implements them: work on any of them runs at once.
 #pragma once
 
 #include <c10/core/DeviceGuard.h>
@@ -32,13 +32,9 @@ class NPUStream {
 
 NPUStream getCurrentNPUStream(c10::DeviceIndex device = -1);
 NPUStream getDefaultNPUStream(c10::DeviceIndex device = -1);
-inline NPUStream getNPUStreamFromPool(c10::DeviceIndex device = -1) { return getCurrentNPUStream(device); }
-inline NPUStream getStreamFromPool(bool, c10::DeviceIndex device) { return getCurrentNPUStream(device); }
-inline void setCurrentNPUStream(NPUStream) {}
-
-inline bool npuSynchronizeDevice(bool = true) {
-  getCurrentNPUStream().synchronize();
-  return true;
-}
+NPUStream getNPUStreamFromPool(c10::DeviceIndex device = -1);
+inline NPUStream getStreamFromPool(bool, c10::DeviceIndex device) { return getNPUStreamFromPool(device); }
+void setCurrentNPUStream(NPUStream stream);
+bool npuSynchronizeDevice(bool check_error = true);
 
 }  // namespace c10_npu

@@ -1,0 +1,1 @@
+"""Of torchair's core, the emulator has only the logger."""
