@@ -34,6 +34,7 @@ template <typename Body> void Around(GM_ADDR memory, Body body) {{
   for (int i = 0; i < 4; ++i) DataCopy(Buffer<uint8_t>(i), all[i * {BYTES}], {BYTES});
   PipeBarrier<PIPE_ALL>();
   body();
+  InitSocState();
   PipeBarrier<PIPE_ALL>();
   for (int i = 0; i < 4; ++i) DataCopy(all[i * {BYTES}], Buffer<uint8_t>(i), {BYTES});
 }}

@@ -7,25 +7,29 @@
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
+namespace AscendC {
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+}  // namespace AscendC
+
 namespace ascemu {
-void MeetAllCores(const Call& call);
+void MeetAllCores(const Call& call, bool vector_cores_only);
 void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores);
 void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
 void AwaitCrossCoreFlag(const Call& call, int mode, int id);
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
                 bool post);
-void FlushDataCache(const Call& call);
+void FlushDataCache(const Call& call, const void* address, AscendC::CacheLine lines,
+                    AscendC::DcciDst destination);
+const void* ReadPastCache(const Call& call, const Global& element);
 void WritePastCache(const Call& call, const Global& element, const void* value);
 }  // namespace ascemu
 
 namespace AscendC {
 
-enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-
 template <bool isAIVOnly = true>
 void SyncAll(ASCEMU_SITE) {
-  ascemu::MeetAllCores({"SyncAll", site});
+  ascemu::MeetAllCores({"SyncAll", site}, isAIVOnly);
 }
 
 template <bool isAIVOnly = true>
@@ -57,20 +61,20 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& 
 }
 
 template <typename T, CacheLine lines, DcciDst destination = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&, ASCEMU_SITE) {
-  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site});
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, ASCEMU_SITE) {
+  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site}, tensor.view().address, lines, destination);
 }
 
 template <typename T, CacheLine lines, DcciDst destination>
 void DataCacheCleanAndInvalid(const LocalTensor<T>&, ASCEMU_SITE) {
-  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site});
+  ascemu::FlushDataCache({"DataCacheCleanAndInvalid", site}, nullptr, lines, destination);
 }
 
 template <typename T>
 T ReadGmByPassDCache(T* address, ASCEMU_SITE) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(address);
-  return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"ReadGmByPassDCache", site}, element.view(), 0));
+  return ascemu::LoadUnaligned<T>(ascemu::ReadPastCache({"ReadGmByPassDCache", site}, element.view()));
 }
 
 template <typename T>

@@ -15,8 +15,11 @@
 #include "machine/launch.h"
 #include "machine/local_memory.h"
 #include "report/callers.h"
+#include "rules/cross_core_calls.h"
+#include "rules/narrow_rows.h"
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
+#include "rules/scalar_cache.h"
 #include "rules/undefined.h"
 
 namespace ascemu {
@@ -80,12 +83,16 @@ struct Layout {
 struct AtomicMode {
   AtomicOperation operation = AtomicOperation::kNone;
   DType type = DType::kFloat;
+  Call set_by = {};
 };
 
 struct MaskRegister {
   bool counts_elements = false;
   uint64_t low = ~uint64_t{0};
   uint64_t high = ~uint64_t{0};
+  Call mode_set_by = {};
+  // Only while the bits are the kernel's own: an instruction that sets them does not restore them either.
+  std::optional<Call> bits_set_by = {};
 };
 
 // An undefined part of something that the current instruction read.
@@ -121,6 +128,7 @@ struct Core {
   uint16_t merged_counts[4] = {};
   uint8_t* system_workspace = nullptr;
   uint64_t control_register = kControlAtLaunch;
+  std::map<int, Call> control_bits_set_by = {};
 
   // Synchronisation.
   std::vector<Flag> raised_flags = {};
@@ -130,9 +138,12 @@ struct Core {
   uint64_t last_gm_read = 0;
   uint64_t repeated_reads = 0;
   uint64_t cache_flushes = 0;
+  CrossCoreFlags cross_core_flags = {};
+  ScalarCache cache = {};
   Polls polls = {};
   std::optional<ElementReference> open_reference = {};
 
+  NarrowRows narrow_rows = {};
   UndefinedBytes undefined = {};
   std::vector<UndefinedPart> undefined_reads = {};
 };

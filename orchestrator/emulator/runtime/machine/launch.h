@@ -12,6 +12,7 @@
 #include "emulator/builtins.h"
 #include "report/trace.h"
 #include "rules/core_order.h"
+#include "rules/scalar_cache.h"
 #include "support/range_map.h"
 #include "support/same_call.h"
 
@@ -61,6 +62,7 @@ struct Launch {
   uint64_t events = 0;
   uint64_t links = 0;
   CoreOrder order = {};
+  ScalarCaches caches = {};
   std::map<Rendezvous::Key, Rendezvous> rendezvous = {};
   std::unordered_map<Call, CallCounters, SameCall, SameCall> calls = {};
   RangeMap<Covered> gm_read = {};

@@ -8,6 +8,7 @@
 #include "machine/event.h"
 #include "machine/fiber.h"
 #include "report/findings.h"
+#include "rules/modes.h"
 #include "rules/raised_flags.h"
 
 namespace ascemu {
@@ -38,6 +39,10 @@ void RunCurrentBlock() {
   core.polls.ReportSuspected();
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
+  ReportModesLeftOn(core);
+  core.cross_core_flags.ReportLeftOver();
+  core.narrow_rows.JudgeAll();
+  scalar_cache::EndBlock(core);
   core.launch.most_core_ranges =
       std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
   Event({"end of block", core.launch.kernel.site}, PIPE_ALL, EventKind::kBarrier);

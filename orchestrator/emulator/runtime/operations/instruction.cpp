@@ -36,6 +36,7 @@ const uint8_t* Instruction::Read(const Local& tensor, const char* role, int64_t 
   // What an overrun meets in other buffers is no second mistake.
   if (Overruns(tensor, offset, bytes)) return range.data();
   core.order.Read(access_, tensor.space, range);
+  core.narrow_rows.NoteRead(call, range);
   NoteUndefined(core.undefined, range);
   return range.data();
 }
@@ -73,7 +74,10 @@ const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t
   Touch(tensor, allocation, false, range);
   core.order.Read(access_, Space::kGm, range);
   NoteUndefined(allocation.undefined, range);
-  return core.launch.order.Read(core.block, access_, range, reading, core.polls);
+  scalar_cache::BeforeRead(core, access_, range);
+  const uint8_t* seen = core.launch.order.Read(core.block, access_, range, reading, core.polls);
+  scalar_cache::AfterRead(core, access_, range, seen != range.data());
+  return seen;
 }
 
 void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* data, int64_t bytes, Flow flow) {
@@ -85,7 +89,9 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   Touch(tensor, allocation, true, range);
   core.order.Write(access_, Space::kGm, range, data);
   core.polls.ReportSuspected();
-  core.launch.order.Write(core.block, access_, range, data, IsIn(tensor.type, types::kInts));
+  const bool has_raced =
+      core.launch.order.Write(core.block, access_, range, data, IsIn(tensor.type, types::kInts));
+  scalar_cache::BeforeWrite(core, access_, range, data, has_raced);
   allocation.last_store = call;
   if (access_.atomic) NoteUndefined(allocation.undefined, range);
   allocation.undefined.Define(range);

@@ -4,17 +4,9 @@
 
 #include "machine/device_memory.h"
 #include "report/findings.h"
-#include "support/rounding.h"
 
 namespace ascemu {
 namespace {
-
-constexpr int64_t kCacheLineBytes = 64;
-
-std::string BytesOfAllocation(Range range) {
-  const uint64_t first = range.data() - AllocationNear(range.data())->data;
-  return Format("bytes %lu to %lu", first, first + range.size());
-}
 
 Finding RaceOf(const Access& access, int64_t block, const char* verb, Range range, int64_t other_block,
                const char* other_verb, const Call& other) {
@@ -28,6 +20,11 @@ Finding RaceOf(const Access& access, int64_t block, const char* verb, Range rang
 }
 
 }  // namespace
+
+std::string BytesOfAllocation(Range range) {
+  const uint64_t first = range.data() - AllocationNear(range.data())->data;
+  return Format("bytes %lu to %lu", first, first + range.size());
+}
 
 void Merge(BlockClock& into, const BlockClock& from) {
   for (const auto& [block, epoch] : from) into[block] = std::max(into[block], epoch);
@@ -70,7 +67,7 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
   if (reading == Reading::kPolling) {
     reads_.Erase(range);
   } else {
-    reads_.Assign(range, {block, EpochOf(block, block), access.call});
+    reads_.Assign(range, Now(block, access.call));
   }
   return seen;
 }
@@ -79,14 +76,13 @@ void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, c
   reads_.ForEach(range, [&](Range part, const Accessor& reader) {
     // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
     const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
-    const bool is_unchanged = !access.atomic && std::equal(part.data(), part.data() + part.size(),
-                                                           data + (part.begin - range.begin));
+    const bool is_unchanged = !access.atomic && IsUnchanged(part, data + (part.begin - range.begin));
     if (!Races(reader, block) || is_rounded_up || is_unchanged) return;
     Report(Severity::kError, RaceOf(access, block, "writes", part, reader.block, "reads", reader.call));
   });
 }
 
-void CoreOrder::Write(int64_t block, const Access& access, Range range, const uint8_t* data,
+bool CoreOrder::Write(int64_t block, const Access& access, Range range, const uint8_t* data,
                       bool is_integer) {
   if (is_integer) earlier_.Remember(range);
   bool overlaps = false;
@@ -108,24 +104,8 @@ void CoreOrder::Write(int64_t block, const Access& access, Range range, const ui
   plain_.ForEach(range, check);
   if (!access.atomic) atomic_.ForEach(range, check);
   if (!overlaps && !(is_integer && access.atomic)) CheckReaders(block, access, range, data);
-  const Accessor self{block, EpochOf(block, block), access.call};
-  (access.atomic ? atomic_ : plain_).Assign(range, self);
-  if (access.pipe != PIPE_S || access.bypasses_cache) return;
-
-  const Range lines{static_cast<uint64_t>(RoundDown(range.begin, kCacheLineBytes)),
-                    static_cast<uint64_t>(RoundUp(range.end, kCacheLineBytes))};
-  scalar_lines_.ForEach(lines, [&](Range line, const Accessor& writer) {
-    if (overlaps || !Races(writer, block)) return;
-    Report(
-        Severity::kError,
-        {"cache_line_shared", access.call.site,
-         Format("%s on core %ld writes into the cache line at %s of a GM allocation, as core %ld does at %s.",
-                access.call.api, block, BytesOfAllocation(line).c_str(), writer.block,
-                Describe(writer.call.site).c_str()),
-         "Each core writes back its whole 64-byte line, so one write is lost. Give each core whole lines, or "
-         "copy from UB with DataCopyPad."});
-  });
-  scalar_lines_.Assign(lines, self);
+  (access.atomic ? atomic_ : plain_).Assign(range, Now(block, access.call));
+  return overlaps;
 }
 
 }  // namespace ascemu

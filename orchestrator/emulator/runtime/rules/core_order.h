@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <unordered_map>
 
 #include "rules/pipe_order.h"
@@ -16,40 +17,53 @@ using BlockClock = std::map<int64_t, uint32_t>;
 
 void Merge(BlockClock& into, const BlockClock& from);
 
+// `bytes 0 to 32`, counted from the start of their allocation.
+std::string BytesOfAllocation(Range range);
+
+struct Accessor {
+  int64_t block;
+  uint32_t epoch;  // How often that block had published before.
+  Call call;
+
+  bool operator==(const Accessor& other) const {
+    return block == other.block && epoch == other.epoch && call.site.line == other.call.site.line &&
+           call.site.file == other.call.site.file;
+  }
+};
+
 class CoreOrder {
  public:
   // What a core that waits for `block` now would learn.
   BlockClock Publish(int64_t block);
   void Learn(int64_t block, const BlockClock& clock) { Merge(clocks_[block], clock); }
 
-  // Integers may be flags, which a kernel reads unordered on purpose, and is ordered by what it sees.
-  enum class Reading { kData, kPerhapsPolling, kPolling };
-
-  // Each reports a race if there is one. Read returns the bytes that the core gets to see.
-  const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
-  void Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
-
-  size_t tracked_ranges() const {
-    return reads_.size() + plain_.size() + atomic_.size() + scalar_lines_.size();
-  }
-
- private:
-  struct Accessor {
-    int64_t block;
-    uint32_t epoch;  // How often that block had published before.
-    Call call;
-
-    bool operator==(const Accessor& other) const {
-      return block == other.block && epoch == other.epoch && call.site.line == other.call.site.line &&
-             call.site.file == other.call.site.file;
-    }
-  };
-
-  void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
-  uint32_t EpochOf(int64_t block, int64_t observer) const;
+  Accessor Now(int64_t block, const Call& call) const { return {block, EpochOf(block, block), call}; }
+  // Whether nothing orders `earlier` before what `block` does now.
   bool Races(const Accessor& earlier, int64_t block) const {
     return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
   }
+  template <typename Visitor>
+  void ForEachRacingWrite(int64_t block, Range range, Visitor visit) const {
+    for (const RangeMap<Accessor>* writes : {&plain_, &atomic_}) {
+      writes->ForEach(range, [&](Range part, const Accessor& writer) {
+        if (Races(writer, block)) visit(part, writer);
+      });
+    }
+  }
+
+  // Integers may be flags, which a kernel reads unordered on purpose, and is ordered by what it sees.
+  enum class Reading { kData, kPerhapsPolling, kPolling };
+
+  // Each reports a race if there is one. Read returns the bytes that the core gets to see, and Write whether
+  // it raced with another write.
+  const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
+  bool Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
+
+  size_t tracked_ranges() const { return reads_.size() + plain_.size() + atomic_.size(); }
+
+ private:
+  void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
+  uint32_t EpochOf(int64_t block, int64_t observer) const;
 
   std::unordered_map<int64_t, BlockClock> clocks_;
   EarlierValues earlier_;
@@ -57,7 +71,6 @@ class CoreOrder {
   RangeMap<Accessor> reads_;
   RangeMap<Accessor> plain_;
   RangeMap<Accessor> atomic_;
-  RangeMap<Accessor> scalar_lines_;
 };
 
 }  // namespace ascemu

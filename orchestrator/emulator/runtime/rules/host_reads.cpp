@@ -1,6 +1,7 @@
 // The end of the road for undefined bytes: the host reads them.
 
 #include <cstdlib>
+#include <string_view>
 
 #include "emulator/host_hooks.h"
 #include "machine/device_memory.h"
@@ -60,13 +61,16 @@ void CheckHostRead(const void* address, size_t bytes) {
                       "Check each core's offset, the offset of each tile, and the length of the tail."});
   }
   if (from_undefined.bytes > 0) {
-    Report(
-        severity,
-        {"output_uninitialised", from_undefined.origin.call.site,
-         Format("%s come from undefined data, which %s here first used or left.",
-                describe(from_undefined).c_str(), from_undefined.origin.call.api),
-         "A fresh buffer, padding without a value and the target of an atomic copy hold whatever was there "
-         "before. Fill them first, or leave them out."});
+    const bool is_padded_copy = std::string_view(from_undefined.origin.call.api) == "DataCopyPad";
+    const std::string step =
+        is_padded_copy ? "DataCopyPad starts each block on a new 32 bytes of UB: check that the rows lie so. "
+                       : "";
+    Report(severity, {"output_uninitialised", from_undefined.origin.call.site,
+                      Format("%s come from undefined data, which %s here first used or left.",
+                             describe(from_undefined).c_str(), from_undefined.origin.call.api),
+                      step + "A fresh buffer, padding without a value and the target of an atomic copy hold "
+                             "whatever was there "
+                             "before. Fill them first, or leave them out."});
   }
 }
 

@@ -60,6 +60,19 @@ class PipeOrder {
   // `data` is what is about to be written, if that is known.
   void Write(const Access& access, Space space, Range range, const uint8_t* data = nullptr);
 
+  // Calls `visit(part, access)` with the last write of each part of `range`.
+  template <typename Visitor>
+  void ForEachWrite(Space space, Range range, Visitor visit) const {
+    histories_[static_cast<int>(space)].writes.ForEach(range, visit);
+  }
+  // The same for the writes that may not have finished when `access` starts.
+  template <typename Visitor>
+  void ForEachPendingWrite(const Access& access, Space space, Range range, Visitor visit) const {
+    ForEachWrite(space, range, [&](Range part, const Access& write) {
+      if (!IsOrdered(write, access) && !IsImplied(write, access)) visit(part, write);
+    });
+  }
+
   // Whether a flag raised on `pipe` now would follow every store to GM.
   bool FollowsStores(pipe_t pipe) const;
   // A bit for each pipe that the implied order has made an access wait for, since the last call.

@@ -19,7 +19,18 @@ struct Range {
   }
   uint64_t size() const { return end - begin; }
   uint8_t* data() const { return reinterpret_cast<uint8_t*>(begin); }
+  bool operator==(const Range& other) const { return begin == other.begin && end == other.end; }
 };
+
+// Empty if they have nothing in common.
+inline Range Overlap(Range a, Range b) {
+  const uint64_t begin = std::max(a.begin, b.begin);
+  return {begin, std::max(begin, std::min(a.end, b.end))};
+}
+
+inline bool IsUnchanged(Range range, const uint8_t* data) {
+  return std::equal(data, data + range.size(), range.data());
+}
 
 // Neighbouring ranges with equal values are merged.
 template <typename Value>

@@ -43,6 +43,7 @@ extern "C" __global__ __vector__ void countdown(GM_ADDR order, GM_ADDR zeros) {
   const int32_t core = get_block_idx(), last = get_block_num() - 1;
   if (core < last) IBWait(workspace, scratch, core + 1, 0);
   log.SetValue(last - core, core == last ? 1 : 2 * log.GetValue(last - core - 1));
+  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(log);
   if (core > 0) IBSet(workspace, scratch, core, 0);
 }
 
@@ -55,6 +56,7 @@ extern "C" __global__ __vector__ void atomic_sum(GM_ADDR parts, GM_ADDR total) {
   PipeBarrier<PIPE_ALL>();
   SetAtomicAdd<float>();
   DataCopy(out, part, 8);
+  SetAtomicNone();
 }
 
 extern "C" __global__ __vector__ void saturate(int64_t computes) {
@@ -62,6 +64,7 @@ extern "C" __global__ __vector__ void saturate(int64_t computes) {
   Duplicate(x, half(1), 16);
   SetCtrlSpr<48, 48>(0);
   if (computes) Add(x, x, x, 16);
+  ResetCtrlSpr<48, 48>();
 }
 
 extern "C" __global__ __vector__ void read_list(GM_ADDR list, GM_ADDR answers) {
@@ -90,6 +93,22 @@ extern "C" __global__ __vector__ void registers(GM_ADDR workspace, GM_ADDR answe
   const int64_t values[] = {GetSysWorkSpacePtr() - workspace, GetUserWorkspace(user) - workspace,
                             GetCtrlSpr<7, 9>(), GetSystemCycle() > before, GetDataBlockSizeInBytes()};
   for (int i = 0; i < 5; ++i) reinterpret_cast<__gm__ int64_t*>(answers)[i] = values[i];
+  SetCtrlSpr<6, 8>(0);
+}
+
+__aicore__ inline void Meet(int64_t how) {
+  if (how == 0) SyncAll();
+  if (how == 1) CrossCoreSetFlag<0, PIPE_MTE3>(5), CrossCoreWaitFlag(5);
+}
+extern "C" __global__ __vector__ void vector_only(int64_t how) { Meet(how); }
+extern "C" __global__ __aicore__ void untyped(int64_t how) { Meet(how); }
+extern "C" __global__ __aicore__ void vector_only_by_macro(int64_t how) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  Meet(how);
+}
+extern "C" __global__ __aicore__ void mixed_by_macro(int64_t how) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
+  Meet(how);
 }
 """
 
@@ -104,6 +123,19 @@ def test_barriers_hold_every_core(arch, cores, how):
     outcome = run_kernel(SOURCE, "ring", values, zeros, 5, how, arch=arch, blocks=cores)
     assert outcome.findings == []
     assert torch.equal(outcome.tensors[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "barrier", "flags"),
+    [
+        ("vector_only", ["kernel_type_unfit"], ["core_deadlock"]),
+        ("vector_only_by_macro", ["kernel_type_unfit"], ["core_deadlock"]),
+        ("untyped", ["kernel_type_unfit"], ["kernel_type_unfit"]),
+        ("mixed_by_macro", [], []),
+    ],
+)
+def test_hardware_waits_need_a_mixed_kernel(kernel, barrier, flags):
+    assert [run_kernel(SOURCE, kernel, how, blocks=2).kinds for how in (0, 1)] == [barrier, flags]
 
 
 @pytest.mark.parametrize("arch", ARCHS)

@@ -33,6 +33,13 @@ struct Setting {
     WaitFlag<event>(0);
   }
 
+  template <typename T>
+  __aicore__ void Flush(const GlobalTensor<T>& line) {
+    DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>(line);
+  }
+
+  __aicore__ void FlushAll() { DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(out); }
+
   const bool faulty;
   const int32_t core = GetBlockIdx();
   GlobalTensor<float> in;           // 1, 2, ..., 1025
@@ -46,7 +53,7 @@ struct Setting {
     using Setting::Setting;                                                                            \
     __aicore__ void Run();                                                                             \
   };                                                                                                   \
-  extern "C" __global__ __vector__ void name(GM_ADDR in, GM_ADDR out, GM_ADDR zeros, int64_t faulty) { \
+  extern "C" __global__ __mix__(0, 1) void name(GM_ADDR in, GM_ADDR out, GM_ADDR zeros, int64_t faulty) { \
     name##_rule(in, out, zeros, faulty).Run();                                                         \
   }                                                                                                    \
   __aicore__ void name##_rule::Run()

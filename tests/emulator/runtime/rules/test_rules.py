@@ -20,7 +20,7 @@ def read_rules():
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if start := re.match(r"RULE\((\w+)\)", line):
                 rules.append((start[1], dict(re.findall(r"(blocks|arch|fresh)=(\S+)", line)), []))
-            if expected := re.search(r"// .*?(error|warning): (\w+) ?(.*)", line):
+            for expected in re.finditer(r"// .*?(error|warning): (\w+) ?(.*?)(?= *//|$)", line):
                 rules[-1][2].append((number, *expected.groups()))
         for name, settings, expected in rules:
             for arch in [settings["arch"]] if "arch" in settings else ARCHS:

@@ -1,6 +1,6 @@
 #include "operations/copy/atomics.h"
 
-#include "machine/scheduler.h"
+#include "machine/event.h"
 #include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
@@ -8,12 +8,14 @@
 namespace ascemu {
 
 void SetAtomicOperation(const Call& call, AtomicOperation operation) {
-  CoreFor(call).atomic.operation = operation;
+  AtomicMode& mode = Event(call).core.atomic;
+  mode.operation = operation;
+  mode.set_by = call;
 }
 
 void SetAtomicElement(const Call& call, DType type) {
   RequireType(call, type, takes::kAtomics);
-  CoreFor(call).atomic.type = type;
+  Event(call).core.atomic.type = type;
 }
 
 void CombineAtomically(AtomicMode mode, Range target, const uint8_t* data) {

@@ -98,6 +98,14 @@ void RequirePossiblePadding(const Call& call, const Padding& padding, uint32_t e
   }
 }
 
+// `step` is the distance in UB from the start of one chunk to that of the next.
+Rows RowsOf(const Instruction& instruction, const Local& tensor, const Shape& shape, int64_t step) {
+  const uint64_t start = instruction.core.memory.Of(tensor.space).begin + tensor.address;
+  const uint64_t room = tensor.buffer_end - std::min(tensor.address, tensor.buffer_end);
+  return {instruction.call, Range{start, start + room}, static_cast<uint64_t>(shape.chunks),
+          static_cast<uint64_t>(shape.bytes), static_cast<uint64_t>(step)};
+}
+
 void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t bytes, const Padding& padding,
          const uint8_t* first_element) {
   if (bytes == 0) return;
@@ -129,6 +137,7 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   const int64_t left = padding.left * dst.element_bytes;
   const int64_t right = padding.right * dst.element_bytes;
   const int64_t padded = RoundUp(left + shape.bytes + right, kBlockBytes);
+  instruction.core.narrow_rows.NoteCopyIn(RowsOf(instruction, dst, shape, padded + shape.destination_gap));
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const int64_t start = chunk * (padded + shape.destination_gap);
     const uint8_t* from = instruction.Read(src, chunk * (shape.bytes + shape.source_gap), shape.bytes);
@@ -146,8 +155,13 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
   RequireWholeElementsInGm(call, chunks, dst);
   ++instruction.core.counters.copies_out;
   const int64_t source_step = RoundUp(shape.bytes, kBlockBytes) + shape.source_gap;
+  const Core& core = instruction.core;
+  const bool is_misread =
+      NarrowRows::CheckCopyOut(RowsOf(instruction, src, shape, source_step), core.order, core.undefined);
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const uint8_t* from = instruction.Read(src, "src", chunk * source_step, shape.bytes);
+    // That the bytes are undefined is no second mistake.
+    if (is_misread) instruction.ForgetReads();
     instruction.Store(dst, chunk * (shape.bytes + shape.destination_gap), from, shape.bytes);
   }
 }

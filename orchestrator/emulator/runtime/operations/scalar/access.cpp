@@ -54,6 +54,13 @@ void WriteElement(const Call& call, const Global& tensor, int64_t index, const v
                     tensor.element_bytes);
 }
 
+const void* ReadPastCache(const Call& call, const Global& element) {
+  Instruction instruction(call, PIPE_S);
+  instruction.BypassCache();
+  ++instruction.core.counters.scalar_gm_accesses;
+  return WarnIfUndefined(instruction, instruction.Read(element, 0, element.element_bytes), 0);
+}
+
 void WritePastCache(const Call& call, const Global& element, const void* value) {
   Instruction instruction(call, PIPE_S);
   instruction.HideFromCompiler();

@@ -18,6 +18,10 @@ void ResetRegisters(const Call& call) {
   Core& core = Event(call).core;
   core.mask = {};
   core.atomic.operation = AtomicOperation::kNone;
+  if (core.launch.chip.is_2201()) return;
+  core.dequantisation_scale = 1.0f;
+  // Every bit but the one for overflow.
+  core.control_register = kControlAfterReset | (core.control_register & kFloatsOverflowToInfinity);
 }
 
 uint8_t*& SystemWorkspace(const Call& call) { return CoreFor(call).system_workspace; }

@@ -10,7 +10,6 @@ namespace ascemu {
 namespace {
 
 enum Channel { kSyncAll, kSoftwareSyncAll, kFlagRaised, kFlagAwaited, kMailbox };
-constexpr int kCrossCoreFlagIds = 16;
 
 [[noreturn]] void Deadlock(const Call& call, const Core& core, const std::string& problem) {
   const uint32_t blocks = core.launch.kernel.blocks;
@@ -60,6 +59,7 @@ Core& CheckWorkspace(const Call& call, const Global& workspace, int64_t slot, co
                      int64_t scratch_blocks) {
   Barrier(call, PIPE_ALL);
   Instruction instruction(call, PIPE_S);
+  instruction.BypassCache();
   instruction.ReadInPlace(workspace, slot * kBlockBytes, kBlockBytes);
   if (instruction.UndefinedRead() != nullptr) {
     Fault({"core_deadlock", call.site,
@@ -86,13 +86,16 @@ FlagGroup GroupOf(const Call& call, const Core& core, int mode, int id) {
     Fault({"parameter_invalid", call.site, Format("%s: the flag id is %d.", call.api, id),
            "Ids go from 0 to 15."});
   }
+  CheckTypeForFlags(call, core.launch.kernel.type);
   return {static_cast<uint64_t>(id), core.launch.kernel.blocks};
 }
 
 }  // namespace
 
-void MeetAllCores(const Call& call) {
+void MeetAllCores(const Call& call, bool vector_cores_only) {
   Core& core = Instruction(call, PIPE_S).core;
+  CheckTypeForSyncAll(call, core.launch.kernel.type, vector_cores_only);
+  core.cross_core_flags.CheckSyncAll(call);
   Meet(call, core, kSyncAll, 0, core.launch.kernel.blocks);
 }
 
@@ -106,6 +109,13 @@ void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scr
 void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
   Core& core = Instruction(call, PIPE_S).core;
   const FlagGroup group = GroupOf(call, core, mode, id);
+  if (pipe == PIPE_S || pipe == PIPE_ALL) {
+    Report(Severity::kError,
+           {"parameter_invalid", call.site,
+            Format("%s does not take PIPE_%s.", call.api, pipe == PIPE_S ? "S" : "ALL"),
+            "Name the pipe whose work the flag follows: PIPE_MTE3 for what the core has copied to GM."});
+  }
+  core.cross_core_flags.Set(call, id);
   const Rendezvous::Key key{kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)};
   Arrive(call, core, pipe, key);
 }
@@ -115,6 +125,7 @@ void AwaitCrossCoreFlag(const Call& call, int mode, int id) {
   const FlagGroup group = GroupOf(call, core, mode, id);
   AwaitArrivals(call, core, {kFlagRaised, group.name, NextRound(core, kFlagAwaited, group.name)},
                 group.cores);
+  core.cross_core_flags.Wait(id);
   // It returns only when this core's own flag has been raised too, after the work of that flag's pipe.
   Barrier(call, PIPE_ALL);
 }
@@ -134,10 +145,15 @@ void UseMailbox(const Call& call, const Global& workspace, const Local& scratch,
   Leave(call, core, mailbox);
 }
 
-void FlushDataCache(const Call& call) {
-  // There is no cache here, but a loop that polls through a raw pointer makes only this call.
+void FlushDataCache(const Call& call, const void* address, AscendC::CacheLine lines,
+                    AscendC::DcciDst destination) {
+  Core& core = Event(call).core;
+  if (destination == AscendC::DcciDst::CACHELINE_UB) return;
+  lines == AscendC::CacheLine::ENTIRE_DATA_CACHE ? scalar_cache::FlushAll(core)
+                                                 : scalar_cache::FlushLine(core, address);
+  // A loop that polls several flags reads none of them often enough in a row to yield by itself.
   constexpr int kFlushesBetweenYields = 16;
-  if (++Event(call).core.cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
+  if (++core.cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
 }
 
 }  // namespace ascemu

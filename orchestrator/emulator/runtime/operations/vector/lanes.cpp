@@ -1,7 +1,6 @@
 #include "operations/vector/lanes.h"
 
 #include "ascendc/repeat.h"
-#include "machine/scheduler.h"
 #include "report/findings.h"
 #include "support/rounding.h"
 
@@ -20,6 +19,7 @@ void SetLeadingLanes(MaskRegister& mask, int64_t lanes) {
 }
 
 void ApplyMask(const Call& call, const Mask& argument, int32_t per_repeat, MaskRegister& mask) {
+  mask.bits_set_by.reset();
   if (argument.is_bits || mask.counts_elements) {
     mask.low = argument.low;
     mask.high =
@@ -89,17 +89,20 @@ void Lanes::CoverMask(const MaskRegister& mask) {
 }
 
 void UseCounterMask(const Call& call, bool counts_elements) {
-  CoreFor(call).mask.counts_elements = counts_elements;
+  MaskRegister& mask = Event(call).core.mask;
+  mask.counts_elements = counts_elements;
+  mask.mode_set_by = call;
 }
 
 void SetMaskBits(const Call& call, uint64_t high, uint64_t low) {
-  MaskRegister& mask = CoreFor(call).mask;
+  MaskRegister& mask = Event(call).core.mask;
+  mask.bits_set_by = call;
   mask.high = high;
   mask.low = low;
 }
 
 void SetMaskLanes(const Call& call, int64_t leading_lanes) {
-  SetLeadingLanes(CoreFor(call).mask, leading_lanes);
+  SetMaskBits(call, LeadingBits(leading_lanes - kMaskWordBits), LeadingBits(leading_lanes));
 }
 
 }  // namespace ascemu

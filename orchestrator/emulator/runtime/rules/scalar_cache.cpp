@@ -1,0 +1,228 @@
+#include "rules/scalar_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/core.h"
+#include "machine/device_memory.h"
+#include "report/findings.h"
+#include "support/rounding.h"
+
+namespace ascemu::scalar_cache {
+namespace {
+
+using Store = ScalarCaches::Store;
+
+constexpr int64_t kLineBytes = 64;
+constexpr int64_t kSeveralBlocks = -1;
+constexpr Range kEverywhere{0, UINT64_MAX};
+
+Range LinesOf(Range range) {
+  return {static_cast<uint64_t>(RoundDown(range.begin, kLineBytes)),
+          static_cast<uint64_t>(RoundUp(range.end, kLineBytes))};
+}
+
+Range FirstLineOf(Range range) { return LinesOf({range.begin, range.begin + 1}); }
+
+bool IsCached(const Access& access) { return access.pipe == PIPE_S && !access.bypasses_cache; }
+
+std::optional<uint32_t> FlushEpochOf(const ScalarCaches& caches, const Store& store) {
+  if (store.flushed) return store.flushed;
+  const auto epochs = caches.whole_flushes.find(store.by.block);
+  if (epochs == caches.whole_flushes.end() || store.whole_flushes_before >= epochs->second.size()) return {};
+  return epochs->second[store.whole_flushes_before];
+}
+
+// A flush that nothing orders before what `core` does now may as well come after it.
+bool HasReachedGm(const Core& core, const Store& store) {
+  const std::optional<uint32_t> epoch = FlushEpochOf(core.launch.caches, store);
+  return epoch && !core.launch.order.Races({store.by.block, *epoch, {}}, core.block);
+}
+
+// Visits the core's stores that it has not flushed.
+template <typename Visitor>
+void ForEachDirty(const Core& core, Range range, Visitor visit) {
+  if (!core.cache.has_stores) return;
+  core.launch.caches.stores.ForEach(range, [&](Range part, const Store& store) {
+    if (store.by.block == core.block && !FlushEpochOf(core.launch.caches, store)) visit(part, store);
+  });
+}
+
+void ReportSharedLine(const Accessor& store, Range line, const Accessor& other) {
+  Report(Severity::kError,
+         {"cache_line_shared", store.call.site,
+          Format("%s on core %ld writes into the cache line at %s of a GM allocation, as %s does on core %ld "
+                 "at %s.",
+                 store.call.api, store.block, BytesOfAllocation(line).c_str(), other.call.api, other.block,
+                 Describe(other.call.site).c_str()),
+          "A scalar store writes back its whole 64-byte line as the core fetched it, so the other write can "
+          "be lost. "
+          "Give each writer whole lines, or copy from UB with DataCopyPad. Writers that take turns need "
+          "DataCacheCleanAndInvalid between them."});
+}
+
+void CheckWriteBack(const Core& core, Range lines) {
+  core.cache.outdated.ForEach(lines, [&](Range lost, const Accessor& writer) {
+    ForEachDirty(core, LinesOf(lost), [&](Range part, const Store& store) {
+      ReportSharedLine(store.by, FirstLineOf(part), writer);
+    });
+  });
+}
+
+void FetchLine(Core& core, const Access& access, Range line) {
+  ScalarCache& cache = core.cache;
+  ScalarCaches& caches = core.launch.caches;
+  bool is_held = false;
+  cache.lines.ForEach(line, [&](Range, Covered) { is_held = true; });
+  if (is_held) return;
+  cache.lines.Assign(line, {});
+  caches.in_use.try_emplace(core.block, &cache);
+  int64_t holder = core.block;
+  caches.holders.ForEach(line, [&](Range, int64_t block) {
+    if (block == kSeveralBlocks || (block != core.block && caches.in_use.count(block) > 0))
+      holder = kSeveralBlocks;
+  });
+  caches.holders.Assign(line, holder);
+  // A write that is not ordered before the fetch may come after it.
+  core.launch.order.ForEachRacingWrite(
+      core.block, line, [&](Range part, const Accessor& writer) { cache.outdated.Assign(part, writer); });
+  core.order.ForEachPendingWrite(access, Space::kGm, line, [&](Range part, const Access& copy) {
+    cache.outdated.Assign(part, core.launch.order.Now(core.block, copy.call));
+  });
+}
+
+void Fetch(Core& core, const Access& access, Range range) {
+  const Range lines = LinesOf(range);
+  if (lines == core.cache.last_line) return;
+  for (uint64_t line = lines.begin; line < lines.end; line += kLineBytes)
+    FetchLine(core, access, {line, line + kLineBytes});
+  core.cache.last_line = lines;
+}
+
+// Whether another core's store may yet write its line back over this write.
+bool ReportOthersLines(const Core& core, const Access& access, Range range, const uint8_t* data) {
+  bool is_reported = false;
+  core.launch.caches.stores.ForEach(LinesOf(range), [&](Range part, const Store& store) {
+    if (store.by.block == core.block || HasReachedGm(core, store)) return;
+    const Accessor self = core.launch.order.Now(core.block, access.call);
+    const Range written = Overlap(LinesOf(part), range);
+    if (IsCached(access)) {
+      ReportSharedLine(self, FirstLineOf(written), store.by);
+    } else if (access.atomic || !IsUnchanged(written, data + (written.begin - range.begin))) {
+      ReportSharedLine(store.by, FirstLineOf(written), self);
+    } else {
+      return;
+    }
+    is_reported = true;
+  });
+  return is_reported;
+}
+
+void OutdateCopies(Core& core, const Access& access, Range range, const uint8_t* data) {
+  ScalarCaches& caches = core.launch.caches;
+  const auto outdate = [&](ScalarCache& cache, Range lines) {
+    if (&cache == &core.cache && IsCached(access)) return;
+    cache.lines.ForEach(lines, [&](Range part, Covered) {
+      if (!access.atomic && IsUnchanged(part, data + (part.begin - range.begin))) return;
+      cache.outdated.Assign(part, core.launch.order.Now(core.block, access.call));
+    });
+  };
+  caches.holders.ForEach(range, [&](Range part, int64_t holder) {
+    if (holder == kSeveralBlocks) {
+      for (const auto& [block, cache] : caches.in_use) outdate(*cache, part);
+    } else if (const auto found = caches.in_use.find(holder); found != caches.in_use.end()) {
+      outdate(*found->second, part);
+    }
+  });
+}
+
+}  // namespace
+
+void BeforeRead(Core& core, const Access& access, Range range) {
+  if (!IsCached(access)) return;
+  ScalarCache& cache = core.cache;
+  const bool is_repeated = std::exchange(cache.last_read, range) == range;
+  bool is_settled = false;
+  cache.outdated.ForEach(range, [&](Range part, const Accessor& writer) {
+    is_settled = true;
+    // A poll that misses the write flushes and tries again; any other unordered read is a race.
+    if (core.launch.order.Races(writer, core.block) && !is_repeated) return;
+    Report(Severity::kError,
+           {"scalar_read_stale", access.call.site,
+            Format("%s on core %ld reads %s of a GM allocation from a cache line that it may have fetched "
+                   "before %s on core "
+                   "%ld at %s wrote them.",
+                   access.call.api, core.block, BytesOfAllocation(part).c_str(), writer.call.api,
+                   writer.block, Describe(writer.call.site).c_str()),
+            "Any scalar access keeps its 64-byte line in the core's cache, which no write updates. Call "
+            "DataCacheCleanAndInvalid on the address before this read, in a polling loop each time round, or "
+            "copy it to UB."});
+  });
+  if (is_settled) cache.outdated.Erase(LinesOf(range));
+}
+
+void AfterRead(Core& core, const Access& access, Range range, bool saw_old_values) {
+  const CoreOrder& order = core.launch.order;
+  core.launch.caches.stores.ForEach(range, [&](Range part, const Store& store) {
+    if (store.by.block == core.block && IsCached(access)) return;
+    if (order.Races(store.by, core.block) || HasReachedGm(core, store)) return;
+    Report(Severity::kError, {"scalar_store_unflushed", store.by.call.site,
+                              Format("%s on core %ld writes %s of a GM allocation, which may still be only "
+                                     "in that core's cache when %s on core "
+                                     "%ld at %s reads them.",
+                                     store.by.call.api, store.by.block, BytesOfAllocation(part).c_str(),
+                                     access.call.api, core.block, Describe(access.call.site).c_str()),
+                              "Flags, barriers and SyncAll do not flush the cache. Call "
+                              "DataCacheCleanAndInvalid on each 64-byte line after the "
+                              "store and before the signal to the reader, or copy the value from UB."});
+  });
+  if (!IsCached(access)) return;
+  Fetch(core, access, range);
+  // The race on the bytes themselves is CoreOrder's to report, unless the core goes on to poll them.
+  if (!saw_old_values) core.cache.outdated.Erase(range);
+}
+
+void BeforeWrite(Core& core, const Access& access, Range range, const uint8_t* data, bool has_raced) {
+  const bool is_reported = has_raced || ReportOthersLines(core, access, range, data);
+  if (!is_reported) OutdateCopies(core, access, range, data);
+  if (!IsCached(access)) return;
+  Fetch(core, access, range);
+  ScalarCache& cache = core.cache;
+  cache.outdated.Erase(is_reported ? LinesOf(range) : range);
+  cache.has_stores = true;
+  core.launch.caches.stores.Assign(range,
+                                   {core.launch.order.Now(core.block, access.call), cache.whole_flushes});
+}
+
+void FlushLine(Core& core, const void* address) {
+  const Range line = LinesOf(Range::Of(address, 1));
+  CheckWriteBack(core, line);
+  std::vector<std::pair<Range, Store>> dirty;
+  ForEachDirty(core, line, [&](Range part, const Store& store) { dirty.emplace_back(part, store); });
+  for (auto& [part, store] : dirty) {
+    store.flushed = core.launch.order.Now(core.block, {}).epoch;
+    core.launch.caches.stores.Assign(part, store);
+  }
+  ScalarCache& cache = core.cache;
+  cache.lines.Erase(line);
+  cache.outdated.Erase(line);
+  cache.last_line = {};
+  if (Overlap(cache.last_read, line).size() > 0) cache.last_read = {};
+}
+
+void FlushAll(Core& core) {
+  CheckWriteBack(core, kEverywhere);
+  const uint32_t flushes = core.cache.whole_flushes + core.cache.has_stores;
+  if (core.cache.has_stores) {
+    core.launch.caches.whole_flushes[core.block].push_back(core.launch.order.Now(core.block, {}).epoch);
+  }
+  core.cache = {};
+  core.cache.whole_flushes = flushes;
+}
+
+void EndBlock(Core& core) {
+  FlushAll(core);
+  core.launch.caches.in_use.erase(core.block);
+}
+
+}  // namespace ascemu::scalar_cache
