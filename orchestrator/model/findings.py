@@ -42,6 +42,14 @@ ADVISORY_KINDS = ("operator_unregistered", "setting_misspelt", "weight_ignored")
 """Warnings that a task which keeps its contract may draw, so `strict` leaves them as they are."""
 
 
+class Caller(msgspec.Struct, frozen=True, kw_only=True):
+    function: str
+    """The one that is called."""
+    file: str
+    line: int
+    """Where it is called."""
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     kind: str
     """Stable; docs/findings.md lists them all."""
@@ -56,6 +64,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """The block index of the core that showed it, for findings of the emulator."""
     case: int | None = None
     """The index of the first case that showed it."""
+    callers: tuple[Caller, ...] = ()
+    """The calls that led to the line, innermost first, for findings of the emulator."""
 
     @property
     def location(self) -> str:

@@ -83,7 +83,7 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
         log.findings += findings_in_compile(failed.diagnostics, users_path, environment.missing_api)
     firsts: dict[object, Finding] = {}
     for each in log.findings:
-        firsts.setdefault((each.kind, each.file, each.line, each.line or each.message), each)
+        firsts.setdefault((each.kind, each.file, each.line, each.line or each.message, each.callers), each)
     findings = list(firsts.values())
     if log.stack and log.stack.signal != signal.SIGTERM:
         file, line = log.stack.place(_is_users_file)

@@ -146,5 +146,5 @@ def _finding_of(error: InfraError) -> Finding:
 def _identity(finding: Finding) -> tuple[object, ...]:
     """A fault that every case runs into is one finding, although its numbers differ from case to case."""
     if finding.core is not None and finding.line is not None:
-        return finding.kind, finding.severity, finding.file, finding.line
+        return finding.kind, finding.severity, finding.file, finding.line, finding.callers
     return finding.kind, finding.file, finding.line, finding.message

@@ -39,7 +39,7 @@ def _on_line(line: LineWork, cores: int) -> Iterator[Advice]:
         )
     if not line.gm_pieces or line.calls < _LOOP_CALLS_PER_CORE * cores:
         return
-    if line.api in ("GetValue", "SetValue", "operator()"):
+    if line.api in ("GetValue", "SetValue", "operator()", "raw pointer"):
         yield advice(
             "scalar_gm_loop",
             f"{line.api} accesses global memory {line.gm_pieces:,} times, one element at a time.",

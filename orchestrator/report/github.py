@@ -9,6 +9,7 @@ from typing import TextIO
 
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Result, Run
+from orchestrator.report import wording
 from orchestrator.report.text import printable
 from orchestrator.system.files import user_path, write_unless_closed
 
@@ -37,7 +38,9 @@ def annotate(result: Result, stream: TextIO) -> None:
     archs_of: dict[tuple[str, str, str, str], list[str]] = {}
     for run in result.runs:
         for finding in run.findings:
-            message = "\n".join(filter(None, [finding.message.rstrip(), finding.hint]))
+            message = "\n".join(
+                filter(None, [finding.message.rstrip(), *wording.describe_callers(finding), finding.hint])
+            )
             key = (finding.severity, _place(run, finding), f"{run.name}: {finding.kind}", message)
             archs_of.setdefault(key, []).extend(filter(None, [run.arch]))
     for (severity, place, title, message), archs in archs_of.items():

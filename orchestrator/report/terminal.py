@@ -140,6 +140,8 @@ def _message(finding: Finding) -> Iterator[Line]:
     yield [(location, "bold"), (f"{finding.severity}: ", STYLES[finding.severity]), (first, ""), origin]
     for text in rest:
         yield [(f"    {text}", "")]
+    for text in wording.describe_callers(finding):
+        yield [(f"    {one_line(text)}", "dim")]
 
 
 def _paths(run: Run) -> Iterator[Line]:

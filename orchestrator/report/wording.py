@@ -185,7 +185,12 @@ def describe_origin(finding: Finding) -> str:
     return ", ".join([finding.kind, *(f"{name} {n}" for name, n in numbered.items() if n is not None)])
 
 
+def describe_callers(finding: Finding) -> list[str]:
+    return [f"in {each.function}, called from {each.file}:{each.line}" for each in finding.callers]
+
+
 def describe_finding(finding: Finding) -> str:
     """As a compiler would put it, so that editors can jump to the line."""
     text = ": ".join(part for part in (finding.location, finding.severity, finding.message.rstrip()) if part)
+    text = "\n".join([text, *describe_callers(finding)])
     return f"{text}\nhint: {finding.hint}" if finding.hint else text

@@ -115,6 +115,11 @@ class Workspace:
             file=file,
             line=(finding.line or None) if file else None,
             message=finding.message.replace(f"{self.root}{os.sep}", ""),
+            callers=tuple(
+                msgspec.structs.replace(caller, file=own)
+                for caller in finding.callers
+                if (own := self.task_path(caller.file))
+            ),
         )
 
     def _remove_others(self, folder: Path, files: Collection[str], kept: Collection[str]) -> list[str]:

@@ -128,6 +128,6 @@ def _signal(finding: Finding) -> dict[str, Any]:
         "file": finding.file,
         "line": finding.line,
         "message": finding.message.partition("\n")[0],
-        "excerpt": finding.message,
+        "excerpt": "\n".join([finding.message, *wording.describe_callers(finding)]),
         "hint": finding.hint,
     }

@@ -4,6 +4,7 @@ import pytest
 
 from orchestrator import Finding, InfraError, Run
 from orchestrator.model.call_summary import CallSummary
+from orchestrator.model.findings import Caller
 from orchestrator.model.results import Case
 from orchestrator.pipeline.recorder import Recorder
 
@@ -99,6 +100,11 @@ def test_what_becomes_of_a_warning(conclude, finding, settings, severities):
         ({"core": 0}, {"core": 0, "message": "Other numbers."}, 2),
         ({"core": 0, "line": 3}, {"core": 1, "line": 3, "message": "Other numbers."}, 1),
         ({"core": 0, "line": 3}, {"core": 0, "line": 4}, 2),
+        (
+            {"core": 0, "line": 3},
+            {"core": 0, "line": 3, "callers": (Caller(function="f", file="a", line=9),)},
+            2,
+        ),
         ({"core": 0, "line": 3, "severity": "warning"}, {"core": 0, "line": 3}, 2),
     ],
 )

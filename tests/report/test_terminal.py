@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from orchestrator.model.events import Event
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Caller, Finding
+from orchestrator.report.markdown import render_markdown
 from orchestrator.report.progress import TerminalProgress
 from orchestrator.report.terminal import print_summary
 
@@ -89,6 +90,15 @@ def test_a_compile_error_reads_like_a_compilers_and_is_not_repeated_per_arch():
     assert text.count(f"\n{line}\n") == 1
     assert "hint: Fix the first error first." in text
     assert "the same as for my_op ascend910b3" in text
+
+
+def test_callers_follow_the_message_in_every_report():
+    run = samples.compile_error()
+    callers = (Caller(function="Sync", file="k.asc", line=28), Caller(function="Run", file="k.asc", line=40))
+    run.findings = [Finding(kind="flag_misuse", message="Bad id.", file="k.asc", line=8, callers=callers)]
+    calls = ["in Sync, called from k.asc:28", "in Run, called from k.asc:40"]
+    assert "\n    ".join(["k.asc:8: error: Bad id. [flag_misuse]", *calls]) in summary(run)
+    assert "\n".join(calls) in render_markdown(samples.result_of(run))
 
 
 def test_a_build_is_not_called_a_pass():
