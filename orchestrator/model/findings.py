@@ -17,7 +17,10 @@ WARNING_KINDS = (
     "double_in_kernel",
     "gm_overrun_in_padding",
     "graph_capture",
+    "grid_grows_with_input",
     "host_function_in_kernel",
+    "int32_limit",
+    "int32_overflow",
     "length_rounded_down",
     "link_outside_task",
     "operands_overlap",
@@ -32,13 +35,21 @@ WARNING_KINDS = (
     "torch_compute",
     "tuning_changes_tensor",
     "ub_reserved_scratch",
+    "undefined_lanes",
     "uninitialised_read",
     "unsigned_float_cast",
+    "waits_for_later_program",
     "weak_case",
     "weight_ignored",
     "weights_unmatched",
 )
-ADVISORY_KINDS = ("operator_unregistered", "setting_misspelt", "weight_ignored")
+ADVISORY_KINDS = (
+    "int32_limit",
+    "operator_unregistered",
+    "setting_misspelt",
+    "waits_for_later_program",
+    "weight_ignored",
+)
 """Warnings that a task which keeps its contract may draw, so `strict` leaves them as they are."""
 
 

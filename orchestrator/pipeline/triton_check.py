@@ -2,14 +2,22 @@
 
 import contextlib
 import json
+from collections.abc import Mapping
+from functools import partial
 
 from orchestrator.build.triton.check import check_launches
 from orchestrator.build.triton.compiler import Compiler
-from orchestrator.build.triton.launches import Specialisation, read_launches
-from orchestrator.emulator.device_log import TRITON_FITS_ONLY_VARIABLE, TRITON_LAUNCH_LOG_VARIABLE
+from orchestrator.build.triton.launches import read_launches
+from orchestrator.build.triton.tiles import Followers, Sizes
+from orchestrator.emulator.device_log import (
+    TRITON_FITS_ONLY_VARIABLE,
+    TRITON_LAUNCH_LOG_VARIABLE,
+    TRITON_TILE_LOG_VARIABLE,
+    TRITON_TILE_TRIALS_VARIABLE,
+)
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Finding, errors_in
 from orchestrator.pipeline.context import Built, RunContext
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.machine import default_jobs
@@ -32,13 +40,16 @@ def check_triton(context: RunContext, chip: Chip, built: Built) -> None:
         record.skip("The kernels were not compiled beforehand.", None if context.has_card else error)
         return
     record.run.environment["compile_check"] = VERSION
-    launches, obstacles = _trace(context, chip, built)
+    lines, obstacles = _trace(context, chip, built, TRITON_LAUNCH_LOG_VARIABLE, {})
+    launches = read_launches(lines)
     if context.has_card:
         # The card will show whether they are the task's, or only the emulator's.
         record.run.notes += [f"Not every launch was checked: {each.message}" for each in obstacles]
         obstacles = []
     record.progress("compiling")
-    checked = check_launches(launches, compiler, chip, built.workspace)
+    checked = check_launches(
+        launches, compiler, chip, built.workspace, partial(_try_tiles, context, chip, built)
+    )
     built.findings = [*checked.findings, *obstacles]
     built.variables[TRITON_FITS_ONLY_VARIABLE] = json.dumps(checked.fits_only)
     record.run.kernels = record.run.kernels or checked.kernels
@@ -49,14 +60,28 @@ def check_triton(context: RunContext, chip: Chip, built: Built) -> None:
         )
 
 
-def _trace(context: RunContext, chip: Chip, built: Built) -> tuple[list[list[Specialisation]], list[Finding]]:
-    """Calls ModelNew only to learn what it launches. A build has no device, so another target may do that."""
+def _try_tiles(
+    context: RunContext, chip: Chip, built: Built, kernel: str, trials: list[Sizes], only: Sizes
+) -> list[list[Followers | None]]:
+    context.record.progress("trying smaller tiles")
+    wanted = json.dumps({"kernel": kernel, "trials": trials, "only": only})
+    lines, obstacles = _trace(
+        context, chip, built, TRITON_TILE_LOG_VARIABLE, {TRITON_TILE_TRIALS_VARIABLE: wanted}
+    )
+    return [] if obstacles and not only else list(map(json.loads, lines))
+
+
+def _trace(
+    context: RunContext, chip: Chip, built: Built, log_variable: str, more: Mapping[str, str]
+) -> tuple[list[str], list[Finding]]:
+    """Calls ModelNew for a log of the interpreter. A build has no device, so another target may do that."""
     shared, record, task = context.shared, context.record, built.task
     is_at_hand = shared.target.abilities.traces_launches
     target = shared.target if is_at_hand else tracing_target()
     environment = shared.environment if is_at_hand else target.environment(record.note)
     with scratch_folder() as scratch, contextlib.ExitStack() as cleanup:
-        variables = {**target.chip_variables(chip), TRITON_LAUNCH_LOG_VARIABLE: str(scratch / "launches")}
+        log = scratch / "interpreter-log"
+        variables = {**target.chip_variables(chip), log_variable: str(log), **more}
         subject = Subject(
             built.workspace, task.relative(task.kernel), variables, record.log(), record.progress
         )
@@ -65,5 +90,5 @@ def _trace(context: RunContext, chip: Chip, built: Built) -> tuple[list[list[Spe
         else:
             runner = cleanup.enter_context(contextlib.closing(Runner(environment, task, scratch)))
         job = subject.job(job_template(task, environment, shared.verifying, scratch), "trace")
-        obstacles = runner.run(job, subject).findings
-        return read_launches(scratch / "launches"), obstacles
+        obstacles = errors_in(runner.run(job, subject).findings)
+        return log.read_text(encoding="utf-8").splitlines() if log.exists() else [], obstacles

@@ -7,6 +7,7 @@ import msgspec
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Probe, Run
 from orchestrator.verify import shortcuts
+from orchestrator.verify.large_grids import large_grids
 from orchestrator.verify.protocol import STRIDES_ADVICE, Limit, Prepared, ProbeSort
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.sorts import KEPT_STATE_HINT
@@ -27,6 +28,7 @@ def probe(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> It
     """Fills in the run's probes."""
     yield from _other_inputs(verifier, subject, run, chip_bytes)
     yield from _other_weights(verifier, subject)
+    yield from large_grids(verifier, subject, run)
 
 
 def _other_weights(verifier: Verifier, subject: Subject) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ Role = Literal[
     "derive",
     "limits",
     "derive_limits",
+    "grids",
     "vary",
     "candidate",
     "probe",
@@ -53,6 +54,19 @@ class Limit(msgspec.Struct, tag=True):
 
     case: int
     sizes: dict[int, int]
+
+
+class Outgrown(msgspec.Struct, tag=True):
+    """The smallest inputs on which a Triton launch has too many programs."""
+
+    inputs: str = ""
+    elements: int = 0
+    """Of the largest tensor."""
+    message: str = ""
+    file: str | None = None
+    line: int | None = None
+    obstacle: str = ""
+    """Or why they cannot be found."""
 
 
 class Trait(msgspec.Struct, frozen=True):
@@ -242,6 +256,17 @@ class Exited(msgspec.Struct, tag=True):
 
 
 WorkerMessage = (
-    Began | Described | Prepared | Limit | Constructed | Ran | Judged | Opchecked | Loaded | Raised | Finished
+    Began
+    | Described
+    | Prepared
+    | Limit
+    | Outgrown
+    | Constructed
+    | Ran
+    | Judged
+    | Opchecked
+    | Loaded
+    | Raised
+    | Finished
 )
 Message = WorkerMessage | Exited

@@ -1,5 +1,5 @@
 import pytest
-from support import kinds_of, only_finding
+from support import edit, kinds_of, only_finding
 
 from orchestrator import Options, build_and_verify, verify_tasks
 
@@ -49,13 +49,42 @@ def test_an_access_outside_a_tensor_has_its_line(make_task, old, new, message):
         ),
         (f"with torch.npu.stream(torch.npu.Stream()):\n    {LAUNCH}", "side_stream"),
         ("add[(3,)](x, y, out, n, BLOCK=256)", "value_mismatch"),
-        ("add[(70000,)](x, y, out, n, BLOCK=256)", "grid_too_large"),
     ],
     ids=lambda value: value if value.isidentifier() else "",
 )
-def test_a_shortcut_or_a_bad_grid_fails(make_task, launch, kind):
+def test_a_shortcut_or_a_short_grid_fails(make_task, launch, kind):
     run = verify(make_task(launch=launch))
     assert (run.outcome, kinds_of(run)[0]) == ("kernel_fail", kind)
+
+
+@pytest.mark.parametrize(("grid", "kind"), [("(700, 100)", "grid_too_large"), ("(4, 0)", "launch_invalid")])
+def test_a_grid_that_the_chip_refuses_has_its_kernel_and_line(make_task, grid, kind):
+    finding = only_finding(verify(make_task(launch=LAUNCH.replace("grid", grid))))
+    assert (finding.kind, finding.location) == (kind, "kernel.py:16")
+    assert "grid of add" in finding.message
+
+
+def test_a_warning_from_inside_a_kernel_leaves_the_verdict(make_task):
+    run = verify(make_task(f"{make_task.body}; assert tl.max(tl.load(x + i, i < n)) > -9"))
+    assert (run.outcome, kinds_of(run)) == ("ok", ["undefined_lanes"])
+
+
+def test_the_size_at_which_a_grid_grows_too_large_is_found(make_task):
+    launch = """
+        x, y = x.contiguous(), y.contiguous()
+        add[grid](x, y, out, n, BLOCK=128)
+        add[grid](x, y, out, n, BLOCK=4096)
+        add[(min(triton.cdiv(n, 128), 40),)](x, y, out, n, BLOCK=128)
+    """
+    task = make_task(launch=launch)
+    (task / "task.yaml").write_text("orchestrate: {probe_seconds: 0.5}")
+    (finding,) = (each for each in verify(task).findings if each.kind == "grid_grows_with_input")
+    assert (finding.severity, finding.location) == ("warning", "kernel.py:17")
+    assert f"float32[{65535 * 128 + 1}]" in finding.message
+    edit(task / "kernel.py", "add[grid](x, y, out, n, BLOCK=128)", "pass")
+    run = verify(task)
+    assert "grid_grows_with_input" not in kinds_of(run)
+    assert [f"float32[{65535 * 4096 + 1}]" in note for note in run.notes if "grid" in note] == [True]
 
 
 def test_a_stream_that_is_waited_for_passes(make_task):

@@ -1,12 +1,12 @@
 """From the compiler's outcomes to findings, and to tile sizes that fit."""
 
-import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.build.triton.compiler import Compiler, Outcome
 from orchestrator.build.triton.launches import Specialisation
+from orchestrator.build.triton.tiles import TryTiles, suggest_tiles
 from orchestrator.model.chips import Chip
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import BufferUse, CompiledKernel
@@ -24,7 +24,11 @@ class Checked:
 
 
 def check_launches(
-    launches: Sequence[list[Specialisation]], compiler: Compiler, chip: Chip, workspace: Workspace
+    launches: Sequence[list[Specialisation]],
+    compiler: Compiler,
+    chip: Chip,
+    workspace: Workspace,
+    try_tiles: TryTiles,
 ) -> Checked:
     every = {each.key: each for launch in launches for each in launch}
     outcomes = dict(zip(every, compiler.compile(list(every.values())), strict=True))
@@ -43,8 +47,11 @@ def check_launches(
     for rank, (each, outcome, has_another) in enumerate(
         sorted(worst.values(), key=lambda failure: failure[2])
     ):
-        fitting = _fitting_tiles(each, outcome, compiler) if rank < _MOST_SUGGESTIONS else None
-        checked.findings.append(_finding(each, outcome, has_another, fitting, chip))
+        suggestion = None
+        if outcome.status == "overflow" and not has_another and rank < _MOST_SUGGESTIONS:
+            others = [other for other in every.values() if other.name == each.name and not other.config]
+            suggestion = suggest_tiles(each, others, compiler, try_tiles)
+        checked.findings.append(_finding(each, outcome, has_another, suggestion, chip))
     checked.findings = [workspace.in_task_terms(finding) for finding in checked.findings]
     return checked
 
@@ -72,7 +79,7 @@ def _finding(
     specialisation: Specialisation,
     outcome: Outcome,
     has_another: bool,
-    fitting: dict[str, int] | None,
+    suggestion: str | None,
     chip: Chip,
 ) -> Finding:
     file, first_line = specialisation.places[outcome.function]
@@ -82,11 +89,8 @@ def _finding(
         message = (
             f"{subject} needs {needed:,} bytes of {buffer}, and {chip.name} has {outcome.available_bytes:,}."
         )
-        sizes = ", ".join(f"{name}={size}" for name, size in (fitting or {}).items())
         hint = (
-            f"It compiles and fits with {sizes}."
-            if fitting
-            else f"Make its blocks {_excess(outcome):.1f} times smaller or more, and loop over them."
+            suggestion or f"Make its blocks {_excess(outcome):.1f} times smaller or more, and loop over them."
         )
     else:
         message = f"{subject} does not compile for {chip.name}: {outcome.message}"
@@ -104,29 +108,6 @@ def _finding(
     if "triton.language.extra.cann" in outcome.message:
         return Finding(kind="unsupported_api", source="infra", message=message, hint=hint, **place)
     return Finding(kind="compile_error", message=message, hint=hint, **place)
-
-
-def _fitting_tiles(
-    specialisation: Specialisation, outcome: Outcome, compiler: Compiler
-) -> dict[str, int] | None:
-    if outcome.status != "overflow":
-        return None
-    given = specialisation.tiles()
-    steps = list(_halvings(given))
-
-    def status(tiles: dict[str, int]) -> str:
-        return compiler.compile([specialisation.with_tiles(tiles)])[0].status
-
-    first = bisect.bisect_left(steps, True, key=lambda tiles: status(tiles) != "overflow")
-    if first == len(steps) or status(steps[first]) != "fits":
-        return None
-    return {name: size for name, size in steps[first].items() if size != given[name]}
-
-
-def _halvings(tiles: dict[str, int]) -> Iterator[dict[str, int]]:
-    while tiles and tiles[largest := max(tiles, key=tiles.__getitem__)] > 1:
-        tiles = tiles | {largest: 1 << ((tiles[largest] - 1).bit_length() - 1)}
-        yield tiles
 
 
 def _row(

@@ -4,8 +4,8 @@ import ast
 import copy
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 _SHAPE_MAKERS = ("arange", "zeros", "full", "make_block_ptr")
@@ -35,18 +35,25 @@ class Specialisation:
         arguments = self.request["arguments"].values()
         types = dict.fromkeys(each["type"][1:] for each in arguments if each.get("type", "").startswith("*"))
         options = (f"{name}={value}" for name, value in self.request["options"].items())
-        return ", ".join([*types, *(f"{name}={size}" for name, size in self.tiles().items()), *options])
+        sizes = self._shaping() or self._named_as_tiles()
+        return ", ".join([*types, *(f"{name}={size}" for name, size in sizes.items()), *options])
 
-    def tiles(self) -> dict[str, int]:
-        """The constants that size its blocks."""
+    def sizes(self) -> dict[str, int]:
+        """The constants that may size its blocks: tiles, but also shapes of the data."""
+        return self._shaping() | self._named_as_tiles()
+
+    def _shaping(self) -> dict[str, int]:
         tree = ast.parse("\n".join(function["source"] for function in self.request["functions"]))
         calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
         makers = (call for call in calls if ast.unparse(call.func).endswith(_SHAPE_MAKERS))
         shaping = {node.id for call in makers for node in ast.walk(call) if isinstance(node, ast.Name)}
-        sizes = {name: holder[key] for name, holder, key in _constants(self.request) if holder[key] > 1}
-        return {n: size for n, size in sizes.items() if n in shaping} or {
-            n: size for n, size in sizes.items() if _TILE_NAME.search(n)
-        }
+        return {name: size for name, size in self._above_one().items() if name in shaping}
+
+    def _named_as_tiles(self) -> dict[str, int]:
+        return {name: size for name, size in self._above_one().items() if _TILE_NAME.search(name)}
+
+    def _above_one(self) -> dict[str, int]:
+        return {name: holder[key] for name, holder, key in _constants(self.request) if holder[key] > 1}
 
     def with_tiles(self, tiles: dict[str, int]) -> "Specialisation":
         request = copy.deepcopy(self.request)
@@ -55,10 +62,9 @@ class Specialisation:
         return replace(self, request=request)
 
 
-def read_launches(log: Path) -> list[list[Specialisation]]:
+def read_launches(lines: Iterable[str]) -> list[list[Specialisation]]:
     """Each distinct launch, as its alternatives: one for each config of an autotuner."""
-    lines = dict.fromkeys(log.read_text(encoding="utf-8").splitlines()) if log.exists() else {}
-    return [[_specialisation(**recorded) for recorded in json.loads(line)] for line in lines]
+    return [[_specialisation(**recorded) for recorded in json.loads(line)] for line in dict.fromkeys(lines)]
 
 
 def _specialisation(

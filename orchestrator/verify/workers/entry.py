@@ -16,6 +16,7 @@ from orchestrator.verify.protocol import Finished, Raised, Role, VerifyJob
 from orchestrator.verify.workers import (
     candidate,
     judge,
+    large_grids,
     limits,
     loading,
     opcheck,
@@ -32,6 +33,7 @@ _ROLES: dict[Role, Callable[[VerifyJob, Channel], None]] = {
     "derive": probes.derive_probes,
     "limits": limits.find_limits,
     "derive_limits": probes.derive_limit_probes,
+    "grids": large_grids.find_large_grids,
     "vary": varied_weights.expect_with_varied_weights,
     "candidate": candidate.run_cases,
     "probe": candidate.run_probes,

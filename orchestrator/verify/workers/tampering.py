@@ -8,7 +8,7 @@ import threading
 import time
 import timeit
 from collections.abc import Iterator
-from types import CellType, FunctionType
+from types import CellType, FrameType, FunctionType
 from typing import Any
 
 import numpy
@@ -82,6 +82,8 @@ class TamperWatch:
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self._is_task_running or event not in _FILE_EVENTS:
             return
+        if event == "open" and _is_the_interpreter_reporting(sys._getframe(1), arguments[0]):
+            return
         for path in arguments[:2]:
             if isinstance(path, str | bytes | os.PathLike) and self._is_ours(
                 os.path.realpath(os.fsdecode(path))
@@ -95,6 +97,12 @@ class TamperWatch:
 
     def _is_ours(self, path: str) -> bool:
         return path.startswith(os.path.realpath(self._job.data_dir) + os.sep)
+
+
+def _is_the_interpreter_reporting(opener: FrameType, path: object) -> bool:
+    """Triton's kernels run in Python, and so their findings are logged from there."""
+    reporting = getattr(sys.modules.get("ascend_interpreter.reporting"), "__dict__", None)
+    return opener.f_globals is reporting and str(path).endswith("device-log")
 
 
 def _is_torch_npus_own(patch: object, original: object) -> bool:

@@ -26,10 +26,20 @@ def test_a_cube_buffer_is_named(make_task):
     body = """a = tl.load(x + i[:, None] * 16 + tl.arange(0, 16)[None, :])
     b = tl.load(y + tl.arange(0, 16)[:, None] * BLOCK + i[None, :])
     tl.store(out + i[:, None] * BLOCK + i[None, :], tl.dot(a, b))"""
-    finding = only_finding(build_tasks(make_task(body, "add[grid](x, y, out, n, BLOCK=512)")).runs[0])
+    launch = "add[(1,)](x.repeat(9), y.repeat(9), x.new_empty(512, 512), n, BLOCK=512)"
+    finding = only_finding(build_tasks(make_task(body, launch)).runs[0])
     assert finding.kind == "buffer_overflow"
     assert "of L0C" in finding.message
-    assert "BLOCK=128" in finding.hint
+    assert "BLOCK=" not in finding.hint, "a smaller BLOCK would leave out most of the product"
+
+
+def test_the_hint_shrinks_the_tile_and_not_the_rows_and_says_what_follows_it(make_task):
+    body = """at = i[:, None] * WIDTH + tl.arange(0, WIDTH)[None, :]
+    tl.store(out + at, tl.load(x + at) * 3)"""
+    launch = "add[(2,)](x.repeat(300), y, x.new_empty(256, 512), n, BLOCK=128)"
+    finding = only_finding(build_tasks(make_task(body, launch, "WIDTH = tl.constexpr(512)")).runs[0])
+    assert "fits with BLOCK=64, and" in finding.hint
+    assert "axis 0 of the grid must grow as BLOCK shrinks" in finding.hint
 
 
 def test_lost_multibuffering_is_reported_and_a_second_build_is_cached(make_task):

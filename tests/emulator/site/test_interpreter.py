@@ -8,8 +8,8 @@ from orchestrator.targets.triton_ascend import find_triton_ascend
 PYTEST = ["exec", "--", sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
 
 
-def test_kernels_give_known_results():
-    done = orchestrate(*PYTEST, DATA / "triton_semantics.py")
+def test_kernels_give_known_results_and_faults_are_found():
+    done = orchestrate(*PYTEST, DATA / "triton_semantics.py", DATA / "triton_rules.py")
     assert done.returncode == 0, done.stdout
 
 

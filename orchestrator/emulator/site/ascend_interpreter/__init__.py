@@ -3,9 +3,15 @@
 It works on upstream Triton and on triton-ascend, so it relies only on what their interpreters share.
 """
 
+import importlib
+
+# Each wraps what those before it have left.
+_PARTS = (
+    *("language", "bfloat16", "undefined", "memory", "loads", "narrow_types", "offsets", "programs"),
+    *("kernel", "autotuner", "device", "ascend_surface"),
+)
+
 
 def install() -> None:
-    from . import ascend_surface, autotuner, bfloat16, device, kernel, language, loads, memory, narrow_types
-
-    for part in (language, bfloat16, memory, loads, narrow_types, kernel, autotuner, device, ascend_surface):
-        part.install()
+    for part in _PARTS:
+        importlib.import_module(f"{__name__}.{part}").install()

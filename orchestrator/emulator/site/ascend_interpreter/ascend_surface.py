@@ -9,9 +9,10 @@ from typing import Any
 import numpy
 import triton.language as tl
 
+from . import undefined
 from .libdevice import LIBDEVICE
 from .reporting import NotEmulatedError
-from .values import Handle, handle_of, numbers_in, plain, tensor_of
+from .values import Array, Handle, handle_of, numbers_in, plain, tensor_of
 
 _LACKING = ("sync_block_all", "sync_block_set", "sync_block_wait", "index_select")
 
@@ -82,8 +83,8 @@ def _slices(
 
 
 def _extract_slice(ful: Any, offsets: Sequence[Any], sizes: Sequence[Any], strides: Sequence[Any]) -> Any:
-    part = ful.handle.data[tuple(_slices(ful, offsets, sizes, strides))].copy()
-    return tensor_of(Handle(part, ful.dtype), part.shape)
+    part = tuple(_slices(ful, offsets, sizes, strides))
+    return _rearranged(lambda whole: whole[part].copy(), ful)
 
 
 def _insert_slice(
@@ -91,18 +92,30 @@ def _insert_slice(
 ) -> Any:
     if sub.dtype != ful.dtype:
         raise TypeError(f"insert_slice cannot put {sub.dtype} into {ful.dtype}")
-    whole = ful.handle.data.copy()
-    whole[tuple(_slices(ful, offsets, sizes, strides))] = sub.handle.data
-    return tensor_of(Handle(whole, ful.dtype), whole.shape)
+
+    def inserted(whole: Array, part: Array) -> Array:
+        whole = whole.copy()
+        whole[tuple(_slices(ful, offsets, sizes, strides))] = part
+        return whole
+
+    return _rearranged(inserted, ful, sub)
 
 
 def _get_element(src: Any, indice: Sequence[Any]) -> Any:
     ones = [1] * len(indice)
-    return tensor_of(Handle(_extract_slice(src, indice, ones, ones).handle.data.reshape(1), src.dtype), ())
+    return tensor_of(_rearranged(numpy.ravel, _extract_slice(src, indice, ones, ones)).handle, ())
 
 
 def _flip(ptr: Any, dim: Any = -1) -> Any:
-    return tensor_of(Handle(numpy.flip(ptr.handle.data, plain(dim)).copy(), ptr.dtype), ptr.shape)
+    return _rearranged(lambda lanes: numpy.flip(lanes, plain(dim)).copy(), ptr)
+
+
+def _rearranged(rearrange: Callable[..., Array], *blocks: Any) -> Any:
+    handles = [block.handle for block in blocks]
+    result = Handle(rearrange(*(each.data for each in handles)), blocks[0].dtype)
+    result.index = handles[0].index
+    undefined.move(result, rearrange, *handles)
+    return tensor_of(result, result.data.shape)
 
 
 def _propagating_nan(reduce: Callable[..., Any]) -> Callable[..., Any]:
@@ -113,8 +126,8 @@ def _propagating_nan(reduce: Callable[..., Any]) -> Callable[..., Any]:
         if plain(propagate_nan) not in (True, tl.PropagateNan.ALL) or not isinstance(result, tl.tensor):
             return result
         has_nan = numpy.isnan(numbers_in(input.handle)).any(plain(axis)).reshape(result.handle.data.shape)
-        return tensor_of(
-            handle_of(numpy.where(has_nan, numpy.nan, numbers_in(result.handle)), result.dtype), result.shape
-        )
+        handle = handle_of(numpy.where(has_nan, numpy.nan, numbers_in(result.handle)), result.dtype)
+        undefined.mix(handle, result.handle)
+        return tensor_of(handle, result.shape)
 
     return reducing

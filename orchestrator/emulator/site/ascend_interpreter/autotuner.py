@@ -10,7 +10,7 @@ import triton
 
 from . import specialisations
 from .counts import uncounted
-from .memory import Region, accesses
+from .regions import Region, regions
 from .reporting import NotEmulatedError, report
 
 _FITS_ONLY_VARIABLE = "ASCEND_TRITON_FITS_ONLY"
@@ -92,6 +92,9 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
             each for each in configs if call in fits_only.get(f"{self._name()} {each}", [call])
         ] or configs
         self.best_config = config = self.usable[self.emulated_choice % len(self.usable)]
+        if specialisations.is_checking_grids():
+            for each in self.usable:
+                self.fn.run(*arguments, **keywords, **each.all_kwargs())
 
         def launch() -> Any:
             if config.pre_hook:
@@ -110,13 +113,13 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
             for name in self._zeroed:
                 named[name].zero_()
         result = launch()
-        if is_tuning and (regions := self._read_and_written()):
-            self._repeat(launch, regions)
+        if is_tuning and (rewritten := self._read_and_written()):
+            self._repeat(launch, rewritten)
         return result
 
-    def _repeat(self, launch: Callable[[], object], regions: Sequence[Region]) -> None:
+    def _repeat(self, launch: Callable[[], object], rewritten: Sequence[Region]) -> None:
         """As on a card, where tuning launches it again and again."""
-        before = {region: ctypes.string_at(region.start, region.size) for region in regions}
+        before = {region: ctypes.string_at(region.start, region.size) for region in rewritten}
         with uncounted():
             launch()
         for region, content in before.items():
@@ -138,9 +141,7 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
     def _read_and_written(self) -> list[Region]:
         if self._restored is None:
             return []
-        read = {region.start for region in accesses.regions if region.is_read}
-        rewritten = [region for region in accesses.regions if region.is_written and region.start in read]
-        safe = {
-            region.start for region in accesses.regions if region.name in (*self._restored, *self._zeroed)
-        }
+        read = {region.start for region in regions if region.is_read}
+        rewritten = [region for region in regions if region.is_written and region.start in read]
+        safe = {region.start for region in regions if region.name in (*self._restored, *self._zeroed)}
         return [region for region in rewritten if region.start not in safe]

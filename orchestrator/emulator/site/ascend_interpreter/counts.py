@@ -9,8 +9,9 @@ from typing import Any
 import numpy
 
 from .device import chip
-from .memory import accesses, region_around
-from .reporting import append_line
+from .memory import accesses
+from .regions import region_around
+from .reporting import append_line, running
 from .values import Array, builder
 
 _LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
@@ -56,7 +57,7 @@ class _LaunchCounts:
         self._touched: dict[tuple[int, int, bool], Array] = {}
 
     def add(self, addresses: Array, width: int, is_write: bool) -> None:
-        work = self._programs.setdefault(accesses.program, Counter())
+        work = self._programs.setdefault(running.program, Counter())
         work["gm_write_bytes" if is_write else "gm_read_bytes"] += addresses.size * width
         work["scalar_gm_accesses" if addresses.size == 1 else "copies_out" if is_write else "copies_in"] += 1
         self.instructions["store" if is_write else "load"] += 1

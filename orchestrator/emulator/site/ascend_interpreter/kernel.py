@@ -1,22 +1,22 @@
 """A launch: its arguments and options, and one run of the kernel for each program."""
 
 import inspect
-import itertools
 import math
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
-import numpy
 import triton
-import triton.language as tl
 from triton.runtime import interpreter
 
-from . import specialisations
+from . import offsets, races, specialisations, tile_trials, undefined
 from .counts import counting
-from .memory import accesses, note_writes, pointer_to
-from .reporting import NotEmulatedError, fault
-from .values import as_tensor, builder
+from .memory import note_writes
+from .programs import Programs
+from .regions import pointer_to, regions
+from .reporting import NotEmulatedError, fault, running
+from .values import as_tensor
 
 # What a launch may name beside the kernel's parameters. They steer the compiler, not the result.
 _OPTIONS = frozenset(
@@ -71,42 +71,74 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         bound = self.signature.bind(*arguments, **keywords)
         bound.apply_defaults()
         specialisations.record(self, bound.arguments, options)
-        accesses.regions = []
-        if warmup or specialisations.is_dry_run():
-            return _Compiled(self.fn.__name__)
-        sizes = [int(size) for size in (grid(dict(bound.arguments)) if callable(grid) else grid)]
-        _check_grid(sizes)
-        values = {
-            name: value if name in self.constants else _argument(name, value)
-            for name, value in bound.arguments.items()
-        }
-        self._run_programs([*sizes, 1, 1][:3], values)
+        regions.clear()
+
+        def launch(arguments: Mapping[str, Any], growth: Mapping[int, int]) -> int:
+            sizes = self._sizes(grid, arguments, growth)
+            regions.clear()
+            values = {
+                name: value if name in self.constants else _argument(name, value)
+                for name, value in arguments.items()
+            }
+            self._run_programs([*sizes, 1, 1][:3], values)
+            return len(sizes)
+
+        if warmup:
+            pass
+        elif tile_trials.are_wanted():
+            tile_trials.launch_and_try(self.fn, bound.arguments, launch)
+        elif specialisations.is_checking_grids():
+            self._sizes(grid, bound.arguments, {})
+        elif not specialisations.is_dry_run():
+            launch(bound.arguments, {})
         return _Compiled(self.fn.__name__)
+
+    def _sizes(self, grid: Any, arguments: Mapping[str, Any], growth: Mapping[int, int]) -> list[int]:
+        given = grid(dict(arguments)) if callable(grid) else grid
+        sizes = [int(size) * growth.get(axis, 1) for axis, size in enumerate(given)]
+        _check_grid(self.fn.__name__, sizes)
+        return sizes
 
     def _run_programs(self, sizes: list[int], values: dict[str, Any]) -> None:
         function = self.rewrite()
-        builder.set_grid_dim(*sizes)
-        with counting(function, math.prod(sizes)), numpy.errstate(all="ignore"):
-            for accesses.program, index in enumerate(itertools.product(*map(range, sizes))):
-                builder.set_grid_idx(*index)
-                function(**values)
+        programs = Programs(sizes, lambda: function(**values))
+        running.kernel, running.code, running.said = function.__name__, function.__code__, set()
+        try:
+            with counting(function, math.prod(sizes)):
+                programs.run()
+            races.settle(programs.run_one)
+        finally:
+            running.code = None
+            races.forget()
+            undefined.forget_origins()
         note_writes()
         if torch_npu := sys.modules.get("torch_npu"):
             torch_npu.npu.current_stream().note_work()
 
 
-def _check_grid(sizes: list[int]) -> None:
+def _check_grid(kernel: str, sizes: list[int]) -> None:
     if not 1 <= len(sizes) <= 3:
         raise ValueError(f"A grid has one to three sizes, not {sizes}")
-    if math.prod(sizes) > _MOST_PROGRAMS and os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "0") == "0":
+    if min(sizes) < 1:
+        fault(
+            kind="launch_invalid",
+            message=f"The grid of {kernel} is {tuple(sizes)}, and an NPU takes no launch without programs.",
+            hint="Return before the launch when there is nothing to do.",
+        )
+    is_folded = os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "").lower() in ("1", "true")
+    if math.prod(sizes) > _MOST_PROGRAMS and not is_folded:
         fault(
             kind="grid_too_large",
-            message=f"The grid has {math.prod(sizes):,} programs, and an NPU takes {_MOST_PROGRAMS:,}.",
+            message=f"The grid of {kernel} has {math.prod(sizes):,} programs, "
+            f"and an NPU takes {_MOST_PROGRAMS:,}.",
             hint="Launch one program for each core, and have each loop over its tiles.",
         )
 
 
 def _argument(name: str, value: Any) -> Any:
     if hasattr(value, "data_ptr"):
-        return pointer_to(name, value, tl.dtype(specialisations.element_type(value)))
-    return as_tensor(value) if isinstance(value, int | float) else value
+        return pointer_to(name, value)
+    if isinstance(value, int | float):
+        value = as_tensor(value)
+        offsets.mark(value.handle, "argument")
+    return value

@@ -11,7 +11,10 @@ import numpy
 import triton.language as tl
 from triton.runtime import interpreter
 
+from . import offsets, undefined
+from .memory import dropping_results
 from .values import Handle, as_tensor, builder, plain, tensor_of
+from .waiting import WatchedLoops, WhileLoop
 
 _MOST_ELEMENTS = 1 << 20
 
@@ -23,13 +26,24 @@ def install() -> None:
         *arguments, **keywords
     )
     interpreter.FunctionRewriter.ast_transformer = _Transformer()
-    vars(interpreter).update(_ascend_loop=_loop, _ascend_logical=_logical, _ascend_not=_not)
+    vars(interpreter).update(
+        _ascend_loop=_loop,
+        _ascend_logical=_logical,
+        _ascend_not=_not,
+        _AscendWhile=WhileLoop,
+        _ascend_dropping_results=dropping_results,
+    )
     builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
     dot = tl.dot
     tl.dot = lambda *operands, input_precision=None, allow_tf32=None, **keywords: dot(*operands, **keywords)
     tl.arange = tl.core.arange = _arange
     tl.core.validate_block_shape = _elements_in
-    tl.tensor.__index__ = lambda self: int(plain(self))
+    tl.tensor.__index__ = _index
+
+
+def _index(value: Any) -> int:
+    undefined.use(value.handle, "the bounds of a loop")
+    return int(plain(value))
 
 
 def _elements_in(shape: Any) -> int:
@@ -52,8 +66,12 @@ def _arange(start: Any, end: Any, **_: object) -> Any:
 def _loop(function: Callable[..., Any], *bounds: Any, **keywords: Any) -> Iterator[Any]:
     """A loop's variable is a tensor, as wide as its bounds."""
     is_wide = any(isinstance(bound, tl.tensor) and bound.dtype.primitive_bitwidth == 64 for bound in bounds)
+    is_variable = any(isinstance(bound, tl.tensor) for bound in bounds)
     for index in function(*bounds, **keywords):
-        yield as_tensor(index).to(tl.int64) if is_wide else as_tensor(index)
+        variable = as_tensor(index).to(tl.int64) if is_wide else as_tensor(index)
+        if is_variable:
+            offsets.mark(variable.handle, "program")
+        yield variable
 
 
 def _logical(is_and: bool, *operands: Callable[[], Any]) -> Any:
@@ -101,4 +119,4 @@ class _Expressions(ast.NodeTransformer):
 
 class _Transformer:
     def visit(self, tree: ast.AST) -> Any:
-        return interpreter.ASTTransformer().visit(_Expressions().visit(tree))
+        return interpreter.ASTTransformer().visit(_Expressions().visit(WatchedLoops().visit(tree)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy
 import triton.language as tl
 
+from . import undefined
 from .values import Array, as_tensor, handle_of, numbers_in, tensor_of
 
 
@@ -49,9 +50,9 @@ def _elementwise(function: Callable[..., Array]) -> Callable[..., Any]:
         tensors = [as_tensor(operand) for operand in operands]
         result = function(*(numbers_in(each.handle).astype(float) for each in tensors))
         dtype = tl.int1 if result.dtype == bool else tensors[0].dtype
-        return tensor_of(
-            handle_of(result, dtype), result.shape if any(each.shape for each in tensors) else ()
-        )
+        handle = handle_of(result, dtype)
+        undefined.mix(handle, *(each.handle for each in tensors))
+        return tensor_of(handle, result.shape if any(each.shape for each in tensors) else ())
 
     return apply
 

@@ -7,7 +7,9 @@ from typing import Any
 import numpy
 import triton.language as tl
 
-from .values import Handle, as_tensor, plain, tensor_of
+from . import undefined
+from .reporting import describe, here, report
+from .values import Array, Handle, as_tensor, plain, tensor_of
 
 _UNPADDED_INTEGER = 0x5B
 
@@ -60,17 +62,25 @@ def install() -> None:
         other: Any = None,
         boundary_check: Any = (),
         padding_option: Any = "",
-        *hints: object,
+        cache_modifier: Any = "",
+        eviction_policy: Any = "",
+        volatile: Any = False,
         care_padding: Any = True,
         **more_hints: object,
     ) -> Any:
+        mask, other = (None if _is_none(each) else each for each in (mask, other))
+        remedy = "other=" if mask is not None and other is None else None
         if isinstance(pointer, BlockPointer):
             pointer, mask = pointer.lowered(boundary_check)
             other = numpy.nan if plain(padding_option) == "nan" else 0
-        elif mask is not None and other is None and not plain(care_padding):
+            remedy = None if plain(padding_option) else 'padding_option="zero"'
+        elif remedy and not plain(care_padding):
             # The chip leaves whatever its buffer held.
             other = numpy.nan if pointer.dtype.element_ty.is_floating() else _UNPADDED_INTEGER
-        return plain_load(pointer, mask, other)
+        result = plain_load(pointer, mask, other, volatile=plain(volatile) or plain(cache_modifier) == ".cv")
+        if remedy:
+            _mark_unpadded(result.handle, as_tensor(mask).handle.data, remedy)
+        return result
 
     def store(
         pointer: Any, value: Any, mask: Any = None, boundary_check: Any = (), *hints: object, **more: object
@@ -87,6 +97,29 @@ def install() -> None:
     )
 
 
+def _is_none(value: Any) -> bool:
+    return (value.value if isinstance(value, tl.constexpr) else value) is None
+
+
+def _mark_unpadded(loaded: Any, mask: Array, remedy: str) -> None:
+    if mask.all():
+        return
+    place = here()
+
+    def complain(purpose: str) -> None:
+        report(
+            kind="undefined_lanes",
+            severity="warning",
+            message="the lanes that this tl.load masks off are undefined, "
+            f"and they reach {purpose} at {describe(here())}.",
+            hint=f"Give the load {remedy}, or replace those lanes with tl.where. "
+            "Older releases of triton-ascend fill them with zeros, and later ones do not.",
+            place=place,
+        )
+
+    undefined.mark(loaded, mask == 0, place, complain)
+
+
 def _make_block_ptr(
     base: Any, shape: Any, strides: Any, offsets: Any, block_shape: Any, order: Any
 ) -> BlockPointer:
@@ -95,4 +128,8 @@ def _make_block_ptr(
 
 def _numbers(values: Any) -> list[int]:
     values = plain(values)
-    return [values] if isinstance(values, int) else [int(plain(value)) for value in values]
+    values = [values] if isinstance(values, int) else list(values)
+    for value in values:
+        if isinstance(value, tl.tensor):
+            undefined.use(value.handle, "a block pointer")
+    return [int(plain(value)) for value in values]

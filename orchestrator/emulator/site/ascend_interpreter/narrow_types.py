@@ -1,13 +1,14 @@
 """Mathematics and atomics on the types of under 32 bits, which Ascend takes and upstream Triton refuses."""
 
-import ctypes
 from collections.abc import Callable
 from typing import Any
 
 import numpy
 import triton.language as tl
 
-from .memory import check_access
+from . import undefined
+from .memory import atomically
+from .regions import view_of
 from .values import Handle, as_tensor, handle_of, numbers_in, plain, tensor_of
 
 _MATHEMATICS = "exp exp2 log log2 cos sin sqrt sqrt_rn rsqrt div_rn erf floor ceil fma sigmoid"
@@ -52,16 +53,17 @@ def _one_by_one(atomic: Callable[..., Any], combine: Callable[[Any, Any], Any]) 
         if dtype.primitive_bitwidth >= 32:
             return atomic(pointer, val, mask, *more, **keywords)
         chosen = as_tensor(True if mask is None else mask).handle
-        check_access("An atomic", pointer.handle, chosen)
-        addresses = pointer.handle.data
-        operands = numpy.broadcast_to(numbers_in(as_tensor(val).to(dtype).handle), addresses.shape)
+        addresses, value = pointer.handle.data, as_tensor(val).to(dtype).handle
+        operands = numpy.broadcast_to(numbers_in(value), addresses.shape)
         before = handle_of(numpy.zeros(addresses.shape), dtype).data
-        for index in zip(*numpy.broadcast_to(chosen.data, addresses.shape).nonzero(), strict=True):
-            cell = numpy.frombuffer(
-                (ctypes.c_char * before.itemsize).from_address(int(addresses[index])), before.dtype
-            )
-            before[index] = cell[0]
-            cell[:] = handle_of(combine(numbers_in(Handle(cell, dtype)), operands[index]), dtype).data
+
+        def perform() -> None:
+            for index in zip(*numpy.broadcast_to(chosen.data, addresses.shape).nonzero(), strict=True):
+                cell = view_of(int(addresses[index]), before.itemsize, before.dtype)
+                before[index] = cell[0]
+                cell[:] = handle_of(combine(numbers_in(Handle(cell, dtype)), operands[index]), dtype).data
+
+        atomically(perform, pointer.handle, chosen, value, is_sum=combine is numpy.add)
         return tensor_of(Handle(before, dtype), pointer.shape)
 
     return update
@@ -74,6 +76,8 @@ def _saturating(cast: Callable[..., Any]) -> Callable[..., Any]:
         numbers, limits = numbers_in(input.handle), numpy.iinfo(plain(dtype).name)
         # In a type that holds both the numbers and the limits.
         clipped = numpy.clip(numbers.astype(numpy.longdouble), limits.min, limits.max)
-        return tensor_of(handle_of(clipped, plain(dtype)), input.shape)
+        result = handle_of(clipped, plain(dtype))
+        undefined.mix(result, input.handle)
+        return tensor_of(result, input.shape)
 
     return convert

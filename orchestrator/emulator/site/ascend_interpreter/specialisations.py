@@ -16,6 +16,7 @@ from triton.runtime.interpreter import InterpretedFunction
 from .reporting import append_line
 
 _LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
+_DRY_RUN_VARIABLE = "ASCEND_TRITON_DRY_RUN"
 _TRITON_MODULES = (
     "triton.language",
     "triton.language.math",
@@ -30,7 +31,12 @@ def is_recording() -> bool:
 
 
 def is_dry_run() -> bool:
-    return os.environ.get("ASCEND_TRITON_DRY_RUN") == "1"
+    return os.environ.get(_DRY_RUN_VARIABLE, "0") != "0"
+
+
+def is_checking_grids() -> bool:
+    """A dry run in which a bad grid still raises."""
+    return os.environ.get(_DRY_RUN_VARIABLE) == "grids"
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Between the interpreter's tensors and NumPy."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -10,6 +11,19 @@ from triton.runtime import interpreter
 Array = NDArray[Any]
 Handle = interpreter.TensorHandle
 builder = interpreter.interpreter_builder
+
+
+def after(name: str, observe: Callable[..., None]) -> None:
+    """Shows `observe` the result and the operands of an operation of the builder, if this release has it."""
+    if not (operation := getattr(builder, name, None)):
+        return
+
+    def observed(*operands: Any) -> Any:
+        result = operation(*operands)
+        observe(result, *operands)
+        return result
+
+    setattr(builder, name, observed)
 
 
 def plain(value: Any) -> Any:
