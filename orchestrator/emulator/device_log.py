@@ -1,4 +1,4 @@
-"""Reads what the emulator's runtime reported: its findings, and a kernel's stack if it was stopped."""
+"""Reads what the emulator reported: its findings and notes, and a kernel's stack if it was stopped."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from orchestrator.model.findings import Finding
+from orchestrator.model.findings import Caller, Finding
 from orchestrator.system import process
 
 DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
@@ -28,6 +28,7 @@ class KernelStack(msgspec.Struct):
     core: int
     frames: list[tuple[str, int]]
     """Modules and offsets, innermost first."""
+    callers: tuple[Caller, ...] = ()
 
     def place(self, is_users_file: Callable[[str], object]) -> tuple[str | None, int | None]:
         """The innermost line of the user's own code."""
@@ -48,9 +49,15 @@ class FailedCompile(msgspec.Struct):
     """Where the compiler ran."""
 
 
+class _Note(msgspec.Struct):
+    note: str
+
+
 @dataclass
 class DeviceLog:
     findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What ran and could not be checked."""
     stack: KernelStack | None = None
     failed_compiles: list[FailedCompile] = field(default_factory=list)
 
@@ -62,6 +69,8 @@ def read_device_log(path: Path) -> DeviceLog:
         try:
             if line.startswith('{"signal"'):
                 log.stack = msgspec.json.decode(line, type=KernelStack)
+            elif line.startswith('{"note"'):
+                log.notes.append(msgspec.json.decode(line, type=_Note).note)
             elif line.startswith('{"diagnostics"'):
                 log.failed_compiles.append(msgspec.json.decode(line, type=FailedCompile))
             else:

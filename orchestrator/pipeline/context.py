@@ -135,4 +135,6 @@ class RunContext:
         device = self.lease.device if self.lease else self.shared.device
         variables = {**of_chip, **(device.variables if device else {}), **built.variables}
         file = built.task.relative(built.task.kernel)
-        return Subject(built.workspace, file, variables, self.record.log(), self.record.progress)
+        return Subject(
+            built.workspace, file, variables, self.record.log(), self.record.progress, self.record.keep_note
+        )

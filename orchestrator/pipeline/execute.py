@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class Execution:
     """The command's own; negative if a signal killed it."""
     findings: list[Finding]
     """What the device reported while it ran."""
+    notes: list[str] = field(default_factory=list)
+    """What ran and could not be checked."""
 
     @property
     def exit_code(self) -> int:
@@ -89,12 +91,14 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
         file, line = log.stack.place(_is_users_file)
         message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."
         hint = "Look for a bad pointer or a division by zero."
-        findings.append(
-            Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
-        )
+        crash = Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
+        findings.append(msgspec.structs.replace(crash, callers=log.stack.callers))
     settled = (msgspec.structs.replace(each, line=each.line or None) for each in findings)
     strict = (msgspec.structs.replace(each, severity="error") if options.strict else each for each in settled)
-    return Execution(returncode, list(strict))
+    notes = list(dict.fromkeys(log.notes))
+    for text in notes:
+        note(text)
+    return Execution(returncode, list(strict), notes)
 
 
 def _is_users_file(file: str) -> bool:

@@ -88,6 +88,10 @@ class Recorder:
     def skip(self, note: str, cause: InfraError | None = None) -> None:
         """The current stage leaves out its work. Later ones go on, but a cause keeps the run from `ok`."""
         self._skipped[self._stage] = cause
+        self.keep_note(note)
+
+    def keep_note(self, note: str) -> None:
+        """In the result, once."""
         if note not in self.run.notes:
             self.run.notes.append(note)
 

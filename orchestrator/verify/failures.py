@@ -157,9 +157,8 @@ def _death(attempt: Attempt, stack: KernelStack | None, workspace: Workspace) ->
         else:
             kind = "early_exit"
             hint = _RETURN_HINT
-    return Finding(
-        kind=kind, message=message, hint=hint, file=file, line=line, core=stack.core if stack else None
-    )
+    finding = Finding(kind=kind, message=message, hint=hint, file=file, line=line)
+    return msgspec.structs.replace(finding, core=stack.core, callers=stack.callers) if stack else finding
 
 
 def _uncaught_exception(attempt: Attempt) -> str | None:

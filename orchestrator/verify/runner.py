@@ -29,6 +29,8 @@ class Subject:
     variables: Mapping[str, str]
     log: Path
     on_progress: Callable[[str], None]
+    on_note: Callable[[str], None] = lambda _: None
+    """For what the device ran and could not check."""
 
     def job(self, template: VerifyJob, role: Role, **details: Any) -> VerifyJob:
         """For its model, on the device."""
@@ -108,7 +110,7 @@ class Runner:
                 )
         attempt.findings = [
             msgspec.structs.replace(subject.workspace.in_task_terms(finding), case=case)
-            for case, finding in _by_case(attempt, subject.workspace, self._environment)
+            for case, finding in _by_case(attempt, subject, self._environment)
         ]
         return attempt
 
@@ -135,7 +137,7 @@ def _shared_imports(task: Task) -> list[str]:
 
 
 def _by_case(
-    attempt: Attempt, workspace: Workspace, environment: Environment
+    attempt: Attempt, subject: Subject, environment: Environment
 ) -> Iterator[tuple[int | None, Finding]]:
     step, job = attempt.step, attempt.job
     is_excused = step.may_fail or bool(attempt.sent(Finished))
@@ -143,8 +145,10 @@ def _by_case(
         path = job.data_file("device-log", case)
         log = read_device_log(path)
         path.unlink(missing_ok=True)
+        for note in log.notes:
+            subject.on_note(note)
         yield from ((case, finding) for finding in log.findings)
         # The exception that follows a device's fault only repeats it.
         is_explained = errors_in(log.findings) and not attempt.exit.timed_out
         if case == step.case and (attempt.exit.forged or not (is_excused or is_explained)):
-            yield case, explain(attempt, log.stack, workspace, environment)
+            yield case, explain(attempt, log.stack, subject.workspace, environment)
