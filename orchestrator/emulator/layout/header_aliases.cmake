@@ -17,12 +17,20 @@ alias_headers(include exe_graph/runtime/tensor.h exe_graph/runtime/runtime_tenso
 alias_headers(include exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h
               register/op_def_registry.h register/op_impl_registry.h)
 alias_headers(include lib/matmul_intf.h lib/matmul/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h)
-alias_headers(include kernel_operator.h kernel_operator_intf.h kernel_basic_intf.h kernel_common.h kernel_tensor.h
-              kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h
-              basic_api/kernel_basic_intf.h
-              basic_api/kernel_operator_block_sync_intf.h utils/debug/asc_assert.h utils/debug/asc_dump.h
-              utils/debug/asc_printf.h kernel_vec_intf.h basic_api/kernel_vec_intf.h
-              impl/dav_c220/kernel_operator_reg_others_impl.h)
+alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)
+# The parts of the vector API.
+set(parts atomic block_sync cache common data_copy determine_compute_sync dump_tensor list_tensor proposal scalar
+          set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate
+          vec_gather vec_gather_mask vec_reduce vec_scatter vec_ternary_scalar vec_transpose vec_unary vec_vconv)
+list(TRANSFORM parts REPLACE ".+" "operator_\\0_intf")
+list(APPEND parts basic_intf common operator_intf struct_binary struct_brcb struct_data_copy struct_gather
+     struct_proposal struct_transpose struct_unary tensor tpipe type vec_intf)
+foreach(part IN LISTS parts)
+  alias_headers(include kernel_operator.h kernel_${part}.h basic_api/kernel_${part}.h)
+endforeach()
+# Files of its implementation, which kernels include all the same.
+alias_headers(include kernel_operator.h kernel_event.h kernel_macros.h kernel_tensor_impl.h kernel_tpipe_impl.h
+              kernel_utils.h impl/dav_c220/kernel_operator_reg_others_impl.h)
 # torch_npu ships ACL's headers too, and projects rely on that.
 set(torch_include python/torch_npu/include)
 foreach(folder IN ITEMS acl third_party/acl/inc/acl)

@@ -21,5 +21,8 @@
   Type name##_[count] = {};
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = {};
-#define END_TILING_DATA_DEF }
+// Projects write it with and without a semicolon.
+#define END_TILING_DATA_DEF \
+  }                         \
+  ;
 #define REGISTER_TILING_DATA_CLASS(operator_name, Name)
