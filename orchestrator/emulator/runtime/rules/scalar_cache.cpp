@@ -14,7 +14,6 @@ namespace {
 using Store = ScalarCaches::Store;
 
 constexpr int64_t kLineBytes = 64;
-constexpr int64_t kSeveralBlocks = -1;
 constexpr Range kEverywhere{0, UINT64_MAX};
 
 Range LinesOf(Range range) {
@@ -71,18 +70,11 @@ void CheckWriteBack(const Core& core, Range lines) {
 
 void FetchLine(Core& core, const Access& access, Range line) {
   ScalarCache& cache = core.cache;
-  ScalarCaches& caches = core.launch.caches;
   bool is_held = false;
   cache.lines.ForEach(line, [&](Range, Covered) { is_held = true; });
   if (is_held) return;
   cache.lines.Assign(line, {});
-  caches.in_use.try_emplace(core.block, &cache);
-  int64_t holder = core.block;
-  caches.holders.ForEach(line, [&](Range, int64_t block) {
-    if (block == kSeveralBlocks || (block != core.block && caches.in_use.count(block) > 0))
-      holder = kSeveralBlocks;
-  });
-  caches.holders.Assign(line, holder);
+  core.launch.caches.in_use.try_emplace(core.block, &cache);
   // A write that is not ordered before the fetch may come after it.
   core.launch.order.ForEachRacingWrite(
       core.block, line, [&](Range part, const Accessor& writer) { cache.outdated.Assign(part, writer); });
@@ -119,21 +111,14 @@ bool ReportOthersLines(const Core& core, const Access& access, Range range, cons
 }
 
 void OutdateCopies(Core& core, const Access& access, Range range, const uint8_t* data) {
-  ScalarCaches& caches = core.launch.caches;
-  const auto outdate = [&](ScalarCache& cache, Range lines) {
-    if (&cache == &core.cache && IsCached(access)) return;
-    cache.lines.ForEach(lines, [&](Range part, Covered) {
+  for (const auto& [block, in_use] : core.launch.caches.in_use) {
+    if (block == core.block && IsCached(access)) continue;
+    ScalarCache& cache = *in_use;
+    cache.lines.ForEach(range, [&](Range part, Covered) {
       if (!access.atomic && IsUnchanged(part, data + (part.begin - range.begin))) return;
       cache.outdated.Assign(part, core.launch.order.Now(core.block, access.call));
     });
-  };
-  caches.holders.ForEach(range, [&](Range part, int64_t holder) {
-    if (holder == kSeveralBlocks) {
-      for (const auto& [block, cache] : caches.in_use) outdate(*cache, part);
-    } else if (const auto found = caches.in_use.find(holder); found != caches.in_use.end()) {
-      outdate(*found->second, part);
-    }
-  });
+  }
 }
 
 }  // namespace

@@ -48,9 +48,8 @@ struct ScalarCaches {
   RangeMap<Store> stores;
   // For each block, the epochs in which it flushed stores with its whole cache.
   std::unordered_map<int64_t, std::vector<uint32_t>> whole_flushes;
-  // The caches of the blocks under way, and which of them may hold a line.
+  // The caches of the blocks under way.
   std::map<int64_t, ScalarCache*> in_use;
-  RangeMap<int64_t> holders;
 };
 
 namespace scalar_cache {
