@@ -5,6 +5,7 @@ project(ascend_emulator LANGUAGES CXX)
 set(TORCH_DIR "" CACHE PATH "The torch package")
 set(TORCH_CXX11_ABI 1 CACHE STRING "torch's value of _GLIBCXX_USE_CXX11_ABI")
 set(RUNTIME_OPTIMISATION -O2 CACHE STRING "How the runtime is optimised")
+set(ZIG "" CACHE FILEPATH "The program of the ziglang package, whose clang compiles kernels")
 set(DRIVER_PYTHON "" CACHE FILEPATH "The interpreter that runs the compiler driver")
 
 set(CMAKE_CXX_STANDARD 17)

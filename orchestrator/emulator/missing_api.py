@@ -1,4 +1,4 @@
-"""Tells a gap in the emulator from a mistake in the kernel, which g++ reports in the same words."""
+"""Tells a gap in the emulator from a mistake in the kernel, which compilers report in the same words."""
 
 import re
 from functools import cache
@@ -8,11 +8,15 @@ _HERE = Path(__file__).parent
 _VENDOR_FOLDERS = ("aclnn", "c_api/", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
 _VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul")
 # The driver, the headers and the CMake files say it themselves where they can.
-_DECLARED_GAP = re.compile(r"(?:#error |static assertion failed: )?the emulator lacks (.*)")
-_MISSING_HEADER = re.compile(r"(\S+): No such file or directory")
+_DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
+_MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")
 _UNKNOWN_NAME = [
     re.compile(pattern)
     for pattern in (
+        # clang's, for kernels.
+        r"no (?:member|type|template) named '(?P<name>\w+)'(?: in (?:namespace )?'(?P<scope>[^']+)')?",
+        r"(?:use of undeclared identifier|unknown type name|unknown template name) '(?P<name>\w+)'",
+        # g++'s, for host code.
         r"'(?P<name>\w+)' is not a member of '(?P<scope>[^']+)'",
         r"'(?P<name>\w+)' in (?:namespace )?'(?P<scope>[^']+)'.* does not name a",
         r"'(?:const )?(?:class |struct )?(?P<scope>[^']+)'.* has no member named '(?P<name>\w+)'",

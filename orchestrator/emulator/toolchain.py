@@ -37,7 +37,9 @@ def toolchain_root(host_identity: Sequence[str]) -> Path:
     found = (name for each in patterns for name in glob(each, root_dir=SOURCE_DIR, recursive=True))  # noqa: PTH207
     names = ["CMakeLists.txt", *sorted(name for name in found if not name.endswith((".pyc", ".md")))]
     contents = ((SOURCE_DIR / name).read_bytes() for name in names)
-    return cache_dir("emulator") / digest(*host_identity, _cpu_features(), *names, *contents)
+    return cache_dir("emulator") / digest(
+        *host_identity, tools.identity(tools.zig()), _cpu_features(), *names, *contents
+    )
 
 
 def describe_compiler() -> str:
@@ -53,6 +55,19 @@ def describe_compiler() -> str:
     return f"g++ {version['_']}.{version['MINOR__']}, {compiler}"
 
 
+def describe_kernel_compiler() -> str:
+    """Raises InfraError if it is missing, or does not start."""
+    zig = tools.zig()
+    version = re.search(
+        r"clang version (\d+\.\d+)", process.run([zig, "clang", "--version"], timeout=60).output
+    )
+    if version is None:
+        raise InfraError(
+            f"The clang in {zig} does not start.", "Run `pip install --force-reinstall ziglang`."
+        )
+    return f"clang {version[1]}, {zig}"
+
+
 def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
     require_usable_cache()
     keep_in_use(root)
@@ -64,6 +79,7 @@ def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
         if is_emulator_root(root):
             return
         compiler = describe_compiler()
+        describe_kernel_compiler()
         notify("building the emulator's runtime (once)")
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
@@ -89,6 +105,7 @@ def _build(work: Path) -> None:
         "CMAKE_BUILD_TYPE": "",
         "TORCH_DIR": tools.torch_dir(),
         "TORCH_CXX11_ABI": int(_uses_cxx11_abi(tools.torch_dir())),
+        "ZIG": tools.zig(),
         "DRIVER_PYTHON": sys.executable,
     }
     build, log = work / "build", work / "build.log"

@@ -9,6 +9,7 @@ Severity = Literal["error", "warning"]
 ErrorSource = Literal["kernel", "ref", "infra"]
 
 WARNING_KINDS = (
+    "address_space_dropped",
     "approximate_instruction",
     "background_thread",
     "biased_error",

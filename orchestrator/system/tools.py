@@ -68,6 +68,14 @@ def host_compiler() -> Path:
     )
 
 
+def zig() -> Path:
+    """`zig clang` is the clang that compiles kernels for the emulator."""
+    folder = package_dir("ziglang")
+    if folder and (folder / "zig").is_file():
+        return folder / "zig"
+    raise InfraError("ziglang, whose clang compiles kernels, is not installed.", "Run `pip install ziglang`.")
+
+
 def ccache() -> Path | None:
     found = shutil.which("ccache")
     return Path(found) if found else None

@@ -42,6 +42,7 @@ class EmulatorTarget:
         checks = [
             *host_checks(),
             check("C++ compiler", toolchain.describe_compiler),
+            check("kernel compiler", toolchain.describe_kernel_compiler),
             cache_check(),
             *triton_checks(),
         ]

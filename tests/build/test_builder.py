@@ -86,13 +86,13 @@ def test_project_whose_arch_cannot_be_chosen_is_refused(project, flags):
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
-        ("AscendC::Addd(a, a, a, 8);", "'Addd' is not a member of 'AscendC'"),
-        ("TPipe pipe;", "'TPipe' was not declared"),
-        ("a.EnQue();", "has no member named 'EnQue'"),
+        ("AscendC::Addd(a, a, a, 8);", "no member named 'Addd' in namespace 'AscendC'"),
+        ("TPipe pipe;", "unknown type name 'TPipe'"),
+        ("a.EnQue();", "no member named 'EnQue'"),
         ("AscendC::Add(a, a, 8);", "no matching function"),
         ("AscendC::PipeBarrier<PIPE_S>();", "does not accept PIPE_S"),
         ("tiny<<<1, nullptr, nullptr>>(x);", "expected a launch"),
-        ('#include "kernel_operater.h"', "No such file"),
+        ('#include "kernel_operater.h"', "file not found"),
     ],
 )
 def test_compile_error_names_the_users_line(project, code, expected):
@@ -116,7 +116,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
         ("AscendC::TBuf<AscendC::TPosition::SPM> buffer;", "TPosition::SPM"),
         ("AscendC::MicroAPI::RegTensor<float> r;", "AscendC::MicroAPI"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
-        ('#include "lib/matmul_intf.h"', "the header lib/matmul_intf.h"),
+        ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
     ],
 )
 def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):

@@ -25,10 +25,10 @@ _NAMES = {F16: "half", BF16: "bfloat16_t", F32: "float"}
 _PRELUDE = f"""
 #include "kernel_operator.h"
 using namespace AscendC;
-template <typename T> LocalTensor<T> Buffer(int i) {{
+template <typename T> __aicore__ LocalTensor<T> Buffer(int i) {{
   return {{TPosition::VECCALC, i * {BYTES}u, {BYTES} / sizeof(T)}};
 }}
-template <typename Body> void Around(GM_ADDR memory, Body body) {{
+template <typename Body> __aicore__ void Around(GM_ADDR memory, Body body) {{
   GlobalTensor<uint8_t> all;
   all.SetGlobalBuffer(memory);
   for (int i = 0; i < 4; ++i) DataCopy(Buffer<uint8_t>(i), all[i * {BYTES}], {BYTES});
@@ -45,7 +45,7 @@ template <typename Body> void Around(GM_ADDR memory, Body body) {{
     [[maybe_unused]] auto b = Buffer<B>(2); [[maybe_unused]] auto c = Buffer<C>(3); \\
     [[maybe_unused]] auto tmp = Buffer<uint8_t>(4); [[maybe_unused]] const A s = *scalar; \\
     [[maybe_unused]] uint64_t bits[2] = {{uint64_t(p[0]), uint64_t(p[1])}}, &result = *out; \\
-    Around(memory, [&] {{ __VA_ARGS__; }}); \\
+    Around(memory, [&]() __aicore__ {{ __VA_ARGS__; }}); \\
   }}
 """
 

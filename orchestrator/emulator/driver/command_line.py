@@ -1,4 +1,4 @@
-"""Sorts bisheng's arguments into what each step of the host compiler needs."""
+"""Sorts bisheng's arguments into what each step needs."""
 
 import re
 import shlex
@@ -9,11 +9,12 @@ _PREPROCESSOR = ("-I", "-D", "-U", "-M", "-include", "-isystem", "-iquote", "-id
 _LINKER = ("-L", "-l", "-Wl,", "-Xlinker", "-shared", "-rdynamic", "-pie")
 _TAKES_A_VALUE = {*_PREPROCESSOR, "-MT", "-MQ", "-MF", "-L", "-l", "-Xlinker", "-o", "-x", "-mllvm"} - {"-M"}
 _CHIP_OPTIONS = ("--npu-arch", "--npu-soc", "--cce-aicore-arch", "--cce-soc-version")
-# Options of the device compiler, or of the clang that it is built on, that mean nothing to g++.
+# Options that only bisheng knows, or that g++ would refuse for a plain C++ source.
 _DEVICE_ONLY = (
     "--asc-",
     "--cce-",
     "--gcc-toolchain",
+    "--op_relocatable_kernel_binary",
     "--run-mode",
     "--sanitizer",
     "-Xaicore-",
@@ -21,6 +22,11 @@ _DEVICE_ONLY = (
     "-fcolor-diagnostics",
     "-ferror-limit",
     "-forward-options-to-host-compiler",
+)
+_NO_FINAL_FLUSH = (
+    "--cce-no-dcache-flush",
+    "--cce-no-dcache-flush=true",
+    "-cce-aicore-dcci-before-kernel-end=false",
 )
 _ASC_LANGUAGES = ("asc", "cce")
 _SOURCE_SUFFIXES = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
@@ -36,13 +42,16 @@ class CommandLine:
         self.output: str | None = None
         self.compile_only = False
         self.preprocess_only = False
-        self.has_auto_sync = True
         self.sources: list[str] = []
         self.preprocessor: list[str] = []
         self.compiler: list[str] = []
         self.linker: list[str] = []
         self._language = "none"
-        remaining = _with_response_files(arguments)
+        arguments = list(_with_response_files(arguments))
+        # As in the vendor's builds, it wins over --cce-auto-sync wherever that stands.
+        self.has_auto_sync = "--cce-auto-sync=off" not in arguments
+        self.flushes_cache_at_end = not any(option in arguments for option in _NO_FINAL_FLUSH)
+        remaining = iter(arguments)
         for argument in remaining:
             if argument in _TAKES_A_VALUE or argument in _CHIP_OPTIONS:
                 self._add_option(argument, next(remaining, ""))
@@ -80,9 +89,6 @@ class CommandLine:
             self.compile_only = True
         elif argument == "-E":
             self.preprocess_only = True
-        elif argument == "--cce-auto-sync=off":
-            # As in the vendor's builds, it wins over --cce-auto-sync wherever that stands.
-            self.has_auto_sync = False
         elif argument == "--asc-aicore-lang":
             self._language = "asc"
         elif argument.startswith(_PREPROCESSOR):

@@ -1,51 +1,40 @@
-"""Preprocess, rewrite the launches, compile, check the device code, link."""
+"""Preprocess, rewrite the launches, compile to IR, check the device code and give it hooks, compile, link."""
 
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from . import launch_headers, reporting
+from . import address_spaces, hooks, launch_headers, reporting
+from .clang import ARCHS, Clang
 from .command_line import CommandLine
-from .device_code import check_device_code
-from .launches import RewriteError, rewrite_launches
+from .device_code import DeviceCode
+from .ir import Module
+from .launches import RewriteError, Settings, rewrite_launches
 from .object_cache import CachedObject
 
-_ARCH_MACROS = {
-    "dav-2201": ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
-    "dav-3510": ["-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310_VEC__", "-D__DAV_VEC__"],
-}
-# These follow the project's flags and so override them. The runtime does the heavy loops, so -O1 is enough.
-# -g1 gives a crash or a hang its line. The rest keep g++ from changing what the source says.
-_FINAL_FLAGS = [
-    "-O1",
-    "-g1",
-    "-fPIC",
-    "-fwrapv",
-    "-ffp-contract=off",
-    "-fno-strict-aliasing",
-    "-fno-finite-loops",
-    "-fno-lto",
-    "-fdiagnostics-color=never",
-    "-Wno-unknown-pragmas",
-]
 
-
-def main(root: str, host_compiler: str, arguments: list[str]) -> int:
-    if arguments == ["--version"]:
+def main(root: str, host_compiler: str, zig: str, system_includes: str, *arguments: str) -> int:
+    """`system_includes` are the host compiler's folders, as a CMake list."""
+    if arguments == ("--version",):
         print("npu-orchestrator's emulated ASC compiler, which runs:", flush=True)
-        return subprocess.call([host_compiler, "--version"])
-    if arguments[:1] == ["--write-launch-headers"]:
-        launch_headers.write_headers(Path(arguments[1]), arguments[2:])
+        return subprocess.call([zig, "clang", "--version"]) or subprocess.call([host_compiler, "--version"])
+    if arguments[:1] == ("--write-launch-headers",):
+        launch_headers.write_headers(Path(arguments[1]), list(arguments[2:]))
         return 0
     try:
-        _Driver(root, host_compiler, CommandLine(arguments)).run()
+        command = CommandLine(list(arguments))
+        _Driver(
+            root, host_compiler, Clang(zig, system_includes.split(";"), root, command.compiler), command
+        ).run()
     except subprocess.CalledProcessError as error:
-        reporting.log_failure(error.stderr or b"")
+        if isinstance(error.stderr, str):
+            reporting.log_failure(reporting.show(error.stderr))
+        else:
+            reporting.log_failure(os.fsdecode(error.stderr or b""))
         return 1
     except RewriteError as error:
-        print(error, file=sys.stderr)
-        reporting.log_failure(str(error).encode())
+        reporting.log_failure(reporting.show(f"{error}\n"))
         return 1
     except OSError as error:
         print(f"bisheng: error: {error}", file=sys.stderr)
@@ -54,11 +43,11 @@ def main(root: str, host_compiler: str, arguments: list[str]) -> int:
 
 
 class _Driver:
-    def __init__(self, root: str, host_compiler: str, command: CommandLine) -> None:
+    def __init__(self, root: str, host_compiler: str, clang: Clang, command: CommandLine) -> None:
         self._root = root
         self._host = host_compiler
+        self._clang = clang
         self._command = command
-        self._asc_flags = ["-std=c++17", *command.compiler, *_FINAL_FLAGS]
 
     def run(self) -> None:
         command = self._command
@@ -68,66 +57,80 @@ class _Driver:
         elif command.preprocess_only:
             for source in command.sources:
                 output = ["-o", command.output] if command.output else []
-                self._run([*self._host_command(source), "-E", *output], stdout=None)
+                if command.language_of(source) == "asc":
+                    sys.stdout.buffer.write(self._preprocess(source, output).encode("latin-1"))
+                else:
+                    self._run_host(source, ["-E", *output])
         elif command.compile_only:
             for source in command.sources:
                 self._compile(source, command.output or f"{Path(source).stem}.o")
         else:
             self._link(command.output or "a.out")
 
-    def _host_command(self, source: str) -> list[str]:
-        """The host compiler's command line for the source as it was written."""
-        language, include = self._command.language_of(source), f"{self._root}/include"
-        flags = self._command.compiler
-        if language == "asc":
-            flags = [*self._asc_flags, *_ARCH_MACROS[self._arch(source)]]
-            flags, language = [*flags, "-include", f"{include}/emulator/builtins.h"], "c++"
-        return [self._host, *flags, *self._command.preprocessor, f"-I{include}", "-x", language, source]
+    def _run_host(self, source: str, options: list[str]) -> None:
+        command = self._command
+        flags = [*command.compiler, *command.preprocessor, f"-I{self._root}/include"]
+        completed = subprocess.run(
+            [self._host, *flags, "-x", command.language_of(source), source, *options],
+            stderr=subprocess.PIPE,
+            # Diagnostics are parsed.
+            env={**os.environ, "LC_ALL": "C"},
+        )
+        sys.stderr.buffer.write(completed.stderr)
+        completed.check_returncode()
+
+    def _preprocess(self, source: str, options: list[str]) -> str:
+        text, warnings = self._clang.preprocess(
+            source, self._arch(source), self._command.preprocessor + options
+        )
+        reporting.show(warnings)
+        return text
 
     def _compile(self, source: str, output: str) -> None:
-        if self._command.language_of(source) != "asc":
-            self._run([*self._host_command(source), "-c", "-o", output])
+        command = self._command
+        if command.language_of(source) != "asc":
+            self._run_host(source, ["-c", "-o", output])
             return
-        # Latin-1 passes every byte through, whatever the source's encoding.
-        text = self._run([*self._host_command(source), "-E"]).decode("latin-1")
-        arch = int(self._arch(source)[4:])
-        launchers = launch_headers.Launchers.asked_for_by(self._command)
-        rewritten = rewrite_launches(text, arch, launchers, self._command.has_auto_sync)
-        cached = CachedObject(rewritten, [self._root, self._host, *self._asc_flags])
-        if not cached.restore(output) and self._compile_rewritten(rewritten, output, arch):
+        settings = Settings(self._arch(source), command.has_auto_sync, command.flushes_cache_at_end)
+        launchers = launch_headers.Launchers.asked_for_by(command)
+        text = rewrite_launches(self._preprocess(source, []), self._root, settings, launchers)
+        cached = CachedObject(text, [self._root, str(Path.cwd()), *self._clang.command])
+        if not cached.restore(output) and self._compile_rewritten(text, output, settings.npu_arch):
             cached.store(output)
         if launchers:
             launchers.save(output)
 
     def _compile_rewritten(self, text: str, output: str, arch: int) -> bool:
         """True if it compiled without a remark."""
-        # g++ does `x * 0.5` in float where that gives the same result, so only its warning shows the double.
-        flags = [flag for flag in self._asc_flags if flag != "-w"]
-        flags += ["-Wdouble-promotion", "-Wno-error=double-promotion", "-fdiagnostics-column-unit=byte"]
-        is_quiet = "-w" in self._asc_flags
-        if is_quiet:
-            flags.append("-Wno-error")
-        dump = Path(f"{output}.ssa")
-        has_kernels = "::ascemu::LaunchKernel(" in text and output != os.devnull
-        if has_kernels:
-            flags.append(f"-fdump-tree-ssa-lineno-asmname={dump}")
-        completed = subprocess.run(
-            [self._host, *flags, "-x", "c++-cpp-output", "-c", "-", "-o", output],
-            input=text.encode("latin-1"),
-            stderr=subprocess.PIPE,
-            env=_in_english(),
-        )
-        functions = ""
-        if has_kernels and dump.is_file():
-            functions = os.fsdecode(dump.read_bytes())
-            dump.unlink()
-        diagnostics, promotions = reporting.without_promotions(os.fsdecode(completed.stderr), is_quiet)
-        completed.stderr = os.fsencode(diagnostics)
-        sys.stderr.buffer.write(completed.stderr)
-        completed.check_returncode()
-        if warnings := check_device_code(functions, promotions, arch, self._root):
-            reporting.report(warnings, self._host, output)
-        return not (warnings or diagnostics)
+        ir, diagnostics, space_errors = self._to_ir(text)
+        module = Module(ir, self._root)
+        device = DeviceCode(module)
+        faults = device.faults(arch)
+        if space_errors:
+            faults += address_spaces.faults(space_errors, device.lines(), self._root)
+        if errors := [fault for fault in faults if fault.kind is None]:
+            raise subprocess.CalledProcessError(
+                1, "clang", stderr=diagnostics + reporting.as_diagnostics(errors)
+            )
+        reporting.show(diagnostics)
+        self._clang.to_object(hooks.instrument(module, device.functions), output)
+        if faults:
+            reporting.report(faults, self._host, output)
+        return not (faults or diagnostics)
+
+    def _to_ir(self, text: str) -> tuple[str, str, list[reporting.Remark]]:
+        """Also the warnings, and the errors that went away with the address spaces."""
+        try:
+            return *self._clang.to_ir(text), []
+        except subprocess.CalledProcessError as first:
+            if not address_spaces.are_involved(first.stderr):
+                raise
+            errors = [remark for remark in reporting.remarks(first.stderr) if remark.is_error]
+            try:
+                return *self._clang.to_ir(address_spaces.QUALIFIER.sub("", text)), errors
+            except subprocess.CalledProcessError as second:
+                # Overloads on address spaces clash without them.
+                raise min(second, first, key=lambda each: each.stderr.count(": error: ")) from None
 
     def _link(self, output: str) -> None:
         command = self._command
@@ -143,22 +146,12 @@ class _Driver:
             for target in objects:
                 Path(target).unlink(missing_ok=True)
 
-    def _arch(self, source: str) -> str:
-        archs = sorted(set(self._command.npu_archs))
+    def _arch(self, source: str) -> int:
+        archs = sorted(set(self._command.npu_archs) - {""})
+        if self._command.npu_archs and not archs:
+            raise RewriteError(f"{source}:1: error: --npu-arch is empty. Set the variable that gives it")
         if len(archs) != 1:
             raise RewriteError(f"{source}:1: error: exactly one --npu-arch is needed, not {archs or 'none'}")
-        if archs[0] not in _ARCH_MACROS:
+        if archs[0] not in ARCHS:
             raise RewriteError(f"{source}:1: error: the emulator lacks the arch {archs[0]}")
-        return archs[0]
-
-    @staticmethod
-    def _run(command: list[str], stdout: int | None = subprocess.PIPE) -> bytes:
-        completed = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=_in_english())
-        sys.stderr.buffer.write(completed.stderr)
-        completed.check_returncode()
-        return completed.stdout
-
-
-def _in_english() -> dict[str, str]:
-    """Diagnostics are parsed."""
-    return {**os.environ, "LC_ALL": "C"}
+        return ARCHS[archs[0]]

@@ -1,151 +1,196 @@
-"""Finds what g++ accepts and bisheng is reported to reject in device code.
+"""Finds what bisheng rejects in device code and a plain clang accepts.
 
-It reads g++'s dump of the functions in SSA form. There templates are instantiated, constants are folded and
-every conversion is a statement with its line. Device code is whatever a kernel's body can reach.
+What the vendor's documents forbid is an error. What only users report is a warning.
 """
 
-import os
 import re
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
 
-Place = tuple[str, int]
-Operator = tuple[str, int, int]
-"""A file, a line and a column."""
-Rejected = tuple[Place, str, str, str]
-"""The place, the kind of finding, its message and its hint."""
+from . import address_spaces
+from .ir import CALL, Function, Module, Place, operands, value_of
+from .reporting import Rejected, source_line
 
 _HINTS = {
+    "address_space_dropped": address_spaces.HINT,
     "double_in_kernel": "Use float, and write constants with an f, as in 0.5f.",
     "unsigned_float_cast": "Convert through int32_t or int64_t, or compute the value on the host.",
     "scalar_half_arithmetic": "Convert the operands to float first.",
     "scalar_bf16_cast": "Use AscendC::ToFloat and AscendC::ToBfloat16.",
     "host_function_in_kernel": "Use the vector API or a conditional expression, or compute it on the host.",
 }
-_HEADING = re.compile(r".*? \((?P<symbol>\S+), funcdef_no")
-_SYMBOL = re.compile(r"\b_Z\w+|\b[A-Za-z]\w*(?= \()")
-# A call names one variant of a constructor or destructor, and the definition another.
-_VARIANT = re.compile(r"(?<=[CD])[12](?=[EI])")
-_PLACE = re.compile(r"\[([^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*?):(\d+):(\d+)(?: discrim \d+)?\] ")
-_DECLARATION = re.compile(r"(?:^  |\(|, )(?:const |volatile )*([\w ]+?) ([\w.]+)(?=[;,)])", re.M)
-_VALUE = r"([\w.]+)(?:\(\w+\))*"
-_CAST = re.compile(rf"[\w.]+ = \((?:const )?([\w ]+)\) {_VALUE};")
-_OPERATION = re.compile(r"(?:[\w.]+ = |if \()(\S+) (?:[-+*/]|u?[<>]=?|[=!]=) (\S+?)[;)]$")
-_ASSIGNMENT = re.compile(r"\] ([\w.]+) = (.*);")
-_NUMBER = re.compile(r"-?\d")
-_DOUBLE_LITERAL = re.compile(r"(?<![\w.])(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d+)?(?![\w.])")
-_CALL = re.compile(r"(?:\S+ = )?(\w+) \((.*)\);")
-_UNSIGNED = re.compile(r"\bunsigned\b|^(bool|_Bool|uint\w*_t|size_t)$")
-_HALF_OPERATOR = re.compile(r"_ZN6ascemu(pl|mi|ml|dv|pL|mI|mL|dV)I")
-_BF16_CAST = re.compile(r"_ZNK?6ascemu10SmallFloatILi7EE(cvf|C\dI)")
+_OPERATION = r"(?:f(?:add|sub|mul|div|rem)|fcmp \w+)"
+# An instruction, the kind of finding, and what the code does. A widening to double is judged by what is done
+# with the result, as printf's arguments are widened too.
+_REPORTED = [
+    (r"fptrunc double|fpto[su]i double", "double_in_kernel", "converts a double at run time"),
+    (rf"{_OPERATION} double", "double_in_kernel", "computes in double"),
+    (
+        r"uitofp .* to float|fptoui float",
+        "unsigned_float_cast",
+        "converts between float and an unsigned type at run time",
+    ),
+    (r"addrspacecast ptr addrspace", "address_space_dropped", "casts a pointer out of its address space"),
+]
+_REPORTED_ON_2201 = [
+    (
+        r"f(?:add|sub|mul|div) (?:half|bfloat)",
+        "scalar_half_arithmetic",
+        "does arithmetic on 16-bit floating scalars",
+    ),
+    (
+        r"(?:fpext|fpto[su]i) bfloat|(?:fptrunc|[su]itofp) .* to bfloat",
+        "scalar_bf16_cast",
+        "converts a bfloat16_t scalar",
+    ),
+]
 # sqrt and abs are left out: the device has them, and the vendor's own kernels call std::sqrt.
 _MATHS = (
     "a?(?:sin|cos|tan)h?|atan2|cbrt|ceil|erfc?|exp2?|expm1|floor|fmax|fmin|fmod|hypot|log(?:2|10|1p)?|pow|"
     "round|trunc"
 )
-_HOST_FUNCTION = re.compile(rf"_ZSt\d+({_MATHS}|min|max|clamp)(?:[fde]+$|I)|(?:__builtin_)?({_MATHS})f?$")
-_SYSTEM_HEADER = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/")
+_HOST_MATHS = re.compile(
+    rf"@(?:_ZSt\d+({_MATHS}|min|max|clamp)(?:[fde]+$|I)|(?:llvm\.)?({_MATHS})(?:f?$|\.f))"
+)
+_ALLOCATION = re.compile(r"@(?:_Zn[wa]m(?!Pv)\w*|malloc|calloc|realloc)\(")
 
 
-def check_device_code(dump: str, promotions: set[Operator], npu_arch: int, root: str) -> list[Rejected]:
-    """`promotions` are the operators whose float operand g++ widened. One warning for each line."""
-    found: dict[Place, tuple[str, str]] = {}
-    for function in _device_functions(dump):
-        heading, _, body = function.partition("  <bb ")
-        types = {name: type_name for type_name, name in _DECLARATION.findall(heading)}
-        constants = _constants(body)
-        for line in body.splitlines():
-            located = _PLACE.search(line)
-            if located is None or not _is_users_file(located[1], root):
+class DeviceCode:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        pending = [function for function in module.defined if _is_device_only(function)]
+        self.functions = dict.fromkeys(pending)
+        """Those marked as the device's, and whatever they reach."""
+        while pending:
+            reached = [each for each in pending.pop().uses if each not in self.functions]
+            self.functions |= dict.fromkeys(reached)
+            pending += reached
+        self._own = [each for each in self.functions if each.owner == "user" and not _is_host_only(each)]
+
+    def lines(self) -> set[Place]:
+        places = (self._module.place_of(line) for function in self._own for line in function.lines)
+        return {place for place in places if place}
+
+    def faults(self, npu_arch: int) -> list[Rejected]:
+        """One for each line."""
+        reported = _REPORTED + (_REPORTED_ON_2201 if npu_arch == 2201 else [])
+        patterns = re.compile(" = (?:" + "|".join(f"({pattern})" for pattern, _, _ in reported) + ")")
+        calls: list[Rejected] = [*self._calls_from_host(), *self._recursions()]
+        values: list[Rejected] = []
+        for function in self._own:
+            for line in function.lines:
+                call, value = CALL.match(line), patterns.search(line)
+                is_virtual = line.startswith("  %vfn")
+                if not (call or value or is_virtual) or not (place := self._module.place_of(line)):
+                    continue
+                if is_virtual:
+                    hint = "Choose the class with a template parameter."
+                    calls.append(Rejected(place, None, "device code cannot call a virtual function", hint))
+                elif call:
+                    calls += self._check_call(function, call, place)
+                elif value and value.lastindex and not _is_constant(function, line):
+                    _, kind, does = reported[value.lastindex - 1]
+                    values.append(Rejected(place, kind, does, _HINTS[kind]))
+        # A host function's doubles go away with it.
+        first: dict[Place, Rejected] = {}
+        for fault in sorted([*calls, *values], key=lambda each: each.kind is not None):
+            first.setdefault(fault.place, fault)
+        return [first[place] for place in sorted(first)]
+
+    def _check_call(self, caller: Function, call: re.Match[str], place: Place) -> Iterator[Rejected]:
+        callee = self._module.functions.get(call[1])
+        kind = "host_function_in_kernel"
+        if callee and _is_host_only(callee):
+            message = f"call to the host function '{callee.origin.name}' from device code"
+            yield Rejected(
+                place, None, message, "Mark it __aicore__, or __host_aicore__ if the host calls it too."
+            )
+        elif callee and callee.owner == "user" and _is_lambda(callee) and not callee.marks:
+            yield Rejected(
+                place, kind, "calls a lambda without __aicore__", "Write `[&]() __aicore__ { ... }`."
+            )
+        elif _ALLOCATION.match(f"{call[1]}(") or (callee and _allocates(callee, set())):
+            message = "device code cannot allocate memory, as new, malloc and the standard containers do"
+            yield Rejected(place, None, message, "Use an array of a fixed size, or a buffer of the TPipe.")
+        elif (maths := _HOST_MATHS.match(call[1])) and not _has_constant_arguments(caller, call):
+            yield Rejected(place, kind, f"calls the host's {maths[2] or f'std::{maths[1]}'}", _HINTS[kind])
+
+    def _calls_from_host(self) -> Iterator[Rejected]:
+        for caller in self._module.defined:
+            if caller.marks & {"aicore", "global"} or caller in self.functions or not _is_host_only(caller):
                 continue
-            place, statement = (located[1], int(located[2])), _PLACE.sub("", line).strip()
-            is_promoted = _is_promoted(statement, (*place, int(located[3])), promotions)
-            fault = _check_call(statement, constants, npu_arch) or _check_value(statement, types, is_promoted)
-            # A host function's doubles go away with it.
-            if fault and (place not in found or fault[0] == "host_function_in_kernel"):
-                found[place] = fault
-    return [
-        (place, kind, f"Device code {does}, which bisheng is reported to reject.", _HINTS[kind])
-        for place, (kind, does) in sorted(found.items())
-    ]
+            for callee, _, place in _calls(caller):
+                if _is_device_only(callee):
+                    message = f"call to the __aicore__ function '{callee.origin.name}' from host code"
+                    yield Rejected(
+                        place, None, message, "Mark it __host_aicore__, or launch a kernel that calls it."
+                    )
+
+    def _recursions(self) -> Iterator[Rejected]:
+        """A call with constant arguments is not followed, since the compiler may evaluate it."""
+        finished: set[Function] = set()
+
+        def visit(function: Function, callers: tuple[Function, ...]) -> Iterator[Rejected]:
+            finished.add(function)
+            for callee, call, place in _calls(function):
+                if callee in callers:
+                    message = f"device code cannot recurse at run time, as '{callee.origin.name}' does"
+                    yield Rejected(place, None, message, "Use a loop.")
+                elif callee.owner == "user" and callee not in finished and not _may_fold(function, call):
+                    yield from visit(callee, (*callers, callee))
+
+        for body in self._own:
+            if "body" in body.marks:
+                yield from visit(body, (body,))
 
 
-def _device_functions(dump: str) -> Iterator[str]:
-    functions = {
-        _VARIANT.sub("", heading["symbol"]): text
-        for text in dump.split("\n;; Function ")
-        if (heading := _HEADING.match(text))
-    }
-    pending = [symbol for symbol in functions if symbol.startswith("_ZN6ascemu12LaunchKernelI")]
-    while pending:
-        if text := functions.pop(pending.pop(), None):
-            yield text
-            pending += (_VARIANT.sub("", symbol) for symbol in _SYMBOL.findall(text))
+def _is_device_only(function: Function) -> bool:
+    return "body" in function.marks or function.marks == {"aicore"}
 
 
-@cache
-def _is_users_file(file: str, root: str) -> bool:
-    real = os.path.realpath(file)
-    return not real.startswith(f"{root}/") and not _SYSTEM_HEADER.search(real)
-
-
-def _is_promoted(statement: str, location: Operator, promotions: set[Operator]) -> bool:
-    """Whether the source does this statement in double, although g++ found that float gives the same.
-
-    The line is not enough, as the promotion may be in a constant beside it. The column is often that of the
-    whole statement; then its number must be one that the line spells as a double, or that one's reciprocal.
-    """
-    if location in promotions:
-        return True
-    if not any(promotion[:2] == location[:2] for promotion in promotions):
+def _is_host_only(function: Function) -> bool:
+    """What the compiler writes, or defaults, serves both sides."""
+    if function.marks & {"aicore", "body", "global"} or function.owner != "user" or _is_lambda(function):
         return False
-    lines = Path(location[0]).read_bytes().split(b"\n") if Path(location[0]).is_file() else []
-    line = b"".join(lines[location[1] - 1 : location[1]]).decode("latin-1")
-    doubles = {float(number) for number in _DOUBLE_LITERAL.findall(line)}
-    numbers = map(float, _DOUBLE_LITERAL.findall(statement))
-    return any(number in doubles or (number and 1 / number in doubles) for number in numbers)
+    is_special = re.search(r"(?:[CD][012]|aS)E|CI[12]", function.symbol)
+    source = source_line(*function.origin.place) if is_special else ""
+    return not (function.origin.is_implicit or re.search(r"=\s*default\b|\busing\b", source))
 
 
-def _constants(body: str) -> set[str]:
-    """The variables that only ever hold a number. They stay in the dump when passed by reference."""
-    assignments = _ASSIGNMENT.findall(body)
-    varying = {name for name, value in assignments if not _NUMBER.match(value)}
-    return {name for name, _ in assignments} - varying
+def _is_lambda(function: Function) -> bool:
+    return bool(re.match(r'@"?_ZZ.*(Ul.*E\d*_|\$_\d+)(cl|cv|8__invoke)', function.symbol))
 
 
-def _check_call(statement: str, constants: set[str], npu_arch: int) -> tuple[str, str] | None:
-    call = _CALL.match(statement)
-    if call is None:
-        return None
-    # A mangled name is a constant at namespace scope: device code has no other variables there.
-    arguments = [argument.removeprefix("&") for argument in call[2].split(", ")]
-    if all(name in constants or name.startswith("_Z") or _NUMBER.match(name) for name in arguments):
-        return None
-    if function := _HOST_FUNCTION.match(call[1]):
-        return "host_function_in_kernel", f"calls the host's {function[2] or f'std::{function[1]}'}"
-    # The reports of these two are all from dav-2201.
-    if npu_arch == 2201 and _HALF_OPERATOR.match(call[1]):
-        return "scalar_half_arithmetic", "does arithmetic on 16-bit floating scalars"
-    if npu_arch == 2201 and _BF16_CAST.match(call[1]) and not _NUMBER.match(arguments[-1]):
-        return "scalar_bf16_cast", "converts a bfloat16_t scalar"
-    return None
+def _calls(caller: Function) -> Iterator[tuple[Function, re.Match[str], Place]]:
+    module = caller.module
+    for line in caller.lines:
+        call = CALL.match(line)
+        if call and (callee := module.functions.get(call[1])) and (place := module.place_of(line)):
+            yield callee, call, place
 
 
-def _check_value(statement: str, types: dict[str, str], is_promoted: bool) -> tuple[str, str] | None:
-    def type_of(value: str) -> str:
-        name = value.partition("(")[0]
-        return types.get(name) or types.get(name.rpartition("_")[0], "")
+def _allocates(function: Function, seen: set[Function]) -> bool:
+    if function.owner != "system" or function in seen:
+        return False
+    seen.add(function)
+    return bool(_ALLOCATION.search(function.text)) or any(_allocates(each, seen) for each in function.uses)
 
-    if cast := _CAST.match(statement):
-        ends = (cast[1], type_of(cast[2]))
-        # A widening to double is judged by what is done with the result: printf's arguments are widened too.
-        if ends[1] == "double" and ends[0] != "double":
-            return "double_in_kernel", "converts a double at run time"
-        if "float" in ends and any(_UNSIGNED.search(end) for end in ends):
-            return "unsigned_float_cast", "converts between float and an unsigned type at run time"
-    elif operation := _OPERATION.match(statement):
-        operands = {type_of(operand) for operand in operation.groups()}
-        if "double" in operands or (is_promoted and "float" in operands):
-            return "double_in_kernel", "computes in double"
-    return None
+
+def _may_fold(caller: Function, call: re.Match[str]) -> bool:
+    return bool(operands(call[2])) and _has_constant_arguments(caller, call)
+
+
+def _has_constant_arguments(caller: Function, call: re.Match[str]) -> bool:
+    return all(_is_constant_value(caller, value_of(argument)) for argument in operands(call[2]))
+
+
+def _is_constant(function: Function, instruction: str) -> bool:
+    return all(_is_constant_value(function, value) for value in re.findall(r"%[\w.]+", instruction)[1:])
+
+
+def _is_constant_value(function: Function, value: str) -> bool:
+    """A number, a constant at namespace scope, or a variable that is only ever given one of these."""
+    definition = function.values.get(value, "")
+    if definition.startswith("alloca "):
+        stored = re.findall(rf"\n  store \S+ (\S+), ptr {re.escape(value)},", function.text)
+        return len(stored) == 1 and not stored[0].startswith("%")
+    return not value.startswith("%")

@@ -7,7 +7,7 @@ from .command_line import CommandLine
 
 _SUFFIX = ".launchers"
 _ALL_DECLARATIONS = "aclrtlaunch_declarations.txt"
-_QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__"}
+_QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__", "__gm__"}
 
 
 class Launchers:

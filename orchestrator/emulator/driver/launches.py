@@ -2,73 +2,67 @@
 
 A kernel becomes the host stub that the real compiler generates: it gains three leading parameters, and its
 body is handed to the runtime. A launch then becomes an ordinary call with three leading arguments, so
-templates, overloads and conversions are left to the host compiler.
+templates, overloads and conversions are left to clang. Host code knows no address spaces, so they are taken
+out of host functions and of the stub's parameters.
 """
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from .address_spaces import QUALIFIER
+from .declarations import Declaration, declarations, own_code, parameters
 from .launch_headers import Launchers
-from .tokens import OPAQUE, RewriteError, closing, error_at, outer_tokens, tokens
+from .tokens import OPAQUE, RewriteError, error_at, outer_tokens, tokens
 
-__all__ = ["RewriteError", "rewrite_launches"]
+__all__ = ["RewriteError", "Settings", "rewrite_launches"]
 
 Edit = tuple[int, int, str]
 
-_KERNEL = "__ascemu_kernel__"
+_KERNEL = '"ascemu_global"'
+_DEVICE = '__attribute__((annotate("ascemu_aicore")))'
+_SHARED = '__attribute__((annotate("ascemu_host"), annotate("ascemu_aicore")))'
+# What the vendor's __aicore__ expands to, which some libraries write themselves.
+_BRACKETED_SPACE = r"(?:(?<=\binline)|(?<=\"\)\)\)))[ ]*\[(?P<host>host, ?)?aicore\]"
 _LANDMARK = re.compile(
-    rf'(?P<c>\bextern\s*"C"(?:\s|^#.*$)*)|(?P<launch><<<)|(?P<kernel>\b{_KERNEL}\b)|{OPAQUE}', re.M
+    rf"(?P<launch>(?<!operator)(?<!operator )<<<)|(?P<space>{_BRACKETED_SPACE})|{OPAQUE}", re.M
 )
-_CANDIDATE = re.compile(rf'<<<|{_KERNEL}|extern\s*"C"')
+_DEVICE_MARK = re.compile(rf'"ascemu_aicore"|{_BRACKETED_SPACE}')
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
-_TAKES_PARENTHESES = {"__attribute__", "alignas", "decltype"}
 _KERNEL_TYPES = {
-    "__ascemu_mix_vector__|KERNEL_TYPE_MIX_AIV_1_0": "kMixVector",
-    "__ascemu_vector__|KERNEL_TYPE_AIV_ONLY": "kVector",
+    '"ascemu_mix_vector"|KERNEL_TYPE_MIX_AIV_1_0': "kMixVector",
+    '"ascemu_vector"|KERNEL_TYPE_AIV_ONLY': "kVector",
 }
-_ANGLE_STEPS = {"<": 1, ">": -1}
+_NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
 
-def rewrite_launches(
-    text: str, npu_arch: int, launchers: Launchers | None = None, has_auto_sync: bool = True
-) -> str:
+class Settings(NamedTuple):
+    """What the command line says of every kernel, in the order of KernelBuild's fields."""
+
+    npu_arch: int
+    has_auto_sync: bool = True
+    flushes_cache_at_end: bool = True
+
+
+def rewrite_launches(text: str, root: str, settings: Settings, launchers: Launchers | None = None) -> str:
+    code = own_code(text, root)
     edits: list[Edit] = []
-    c_block_end = 0
-    c_prefix: re.Match[str] | None = None
-    for landmark in _landmarks(text):
+    for landmark in _LANDMARK.finditer(code):
         if landmark["launch"]:
-            edits += _rewrite_launch(text, landmark.start())
-        elif landmark["c"] and text.startswith("{", landmark.end()):
-            c_block_end = max(c_block_end, closing(text, landmark.end()))
-        elif landmark["c"]:
-            c_prefix = landmark
-        else:
-            if c_prefix and re.search(r"[;{}]", text[c_prefix.end() : landmark.start()]):
-                c_prefix = None
-            if c_prefix:
-                quote = text.index('"C"', c_prefix.start())
-                edits.append((quote, quote + 3, '"C++"'))
-            in_c_block = landmark.start() < c_block_end
-            edits += _rewrite_kernel(
-                text, landmark, npu_arch, bool(c_prefix), in_c_block, launchers, has_auto_sync
-            )
-    return _apply(text, edits).replace("__ascemu_vector__", "").replace("__ascemu_mix_vector__", "")
+            edits += _rewrite_launch(code, landmark.start())
+        elif landmark["space"]:
+            edits.append((*landmark.span(), f" {_SHARED if landmark['host'] else _DEVICE}"))
+    for declaration in declarations(code):
+        if _KERNEL in code[declaration.start : declaration.body]:
+            edits += _without_spaces(code, declaration.start, declaration.body)
+            edits += _rewrite_kernel(text, declaration, settings, launchers)
+        elif declaration.function() and not _DEVICE_MARK.search(code, declaration.start, declaration.end):
+            edits += _without_spaces(code, declaration.start, declaration.end)
+    return _apply(text, edits)
 
 
-def _landmarks(text: str) -> Iterator[re.Match[str]]:
-    """Lexes only the lines that may hold one: with torch's headers the text runs to many megabytes."""
-    position = 0
-    while candidate := _CANDIDATE.search(text, position):
-        position = max(position, text.rfind("\n", 0, candidate.start()) + 1)
-        for match in _LANDMARK.finditer(text, position):
-            position = match.end()
-            before = text[max(0, match.start() - 32) : match.start()]
-            is_operator = match["launch"] and before.rstrip().endswith("operator")
-            if (match["c"] or match["launch"] or match["kernel"]) and not is_operator:
-                yield match
-            if position > candidate.start():
-                break
-        position = max(position, candidate.start() + 1)
+def _without_spaces(code: str, start: int, end: int) -> Iterator[Edit]:
+    return ((*qualifier.span(), "") for qualifier in QUALIFIER.finditer(code, start, end))
 
 
 def _rewrite_launch(text: str, start: int) -> list[Edit]:
@@ -97,73 +91,42 @@ def _rewrite_launch(text: str, start: int) -> list[Edit]:
 
 
 def _rewrite_kernel(
-    text: str,
-    marker: re.Match[str],
-    npu_arch: int,
-    has_c_prefix: bool,
-    in_c_block: bool,
-    launchers: Launchers | None,
-    has_auto_sync: bool,
-) -> list[Edit]:
-    name, opening = _name_and_parameters(text, marker.end())
-    parameters_end = closing(text, opening)
-    parameters = _parameters(text, opening)
-    count = len(parameters)
-    edits: list[Edit] = [
-        (marker.start(), marker.end(), 'extern "C++"' if in_c_block and not has_c_prefix else "")
-    ]
-    if count == 0 and (void := next(tokens(text, opening + 1)))[0] == "void":
-        edits.append((void.start(), void.end(), ""))
-    edits.append((opening + 1, opening + 1, _STUB_PARAMETERS + (", " if count else "")))
+    text: str, kernel: Declaration, settings: Settings, launchers: Launchers | None
+) -> Iterator[Edit]:
+    function = kernel.function()
+    if function is None:
+        raise error_at(text, kernel.start, "expected a function after __global__")
+    name, opening = function
+    words = parameters(text, opening)
+    linkage = next((token for token in kernel.head if token[0] == '"C"'), None)
+    if linkage:
+        yield (*linkage.span(), '"C++"')
+    elif kernel.in_c_block:
+        yield kernel.start, kernel.start, 'extern "C++" '
+    if not words and (void := next(tokens(text, opening + 1)))[0] == "void":
+        yield (*void.span(), "")
+    yield opening + 1, opening + 1, _STUB_PARAMETERS + (", " if words else "")
+    if text[kernel.body] == ";":
+        return
 
-    body = next((token for token in outer_tokens(text, parameters_end + 1) if token[0] in ("{", ";")), None)
-    if body is None or body[0] == ";":
-        return edits
-    body_end = closing(text, body.start())
+    source = text[kernel.start : kernel.end]
+    kind = next((kind for marks, kind in _KERNEL_TYPES.items() if re.search(marks, source)), "kNotStated")
+    build = f"{{::ascemu::KernelType::{kind}, {', '.join(str(value).lower() for value in settings)}}}"
     launch = (
-        f'::ascemu::LaunchKernel("{name}", {npu_arch}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
+        f'::ascemu::LaunchKernel("{name}", {build}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
     )
-    declaration_start = max(text.rfind(end, 0, marker.start()) for end in ";{}") + 1
-    stated = (
-        kind for words, kind in _KERNEL_TYPES.items() if re.search(words, text[declaration_start:body_end])
-    )
-    launch += f"::ascemu::KernelType::{next(stated, 'kNotStated')}, {str(has_auto_sync).lower()}, "
-    prologue, stubs = "", _c_stub(name, count) if has_c_prefix or in_c_block else ""
+    pointers = [
+        each[-1] for each in words if "__gm__" in each and "*" in each[:-1] and each[-1].isidentifier()
+    ]
+    captures = "".join(f", {each} = ::ascemu::InGm({each})" for each in pointers if each not in _NOT_A_NAME)
+    prologue, stubs = "", _c_stub(name, len(words)) if linkage or kernel.in_c_block else ""
     if launchers:
-        is_template = bool(re.search(r"\btemplate\s*<", text[declaration_start : marker.start()]))
-        prologue = launchers.prologue(parameters)
-        stubs += launchers.define(name, parameters, is_template, text)
-    edits.append((body.start(), body.start(), f"{{ {launch}[=]() mutable {{ {prologue}"))
-    edits.append((body_end + 1, body_end + 1, "}); }" + stubs))
-    return edits
-
-
-def _name_and_parameters(text: str, start: int) -> tuple[str, int]:
-    name, angle_depth = "", 0
-    for token in outer_tokens(text, start):
-        angle_depth += _ANGLE_STEPS.get(token[0], 0)
-        if token[0] in (";", "{"):
-            break
-        if angle_depth == 0 and token[0] == "(" and name and name not in _TAKES_PARENTHESES:
-            return name, token.start()
-        if angle_depth == 0 and token[0].isidentifier():
-            name = token[0]
-    raise error_at(text, start, "expected a function after __global__")
-
-
-def _parameters(text: str, opening: int) -> list[list[str]]:
-    """The words of each parameter."""
-    parameters: list[list[str]] = [[]]
-    angle_depth = 0
-    for token in outer_tokens(text, opening + 1):
-        if token[0] == ")":
-            break
-        angle_depth += _ANGLE_STEPS.get(token[0], 0)
-        if token[0] == "," and angle_depth == 0:
-            parameters.append([])
-        else:
-            parameters[-1].append(token[0])
-    return [] if parameters in ([[]], [["void"]]) else parameters
+        is_template = any(token[0] == "template" for token in kernel.head)
+        prologue = launchers.prologue(words)
+        stubs += launchers.define(name, words, is_template, text)
+    body = f'[={captures}]() __attribute__((annotate("ascemu_body"))) mutable'
+    yield kernel.body, kernel.body, f"{{ {launch}{body} {{ {prologue}"
+    yield kernel.end, kernel.end, "}); }" + stubs
 
 
 def _c_stub(name: str, count: int) -> str:

@@ -5,37 +5,85 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
-from .device_code import Operator, Rejected
+from .ir import Place
 
 _DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
-_DIAGNOSTIC = re.compile(r"(?:(.+?):(\d+)(?::(\d+))?|cc1plus): (warning|note|(?:fatal )?error): ")
-_QUOTED_SOURCE = re.compile(r" +[\d+]* \|")
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (warning|(?:fatal )?error): (.*)", re.M)
+_VENDORS_NAMES = {
+    r"__fp16\b": "half",
+    r"__bf16\b": "bfloat16_t",
+    r"__attribute__\(\(address_space\(1\)\)\)|address space '1'": "__gm__",
+    r"__attribute__\(\(address_space\(2\)\)\)|address space '2'": "__ubuf__",
+    r"(?:ascemu::)?AnyInteger\b": "integer",
+    r"('[^']*') \(aka \1\)": r"\1",
+}
 
 
-def without_promotions(diagnostics: str, drop_all_warnings: bool) -> tuple[str, set[Operator]]:
-    """Takes out the -Wdouble-promotion warnings, which only the driver wants, and gives their places."""
-    kept: list[str] = []
-    places = set()
-    # g++ names the function or instantiation once, so that must survive for the next diagnostic in it.
-    context: list[str] = []
-    is_dropped = context_is_closed = False
-    for line in diagnostics.splitlines(keepends=True):
-        diagnostic = _DIAGNOSTIC.match(line)
-        if not diagnostic and not _QUOTED_SOURCE.match(line):
-            context = [line] if context_is_closed else [*context, line]
-            context_is_closed = False
-            continue
-        if diagnostic and diagnostic[4] != "note":
-            is_promotion = "double-promotion]" in line
-            if is_promotion and "other operand" in line and diagnostic[3]:
-                places.add((diagnostic[1], int(diagnostic[2]), int(diagnostic[3])))
-            is_dropped = is_promotion or (drop_all_warnings and diagnostic[4] == "warning")
-        context_is_closed = True
-        if not is_dropped:
-            kept += [*context, line]
-            context = []
-    return "".join(kept if context_is_closed else kept + context), places
+class Remark(NamedTuple):
+    """An error or a warning of clang's. Its column counts in the preprocessed line."""
+
+    file: str
+    line: int
+    column: int
+    is_error: bool
+    message: str
+    notes: str
+
+
+class Rejected(NamedTuple):
+    place: Place
+    kind: str | None
+    """The kind of the warning, whose message says what the code does. None for an error."""
+    message: str
+    hint: str
+
+
+def remarks(diagnostics: str) -> list[Remark]:
+    found = list(_DIAGNOSTIC.finditer(diagnostics))
+    ends = [each.start() for each in found[1:]] + [len(diagnostics)]
+    return [
+        Remark(
+            each[1], int(each[2]), int(each[3]), each[4] != "warning", each[5], diagnostics[each.end() : end]
+        )
+        for each, end in zip(found, ends, strict=False)
+    ]
+
+
+def in_vendors_names(text: str) -> str:
+    for ours, theirs in _VENDORS_NAMES.items():
+        text = re.sub(ours, theirs, text)
+    return text
+
+
+def source_line(file: str, line: int) -> str:
+    lines = Path(file).read_bytes().split(b"\n") if os.path.isfile(file) else []  # noqa: PTH113
+    return os.fsdecode(b"".join(lines[line - 1 : line])).rstrip()
+
+
+def as_diagnostics(errors: list[Rejected]) -> str:
+    return "".join(
+        f"{file}:{line}:1: error: {message}\n{file}:{line}:1: note: {hint}\n"
+        for (file, line), _, message, hint in errors
+    )
+
+
+def show(diagnostics: str) -> str:
+    """Prints them in the vendor's names, each with the line as it was written, and returns that text."""
+
+    def quoted(found: re.Match[str]) -> str:
+        source = source_line(found[1], int(found[2]))
+        return in_vendors_names(found[0]) + (f"\n {found[2]:>4} | {source}" if source else "")
+
+    lines = (
+        _DIAGNOSTIC.sub(quoted, line) if _DIAGNOSTIC.match(line) else in_vendors_names(line)
+        for line in diagnostics.splitlines(keepends=True)
+    )
+    text = "".join(lines)
+    sys.stderr.buffer.write(os.fsencode(text))
+    sys.stderr.flush()
+    return text
 
 
 def report(warnings: list[Rejected], host_compiler: str, output: str) -> None:
@@ -43,7 +91,8 @@ def report(warnings: list[Rejected], host_compiler: str, output: str) -> None:
     import json
 
     lines = ""
-    for (file, line), kind, message, hint in warnings:
+    for (file, line), kind, does, hint in warnings:
+        message = f"Device code {does}, which bisheng is reported to reject."
         print(f"{file}:{line}: warning: {message} [{kind}]\n  {hint}", file=sys.stderr)
         finding = {"kind": kind, "severity": "warning", "message": message, "hint": hint}
         lines += json.dumps({**finding, "file": file, "line": line}) + "\n"
@@ -57,14 +106,14 @@ def report(warnings: list[Rejected], host_compiler: str, output: str) -> None:
     Path(merged).replace(output)
 
 
-def log_failure(diagnostics: bytes) -> None:
+def log_failure(diagnostics: str) -> None:
     """`orchestrate exec` decides from this whether the emulator is to blame."""
     import json
 
     folder = str(Path.cwd())
     # CMake's probes are expected to fail.
     if diagnostics and not re.search(r"/CMakeFiles/(CMakeScratch|CMakeTmp|[\d.]+/CompilerId)", folder):
-        entry = {"diagnostics": diagnostics.decode(errors="replace"), "folder": folder}
+        entry = {"diagnostics": os.fsencode(diagnostics).decode(errors="replace"), "folder": folder}
         _append_to_log(json.dumps(entry) + "\n")
 
 

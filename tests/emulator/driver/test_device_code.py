@@ -16,7 +16,11 @@ CASES = [
     ("double_in_kernel", "*f = *d;", "constexpr float k = 3.0f * 0.1; *f = k;"),
     ("double_in_kernel", "*f = x + kScale * 0.1;", "*f = x + static_cast<float>(kScale * 0.1);"),
     ("double_in_kernel", 'printf("%f", x + 0.1);', 'printf("%f %f", x + 0.1f, 0.1);'),
-    ("double_in_kernel", "*f = [&] { return x / 0.3; }();", "*f = 1.0f / sqrt(x) + std::sqrt(x);"),
+    (
+        "double_in_kernel",
+        "*f = [&]() __aicore__ { return x / 0.3; }();",
+        "*f = 1.0f / sqrt(x) + std::sqrt(x);",
+    ),
     ("unsigned_float_cast", "*f = 1.0f / u;", "*f = 1.0f / static_cast<int32_t>(u);"),
     ("unsigned_float_cast", "*f = static_cast<float>(u);", "*f = static_cast<float>(kCount);"),
     ("unsigned_float_cast", "*f = x * (s * sizeof(T));", "*f = x * (kCount * sizeof(T));"),
@@ -49,7 +53,8 @@ def source(statements):
     ]
     calls = " ".join(f"Op{n}<T>(f, i, d, h, b, x, s, u);" for n in range(len(statements)))
     lines += ["using T = half;", f"__global__ __vector__ void k({PARAMETERS}) {{ {calls} }}"]
-    lines.append(f"void Host({PARAMETERS}) {{ {' '.join(f'{{ {faulty} }}' for _, faulty, _ in CASES)} }}")
+    on_host = " ".join(f"{{ {faulty} }}" for _, faulty, _ in CASES).replace("__aicore__", "")
+    lines.append(f"void Host({PARAMETERS}) {{ {on_host} }}")
     return HEAD + "\n".join(lines) + "\n"
 
 

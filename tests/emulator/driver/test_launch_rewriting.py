@@ -3,7 +3,9 @@
 import pytest
 from support import DATA, orchestrate
 
-from orchestrator.emulator.driver.launches import RewriteError, rewrite_launches
+from orchestrator.emulator.driver.launches import RewriteError, Settings, rewrite_launches
+
+GLOBAL = '__attribute__((annotate("ascemu_global")))'
 
 
 def test_every_form_compiles_cleanly_and_runs(tmp_path):
@@ -19,11 +21,11 @@ def test_every_form_compiles_cleanly_and_runs(tmp_path):
 
 
 def test_no_line_moves():
-    text = "__ascemu_kernel__ void\nk(\nint a\n)\n{\n}\n"
+    text = f"{GLOBAL} void\nk(\nint a\n)\n{{\n}}\n"
     text += 'void f() { k<<<1,\n# 9 "x.h" 3\n0,\ns>>>\n(\n1); }\nint last;\n'
-    assert rewrite_launches(text, 2201).splitlines().index("int last;") == text.splitlines().index(
+    assert rewrite_launches(text, "/root", Settings(2201)).splitlines().index(
         "int last;"
-    )
+    ) == text.splitlines().index("int last;")
 
 
 @pytest.mark.parametrize(
@@ -36,12 +38,10 @@ def test_no_line_moves():
     ],
 )
 def test_other_code_is_left_alone(text):
-    assert rewrite_launches(text, 2201) == text
+    assert rewrite_launches(text, "/root", Settings(2201)) == text
 
 
-@pytest.mark.parametrize(
-    "code", ["k<<<1>>(x);", "k<<<1>>>;", "__ascemu_kernel__ int x;", "__ascemu_kernel__ void k() {"]
-)
+@pytest.mark.parametrize("code", ["k<<<1>>(x);", "k<<<1>>>;", f"{GLOBAL} int x;", f"{GLOBAL} void k() {{"])
 def test_malformed_code_is_an_error_at_its_line(code):
     with pytest.raises(RewriteError, match=r"^my dir/k\.asc:42: error: expected"):
-        rewrite_launches(f'# 1 "<built-in>"\n# 41 "my dir/k.asc"\n\n{code}\n', 2201)
+        rewrite_launches(f'# 1 "<built-in>"\n# 41 "my dir/k.asc"\n\n{code}\n', "/root", Settings(2201))

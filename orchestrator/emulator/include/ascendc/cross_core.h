@@ -71,14 +71,14 @@ void DataCacheCleanAndInvalid(const LocalTensor<T>&, ASCEMU_SITE) {
 }
 
 template <typename T>
-T ReadGmByPassDCache(T* address, ASCEMU_SITE) {
+T ReadGmByPassDCache(__gm__ T* address, ASCEMU_SITE) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(address);
   return ascemu::LoadUnaligned<T>(ascemu::ReadPastCache({"ReadGmByPassDCache", site}, element.view()));
 }
 
 template <typename T>
-void WriteGmByPassDCache(T* address, T value, ASCEMU_SITE) {
+void WriteGmByPassDCache(__gm__ T* address, T value, ASCEMU_SITE) {
   GlobalTensor<T> element;
   element.SetGlobalBuffer(address);
   ascemu::WritePastCache({"WriteGmByPassDCache", site}, element.view(), &value);

@@ -6,7 +6,7 @@
 #include "ascendc/constants.h"
 #include "emulator/abi.h"
 
-#define GM_ADDR uint8_t*
+#define GM_ADDR __gm__ uint8_t*
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
@@ -42,8 +42,8 @@ inline constexpr ascemu::BuiltInVariable<ascemu::BlockCount> block_num;
 inline int64_t get_block_idx() { return ascemu::BlockIndex(); }
 inline int64_t get_block_num() { return ascemu::BlockCount(); }
 
-inline uint8_t* GetSysWorkSpacePtr(ASCEMU_SITE) {
-  return ascemu::SystemWorkspace({"GetSysWorkSpacePtr", site});
+inline GM_ADDR GetSysWorkSpacePtr(ASCEMU_SITE) {
+  return (GM_ADDR)ascemu::SystemWorkspace({"GetSysWorkSpacePtr", site});
 }
 
 namespace AscendC {
@@ -68,19 +68,19 @@ inline void Trap(ASCEMU_SITE) { ascemu::Trap({"Trap", site}); }
 
 using ::GetSysWorkSpacePtr;
 
-inline void SetSysWorkspace(uint8_t* workspace, ASCEMU_SITE) {
+inline void SetSysWorkspace(GM_ADDR workspace, ASCEMU_SITE) {
   uint8_t*& current = ascemu::SystemWorkspace({"SetSysWorkspace", site});
-  if (current == nullptr) current = workspace;
+  if (current == nullptr) current = (uint8_t*)workspace;
 }
 
-inline void SetSysWorkspaceForce(uint8_t* workspace, ASCEMU_SITE) {
-  ascemu::SystemWorkspace({"SetSysWorkspaceForce", site}) = workspace;
+inline void SetSysWorkspaceForce(GM_ADDR workspace, ASCEMU_SITE) {
+  ascemu::SystemWorkspace({"SetSysWorkspaceForce", site}) = (uint8_t*)workspace;
 }
 
 // The chip goes by the system's workspace and ignores the argument, which may be the user's part already.
-inline uint8_t* GetUserWorkspace(uint8_t* workspace, ASCEMU_SITE) {
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace, ASCEMU_SITE) {
   uint8_t* const system = ascemu::SystemWorkspace({"GetUserWorkspace", site});
-  return ascemu::UserWorkspace(system != nullptr ? system : workspace);
+  return (GM_ADDR)ascemu::UserWorkspace(system != nullptr ? system : (uint8_t*)workspace);
 }
 
 template <int8_t first, int8_t last>

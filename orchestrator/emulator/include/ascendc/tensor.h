@@ -133,8 +133,8 @@ class LocalTensor {
     *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view_, index)) = static_cast<T>(value);
   }
 
-  T& operator()(ascemu::Index index) const {
-    return *static_cast<T*>(ascemu::ReferToElement({"operator()", index.where}, view_, index.value));
+  __ubuf__ T& operator()(ascemu::Index index) const {
+    return *(__ubuf__ T*)ascemu::ReferToElement({"operator()", index.where}, view_, index.value);
   }
 
   template <typename U>
@@ -162,7 +162,7 @@ class GlobalTensor {
   using PrimType = T;
 
   // The size is only the caller's promise: accesses are checked against the real allocation.
-  void SetGlobalBuffer(T* buffer, uint64_t elements = 0) {
+  void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
     data_ = reinterpret_cast<uintptr_t>(buffer);
     elements_ = elements;
   }
@@ -182,18 +182,20 @@ class GlobalTensor {
     ascemu::WriteElement({"SetValue", site}, view(), index, &value);
   }
 
-  T& operator()(ascemu::Index index) const {
-    return *static_cast<T*>(ascemu::ReferToElement({"operator()", index.where}, view(), index.value));
+  __gm__ T& operator()(ascemu::Index index) const {
+    return *(__gm__ T*)ascemu::ReferToElement({"operator()", index.where}, view(), index.value);
   }
 
-  const T* GetPhyAddr() const { return GetPhyAddr(0); }
-  T* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<T*>(data_ + offset * sizeof(T)); }
+  const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
+  __gm__ T* GetPhyAddr(uint64_t offset) const {
+    return reinterpret_cast<__gm__ T*>(data_ + offset * sizeof(T));
+  }
   uint64_t GetSize() const { return elements_; }
 
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> same;
-    same.SetGlobalBuffer(reinterpret_cast<U*>(data_), elements_ * sizeof(T) / sizeof(U));
+    same.SetGlobalBuffer(reinterpret_cast<__gm__ U*>(data_), elements_ * sizeof(T) / sizeof(U));
     return same;
   }
 

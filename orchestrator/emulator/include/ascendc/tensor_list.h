@@ -16,7 +16,7 @@ class TensorDesc {
   uint64_t GetDim() const { return rank_; }
   uint64_t GetIndex() const { return index_; }
   uint64_t GetShape(uint32_t axis) const { return shape_[axis]; }
-  T* GetDataPtr() const { return data_; }
+  __gm__ T* GetDataPtr() const { return data_; }
 
   GlobalTensor<T> GetDataObj() const {
     GlobalTensor<T> tensor;
@@ -30,19 +30,19 @@ class TensorDesc {
   uint32_t rank_ = 0;
   uint32_t index_ = 0;
   uint64_t* shape_ = nullptr;
-  T* data_ = nullptr;
+  __gm__ T* data_ = nullptr;
 };
 
 class ListTensorDesc {
  public:
   ListTensorDesc() = default;
-  ListTensorDesc(void* list, uint32_t bytes = ~0u, uint32_t count = ~0u, ASCEMU_SITE) {
+  ListTensorDesc(__gm__ void* list, uint32_t bytes = ~0u, uint32_t count = ~0u, ASCEMU_SITE) {
     Init(list, bytes, count, site);
   }
 
   // The vendor uses the two sizes only for assertions.
-  void Init(void* list, uint32_t = ~0u, uint32_t = ~0u, ASCEMU_SITE) {
-    words_.SetGlobalBuffer(static_cast<uint64_t*>(list));
+  void Init(__gm__ void* list, uint32_t = ~0u, uint32_t = ~0u, ASCEMU_SITE) {
+    words_.SetGlobalBuffer(static_cast<__gm__ uint64_t*>(list));
     first_address_ = words_.GetValue(0, site) / sizeof(uint64_t);
     rank_ = static_cast<uint32_t>(words_.GetValue(1, site));
   }
@@ -54,8 +54,8 @@ class ListTensorDesc {
   }
 
   template <typename T>
-  T* GetDataPtr(uint32_t index, ASCEMU_SITE) const {
-    return reinterpret_cast<T*>(words_.GetValue(first_address_ + index, site));
+  __gm__ T* GetDataPtr(uint32_t index, ASCEMU_SITE) const {
+    return reinterpret_cast<__gm__ T*>(words_.GetValue(first_address_ + index, site));
   }
 
   template <typename T>

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "emulator/address_spaces.h"
 #include "emulator/small_floats.h"
 
 // As the last parameter of an API function, this captures the caller's file and line.

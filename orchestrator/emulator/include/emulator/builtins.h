@@ -5,16 +5,16 @@
 #include <cstdint>
 
 #include "emulator/abi.h"
+#include "emulator/address_spaces.h"
 
-// The driver finds this word after preprocessing and turns the kernel into its launch stub.
-#define __global__ __ascemu_kernel__
-#define __aicore__
-#define __host__
-#define __host_aicore__
-#define __vector__ __ascemu_vector__
+// The driver finds these marks in the preprocessed text and in the IR.
+#define __global__ __attribute__((annotate("ascemu_global")))
+#define __aicore__ __attribute__((annotate("ascemu_aicore")))
+#define __host__ __attribute__((annotate("ascemu_host")))
+#define __host_aicore__ __host__ __aicore__
+#define __vector__ __attribute__((annotate("ascemu_vector")))
+#define cce_aicore annotate("ascemu_aicore")
 #define __schedmode__(mode)
-#define __gm__
-#define __ubuf__
 #define __forceinline__ inline
 
 // missing_api.py knows an error that starts with these words to be no fault of the kernel.
@@ -23,7 +23,7 @@
 #define ASCEMU_LACKS(what) ASCEMU_ERROR(the emulator lacks what)
 #define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores)
 #define ASCEMU_MIX(cube_cores) ASCEMU_MIX_WITH_##cube_cores
-#define ASCEMU_MIX_WITH_0 __ascemu_mix_vector__
+#define ASCEMU_MIX_WITH_0 __attribute__((annotate("ascemu_mix_vector")))
 #define ASCEMU_MIX_WITH_1 ASCEMU_LACKS(__mix__ kernels with cube cores)
 #define __cube__ ASCEMU_LACKS(__cube__ kernels)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
@@ -67,16 +67,22 @@ enum class KernelType : uint8_t {
   kMixVector,  // __mix__(0, 1), KERNEL_TYPE_MIX_AIV_1_0
 };
 
-struct KernelLaunch {
+// How a kernel was declared and compiled.
+struct KernelBuild {
+  KernelType type;
+  int compiled_for;
+  bool has_auto_sync;         // False after --cce-auto-sync=off.
+  bool flushes_cache_at_end;  // False after --cce-no-dcache-flush.
+};
+
+struct KernelLaunch : KernelBuild {
   const char* name;
   Site site;
-  int compiled_for;
   uint32_t blocks;
   void* stream;
   void (*run_block)(const void* body);
   const void* body;
-  KernelType type = KernelType::kNotStated;
-  bool has_auto_sync = true;  // False after --cce-auto-sync=off.
+  size_t body_bytes;
 };
 
 void RunKernel(const KernelLaunch& launch);
@@ -90,14 +96,20 @@ constexpr void* UnusedLaunchSlot(T) {
   return nullptr;
 }
 
+// Gives a kernel's parameter back the address space that its stub cannot have.
+template <typename T>
+__gm__ T* InGm(T* pointer) {
+  return (__gm__ T*)pointer;
+}
+
 template <typename Body>
-void LaunchKernel(const char* name, int compiled_for, uint32_t blocks, void* stream, Site site,
-                  KernelType type, bool has_auto_sync, const Body& body) {
+void LaunchKernel(const char* name, KernelBuild build, uint32_t blocks, void* stream, Site site,
+                  const Body& body) {
   const auto run_block = [](const void* shared) {
     Body own = *static_cast<const Body*>(shared);  // Each core may change its parameters.
     own();
   };
-  RunKernel({name, site, compiled_for, blocks, stream, run_block, &body, type, has_auto_sync});
+  RunKernel({build, name, site, blocks, stream, run_block, &body, sizeof(body)});
 }
 
 template <size_t kIndex, typename Function>

@@ -1,5 +1,13 @@
-// The 16-bit floating types that the device compiler has built in.
+// The 16-bit floating types. Kernels have clang's own, as under bisheng; the runtime and host code have a
+// class.
 #pragma once
+
+#ifdef __clang__
+
+using half = __fp16;
+using bfloat16_t = __bf16;
+
+#else
 
 #include <cstdint>
 #include <type_traits>
@@ -66,32 +74,9 @@ struct SmallFloat {
   }
 };
 
-// These do what the conversion to float would. They exist so that the driver can tell `a + b`, which the
-// device lacks, from `float(a) + float(b)`.
-#define ASCEMU_SMALL_FLOAT_OPERATOR(op)                                                       \
-  template <int kBits>                                                                        \
-  constexpr float operator op(SmallFloat<kBits> a, SmallFloat<kBits> b) {                     \
-    return static_cast<float>(a) op static_cast<float>(b);                                    \
-  }                                                                                           \
-  template <int kBits, typename T, std::enable_if_t<std::is_integral_v<T>, int> = 0>          \
-  constexpr float operator op(SmallFloat<kBits> a, T b) {                                     \
-    return static_cast<float>(a) op static_cast<float>(b);                                    \
-  }                                                                                           \
-  template <int kBits, typename T, std::enable_if_t<std::is_integral_v<T>, int> = 0>          \
-  constexpr float operator op(T a, SmallFloat<kBits> b) {                                     \
-    return static_cast<float>(a) op static_cast<float>(b);                                    \
-  }                                                                                           \
-  template <int kBits>                                                                        \
-  constexpr SmallFloat<kBits>& operator op## = (SmallFloat<kBits> & a, SmallFloat<kBits> b) { \
-    return a = a op b;                                                                        \
-  }
-ASCEMU_SMALL_FLOAT_OPERATOR(+)
-ASCEMU_SMALL_FLOAT_OPERATOR(-)
-ASCEMU_SMALL_FLOAT_OPERATOR(*)
-ASCEMU_SMALL_FLOAT_OPERATOR(/)
-#undef ASCEMU_SMALL_FLOAT_OPERATOR
-
 }  // namespace ascemu
 
 using half = ascemu::SmallFloat<10>;
 using bfloat16_t = ascemu::SmallFloat<7>;
+
+#endif

@@ -17,7 +17,7 @@ extern "C" __global__ __mix__(0, 1) void ring(GM_ADDR values, GM_ADDR zeros, int
   LocalMemAllocator<> ub;
   const auto own = ub.Alloc<float, 8>(), other = ub.Alloc<float, 8>();
   const auto scratch = ub.Alloc<int32_t>(8 * GetBlockNum());
-  const auto meet = [&] {
+  const auto meet = [&]() __aicore__ {
     if (how == 0) SyncAll();
     if (how == 1) SyncAll(workspace, scratch);
     if (how == 2) CrossCoreSetFlag<0, PIPE_MTE3>(5), CrossCoreWaitFlag(5);

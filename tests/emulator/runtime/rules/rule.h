@@ -6,14 +6,14 @@
 using namespace AscendC;
 
 struct Setting {
-  Setting(GM_ADDR input, GM_ADDR output, GM_ADDR zeros, bool is_faulty) : faulty(is_faulty) {
-    in.SetGlobalBuffer(reinterpret_cast<float*>(input));
-    out.SetGlobalBuffer(reinterpret_cast<float*>(output));
-    workspace.SetGlobalBuffer(reinterpret_cast<int32_t*>(zeros));
+  __aicore__ Setting(GM_ADDR input, GM_ADDR output, GM_ADDR zeros, bool is_faulty) : faulty(is_faulty) {
+    in.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(input));
+    out.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(output));
+    workspace.SetGlobalBuffer(reinterpret_cast<__gm__ int32_t*>(zeros));
   }
 
   template <typename T = float>
-  LocalTensor<T> Scratch(uint32_t elements = 64) {
+  __aicore__ LocalTensor<T> Scratch(uint32_t elements = 64) {
     TBuf<TPosition::VECCALC> buffer;
     pipe.InitBuffer(buffer, elements * sizeof(T));
     return buffer.Get<T>();
@@ -21,14 +21,14 @@ struct Setting {
 
   // A buffer that every pipe may read at once.
   template <typename T = float>
-  LocalTensor<T> Filled(T value, uint32_t elements = 64) {
+  __aicore__ LocalTensor<T> Filled(T value, uint32_t elements = 64) {
     const LocalTensor<T> tensor = Scratch<T>(elements);
     for (uint32_t i = 0; i < elements; ++i) tensor.SetValue(i, value);
     return tensor;
   }
 
   template <HardEvent event>
-  void Order() {
+  __aicore__ void Order() {
     SetFlag<event>(0);
     WaitFlag<event>(0);
   }

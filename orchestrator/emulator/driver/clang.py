@@ -1,0 +1,93 @@
+"""The three runs of clang that an ASC source takes: to preprocessed text, to IR, and to an object."""
+
+import os
+import subprocess
+from pathlib import Path
+
+_ARCH_MACROS = {
+    2201: ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
+    3510: ["-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310_VEC__", "-D__DAV_VEC__"],
+}
+ARCHS = {f"dav-{number}": number for number in _ARCH_MACROS}
+# The runtime does the heavy loops, so -O1 is enough.
+_CODE_FLAGS = ["-O1", "-fPIC", "-fno-lto", "-ffp-contract=off", "-gdwarf-4", "-gline-tables-only"]
+_LANGUAGE_FLAGS = [
+    # 16-bit floats compute in their own type.
+    *("-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"),
+    *("-Xclang", "-fbfloat16-excess-precision=none"),
+    # Undefined behaviour still does what the source says.
+    *("-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
+    *("-fno-delete-null-pointer-checks", "-Xclang", "-no-enable-noundef-analysis"),
+    # The text that clang would quote is the rewritten one.
+    *("-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=100", "-fno-openmp"),
+]
+_SILENCED = [
+    # bisheng is clang 15, which lacks these.
+    "c++11-narrowing-const-reference",
+    "c++26-extensions",
+    "missing-template-arg-list-after-template-kw",
+    "nontrivial-memcall",
+    "vla-cxx-extension",
+    # Clang keeps these quiet inside macros, which preprocessing has expanded.
+    "constant-logical-operand",
+    "parentheses-equality",
+    "self-assign",
+    "tautological-compare",
+    "unused-value",
+    # These are about our own rewriting and flags, or pragmas that only the vendor knows.
+    "duplicate-decl-specifier",
+    "gnu-line-marker",
+    "unknown-pragmas",
+    "unknown-warning-option",
+    "unused-lambda-capture",
+    # Foo<T>(tensor) without its namespace.
+    "c++20-extensions",
+]
+
+
+class Clang:
+    """A failure raises CalledProcessError, with the diagnostics as its `stderr`."""
+
+    def __init__(self, zig: str, system_includes: list[str], root: str, project_flags: list[str]) -> None:
+        self._root = root
+        self._program = [zig, "clang", f"--target={os.uname().machine}-linux-gnu", "-Qunused-arguments"]
+        silenced = [f"-Wno-{name}" for name in _SILENCED]
+        # Ours follow the project's, and so override them.
+        self.command = [
+            *self._program,
+            "-std=c++17",
+            *project_flags,
+            *_CODE_FLAGS,
+            *_LANGUAGE_FLAGS,
+            *silenced,
+        ]
+        # The host's C++ library, so that the object links with what g++ compiles; then clang's own headers,
+        # ahead of the C library's and of those that g++ brings.
+        library = [folder for folder in system_includes if "/c++/" in folder]
+        folders = dict.fromkeys([*library, f"{Path(zig).parent}/lib/include", *system_includes])
+        self._includes = ["-nostdinc", *(word for folder in folders for word in ("-isystem", folder))]
+
+    def preprocess(self, source: str, npu_arch: int, options: list[str]) -> tuple[str, str]:
+        """The text, with line markers, and the warnings."""
+        include = f"{self._root}/include"
+        ours = [*_ARCH_MACROS[npu_arch], "-include", f"{include}/emulator/builtins.h"]
+        options = [*ours, *options, f"-I{include}", *self._includes]
+        return _run([*self.command, *options, "-x", "c++", source, "-E"], None)
+
+    def to_ir(self, text: str) -> tuple[str, str]:
+        """The IR, not optimised, and the warnings."""
+        options = ["-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"]
+        return _run([*self.command, *options, "-x", "c++-cpp-output", "-", "-o", "-"], text)
+
+    def to_object(self, ir: str, output: str) -> None:
+        _run([*self._program, *_CODE_FLAGS, "-w", "-c", "-x", "ir", "-", "-o", output], ir)
+
+
+def _run(command: list[str], text: str | None) -> tuple[str, str]:
+    # Latin-1 passes every byte through, whatever the source's encoding.
+    done = subprocess.run(
+        command, input=None if text is None else text.encode("latin-1"), capture_output=True
+    )
+    if done.returncode != 0:
+        raise subprocess.CalledProcessError(done.returncode, command, stderr=os.fsdecode(done.stderr))
+    return done.stdout.decode("latin-1"), os.fsdecode(done.stderr)

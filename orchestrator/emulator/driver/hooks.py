@@ -1,0 +1,191 @@
+"""Makes device code tell the runtime what no API call does: raw accesses, scalar work, and its own calls.
+
+The hooks go in before optimisation, so each access of the source has exactly one, whatever is inlined later.
+emulator/code_hooks.h declares them.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+
+from .ir import CALL, Function, Module, Place, operands, value_of
+
+_DECLARATIONS = """
+declare ptr @ascemu_load(ptr, i64, i32, i1 zeroext, ptr, i32)
+declare void @ascemu_store(ptr, ptr, i64, i32, i1 zeroext, ptr, i32)
+declare void @ascemu_scalar_work(i32, ptr, i32)
+declare void @ascemu_enter(ptr, ptr, i32)
+declare void @ascemu_leave()
+"""
+_ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
+_MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
+_SPACE = re.compile(r"ptr addrspace\((\d)\)")
+_TYPE = re.compile(r'ptr addrspace\(\d\)|<?[<[{].*[]}>]|%"[^"]*"|\S+')
+_WORK = re.compile(
+    r"  (?:%\S+ = )?(?:f?(?:add|sub|mul|neg)|[suf](?:div|rem)|shl|[al]shr|and|x?or|[if]cmp|select|[su]itofp|"
+    r"fpto[su]i|fpext|fptrunc|br i1|switch|call|invoke) "
+)
+
+
+def instrument(module: Module, device_functions: Iterable[Function]) -> str:
+    """The module's text, with the hooks."""
+    strings: dict[str, str] = {}
+    for function in device_functions:
+        if function.owner == "user" or "addrspace(" in function.text:
+            function.text = _Instrumenter(function, strings).text()
+    constants = []
+    for string, name in strings.items():
+        data = os.fsencode(string) + b"\0"
+        escaped = "".join(f"\\{byte:02x}" for byte in data)
+        constants.append(f'{name} = private unnamed_addr constant [{len(data)} x i8] c"{escaped}"\n')
+    text = module.text()
+    declarations = [line for line in _DECLARATIONS.splitlines() if line and _is_undeclared(line, text)]
+    return "\n".join([text, *declarations, *constants])
+
+
+def _is_undeclared(declaration: str, text: str) -> bool:
+    return not re.search(rf"\ndeclare [^@\n]*@{declaration.partition('@')[2].partition('(')[0]}\(", text)
+
+
+class _Instrumenter:
+    def __init__(self, function: Function, strings: dict[str, str]) -> None:
+        self._function = function
+        self._strings = strings
+        self._is_users = function.owner == "user"
+        self._lines: list[str] = []
+        self._temporaries: list[str] = []
+        self._names = 0
+        self._place = function.origin.place
+        self._work: list[Place] = []
+        self._work_index = 0
+
+    def text(self) -> str:
+        heading, entry, *body = self._function.lines
+        is_returning = False
+        for line in body:
+            if not line.startswith("  "):
+                self._end_block()
+                self._lines.append(line)
+                # An invoke's normal destination is the next block.
+                if is_returning and line:
+                    self._emit("call void @ascemu_leave()")
+                    is_returning = False
+                continue
+            self._place = self._function.module.place_of(line) or self._place
+            call = CALL.match(line)
+            if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
+                self._count_work()
+            callee = call and self._function.module.functions.get(call[1])
+            if self._is_users and callee and callee.owner == "user":
+                self._emit(f"call void @ascemu_enter({self._string(callee.origin.name)}, {self._site()})")
+                self._lines.append(line)
+                is_returning = " to label " in line
+                if not is_returning:
+                    self._emit("call void @ascemu_leave()")
+            elif not self._replace(line, call):
+                self._lines.append(line)
+        return "\n".join([heading, entry, *self._temporaries, *self._lines])
+
+    def _count_work(self) -> None:
+        if not self._work:
+            self._work_index = len(self._lines)
+        self._work.append(self._place)
+
+    def _end_block(self) -> None:
+        if self._work and self._is_users:
+            site = self._site(self._work[0])
+            self._lines.insert(
+                self._work_index, f"  call void @ascemu_scalar_work(i32 {len(self._work)}, {site})"
+            )
+        self._work = []
+
+    def _replace(self, line: str, call: re.Match[str] | None) -> bool:
+        """Emits the hooks in place of a raw access. False for any other instruction."""
+        if call and (kind := _MEMORY_CALL.match(call[1])):
+            target, source, length, _ = operands(call[2])
+            size = f"i64 {value_of(length)}"
+            if not (self._is_raw(target) or (kind[1] != "set" and self._is_raw(source))):
+                return False
+            if kind[1] == "set":
+                self._fill(target, source, size)
+            else:
+                self._store(target, self._load(source, size, False), size, False)
+            return True
+        access = _ACCESS.match(line)
+        if access is None:
+            return False
+        value, pointer, *_ = operands(access[2])
+        if not self._is_raw(pointer):
+            return False
+        type_name = next(_TYPE.finditer(value))[0]
+        size = f"i64 ptrtoint (ptr getelementptr ({type_name}, ptr null, i32 1) to i64)"
+        is_integer = type_name.startswith("i")
+        if access[1]:
+            self._emit(
+                f"{access[1]} = load {type_name}, ptr {self._load(pointer, size, is_integer)}, align 1"
+            )
+        else:
+            temporary = self._new_name()
+            self._temporaries.append(f"  {temporary} = alloca {type_name}")
+            self._emit(f"store {value}, ptr {temporary}")
+            self._store(pointer, temporary, size, is_integer)
+        return True
+
+    def _is_raw(self, pointer: str) -> bool:
+        """Whether it may point into GM or UB. A variable or a member of `this` does not."""
+        if _SPACE.match(pointer):
+            return True
+        base = value_of(pointer)
+        definition = self._function.values.get(base, "")
+        while definition.startswith("getelementptr "):
+            base = value_of(operands(definition)[1])
+            definition = self._function.values.get(base, "")
+        return (
+            self._is_users and base != "%this1" and definition != "" and not definition.startswith("alloca ")
+        )
+
+    def _load(self, pointer: str, size: str, is_integer: bool) -> str:
+        address, space = self._plain(pointer)
+        if not self._is_raw(pointer):
+            return address
+        loaded = self._new_name()
+        details = f"{size}, i32 {space}, i1 zeroext {int(is_integer)}, {self._site()}"
+        self._emit(f"{loaded} = call ptr @ascemu_load(ptr {address}, {details})")
+        return loaded
+
+    def _store(self, pointer: str, value: str, size: str, is_integer: bool) -> None:
+        address, space = self._plain(pointer)
+        details = f"{size}, i32 {space}, i1 zeroext {int(is_integer)}, {self._site()}"
+        self._emit(f"call void @ascemu_store(ptr {address}, ptr {value}, {details})")
+
+    def _fill(self, pointer: str, byte: str, size: str) -> None:
+        stack, filled = self._new_name(), self._new_name()
+        self._emit(f"{stack} = call ptr @llvm.stacksave.p0()")
+        self._emit(f"{filled} = alloca i8, {size}")
+        self._emit(f"call void @llvm.memset.p0.i64(ptr {filled}, {byte}, {size}, i1 false)")
+        self._store(pointer, filled, size, False)
+        self._emit(f"call void @llvm.stackrestore.p0(ptr {stack})")
+
+    def _plain(self, pointer: str) -> tuple[str, int]:
+        """Its value without an address space, and that space."""
+        value = re.sub(r"^ptr( addrspace\(\d\))?( noundef| nonnull| align \d+)* ", "", pointer)
+        space = _SPACE.match(pointer)
+        if space is None:
+            return value, 0
+        plain = self._new_name()
+        self._emit(f"{plain} = addrspacecast {space[0]} {value} to ptr")
+        return plain, int(space[1])
+
+    def _site(self, place: Place | None = None) -> str:
+        file, line = place or self._place
+        return f"{self._string(file)}, i32 {line}"
+
+    def _string(self, text: str) -> str:
+        return "ptr " + self._strings.setdefault(text, f"@ascemu.text.{len(self._strings)}")
+
+    def _new_name(self) -> str:
+        self._names += 1
+        return f"%ascemu.{self._names}"
+
+    def _emit(self, instruction: str) -> None:
+        self._lines.append(f"  {instruction}")

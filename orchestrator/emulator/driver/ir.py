@@ -1,0 +1,147 @@
+"""Reads the text of clang's LLVM IR, before any optimisation.
+
+There templates are instantiated, constants are folded, and each operation of the source is an instruction
+with its line. Local variables still live on the stack.
+"""
+
+import os
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+Place = tuple[str, int]
+
+SYMBOL = r'@(?:[\w.$]+|"[^"]*")'
+CALL = re.compile(rf"  (?:%\S+ = )?(?:call|invoke) [^@]*?({SYMBOL})\((.*)")
+_HEADING = re.compile(rf"[^@]*({SYMBOL})\(.*?(?:!dbg !(\d+) )?\{{$", re.M)
+_ALIAS = re.compile(rf"\n({SYMBOL}) = [\w ]*alias .* ({SYMBOL})$", re.M)
+_ANNOTATIONS = re.compile(r"\n@llvm\.global\.annotations = .*")
+_ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL})")
+_MARK = re.compile(rf'\n({SYMBOL}) = private .* c"ascemu_(\w+)\\00", section "llvm.metadata"')
+_LOCATION = re.compile(r"!dbg !(\d+)")
+_SYSTEM_HEADER = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/|/ziglang/lib/include/")
+
+
+class Origin(NamedTuple):
+    name: str
+    place: Place
+    is_implicit: bool
+
+
+class Function:
+    def __init__(self, module: "Module", text: str, heading: re.Match[str]) -> None:
+        self.module = module
+        self.text = text
+        self.symbol = heading[1]
+        self.marks: set[str] = set()
+        """Its qualifiers, as builtins.h names them: `aicore`, `host`, `global`; or `body`, for a kernel's."""
+        self._subprogram = heading[2]
+
+    @cached_property
+    def origin(self) -> Origin:
+        node = self.module.node(self._subprogram)
+        place = (self.module.file_of(node), int(_field(node, "line") or 0))
+        return Origin(_string(node, "name"), place, "DIFlagArtificial" in node)
+
+    @property
+    def owner(self) -> str:
+        """`user`, `emulator` or `system`."""
+        return self.module.owner_of(self.origin.place[0])
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # An invoke's destinations, and its location, are on a line of their own.
+        return self.text.replace("\n          to label ", " to label ").split("\n")
+
+    @cached_property
+    def uses(self) -> list["Function"]:
+        """The functions that it calls, or takes the address of."""
+        symbols = dict.fromkeys(re.findall(SYMBOL, self.text.partition("\n")[2]))
+        return [function for symbol in symbols if (function := self.module.functions.get(symbol))]
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """The instruction that defines each value."""
+        return dict(re.findall(r"\n  (%\S+) = (.*)", self.text))
+
+
+class Module:
+    def __init__(self, text: str, root: str) -> None:
+        self._root = root
+        code, separator, metadata = text.partition("\nattributes #0 = ")
+        self._tail = separator + metadata
+        self._nodes: dict[str, str] = dict(re.findall(r"\n!(\d+) = (.*)", metadata))
+        self._files: dict[str, str] = {}
+        head, *definitions = code.split("\ndefine ")
+        self.defined = [
+            Function(self, each, heading) for each in definitions if (heading := _HEADING.match(each))
+        ]
+        self.functions = {function.symbol: function for function in self.defined}
+        for alias, symbol in _ALIAS.findall(head):
+            if symbol in self.functions:
+                self.functions[alias] = self.functions[symbol]
+        marks = dict(_MARK.findall(head))
+        for symbol, mark in _ANNOTATION.findall("".join(_ANNOTATIONS.findall(head))):
+            if symbol in self.functions and mark in marks:
+                self.functions[symbol].marks.add(marks[mark])
+        # The list of annotations would keep every marked function alive after it was inlined.
+        self._head = _ANNOTATIONS.sub("", head)
+
+    def text(self) -> str:
+        return "\ndefine ".join([self._head, *(function.text for function in self.defined)]) + self._tail
+
+    def place_of(self, instruction: str) -> Place | None:
+        location = _LOCATION.search(instruction)
+        node = self.node(location and location[1])
+        line = int(_field(node, "line") or 0)
+        return (self.file_of(self.node(_field(node, "scope"))), line) if line else None
+
+    def node(self, number: str | None) -> str:
+        return self._nodes.get(number or "", "")
+
+    def file_of(self, node: str) -> str:
+        number = _field(node, "file")
+        if number not in self._files:
+            file = self.node(number)
+            path = os.path.join(_string(file, "directory"), _string(file, "filename"))  # noqa: PTH118
+            self._files[number] = path and os.path.normpath(path)
+        return self._files[number]
+
+    def owner_of(self, file: str) -> str:
+        if file.startswith(f"{self._root}/"):
+            return "emulator"
+        return "user" if file and not _SYSTEM_HEADER.search(file) else "system"
+
+
+def operands(text: str) -> list[str]:
+    """Splits at the outer commas, up to the bracket that closes the list if there is one."""
+    found, depth, start = [], 0, 0
+    for mark in re.finditer(r'"[^"]*"|[][(){}<>,]', text):
+        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
+        if depth < 0:
+            text = text[: mark.start()]
+            break
+        if depth == 0 and mark[0] == ",":
+            found.append(text[start : mark.start()].strip())
+            start = mark.end()
+    return [*found, text[start:].strip()] if text.strip() else []
+
+
+def value_of(operand: str) -> str:
+    """`%x` of `ptr noundef %x`. For a constant it is its last word."""
+    return operand.rpartition(" ")[2]
+
+
+def _field(node: str, name: str) -> str:
+    match = re.search(rf"[ (]{name}: !?(\d+)", node)
+    return match[1] if match else ""
+
+
+def _string(node: str, name: str) -> str:
+    match = re.search(rf'[ (]{name}: "([^"]*)"', node)
+    text = re.sub(
+        r"\\(\\|\w\w)",
+        lambda code: chr(int(code[1], 16)) if code[1] != "\\" else "\\",
+        match[1] if match else "",
+    )
+    return os.fsdecode(text.encode("latin-1"))
