@@ -7,7 +7,7 @@ from functools import partial
 
 from orchestrator.build.triton.check import check_launches
 from orchestrator.build.triton.compiler import Compiler
-from orchestrator.build.triton.launches import read_launches
+from orchestrator.build.triton.launches import Specialisation, read_launches
 from orchestrator.build.triton.tiles import Followers, Sizes
 from orchestrator.emulator.device_log import (
     TRITON_FITS_ONLY_VARIABLE,
@@ -61,10 +61,10 @@ def check_triton(context: RunContext, chip: Chip, built: Built) -> None:
 
 
 def _try_tiles(
-    context: RunContext, chip: Chip, built: Built, kernel: str, trials: list[Sizes], only: Sizes
+    context: RunContext, chip: Chip, built: Built, kernel: Specialisation, trials: list[Sizes], only: Sizes
 ) -> list[list[Followers | None]]:
     context.record.progress("trying smaller tiles")
-    wanted = json.dumps({"kernel": kernel, "trials": trials, "only": only})
+    wanted = json.dumps({"kernel": kernel.name, "config": kernel.config, "trials": trials, "only": only})
     lines, obstacles = _trace(
         context, chip, built, TRITON_TILE_LOG_VARIABLE, {TRITON_TILE_TRIALS_VARIABLE: wanted}
     )

@@ -9,7 +9,7 @@ from orchestrator.build.triton.launches import Specialisation
 Sizes = dict[str, int]
 Followers = dict[str, str]
 """For a tile that the host counts, the argument or the axis of the grid that holds the count."""
-TryTiles = Callable[[str, list[Sizes], Sizes], list[list[Followers | None]]]
+TryTiles = Callable[[Specialisation, list[Sizes], Sizes], list[list[Followers | None]]]
 """Runs a kernel's launches with each of some sizes, or only the first launch that has the last argument's.
 
 For each launch and each trial it returns the followers, or None if the results changed.
@@ -21,7 +21,7 @@ def suggest_tiles(
 ) -> str | None:
     given = overflowing.sizes()
     halved = (
-        try_tiles(overflowing.name, [{name: _halved(size)} for name, size in given.items()], given)
+        try_tiles(overflowing, [{name: _halved(size)} for name, size in given.items()], given)
         if given
         else []
     )
@@ -33,7 +33,7 @@ def suggest_tiles(
     }
     if not (sizes := _fitting(overflowing, tiles, compiler)):
         return None
-    trials = [followers for (followers,) in try_tiles(overflowing.name, [sizes], {})]
+    trials = [followers for (followers,) in try_tiles(overflowing, [sizes], {})]
     if not trials or None in trials:
         return None
     followers = {name: count for each in trials for name, count in (each or {}).items()}

@@ -7,7 +7,7 @@ import importlib
 
 # Each wraps what those before it have left.
 _PARTS = (
-    *("language", "bfloat16", "undefined", "memory", "loads", "narrow_types", "offsets", "programs"),
+    *("language", "memos", "bfloat16", "undefined", "memory", "loads", "narrow_types", "offsets", "programs"),
     *("kernel", "autotuner", "device", "ascend_surface"),
 )
 

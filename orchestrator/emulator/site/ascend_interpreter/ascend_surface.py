@@ -38,10 +38,14 @@ def install() -> None:
         setattr(tl.tensor, name, added[name])
     for name in _LACKING:
         setattr(tl, name, _lacking(f"tl.{name}"))
+    # They may be imported, so that only a kernel which calls one loses its verdict.
+    lacking = {
+        name: _lacking(f"triton.language.extra.cann.extension.{name}") for name in (*_LACKING, "sub_vec_id")
+    }
     for vendor in ("ascend", "cann"):
         _add_module(f"triton.language.extra.{vendor}", {})
         _add_module(f"triton.language.extra.{vendor}.libdevice", {**LIBDEVICE, "flip": _flip})
-    _add_module("triton.language.extra.cann.extension", {**extension, "sort": tl.sort})
+    _add_module("triton.language.extra.cann.extension", {**extension, **lacking, "sort": tl.sort})
     with contextlib.suppress(ImportError):
         from triton.language.extra import libdevice
 

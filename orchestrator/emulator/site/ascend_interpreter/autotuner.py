@@ -8,7 +8,7 @@ from typing import Any
 
 import triton
 
-from . import specialisations
+from . import specialisations, tile_trials
 from .counts import uncounted
 from .regions import Region, regions
 from .reporting import NotEmulatedError, report
@@ -91,6 +91,8 @@ class Autotuner(triton.KernelInterface):  # type: ignore[misc]
         self.usable = [
             each for each in configs if call in fits_only.get(f"{self._name()} {each}", [call])
         ] or configs
+        if wanted := tile_trials.wanted_config():
+            self.usable = [each for each in configs if str(each) == wanted] or self.usable
         self.best_config = config = self.usable[self.emulated_choice % len(self.usable)]
         if specialisations.is_checking_grids():
             for each in self.usable:

@@ -12,7 +12,7 @@ import numpy
 import triton.language as tl
 
 from .regions import Region, regions
-from .reporting import Place, describe, here, report
+from .reporting import Place, describe, here, is_first, report
 from .values import Handle, after
 
 _LIMIT = 1 << 31
@@ -77,8 +77,8 @@ def check(index: Index, region: Region, width: int, is_certain: bool) -> None:
             report(
                 kind="int32_overflow", severity="warning", message=message, hint=_HINT, place=index.product
             )
-        elif not index.widening and _is_soon_reached(index, region):
-            message = f"an offset is computed in int32, and {when}."
+        elif not index.widening and _is_soon_reached(index, region) and is_first("int32_limit"):
+            message = f"an offset is computed in int32, and {when}. Its other offsets may too."
             hint = f"{_HINT} Nothing is wrong if the tensor stays smaller."
             report(kind="int32_limit", severity="warning", message=message, hint=hint, place=index.product)
 

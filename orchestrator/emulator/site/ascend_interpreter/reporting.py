@@ -78,6 +78,13 @@ def append_line(variable: str, record: object) -> None:
             print(json.dumps(record), file=log)
 
 
+def is_first(subject: object) -> bool:
+    """In this launch."""
+    was_said = subject in running.said
+    running.said.add(subject)
+    return not was_said
+
+
 def report(
     kind: str,
     message: str,
@@ -89,9 +96,8 @@ def report(
     """Inside a kernel, once in a launch for each kind and place."""
     place = place or here()
     if running.code:
-        if (kind, place) in running.said:
+        if not is_first((kind, place)):
             return
-        running.said.add((kind, place))
         message, program = f"In {running.kernel}, {message}", running.program if program is None else program
     file, line, _ = place[0] if place else (None, None, None)
     callers = [
@@ -110,8 +116,7 @@ def fault(
 
 
 def leave_unchecked(what: str, place: Place | None = None) -> None:
-    if what not in running.said:
-        running.said.add(what)
+    if is_first(what):
         log({"note": f"Not checked: {what} (in {running.kernel}, at {describe(place or here())})."})
 
 

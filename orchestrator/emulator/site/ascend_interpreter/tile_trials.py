@@ -33,6 +33,12 @@ def are_wanted() -> bool:
     return _TRIALS_VARIABLE in os.environ
 
 
+def wanted_config() -> str | None:
+    """The autotune config whose tiles are tried."""
+    config: str | None = json.loads(os.environ.get(_TRIALS_VARIABLE, "{}")).get("config")
+    return config
+
+
 def launch_and_try(function: Any, arguments: Mapping[str, Any], launch: Launch) -> None:
     """For each trial, logs what had to grow for the results to stay, or null if nothing helped."""
     wanted = json.loads(os.environ[_TRIALS_VARIABLE])

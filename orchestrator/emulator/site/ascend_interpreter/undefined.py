@@ -12,6 +12,7 @@ import numpy
 import triton.language as tl
 from triton.runtime import interpreter
 
+from .reporting import leave_unchecked
 from .values import Array, Handle, after, builder, numbers_in
 
 Complaint = Callable[[str], None]
@@ -40,6 +41,7 @@ def install() -> None:
     after("create_dot", _dot)
     after("create_gather", _gather)
     after("create_histogram", _count)
+    after("create_dot_scaled", _lose_track)
     interpreter.ReduceOps.apply_impl = _along_the_axis(interpreter.ReduceOps.apply_impl, _reduced)
     interpreter.ScanOps.apply_impl = _along_the_axis(interpreter.ScanOps.apply_impl, _scanned)
     truth, transposed = tl.tensor.__bool__, tl.tensor.T.fget
@@ -168,6 +170,11 @@ def _gather(result: Any, source: Any, indexes: Any, axis: int) -> None:
 
 def _count(result: Any, values: Any, bins: int, mask: Any = None) -> None:
     move(result, lambda marks: numpy.max(marks if mask is None else marks * mask.data), values)
+
+
+def _lose_track(result: Any, *operands: Any) -> None:
+    if any(map(_is_marked, operands)):
+        leave_unchecked("whether undefined lanes pass through tl.dot_scaled")
 
 
 def _along_the_axis(apply: Callable[..., Any], spread: Callable[[Any, Array], Array]) -> Callable[..., Any]:

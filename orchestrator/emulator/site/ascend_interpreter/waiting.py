@@ -13,6 +13,7 @@ from .programs import Programs
 from .reporting import here
 
 _POLLS_IN_A_TURN = 8
+_EFFECTS = (ast.Call, ast.Break, ast.Return, ast.Assert)
 
 
 class WhileLoop:
@@ -102,8 +103,8 @@ def _deciding(loop: ast.While) -> set[str]:
     names = _names(loop.test)
     for _ in loop.body:
         for statement in loop.body:
-            has_calls = any(isinstance(each, ast.Call) for each in ast.walk(statement))
-            if has_calls or names & _names(statement, ast.Store):
+            has_effects = any(isinstance(each, _EFFECTS) for each in ast.walk(statement))
+            if has_effects or names & _names(statement, ast.Store):
                 names |= _names(statement)
     return names
 
