@@ -79,6 +79,7 @@ def _other_inputs(verifier: Verifier, subject: Subject, run: Run, chip_bytes: in
         run.probes.append(result)
         if result.status == "passed":
             passed.add(facts.case)
+            yield from _shown_by_tails(facts, failures)
         # The further probes of these sorts would only repeat the first.
         is_repeat = facts.sort in reported and facts.sort in ("neighbour", "strided", "limit")
         if error and result.status == "failed" and not is_repeat:
@@ -86,6 +87,13 @@ def _other_inputs(verifier: Verifier, subject: Subject, run: Run, chip_bytes: in
             is_kept_state = facts.sort == "neighbour" and verifier.passes_alone(job, facts.case, subject)
             hint = KEPT_STATE_HINT if is_kept_state else _hint(facts, error)
             yield _warning(facts, error, [finding for finding in judged if finding is not error], hint)
+
+
+def _shown_by_tails(facts: Prepared, logged: list[Finding]) -> Iterator[Finding]:
+    """Cases that fill their blocks mask nothing off."""
+    for finding in (each for each in logged if (each.kind, each.case) == ("undefined_lanes", facts.case)):
+        message = f"On {facts.description}, which is not among the task's cases:\n{finding.message}"
+        yield msgspec.structs.replace(finding, message=message, case=None)
 
 
 def _result(facts: Prepared, error: Finding | None, was_judged: bool) -> Probe:
