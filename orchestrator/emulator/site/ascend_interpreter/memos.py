@@ -1,4 +1,4 @@
-"""The interpreter spends much of its time describing the same few types again. Here each is described once."""
+"""The interpreter spends much of its time describing the same few types. Here each is described once."""
 
 from typing import Any
 

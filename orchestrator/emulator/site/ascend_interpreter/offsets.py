@@ -78,7 +78,7 @@ def check(index: Index, region: Region, width: int, is_certain: bool) -> None:
                 kind="int32_overflow", severity="warning", message=message, hint=_HINT, place=index.product
             )
         elif not index.widening and _is_soon_reached(index, region) and is_first("int32_limit"):
-            message = f"an offset is computed in int32, and {when}. Its other offsets may too."
+            message = f"an offset is computed in int32, and {when}. Others in the kernel may too."
             hint = f"{_HINT} Nothing is wrong if the tensor stays smaller."
             report(kind="int32_limit", severity="warning", message=message, hint=hint, place=index.product)
 

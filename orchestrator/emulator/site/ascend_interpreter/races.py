@@ -58,7 +58,7 @@ class _Shadow:
         is_dense = reached.end - reached.first == addresses.size * width
         if is_dense and (addresses.size == 1 or (addresses[1:] - addresses[:-1] == width).all()):
             return slice((reached.first - self.start) // width, (reached.end - self.start) // width)
-        return (addresses - self.start) >> (width.bit_length() - 1)
+        return numpy.asarray((addresses - self.start) >> (width.bit_length() - 1))
 
 
 class _Access(NamedTuple):

@@ -58,4 +58,4 @@ def region_around(first: int, end: int) -> Region | None:
 def view_of(start: int, size: int, dtype: Any) -> Array:
     """The memory itself, and no copy."""
     count = size // numpy.dtype(dtype).itemsize
-    return numpy.frombuffer((ctypes.c_char * size).from_address(start), dtype, count)
+    return numpy.frombuffer(memoryview((ctypes.c_char * size).from_address(start)), dtype, count)

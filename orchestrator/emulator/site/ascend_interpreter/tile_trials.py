@@ -76,7 +76,7 @@ class _Bench:
 
     def followers(self, sizes: Mapping[str, int]) -> dict[str, str] | None:
         """For each constant whose tiles the host counts, the argument or axis that holds the count."""
-        change, followers = _Change(), {}
+        change, followers = _Change(), dict[str, str]()
         for name, size in sizes.items():
             given = self._given(name)
             if type(given) is not int:

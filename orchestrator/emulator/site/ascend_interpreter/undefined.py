@@ -135,7 +135,8 @@ def _combine(result: Any, left: Any, right: Any, operation: Any) -> None:
         if own.undefined is None:
             return _marks(own)
         decides = (~other.data if operation is numpy.bitwise_or else numbers_in(other)) == 0
-        return _marks(own) * ~(decides & (_marks(other) == 0) & (own.undefined & _MAY_BE_NAN == 0))
+        is_removed = decides & (_marks(other) == 0) & (own.undefined & _MAY_BE_NAN == 0)
+        return numpy.where(is_removed, 0, _marks(own))
 
     _set(result, numpy.maximum(surviving(left, right), surviving(right, left)))
 

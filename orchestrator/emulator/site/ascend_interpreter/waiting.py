@@ -48,7 +48,7 @@ def _contents(value: Any) -> object:
         return value.handle.data.tobytes()
     if isinstance(value, BlockPointer):
         return _contents(value.base), value.offsets
-    if isinstance(value, (tuple, list, getattr(tl, "tuple", tuple))):
+    if isinstance(value, Iterable) and not isinstance(value, str | tl.constexpr):
         return [_contents(item) for item in value]
     return repr(value)
 
