@@ -4,6 +4,7 @@
 
 #include "acl/acl_rt.h"
 #include "mstx/ms_tools_ext.h"
+#include "runtime/rt.h"
 #include "tiling/tiling_api.h"
 
 namespace optiling {
@@ -57,6 +58,11 @@ int main() {
   int64_t cores = 0;
   aclGetDeviceCapability(0, ACL_DEVICE_INFO_VECTOR_CORE_NUM, &cores);
   std::printf("outer=%lu,%lu,%lu\ncores=%ld\n", l2 >> 20, hbm >> 30, rate, cores);
+
+  char soc[16], text[8];
+  rtGetSocVersion(soc, sizeof(soc));
+  const int too_long = sprintf_s(text, sizeof(text), "%s", soc);
+  std::printf("soc=%s,%d,%d\n", soc, too_long, snprintf_s(text, sizeof(text), 7, "%d", 123));
 
   aclrtStream stream = nullptr;
   aclmdlRI graph = nullptr;

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 import torch
-import torch_npu  # noqa: F401
 import torchair
+import triton
+import triton.language as tl
+from torch_npu.utils.cpp_extension import NpuExtension
 
 bridge = ctypes.CDLL("./bridge.so")
 SCENES = []
@@ -81,6 +83,23 @@ def record_stream_and_pinning():
 
 
 @scene
+def memory_figures():
+    before = torch.npu.memory_allocated()
+    torch.npu.reset_peak_memory_stats()
+    torch.empty(1000, device="npu")
+    assert (torch.npu.memory_allocated(), torch.npu.max_memory_allocated()) == (before, before + 4000)
+
+
+@scene
+def setup_py_extension():
+    extension = NpuExtension("op", ["op.cpp"], libraries=["m"])
+    assert {"m", "torch_npu", "torch"} <= set(extension.libraries)
+    assert any(
+        Path(folder, "torch_npu/csrc/framework/OpCommand.h").is_file() for folder in extension.include_dirs
+    )
+
+
+@scene
 def replay_of_operators():
     x, count, pinned = ones(), torch.zeros(1, device="npu"), torch.zeros(8).pin_memory()
     index, factor = torch.tensor([7, 0], device="npu"), 2
@@ -113,6 +132,22 @@ def replay_of_kernels():
     x.fill_(2)
     graph.replay()
     assert y.tolist() == [18] * 8
+
+
+@triton.jit
+def add_constant(x, constant):
+    places = x + tl.program_id(0) * 4 + tl.arange(0, 4)
+    tl.store(places, tl.load(places) + constant)
+
+
+@scene
+def replay_of_triton():
+    x, programs = ones(), 1
+    with capturing() as graph:
+        add_constant[lambda _: (programs,)](x, 2.0)
+    programs = 2
+    graph.replay(), graph.replay()
+    assert x.tolist() == [5] * 4 + [1] * 4
 
 
 @scene

@@ -23,6 +23,7 @@ def test_acl_and_platform(tmp_path):
         "blocks": "4",
         "outer": "192,64,110",
         "cores": "40",
+        "soc": "Ascend910B3,-1,3",
         "captured": "",
         "replayed": "xb",
         "blocking": "107030",

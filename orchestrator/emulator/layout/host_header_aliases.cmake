@@ -1,5 +1,8 @@
 # More names for the host's headers. alias_headers() is in header_aliases.cmake.
 alias_headers(include acl/acl.h acl/acl_mdl.h acl/acl_op.h acl/error_codes/rt_error_codes.h)
+foreach(folder IN ITEMS runtime experiment/runtime/runtime)
+  alias_headers(include runtime/rt.h ${folder}/base.h ${folder}/dev.h ${folder}/rt.h ${folder}/rt_ffts.h)
+endforeach()
 alias_headers(include version/asc_devkit_version.h ascendc/asc_devkit_version.h)
 alias_headers(include tiling/platform/platform_ascendc.h utils/tiling/platform/platform_ascendc.h)
 

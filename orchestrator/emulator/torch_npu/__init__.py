@@ -14,9 +14,10 @@ def _autoload() -> None:
 import torch  # noqa: E402
 from torch.utils import backend_registration  # noqa: E402
 
-from . import npu  # noqa: E402
+from . import npu, utils  # noqa: E402
 from ._gaps import missing_attribute, watch_for_gaps  # noqa: E402
 
+__all__ = ["npu", "utils"]
 __version__ = f"{torch.__version__.partition('+')[0]}+emulator"
 
 # Python extensions often leave this to torch_npu, instead of linking it.
@@ -29,5 +30,5 @@ watch_for_gaps()
 
 
 def __getattr__(name: str) -> object:
-    is_real = name.startswith(("npu_", "_npu_")) or name in ("profiler", "contrib", "utils", "optim")
+    is_real = name.startswith(("npu_", "_npu_")) or name in ("profiler", "contrib", "optim")
     raise missing_attribute("torch_npu", name, is_real)

@@ -11,6 +11,7 @@ import sys
 import traceback
 from pathlib import Path
 from types import FrameType, TracebackType
+from typing import Any
 
 import torch
 
@@ -18,7 +19,7 @@ _HERE = Path(__file__).parent
 _NOT_USERS = (str(_HERE.parent), str(Path(torch.__file__).parent) + os.sep, "<frozen ")
 _SPELT_OUT = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 _REAL_MODULES = {
-    "torch_npu": "_C _inductor asd distributed jit multiprocessing onnx op_plugin optim profiler utils",
+    "torch_npu": "_C _inductor asd distributed jit multiprocessing onnx op_plugin optim profiler",
     "torch_npu.contrib": "function module",
     "torchair": "experimental ge ge_concrete_graph inference llm_datadist ops patterns scope",
 }
@@ -70,7 +71,7 @@ class _MissingModules:
 class _Operators(torch._ops._OpNamespace):
     """`torch.ops.npu`, where projects put operators of their own beside the vendor's."""
 
-    def __getattr__(self, name: str) -> object:
+    def __getattr__(self, name: str) -> Any:
         try:
             return super().__getattr__(name)
         except AttributeError:

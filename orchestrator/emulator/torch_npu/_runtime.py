@@ -6,6 +6,7 @@ from pathlib import Path
 # Operator libraries often link neither libtorch nor libtorch_npu, and expect torch_npu to bring them in.
 library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtorch_npu.so"), mode=ctypes.RTLD_GLOBAL)
 library.aclrtGetSocName.restype = library.aclGetRecentErrMsg.restype = ctypes.c_char_p
+library.ascemu_bytes_allocated.restype = library.ascemu_most_bytes_allocated.restype = ctypes.c_size_t
 
 _KERNEL_FAULT = 507035
 

@@ -74,7 +74,7 @@ class NPUGraph:
         return self._pool
 
 
-def submit(work: Callable[[], None]) -> None:
+def submit(work: Callable[[], object]) -> None:
     """Does work for the current stream that is written in Python, such as a Triton launch, or records it."""
     if not (_capturing and is_current_stream_capturing()):
         work()

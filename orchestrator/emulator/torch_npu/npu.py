@@ -114,8 +114,17 @@ def empty_cache() -> None:
     library.ascemu_empty_cache()
 
 
+def memory_allocated(device: _Device = None) -> int:
+    """The bytes of live tensors, without the padding or the workspaces that a card would add."""
+    return int(library.ascemu_bytes_allocated())
+
+
+def max_memory_allocated(device: _Device = None) -> int:
+    return int(library.ascemu_most_bytes_allocated())
+
+
 def reset_peak_memory_stats(device: _Device = None) -> None:
-    """No peak is kept, and asking for one gives no verdict."""
+    library.ascemu_reset_most_bytes()
 
 
 def get_amp_supported_dtype() -> list[torch.dtype]:

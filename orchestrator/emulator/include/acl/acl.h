@@ -23,6 +23,8 @@ aclError aclrtGetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint3
 aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* cores);
 aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* cores);
 aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode);
+// For kernels to pass on. The emulator's cores synchronise without it.
+aclError aclrtGetHardwareSyncAddr(void** address);
 const char* aclrtGetSocName();
 // The emulator's speed says nothing about an NPU's, so these limits are accepted and not applied.
 aclError aclrtSetOpWaitTimeout(uint32_t seconds);
@@ -86,6 +88,8 @@ aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode);
 aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* graph);
 aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream);
 aclError aclmdlRIExecute(aclmdlRI graph, int32_t milliseconds);
+// Writes an empty list: the emulator has no timeline of a graph's tasks.
+aclError aclmdlRIDebugJsonPrint(aclmdlRI graph, const char* path, uint32_t flags);
 aclError aclmdlRIDestroy(aclmdlRI graph);
 
 size_t aclDataTypeSize(aclDataType type);

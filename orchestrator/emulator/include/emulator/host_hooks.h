@@ -12,6 +12,8 @@ void NoteHostWrite(const void* address, size_t bytes);
 bool HasUndefinedBytes(const void* address, size_t bytes);
 // The host is reading this range of device memory. Reports what no kernel has properly written.
 void CheckHostRead(const void* address, size_t bytes);
+// Something is reading this allocation. Reports it if a kernel was given it and no byte of it is written.
+void CheckEverWritten(const void* address);
 
 // Whether this is host memory from aclrtMallocHost.
 bool IsPinned(const void* address);

@@ -9,12 +9,13 @@ namespace {
 
 struct Event {
   bool recorded = false;
+  // Null unless the stream was being captured then.
   aclrtStream stream = nullptr;
 };
 
 aclError SetRecorded(aclrtEvent event, bool recorded, aclrtStream stream) {
   if (event == nullptr) return ACL_ERROR_INVALID_PARAM;
-  *static_cast<Event*>(event) = {recorded, stream};
+  *static_cast<Event*>(event) = {recorded, ascemu::capture::IsActive(stream) ? stream : nullptr};
   return ACL_SUCCESS;
 }
 

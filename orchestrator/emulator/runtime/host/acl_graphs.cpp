@@ -1,5 +1,6 @@
 // ACL's capture and replay of graphs.
 
+#include <fstream>
 #include <utility>
 
 #include "host/acl_status.h"
@@ -59,6 +60,11 @@ aclError aclmdlRIExecuteAsync(aclmdlRI handle, aclrtStream stream) {
 aclError aclmdlRIExecute(aclmdlRI handle, int32_t) {
   const aclError status = aclmdlRIExecuteAsync(handle, nullptr);
   return status == ACL_SUCCESS ? aclrtSynchronizeStream(nullptr) : status;
+}
+
+aclError aclmdlRIDebugJsonPrint(aclmdlRI handle, const char* path, uint32_t) {
+  if (handle == nullptr || path == nullptr) return ACL_ERROR_INVALID_PARAM;
+  return std::ofstream(path) << "[]\n" ? ACL_SUCCESS : ACL_ERROR_INVALID_FILE;
 }
 
 aclError aclmdlRIDestroy(aclmdlRI handle) {

@@ -135,6 +135,11 @@ aclError aclrtMallocCached(void** pointer, size_t bytes, aclrtMemMallocPolicy po
   return aclrtMalloc(pointer, bytes, policy);
 }
 
+aclError aclrtGetHardwareSyncAddr(void** address) {
+  static void* const control_block = AllocateDevice(kBlockBytes);
+  return Answer(address, control_block);
+}
+
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
   if (pointer == nullptr || bytes == 0) return ACL_ERROR_INVALID_PARAM;
   if (posix_memalign(pointer, 64, bytes) != 0) return ACL_ERROR_RT_MEMORY_ALLOCATION;

@@ -13,6 +13,8 @@ namespace {
 // Captures are shared between threads: torch runs backward passes on one of its own.
 std::recursive_mutex mutex;
 std::vector<Graph*> active;
+// Neither captured, nor behind torch_npu's task queue.
+char replay_stream;
 thread_local bool is_thread_relaxed = false;
 
 }  // namespace
@@ -67,8 +69,19 @@ bool RecordLaunch(const KernelLaunch& kernel, Site site) {
                                 "Take the current stream anew at every call, and launch on that."});
   }
   if (!IsActive(kernel.stream)) return false;
-  ReportMissing("launches in a captured graph");
-  return true;
+  // Like the card, the graph keeps the bytes of the arguments.
+  struct alignas(64) Line {
+    char bytes[64];
+  };
+  std::vector<Line> arguments(kernel.body_bytes / sizeof(Line) + 1);
+  std::memcpy(arguments.data(), kernel.body, kernel.body_bytes);
+  return Record(kernel.stream, [=] {
+    KernelLaunch replayed = kernel;
+    replayed.stream = &replay_stream;
+    replayed.body = arguments.data();
+    LaunchBlocks(kernel.blocks, site);
+    RunKernel(replayed);
+  });
 }
 
 const char* Refuse(const char* what) {

@@ -19,6 +19,8 @@ struct Allocation {
   uint64_t number;
   UndefinedBytes undefined = {};
   Call last_store = {};
+  // The last launch that had its address among the arguments.
+  Site passed_at = Site::Unknown();
 };
 
 // Null when the host has no memory left.

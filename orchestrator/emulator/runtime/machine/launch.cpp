@@ -12,6 +12,7 @@
 #include "report/crash_stack.h"
 #include "report/findings.h"
 #include "report/launch_log.h"
+#include "rules/host_reads.h"
 #include "rules/launch_limits.h"
 #include "rules/queued_handlers.h"
 #include "rules/task_queue.h"
@@ -51,6 +52,7 @@ void RunKernel(const KernelLaunch& kernel) {
   if (is_suppressed || !CanLaunch(kernel, site)) return;
   task_queue::CheckLaunch(kernel, site);
   last_kernel_site = kernel.site;
+  NoteArguments(kernel, site);
 
   static std::mutex device;
   const std::lock_guard lock(device);

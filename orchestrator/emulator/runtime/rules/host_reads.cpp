@@ -1,6 +1,9 @@
 // The end of the road for undefined bytes: the host reads them.
 
+#include "rules/host_reads.h"
+
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "emulator/host_hooks.h"
@@ -36,12 +39,38 @@ bool HasUndefinedBytes(const void* address, size_t bytes) {
   return found;
 }
 
+void NoteArguments(const KernelLaunch& kernel, Site site) {
+  for (size_t offset = 0; offset + sizeof(void*) <= kernel.body_bytes; offset += sizeof(void*)) {
+    const void* word = nullptr;
+    std::memcpy(&word, static_cast<const char*>(kernel.body) + offset, sizeof(word));
+    if (Allocation* allocation = AllocationNear(word)) allocation->passed_at = site;
+  }
+}
+
+void CheckEverWritten(const void* address) {
+  const Allocation* allocation = AllocationNear(address);
+  if (allocation == nullptr || allocation->passed_at.file == nullptr ||
+      allocation->last_store.site.file != nullptr)
+    return;
+  uint64_t untouched = 0;
+  allocation->undefined.ForEach(Range::Of(allocation->data, allocation->bytes),
+                                [&](Range part, const Origin&) { untouched += part.size(); });
+  if (untouched < allocation->bytes) return;
+  Report(
+      Severity::kWarning,
+      {"output_unwritten", allocation->passed_at,
+       Format("The program reads a buffer of %zu bytes that this launch was given, and that nothing has "
+              "written.",
+              allocation->bytes),
+       "Check the order of the arguments, and the counts and conditions that let the kernel skip its work."});
+}
+
 void CheckHostRead(const void* address, size_t bytes) {
   const Allocation* allocation = AllocationNear(address);
   if (allocation == nullptr) return;
   const bool is_output = std::getenv(kReadingOutputsVariable) != nullptr;
   const Site& last_store = allocation->last_store.site;
-  if (!is_output && last_store.file == nullptr) return;
+  if (!is_output && last_store.file == nullptr) return CheckEverWritten(address);
 
   Tally unwritten, from_undefined;
   allocation->undefined.ForEach(Range::Of(address, bytes), [&](Range part, const Origin& origin) {

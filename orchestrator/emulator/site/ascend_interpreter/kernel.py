@@ -4,7 +4,7 @@ import inspect
 import math
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import triton
@@ -90,7 +90,9 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         elif specialisations.is_checking_grids():
             self._sizes(grid, bound.arguments, {})
         elif not specialisations.is_dry_run():
-            launch(bound.arguments, {})
+            # A graph keeps the sizes, not the function that gave them.
+            grid = grid(dict(bound.arguments)) if callable(grid) else tuple(grid)
+            _submit(lambda: launch(bound.arguments, {}))
         return _Compiled(self.fn.__name__)
 
     def _sizes(self, grid: Any, arguments: Mapping[str, Any], growth: Mapping[int, int]) -> list[int]:
@@ -114,6 +116,13 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         note_writes()
         if torch_npu := sys.modules.get("torch_npu"):
             torch_npu.npu.current_stream().note_work()
+
+
+def _submit(launch: Callable[[], object]) -> None:
+    if torch_npu := sys.modules.get("torch_npu"):
+        torch_npu.graphs.submit(launch)
+    else:
+        launch()
 
 
 def _check_grid(kernel: str, sizes: list[int]) -> None:

@@ -7,6 +7,7 @@
 // Part of device.cpp: each file that is compiled with torch's headers adds seconds to the first use.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -24,10 +25,18 @@ constexpr size_t kLargestSmallBlock = 1 << 20;
 
 using Block = std::shared_ptr<void>;
 
+struct Loan {
+  Block block;
+  Pool pool;
+  size_t device_bytes;
+};
+
 struct Cache {
   std::mutex mutex;
-  std::unordered_map<void*, std::pair<Block, Pool>> in_use;
+  std::unordered_map<void*, Loan> in_use;
   std::vector<Block> freed[kPools];
+  size_t device_bytes = 0;
+  size_t most_device_bytes = 0;
 };
 
 // Never destroyed: tensors may be freed while the process exits.
@@ -38,8 +47,10 @@ Cache& Blocks() {
 
 void Free(void* data) {
   const std::lock_guard lock(Blocks().mutex);
-  if (auto entry = Blocks().in_use.extract(data))
-    Blocks().freed[entry.mapped().second].push_back(entry.mapped().first);
+  if (auto entry = Blocks().in_use.extract(data)) {
+    Blocks().freed[entry.mapped().pool].push_back(entry.mapped().block);
+    Blocks().device_bytes -= entry.mapped().device_bytes;
+  }
 }
 
 void* Allocate(size_t bytes, Pool pool) {
@@ -53,7 +64,9 @@ void* Allocate(size_t bytes, Pool pool) {
   TORCH_CHECK_WITH(OutOfMemoryError, status == ACL_SUCCESS, "The emulated NPU could not allocate ", bytes,
                    " bytes of host memory.");
   const Block block(data, pool == kPinned ? aclrtFreeHost : aclrtFree);
-  Blocks().in_use[data] = {block, pool};
+  const Loan& loan = Blocks().in_use[data] = {block, pool, pool == kPinned ? 0 : bytes};
+  Blocks().device_bytes += loan.device_bytes;
+  Blocks().most_device_bytes = std::max(Blocks().most_device_bytes, Blocks().device_bytes);
   // That pool lasts as long as the graph.
   capture::Record(CurrentStream(), [block] {});
   return data;
@@ -95,4 +108,10 @@ c10::Allocator* PinnedAllocator() {
 extern "C" void ascemu_empty_cache() {
   const std::lock_guard lock(ascemu::Blocks().mutex);
   for (auto& blocks : ascemu::Blocks().freed) blocks.clear();
+}
+
+extern "C" size_t ascemu_bytes_allocated() { return ascemu::Blocks().device_bytes; }
+extern "C" size_t ascemu_most_bytes_allocated() { return ascemu::Blocks().most_device_bytes; }
+extern "C" void ascemu_reset_most_bytes() {
+  ascemu::Blocks().most_device_bytes = ascemu::Blocks().device_bytes;
 }

@@ -67,6 +67,7 @@ at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking)
   }
   if (dst.numel() == 0) return dst;
   if (!in_fallback && !dst.is_privateuseone()) ForEachPiece(OnHost(src), CheckHostRead);
+  if (!in_fallback && dst.is_privateuseone()) CheckEverWritten(src.data_ptr());
   const at::Tensor target = OnHost(dst);
   target.copy_(OnHost(src));
   if (dst.is_privateuseone()) ForEachPiece(target, NoteHostWrite);
@@ -82,11 +83,23 @@ void RunCpuKernelInPlace(const c10::OperatorHandle& op, torch::jit::Stack* stack
   op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
 
+// What an operator changes in place may be a workspace that is being cleared.
+void CheckInputs(const std::vector<c10::Argument>& parameters, const torch::jit::Stack& stack) {
+  const c10::IValue* arguments = stack.data() + stack.size() - parameters.size();
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    if (IsWritten(parameters[index]) || !arguments[index].isTensor()) continue;
+    const at::Tensor& input = arguments[index].toTensor();
+    if (input.defined() && input.is_privateuseone() && input.has_storage() && input.numel() > 0)
+      CheckEverWritten(input.data_ptr());
+  }
+}
+
 void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   // Only ATen's own operators are on a real NPU. A custom operator needs its PrivateUse1 kernel.
   TORCH_CHECK_NOT_IMPLEMENTED(op.operator_name().getNamespace() == "aten", op.operator_name(),
                               " has no kernel for the npu device (PrivateUse1).");
   if (!in_fallback && IsCapturing()) return CaptureOperator(op, *stack);
+  if (!in_fallback) CheckInputs(op.schema().arguments(), *stack);
   // `item()` waits for the device, and so learns of a fault.
   const bool waits = op.operator_name().name == "aten::_local_scalar_dense";
   const auto restore =
