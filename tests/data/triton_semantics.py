@@ -91,6 +91,19 @@ def test_slices_and_hints_in_both_spellings():
     assert run(function, torch.arange(7.0), torch.arange(7.0) * 10).tolist() == [60, 50, 40, 30, 45, 43, 41]
 
 
+def test_a_scalar_comparison_joins_a_mask_and_an_integer_is_a_truth_value():
+    @triton.jit
+    def kernel(x_ptr, count, scale):
+        i = tl.arange(0, 4)
+        tl.store(x_ptr + i, 1, mask=(count > 0) & (i < 1))
+        tl.store(x_ptr + i, 2, mask=(scale > 0) & (i == 1))
+        tl.store(x_ptr + i, 3, mask=count and i == 2)
+
+    x = torch.zeros(4).npu()
+    kernel[(1,)](x, 2, 0.5)
+    assert x.cpu().tolist() == [1, 2, 3, 0]
+
+
 def test_libdevice_and_an_alias():
     def function(x, y):
         return libdevice.tanh(x) + tl.math.tanh(y) + libdevice.pow(exp(x), 2.0)

@@ -69,6 +69,15 @@ def test_a_warning_from_inside_a_kernel_leaves_the_verdict(make_task):
     assert (run.outcome, kinds_of(run)) == ("ok", ["undefined_lanes"])
 
 
+def test_undefined_lanes_are_found_by_a_probe_when_the_cases_fill_their_blocks(make_task):
+    task = make_task(
+        f"{make_task.body}; assert tl.max(tl.load(x + i, i < n)) > -9", LAUNCH.replace("256", "250")
+    )
+    (task / "task.yaml").write_text("orchestrate: {probe_seconds: 0.5}")
+    (finding,) = (each for each in verify(task).findings if each.kind == "undefined_lanes")
+    assert (finding.location, finding.case) == ("kernel.py:9", None)
+
+
 def test_the_size_at_which_a_grid_grows_too_large_is_found(make_task):
     launch = """
         x, y = x.contiguous(), y.contiguous()

@@ -13,7 +13,7 @@ from triton.runtime import interpreter
 
 from . import offsets, undefined
 from .memory import dropping_results
-from .values import Handle, as_tensor, builder, plain, tensor_of
+from .values import Handle, after, as_tensor, builder, plain, tensor_of
 from .waiting import WatchedLoops, WhileLoop
 
 _MOST_ELEMENTS = 1 << 20
@@ -39,6 +39,13 @@ def install() -> None:
     tl.arange = tl.core.arange = _arange
     tl.core.validate_block_shape = _elements_in
     tl.tensor.__index__ = _index
+    after("binary_op", _type_comparisons)
+
+
+def _type_comparisons(result: Any, *_: object) -> None:
+    """The interpreter gives them the type of their operands, which spoils a scalar one as a mask."""
+    if result.data.dtype == bool:
+        result.dtype = tl.int1
 
 
 def _index(value: Any) -> int:
@@ -81,8 +88,10 @@ def _logical(is_and: bool, *operands: Callable[[], Any]) -> Any:
         if not isinstance(result, tl.tensor):
             result = operand() if bool(result) == is_and else result
         else:
-            other = as_tensor(operand())
-            result = result.logical_and(other) if is_and else result.logical_or(other)
+            left, right = (
+                each if each.dtype == tl.int1 else each != 0 for each in (result, as_tensor(operand()))
+            )
+            result = left & right if is_and else left | right
     return result
 
 
