@@ -120,6 +120,7 @@ UTILITY_MASKS = STATEMENTS.add(
 SHIFTS = STATEMENTS.add(
     "ShiftRight(d, a, s, 128, 1, {}, true); ShiftRight(b, c, uint16_t(1), 1)", I16, I16, U16
 )
+NARROW_OR = STATEMENTS.add("Or(d, a, b, 32)", I8)
 WIDE_AND = STATEMENTS.add("And(d, a, b, 16)", I32)
 OPERATORS = STATEMENTS.add("d = a * b; d = d - a; c = a < b", F32, F32, F32, I8)
 
@@ -155,6 +156,13 @@ def test_shift_rounds_on_request_and_is_logical_for_unsigned():
 def test_and_of_32_bit_integers_counts_16_bit_lanes_on_2201(arch, covered):
     ones = torch.ones(32, dtype=I32)
     assert WIDE_AND(0 * ones, ones, ones, arch=arch).d.sum() == covered
+
+
+@pytest.mark.parametrize(("arch", "covered"), [("dav-2201", 64), ("dav-3510", 32)])
+def test_or_of_bytes_counts_16_bit_lanes_on_2201(arch, covered):
+    ones = torch.ones(128, dtype=I8)
+    after = NARROW_OR(0 * ones, ones, 2 * ones, arch=arch)
+    assert (after.kinds, after.d.sum()) == ([], 3 * covered)
 
 
 def test_operators_cover_whole_tensors(rng):

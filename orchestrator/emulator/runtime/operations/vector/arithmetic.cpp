@@ -146,11 +146,14 @@ void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarS
   Store(type, a, dst, count);
 }
 
-// On dav-2201 the count forms of And and Or accept 32-bit integers, but count 16-bit ones.
+// On dav-2201 the count forms of And and Or take any tensor for one of 16-bit integers, and count those.
+// The manual allows int32_t, of which that covers half. Narrower types are covered, so their kernels work.
 void NarrowToWords(Op operation, const Extent& extent, Operands& operands) {
+  using namespace types;
+  constexpr TypeSet kTakenForWords = kInts8 | kF16 | kBf16 | kInts32;
   const bool applies = (operation == Op::kAnd || operation == Op::kOr) &&
                        extent.form == Extent::Form::kCount &&
-                       IsIn(operands.dst.tensor.type, types::kInts32) && CurrentChip().is_2201();
+                       IsIn(operands.dst.tensor.type, kTakenForWords) && CurrentChip().is_2201();
   if (!applies) return;
   for (Operand* operand : {&operands.dst, &operands.sources[0], &operands.sources[1]}) {
     operand->tensor.type = DType::kInt16;
