@@ -18,7 +18,7 @@ class LocalMemAllocator {
   template <typename T>
   LocalTensor<T> Alloc(uint32_t elements, ASCEMU_SITE) {
     const ascemu::Local view =
-        ascemu::PlaceBuffer({"Alloc", site}, ascemu::Space::kUb, next_, int64_t{elements} * sizeof(T));
+        ascemu::PlaceBuffer({"Alloc", site}, ascemu::Space::kUb, next_, ascemu::BytesOfElements<T>(elements));
     next_ += view.bytes;
     return LocalTensor<T>(view);
   }

@@ -85,11 +85,13 @@ void PRINTF(const char* format, Values... values) {
 template <typename T, template <typename> typename Tensor>
 void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo& shape = {},
                 ASCEMU_SITE) {
+  ASCEMU_REQUIRE_WHOLE_BYTES(T);
   ascemu::Dump({"DumpTensor", site}, tensor.view(), label, count, shape);
 }
 
 template <typename T, template <typename> typename Tensor>
 void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_WHOLE_BYTES(T);
   ascemu::Dump({"DumpAccChkPoint", site}, tensor[offset].view(), label, count, {});
 }
 

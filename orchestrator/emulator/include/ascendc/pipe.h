@@ -147,13 +147,14 @@ class TBuf {
 
   template <typename T>
   LocalTensor<T> Get(uint32_t elements, ASCEMU_SITE) {
-    return LocalTensor<T>(ascemu::ScratchPart({"Get", site}, scratch_, 0, elements * sizeof(T)));
+    return LocalTensor<T>(
+        ascemu::ScratchPart({"Get", site}, scratch_, 0, ascemu::BytesOfElements<T>(elements)));
   }
 
   template <typename T>
   LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset, ASCEMU_SITE) {
-    return LocalTensor<T>(
-        ascemu::ScratchPart({"GetWithOffset", site}, scratch_, byte_offset, elements * sizeof(T)));
+    return LocalTensor<T>(ascemu::ScratchPart({"GetWithOffset", site}, scratch_, byte_offset,
+                                              ascemu::BytesOfElements<T>(elements)));
   }
 
   // A TBuf accepts these, and they order nothing.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/int4.h"
 #include "emulator/abi.h"
 
 namespace AscendC {
@@ -103,7 +104,7 @@ class LocalTensor {
 
   LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCEMU_SITE)
       : LocalTensor(ascemu::PlaceBuffer({"LocalTensor", site}, ascemu::SpaceOf(position), address,
-                                        int64_t{elements} * sizeof(T))) {}
+                                        ascemu::BytesOfElements<T>(elements))) {}
 
   template <typename Address, std::enable_if_t<std::is_integral_v<Address>, int> = 0>
   explicit LocalTensor(Address) {
@@ -111,7 +112,7 @@ class LocalTensor {
   }
 
   LocalTensor operator[](uint32_t offset) const {
-    const auto skipped = static_cast<uint32_t>(offset * sizeof(T));
+    const auto skipped = static_cast<uint32_t>(ascemu::BytesOfElements<T>(offset));
     LocalTensor rest = *this;
     rest.view_.address += skipped;
     rest.view_.bytes -= skipped;
@@ -125,15 +126,18 @@ class LocalTensor {
   }
 
   T GetValue(uint32_t index, ASCEMU_SITE) const {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view_, index));
   }
 
   template <typename S>
   void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view_, index)) = static_cast<T>(value);
   }
 
   __ubuf__ T& operator()(ascemu::Index index) const {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     return *(__ubuf__ T*)ascemu::ReferToElement({"operator()", index.where}, view_, index.value);
   }
 
@@ -146,8 +150,8 @@ class LocalTensor {
     return reinterpret_cast<uint64_t>(ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view_));
   }
 
-  uint32_t GetSize() const { return view_.bytes / sizeof(T); }
-  void SetSize(uint32_t elements) { view_.bytes = elements * sizeof(T); }
+  uint32_t GetSize() const { return ascemu::ElementsOfBytes<T>(view_.bytes); }
+  void SetSize(uint32_t elements) { view_.bytes = ascemu::BytesOfElements<T>(elements); }
   void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
 
   const ascemu::Local& view() const { return view_; }
@@ -169,33 +173,37 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest;
-    rest.data_ = data_ + offset * sizeof(T);
+    rest.data_ = data_ + ascemu::BytesOfElements<T>(offset);
     rest.elements_ = elements_ > offset ? elements_ - offset : 0;
     return rest;
   }
 
   T GetValue(uint64_t index, ASCEMU_SITE) const {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view(), index));
   }
 
   void SetValue(uint64_t index, T value, ASCEMU_SITE) {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     ascemu::WriteElement({"SetValue", site}, view(), index, &value);
   }
 
   __gm__ T& operator()(ascemu::Index index) const {
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);
     return *(__gm__ T*)ascemu::ReferToElement({"operator()", index.where}, view(), index.value);
   }
 
   const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
   __gm__ T* GetPhyAddr(uint64_t offset) const {
-    return reinterpret_cast<__gm__ T*>(data_ + offset * sizeof(T));
+    return reinterpret_cast<__gm__ T*>(data_ + ascemu::BytesOfElements<T>(offset));
   }
   uint64_t GetSize() const { return elements_; }
 
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> same;
-    same.SetGlobalBuffer(reinterpret_cast<__gm__ U*>(data_), elements_ * sizeof(T) / sizeof(U));
+    same.SetGlobalBuffer(reinterpret_cast<__gm__ U*>(data_),
+                         ascemu::ElementsOfBytes<U>(ascemu::BytesOfElements<T>(elements_)));
     return same;
   }
 

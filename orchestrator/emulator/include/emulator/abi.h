@@ -14,6 +14,10 @@
 // The body of an overload that the vendor has and we do not, so that its use is not blamed on the kernel.
 #define ASCEMU_LACKS_FORM(T, what) static_assert(sizeof(T) == 0, "the emulator lacks " what)
 
+namespace AscendC {
+struct int4b_t;
+}
+
 namespace ascemu {
 
 inline constexpr uint32_t kBlockBytes = 32;
@@ -72,6 +76,7 @@ enum class DType : uint8_t {
   kHalf,
   kBfloat16,
   kFloat,
+  kInt4,
   kOther,
 };
 
@@ -82,6 +87,7 @@ constexpr DType TypeOf() {
   if (std::is_same_v<T, half>) return DType::kHalf;
   if (std::is_same_v<T, bfloat16_t>) return DType::kBfloat16;
   if (std::is_same_v<T, float>) return DType::kFloat;
+  if (std::is_same_v<T, AscendC::int4b_t>) return DType::kInt4;
   if (!std::is_integral_v<T>) return DType::kOther;
   const int width_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
   return static_cast<DType>(static_cast<int>(DType::kInt8) + 2 * width_rank + std::is_unsigned_v<T>);

@@ -6,6 +6,8 @@
 
 using half = __fp16;
 using bfloat16_t = __bf16;
+using float16_t = half;
+using float32_t = float;
 
 #else
 

@@ -14,6 +14,7 @@ constexpr TypeSet SetOf(DType type) { return TypeSet{1} << static_cast<int>(type
 
 namespace types {
 inline constexpr TypeSet kBool = SetOf(DType::kBool);
+inline constexpr TypeSet kI4 = SetOf(DType::kInt4);
 inline constexpr TypeSet kI8 = SetOf(DType::kInt8);
 inline constexpr TypeSet kU8 = SetOf(DType::kUint8);
 inline constexpr TypeSet kI16 = SetOf(DType::kInt16);
@@ -40,9 +41,9 @@ inline constexpr TypeSet kOf16Or32Bits = kFloats | kInts16 | kInts32;
 constexpr bool IsIn(DType type, TypeSet set) { return (SetOf(type) & set) != 0; }
 
 constexpr const char* NameOf(DType type) {
-  constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t",  "int16_t",  "uint16_t",
-                                    "int32_t",    "uint32_t", "int64_t",  "uint64_t", "half",
-                                    "bfloat16_t", "float",    "this type"};
+  constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t", "int16_t",  "uint16_t",
+                                    "int32_t",    "uint32_t", "int64_t", "uint64_t", "half",
+                                    "bfloat16_t", "float",    "int4b_t", "this type"};
   return kNames[static_cast<int>(type)];
 }
 

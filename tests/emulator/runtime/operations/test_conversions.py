@@ -36,6 +36,23 @@ SCALAR_LOOPS = {
     )
     for dtype in (F16, BF16)
 }
+NIBBLES = "auto nibbles = d.ReinterpretCast<int4b_t>(); "
+INT4_AND_BACK = STATEMENTS.add(
+    NIBBLES + "Cast(nibbles[64], a, RoundMode(p[1]), p[0]); "
+    "Cast(b, nibbles[64], RoundMode::CAST_NONE, p[0]); result = nibbles[64].GetSize()",
+    U8,
+    F16,
+)
+INT4_REPEATS = STATEMENTS.add(
+    NIBBLES + "Cast(nibbles, a, RoundMode::CAST_NONE, bits, 2, {1, 1, 3, 8})", U8, F16
+)
+INT4_OF_INTEGERS = STATEMENTS.add(
+    NIBBLES + "Cast(nibbles, a, RoundMode::CAST_NONE, 4); Cast(b, nibbles, RoundMode::CAST_NONE, 4)",
+    U8,
+    I16,
+    BF16,
+    only_on="dav-3510",
+)
 COUNT = BYTES // 4
 
 
@@ -90,6 +107,8 @@ SCALAR_CALLS = {
     "(ScalarCast<float, int32_t, RoundMode::CAST_ROUND>(-2.5f))": -3,
     "(Cast<float, int32_t, RoundMode::CAST_FLOOR>(2.9f))": 2,
     "int64_t(ToFloat(ToBfloat16(257.0f)))": 256,
+    "int8_t(int4b_t(13))": -3,
+    "sizeof(float16_t) * 10 + sizeof(float32_t)": 24,
     "ScalarCountLeadingZero(0x0fff)": 52,
     "GetSFFValue<1>(28)": 2,
     "GetSFFValue<0>(~0ull)": -1,
@@ -117,3 +136,34 @@ def test_no_mode_rounds_to_even_on_both_archs(rng, source, target):
         after = CASTS[source, target](torch.zeros(1), values, p=[COUNT, 0], arch=arch)
         assert after.kinds == []
         assert_same(after.d[:COUNT], rounded(values, source, target, torch.round))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_int4_rounds_saturates_and_shares_bytes(rng, mode):
+    values = (noise(F32, -40, 40).round() / 4).half()[:3002]
+    whole = MODES[mode](values.float()).clamp(-8, 7).to(I8)
+    after = INT4_AND_BACK(torch.zeros(1), values, p=[len(values), mode])
+    assert (after.kinds, after.result) == ([], 2 * BYTES - 64)
+    assert_same(
+        after.d[32:1534], torch.cat([whole[::2] & 15 | whole[1::2] << 4, torch.zeros(1, dtype=I8)]).view(U8)
+    )
+    assert_same(after.b[: len(values)], whole.half())
+
+
+def test_int4_follows_masks_and_strides():
+    after = INT4_REPEATS(torch.zeros(1), torch.arange(256).remainder(7).half(), p=[0b1100, 0b11])
+    written = {place: byte for place, byte in enumerate(after.d.tolist()) if byte}
+    assert written == {1: 0x32, 32: 0x21, 97: 0x54, 128: 0x43}
+
+
+def test_half_a_byte_of_int4_is_refused():
+    assert INT4_AND_BACK(p=[63, 1]).kinds == INT4_REPEATS(p=[0b0110, 0]).kinds == ["parameter_invalid"]
+
+
+def test_int4_has_more_conversions_on_3510():
+    assert INT4_OF_INTEGERS(torch.zeros(1), torch.tensor([-300, -3, 5, 8], dtype=I16)).b[:4].tolist() == [
+        -8,
+        -3,
+        5,
+        7,
+    ]

@@ -106,6 +106,26 @@ void ConvertBatch(DType from, DType to, RoundMode mode, float scale, uint8_t* ds
   Store(to, results, dst, count);
 }
 
+void ConvertToInt4(DType from, RoundMode mode, uint8_t* dst, const uint8_t* src, int64_t pairs) {
+  for (int64_t i = 0; i < pairs; ++i) {
+    const auto nibble = [&](int64_t index) {
+      const uint8_t* element = src + index * BitsOf(from) / 8;
+      const double value =
+          from == DType::kHalf ? LoadOne<float>(from, element) : LoadOne<int64_t>(from, element);
+      return AscendC::int4b_t(std::clamp<int64_t>(RoundToInteger(value, DType::kInt8, mode), -8, 7)).storage;
+    };
+    dst[i] = nibble(2 * i) | nibble(2 * i + 1) << 4;
+  }
+}
+
+void ConvertFromInt4(DType to, uint8_t* dst, const uint8_t* src, int64_t pairs) {
+  WithNumberType(to, [&](auto number) {
+    decltype(number) values[2 * kBatch];
+    for (int64_t i = 0; i < 2 * pairs; ++i) values[i] = AscendC::int4b_t(src[i / 2] >> i % 2 * 4);
+    Store(to, values, dst, 2 * pairs);
+  });
+}
+
 }  // namespace
 
 void Convert(const Call& call, RoundMode mode, const Extent& extent, const Operand& dst, const Operand& src) {
@@ -119,6 +139,8 @@ void Convert(const Call& call, RoundMode mode, const Extent& extent, const Opera
   if (dequantises) mode = RoundMode::CAST_RINT;
   MapElements(instruction, extent, {dst, {src}, 1},
               [&](uint8_t* out, const uint8_t* const* in, int64_t count) {
+                if (to == DType::kInt4) return ConvertToInt4(from, mode, out, in[0], count);
+                if (from == DType::kInt4) return ConvertFromInt4(to, out, in[0], count);
                 WithNumberType(from, [&](auto number) {
                   ConvertBatch<decltype(number)>(from, to, mode, scale, out, in[0], count);
                 });

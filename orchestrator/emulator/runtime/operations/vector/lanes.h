@@ -28,6 +28,19 @@ class Lanes {
   // The number of active lanes if they are the leading ones of an unbroken sequence of repeats, else -1.
   int64_t leading() const { return leading_; }
 
+  // Makes one lane of each two, for elements that share a byte. False if a pair is active only in part.
+  bool JoinPairs() {
+    bool is_whole = last_repeat_lanes_ % 2 == 0;
+    for (int32_t i = 0; i < run_count_; ++i) {
+      is_whole &= runs_[i].first % 2 == 0 && runs_[i].count % 2 == 0;
+      runs_[i] = {runs_[i].first / 2, runs_[i].count / 2};
+    }
+    per_repeat_ /= 2;
+    last_repeat_lanes_ /= 2;
+    if (leading_ > 0) leading_ /= 2;
+    return is_whole;
+  }
+
   // Visits the active lanes of a repeat in runs that cross no multiple of `granule` lanes.
   template <typename Visitor>
   void ForEachRun(int64_t repeat, int32_t granule, Visitor visit) const {

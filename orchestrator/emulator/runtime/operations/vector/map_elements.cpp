@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "operations/vector/lanes.h"
+#include "report/findings.h"
 #include "rules/operands.h"
 
 namespace ascemu {
@@ -92,18 +93,28 @@ void MapRepeat(Instruction& instruction, const Lanes& lanes, int64_t repeat, int
   }
 }
 
+// A byte of an int4b_t tensor is two elements, so a pair of the other operand's becomes one element too.
+void JoinPairsOfInt4(const Call& call, Lanes& lanes, Operands& operands) {
+  Local& dst = operands.dst.tensor;
+  Local& src = operands.sources[0].tensor;
+  if (dst.type != DType::kInt4 && src.type != DType::kInt4) return;
+  (dst.type == DType::kInt4 ? src : dst).element_bytes *= 2;
+  if (lanes.JoinPairs()) return;
+  Fault({"parameter_invalid", call.site, Format("%s covers only half of a byte of int4b_t.", call.api),
+         "The count or the mask must be even, and a mask of bits must hold whole pairs."});
+}
+
 }  // namespace
 
-void MapElements(Instruction& instruction, const Extent& extent, const Operands& operands,
+void MapElements(Instruction& instruction, const Extent& extent, Operands operands,
                  const DenseFunction& function) {
   uint32_t widest = operands.dst.tensor.element_bytes;
-  int32_t granule = GranuleOf(operands.dst);
   for (int i = 0; i < operands.source_count; ++i) {
     widest = std::max(widest, operands.sources[i].tensor.element_bytes);
-    granule = std::min(granule, GranuleOf(operands.sources[i]));
   }
-  const Lanes lanes(instruction, extent, widest);
+  Lanes lanes(instruction, extent, widest);
   if (lanes.repeats() == 0) return;
+  JoinPairsOfInt4(instruction.call, lanes, operands);
   instruction.RequireAligned(operands.dst.tensor, "dst");
   for (int i = 0; i < operands.source_count; ++i) {
     instruction.RequireAligned(operands.sources[i].tensor, RoleOf(operands, i));
@@ -118,6 +129,8 @@ void MapElements(Instruction& instruction, const Extent& extent, const Operands&
     if (lanes.repeats() > 1) WarnOfOvertaking(instruction.call, lanes.leading(), operands);
     return MapDense(instruction, lanes.leading(), operands, function);
   }
+  int32_t granule = GranuleOf(operands.dst);
+  for (int i = 0; i < operands.source_count; ++i) granule = std::min(granule, GranuleOf(operands.sources[i]));
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
     MapRepeat(instruction, lanes, repeat, granule, operands, function);
   }

@@ -22,7 +22,8 @@ struct Operands {
   bool reads_dst = false;
 };
 
-void MapElements(Instruction& instruction, const Extent& extent, const Operands& operands,
+// With an operand of int4b_t, `count` counts pairs.
+void MapElements(Instruction& instruction, const Extent& extent, Operands operands,
                  const DenseFunction& function);
 
 }  // namespace ascemu

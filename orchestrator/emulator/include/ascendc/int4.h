@@ -1,0 +1,36 @@
+// The 4-bit integer. A value on its own takes a byte; in a tensor two share one, the first in its low half.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/abi.h"
+
+namespace AscendC {
+
+struct int4b_t {
+  int4b_t() = default;
+  constexpr int4b_t(int32_t value) : storage(value & 0xf) {}
+  constexpr operator int8_t() const { return (storage ^ 8) - 8; }
+
+  uint8_t storage;
+};
+
+}  // namespace AscendC
+
+namespace ascemu {
+
+template <typename T>
+constexpr uint64_t BytesOfElements(uint64_t elements) {
+  return TypeOf<T>() == DType::kInt4 ? elements / 2 : elements * sizeof(T);
+}
+
+template <typename T>
+constexpr uint64_t ElementsOfBytes(uint64_t bytes) {
+  return TypeOf<T>() == DType::kInt4 ? bytes * 2 : bytes / sizeof(T);
+}
+
+}  // namespace ascemu
+
+#define ASCEMU_REQUIRE_WHOLE_BYTES(T)                            \
+  static_assert(::ascemu::TypeOf<T>() != ::ascemu::DType::kInt4, \
+                "the emulator lacks single elements of int4b_t")
