@@ -1,11 +1,13 @@
 """Compiles AscendC sources with the emulator's driver, and runs their kernels in this process.
 
 A kernel must be `extern "C"`. A tensor argument arrives as GM_ADDR, an int as int64_t and a float as float.
+A source whose first line is `// flags: ...` is compiled with those too.
 """
 
 import ctypes
 import json
 import os
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -41,6 +43,7 @@ class Outcome:
     """Every tensor argument, after the launch."""
     findings: list
     launch: dict | None
+    notes: list[str]
 
     @property
     def kinds(self):
@@ -74,6 +77,8 @@ def _library(source, arch):
             if not is_file:
                 file.write_text(source)
             flags = [f"--npu-arch={arch}", "-shared", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
+            if own := re.match(r"// flags: (.*)", texts[0]):
+                flags += own[1].split()
             driver = _environment().toolchain_root / "bin/bisheng"
             done = subprocess.run(
                 [driver, *flags, file, "-o", Path(work, "kernel.so")],
@@ -105,8 +110,10 @@ def run_kernel(source, name, *arguments, arch="dav-2201", blocks=1):
             faulted = _runtime().aclrtSynchronizeDevice()
             tensors = [item.release(read=not faulted) for item in buffers if isinstance(item, _Buffer)]
         launch = Path(logs, "launch")
-        findings = read_device_log(Path(logs, "findings")).findings
-        return Outcome(tensors, findings, json.loads(launch.read_text()) if launch.exists() else None)
+        log = read_device_log(Path(logs, "findings"))
+        return Outcome(
+            tensors, log.findings, json.loads(launch.read_text()) if launch.exists() else None, log.notes
+        )
 
 
 def _as_c(value):

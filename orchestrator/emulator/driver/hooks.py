@@ -115,7 +115,9 @@ class _Instrumenter:
         if access is None:
             return False
         value, pointer, *_ = operands(access[2])
-        if not self._is_raw(pointer):
+        # The cores share one copy of a global variable here, which the runtime owns up to.
+        changes_a_global = self._is_users and not access[1] and "@" in pointer
+        if not (self._is_raw(pointer) or changes_a_global):
             return False
         type_name = next(_TYPE.finditer(value))[0]
         size = f"i64 ptrtoint (ptr getelementptr ({type_name}, ptr null, i32 1) to i64)"

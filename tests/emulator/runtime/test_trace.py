@@ -34,12 +34,12 @@ def run(barriers=1):
     return run_kernel(SOURCE, "traced", torch.arange(256.0), Fresh(128), barriers, blocks=2)
 
 
-def record(folder, monkeypatch, barriers=1):
+def record(folder, monkeypatch, barriers=1, scalar_work=False):
     monkeypatch.setenv(TRACE_DIR_VARIABLE, str(folder))
     assert run(barriers).findings == []
     (path,) = folder.iterdir()
     launch, events = read_trace(path)
-    return launch, list(events)
+    return launch, [(call, event) for call, event in events if (call.api == b"scalar work") == scalar_work]
 
 
 @pytest.fixture
@@ -106,7 +106,17 @@ def test_long_trace_is_whole_and_compact(tmp_path, monkeypatch):
     barriers = 60_000
     _, events = record(tmp_path, monkeypatch, barriers)
     assert len(at_line(events, 19)) == barriers
-    assert next(tmp_path.iterdir()).stat().st_size < 16 * len(events)
+    assert next(tmp_path.iterdir()).stat().st_size < 32 * len(events)
+
+
+def test_scalar_work_is_traced_and_counted(tmp_path, monkeypatch):
+    _, work = record(tmp_path, monkeypatch, barriers=100, scalar_work=True)
+    turns = [event.amount for event in at_line(work, 19)]
+    # Each turn increments, compares, branches and calls, at the least.
+    assert len(turns) >= 100
+    assert min(turns[1:-1]) >= 4
+    counts = [core["scalar_instructions"] for core in run(barriers=100).launch["cores"]]
+    assert counts == [sum(event.amount for _, event in work if event.block == block) for block in (0, 1)]
 
 
 def test_folder_that_is_missing_is_reported(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "library/library_call.h"
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "rules/bounds.h"
@@ -58,7 +59,7 @@ class Formats {
 
 void ConvertFormat(const Call& call, const AscendC::TransDataConfig& config, const Axes<5>& ncdhw,
                    const Local& dst, const Local& src, const Local& scratch) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, src.type, takes::kTransData);
   instruction.RequireAligned(dst, "dst");
   instruction.RequireAligned(src, "src");

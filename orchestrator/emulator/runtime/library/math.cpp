@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "library/library_call.h"
 #include "library/stepwise.h"
 #include "operations/scratch.h"
 #include "operations/vector/map_elements.h"
@@ -142,7 +143,7 @@ void EvaluateBatch(Function function, Accuracy accuracy, DType type, std::initia
 
 void Evaluate(const Call& call, Function function, int64_t count, const Local& dst,
               std::initializer_list<Source> arguments, const Local& scratch, Accuracy accuracy) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, dst.type, takes::Of(function));
   const int64_t bytes = count * dst.element_bytes;
   Operands operands{{dst}, {}, 0};

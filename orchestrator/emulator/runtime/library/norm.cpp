@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "library/library_call.h"
 #include "library/row_math.h"
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
@@ -67,7 +68,7 @@ void CopyRest(Instruction& instruction, const Local& dst, const Local& src, int6
 }  // namespace
 
 void Apply(const Call& call, const Norm& norm) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, norm.src.type, takes::kNorms);
   RequirePaddedRows(call, norm.matrix, norm.src.element_bytes);
   UseScratch(instruction, norm.scratch, kRepeatBytes);
@@ -76,7 +77,7 @@ void Apply(const Call& call, const Norm& norm) {
 
 void UpdateMoments(const Call& call, const Moments& out, const Moments& in, const Local& x,
                    const Local& scratch, const AscendC::WelfordUpdateParam& step, bool copies_rest) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, x.type, takes::kWelfordInput);
   RequireType(call, in.mean.type, takes::kWelfordMoments);
   const int64_t count = step.abComputeLength;
@@ -100,7 +101,7 @@ void UpdateMoments(const Call& call, const Moments& out, const Moments& in, cons
 
 void MergeMoments(const Call& call, const Moments& out, const Moments& in, const Local& counts,
                   const Local& scratch, const AscendC::WelfordFinalizePara& plan, bool is_corrected) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   const int64_t count = plan.abLength;
   RequirePaddedRows(call, {1, count, count}, sizeof(float));
   UseScratch(instruction, scratch, kRepeatBytes);

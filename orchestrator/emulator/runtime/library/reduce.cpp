@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "library/library_call.h"
 #include "machine/chip.h"
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
@@ -89,7 +90,7 @@ Supported TypesOf(Fold fold) {
 
 void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, const Local& src,
               const Local& scratch) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, src.type, takes::kSumOfRows);
   if (matrix.rows > 1)
     RequireWholeBlocks(call, matrix, src.element_bytes, "inner is n, rounded up to whole 32-byte blocks.");
@@ -98,7 +99,7 @@ void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, cons
 
 void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, const Local& dst,
                    const Local& src, const Local& scratch) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, src.type, TypesOf(matrix.fold));
   if (rows_are_padded) matrix.pitch = RoundUp(matrix.columns, kBlockBytes / src.element_bytes);
   if (CurrentChip().is_2201() && matrix.rows > 1) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "library/library_call.h"
 #include "library/row_math.h"
 #include "operations/scratch.h"
 #include "rules/element_types.h"
@@ -69,7 +70,7 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
 }  // namespace
 
 void Apply(const Call& call, const Softmax& softmax) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, softmax.src.type, takes::kSoftMax);
   const PaddedMatrix matrix = MatrixOf(softmax);
   RequirePaddedRows(call, matrix, softmax.src.element_bytes);

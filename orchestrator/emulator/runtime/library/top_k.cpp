@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "library/library_call.h"
 #include "library/row_math.h"
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
@@ -63,7 +64,7 @@ void SelectInRow(Instruction& instruction, const TopKSelection& top, int64_t row
 }  // namespace
 
 void Apply(const Call& call, const TopKSelection& top) {
-  Instruction instruction(call, PIPE_V);
+  LibraryCall instruction(call);
   RequireType(call, top.src.type, takes::kTopK);
   const auto [rows, pitch, columns] = top.shape;
   if (top.k < 1 || top.k > columns || columns > pitch || pitch % kSortedAtOnce != 0) {

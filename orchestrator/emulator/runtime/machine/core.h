@@ -11,9 +11,9 @@
 #include "ascendc/atomic.h"
 #include "ascendc/pipe.h"
 #include "machine/control_register.h"
-#include "machine/element_reference.h"
 #include "machine/launch.h"
 #include "machine/local_memory.h"
+#include "machine/pointers.h"
 #include "report/callers.h"
 #include "rules/cross_core_calls.h"
 #include "rules/narrow_rows.h"
@@ -113,11 +113,13 @@ struct Core {
   int64_t block;
   CoreKind kind;
   const LocalMemory& memory;
+  Range stack;
   Counters& counters;
   PipeOrder order;
   Layout layout = {};
   Callers* callers = &Callers::None();
   ScalarWork scalar_work = {};
+  Pointers pointers = {};
 
   // Registers.
   MaskRegister mask = {};
@@ -135,13 +137,10 @@ struct Core {
   uint8_t claimed_event_ids[kEvents] = {};
   Mutex mutexes[kMutexes] = {};
   std::map<Rendezvous::Key, uint64_t> rounds = {};
-  uint64_t last_gm_read = 0;
-  uint64_t repeated_reads = 0;
   uint64_t cache_flushes = 0;
   CrossCoreFlags cross_core_flags = {};
   ScalarCache cache = {};
   Polls polls = {};
-  std::optional<ElementReference> open_reference = {};
 
   NarrowRows narrow_rows = {};
   UndefinedBytes undefined = {};

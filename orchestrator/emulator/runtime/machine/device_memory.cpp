@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -29,6 +31,20 @@ Registry& Allocations() {
   static auto* registry = new Registry;
   return *registry;
 }
+
+std::atomic<uint64_t> frees = 0;
+
+// The allocations that this thread last looked up, which spare a scalar loop the lock and the search.
+struct Recent {
+  struct Entry {
+    Range span;
+    Allocation* allocation;
+  };
+
+  uint64_t frees;
+  std::array<Entry, 8> entries;
+  size_t added;
+};
 
 }  // namespace
 
@@ -65,16 +81,26 @@ bool FreeDevice(void* data) {
   const std::lock_guard lock(Allocations().mutex);
   munmap(span, allocation->span_bytes);
   Allocations().by_span.erase(span);
+  ++frees;
   return true;
 }
 
 Allocation* AllocationNear(const void* address) {
+  thread_local Recent of_thread;
+  Recent& recent = of_thread;
+  if (const uint64_t now = frees; recent.frees != now) recent = {now, {}, 0};
+  for (const Recent::Entry& entry : recent.entries) {
+    if (entry.span.Holds(address)) return entry.allocation;
+  }
   const auto* byte = static_cast<const uint8_t*>(address);
   const std::lock_guard lock(Allocations().mutex);
   auto after = Allocations().by_span.upper_bound(byte);
   if (after == Allocations().by_span.begin()) return nullptr;
   Allocation& allocation = std::prev(after)->second;
-  return byte < allocation.span + allocation.span_bytes ? &allocation : nullptr;
+  const Range span = Range::Of(allocation.span, allocation.span_bytes);
+  if (!span.Holds(address)) return nullptr;
+  recent.entries[recent.added++ % recent.entries.size()] = {span, &allocation};
+  return &allocation;
 }
 
 }  // namespace ascemu

@@ -43,6 +43,8 @@ Fiber::Fiber()
 
 Fiber::~Fiber() { munmap(stack_, kStackBytes); }
 
+Range Fiber::stack() const { return Range::Of(stack_, kStackBytes); }
+
 void Fiber::Prepare(void (*entry)()) {
   entry_ = entry;
   ForgetFrames(stack_, kStackBytes);

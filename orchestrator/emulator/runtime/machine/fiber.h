@@ -5,6 +5,8 @@
 
 #include <cstddef>
 
+#include "support/range_map.h"
+
 namespace ascemu {
 
 class Fiber {
@@ -20,6 +22,8 @@ class Fiber {
   void Resume();
   // Called on the fiber.
   void Suspend();
+
+  Range stack() const;
 
  private:
   static void Start();

@@ -25,6 +25,10 @@ LocalMemory::LocalMemory()
 
 LocalMemory::~LocalMemory() { munmap(mapping_, kMappingBytes); }
 
+bool LocalMemory::IsNear(Space space, const void* address) const {
+  return Range::Of(mapping_ + static_cast<int>(space) * kWindowBytes, kWindowBytes).Holds(address);
+}
+
 void LocalMemory::Reset(const Chip& chip, CoreKind kind) {
   for (int space = 0; space < kSpaceCount; ++space) {
     spaces_[space] = Range::Of(mapping_ + space * kWindowBytes + kWindowBytes / 2,

@@ -21,6 +21,8 @@ class LocalMemory {
 
   // Empty for a space that the core does not have.
   Range Of(Space space) const { return spaces_[static_cast<int>(space)]; }
+  // Whether the address lies in the space, or has run out of it.
+  bool IsNear(Space space, const void* address) const;
   const std::array<Range, kSpaceCount>& spaces() const { return spaces_; }
 
  private:

@@ -35,7 +35,6 @@ void SuspendAs(CoreSlot::State state) {
 void RunCurrentBlock() {
   Core& core = *running->core;
   core.launch.kernel.run_block(core.launch.kernel.body);
-  if (core.open_reference) SettleElementReference(core);
   core.polls.ReportSuspected();
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
@@ -62,7 +61,7 @@ CoreSlot& PrepareBlock(Launch& launch, uint32_t block, const std::deque<CoreSlot
   Counters& counters = launch.physical_cores[block % launch.physical_cores.size()];
   const bool compiler_syncs = launch.kernel.has_auto_sync && kKind == CoreKind::kVector;
   const PipeOrder order({compiler_syncs, chip.architecture.orders_vector_pipe});
-  slot.core.emplace(Core{launch, block, kKind, slot.memory, counters, order});
+  slot.core.emplace(Core{launch, block, kKind, slot.memory, slot.fiber.stack(), counters, order});
   for (const Range space : slot.memory.spaces()) slot.core->undefined.Mark(space);
   slot.fiber.Prepare(RunCurrentBlock);
   return slot;
@@ -99,7 +98,6 @@ Core& CoreFor(const Call& call) {
     Fault({"launch_invalid", call.site, Format("%s was called outside a kernel.", call.api),
            "Device functions run only inside a kernel that was launched with <<<>>>."});
   }
-  if (running->core->open_reference) SettleElementReference(*running->core);
   return *running->core;
 }
 

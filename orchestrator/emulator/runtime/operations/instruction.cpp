@@ -10,18 +10,6 @@
 #include "support/rounding.h"
 
 namespace ascemu {
-namespace {
-
-// A core that reads the same integers this often in a row is waiting for another core to change them.
-constexpr int kReadsThatMakeAPoll = 16;
-
-void YieldIfPolling(Core& core, Range range) {
-  core.repeated_reads = range.begin == core.last_gm_read ? core.repeated_reads + 1 : 0;
-  core.last_gm_read = range.begin;
-  if (core.repeated_reads % kReadsThatMakeAPoll == kReadsThatMakeAPoll - 1) LetOtherCoresRun();
-}
-
-}  // namespace
 
 Instruction::Instruction(const Call& api_call, pipe_t pipe)
     : Event(api_call, pipe), access_{call, pipe, tick}, counters_(core.launch.calls[call]) {
@@ -66,7 +54,7 @@ const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t
   if (IsIn(tensor.type, types::kInts)) {
     const bool polls = core.polls.IsRereading(range, call.site) || !may_be_outdated;
     reading = polls ? Reading::kPolling : Reading::kPerhapsPolling;
-    YieldIfPolling(core, range);
+    if (polls && core.polls.IsTimeToYield()) LetOtherCoresRun();
   }
   core.counters.gm_read_bytes += bytes;
   counters_.CountGm(bytes);

@@ -8,6 +8,10 @@
 namespace ascemu {
 namespace {
 
+constexpr char kTakenForPolls[] =
+    "whether a core that reads another's integers without a wait is polling them, as it was taken to, or "
+    "races";
+
 Finding RaceOf(const Access& access, int64_t block, const char* verb, Range range, int64_t other_block,
                const char* other_verb, const Call& other) {
   return {
@@ -36,6 +40,13 @@ BlockClock CoreOrder::Publish(int64_t block) {
   return clock;
 }
 
+Accessor CoreOrder::RecordOf(int64_t block, const Access& access) const {
+  // An unrolled scalar loop changes its line with every element. Without lines, its records merge.
+  constexpr size_t kMostRangesWithLines = 1 << 14;
+  if (access.pipe != PIPE_S || tracked_ranges() < kMostRangesWithLines) return Now(block, access.call);
+  return Now(block, {"a scalar access", Site::Here(access.call.site.file, 0)});
+}
+
 uint32_t CoreOrder::EpochOf(int64_t block, int64_t observer) const {
   const auto clock = clocks_.find(observer);
   if (clock == clocks_.end()) return 0;
@@ -53,7 +64,9 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
     if (how == Reading::kData) return Report(Severity::kError, race);
     if (seen == range.data()) polls.outdated.assign(seen, seen + range.size());
     uint8_t* outdated = polls.outdated.data() + (part.begin - range.begin);
-    if (!earlier_.Recall(part, outdated) || std::equal(outdated, outdated + part.size(), part.data())) {
+    const bool is_known = earlier_.Recall(part, outdated);
+    if (!is_known) NoteUnchecked(kTakenForPolls, access.call.site);
+    if (!is_known || IsUnchanged(part, outdated)) {
       std::copy_n(part.data(), part.size(), outdated);
       return Learn(block, Publish(writer.block));
     }
@@ -61,25 +74,40 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
     polls.Suspect(range, race);
   };
   plain_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, reading); });
-  // A counter of arrivals is read once, and is right whatever the order.
-  const Reading of_counter = reading == Reading::kData ? reading : Reading::kPolling;
-  atomic_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, of_counter); });
+  atomic_.ForEach(range, [&](Range part, const Accessor& writer) {
+    reading == Reading::kData ? check(part, writer, reading) : ReadCounter(block, access, reading);
+  });
   if (reading == Reading::kPolling) {
     reads_.Erase(range);
+    earlier_reads_.Erase(range);
   } else {
-    reads_.Assign(range, Now(block, access.call));
+    reads_.ForEach(range, [&](Range part, const Accessor& reader) {
+      if (Races(reader, block)) earlier_reads_.Assign(part, reader);
+    });
+    reads_.Assign(range, RecordOf(block, access));
   }
   return seen;
 }
 
+// A counter of arrivals is read once, and is right whatever the order.
+void CoreOrder::ReadCounter(int64_t block, const Access& access, Reading reading) {
+  for (const auto& [other, arrival] : arrivals_) {
+    if (!Races(arrival, block)) continue;
+    if (reading != Reading::kPolling) NoteUnchecked(kTakenForPolls, access.call.site);
+    Learn(block, Publish(other));
+  }
+}
+
 void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const {
-  reads_.ForEach(range, [&](Range part, const Accessor& reader) {
+  const auto check = [&](Range part, const Accessor& reader) {
     // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
     const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
     const bool is_unchanged = !access.atomic && IsUnchanged(part, data + (part.begin - range.begin));
     if (!Races(reader, block) || is_rounded_up || is_unchanged) return;
     Report(Severity::kError, RaceOf(access, block, "writes", part, reader.block, "reads", reader.call));
-  });
+  };
+  reads_.ForEach(range, check);
+  earlier_reads_.ForEach(range, check);
 }
 
 bool CoreOrder::Write(int64_t block, const Access& access, Range range, const uint8_t* data,
@@ -104,7 +132,8 @@ bool CoreOrder::Write(int64_t block, const Access& access, Range range, const ui
   plain_.ForEach(range, check);
   if (!access.atomic) atomic_.ForEach(range, check);
   if (!overlaps && !(is_integer && access.atomic)) CheckReaders(block, access, range, data);
-  (access.atomic ? atomic_ : plain_).Assign(range, Now(block, access.call));
+  (access.atomic ? atomic_ : plain_).Assign(range, RecordOf(block, access));
+  if (is_integer && access.atomic) arrivals_.insert_or_assign(block, Now(block, access.call));
   return overlaps;
 }
 

@@ -38,6 +38,8 @@ class CoreOrder {
   void Learn(int64_t block, const BlockClock& clock) { Merge(clocks_[block], clock); }
 
   Accessor Now(int64_t block, const Call& call) const { return {block, EpochOf(block, block), call}; }
+  // The record to keep of an access.
+  Accessor RecordOf(int64_t block, const Access& access) const;
   // Whether nothing orders `earlier` before what `block` does now.
   bool Races(const Accessor& earlier, int64_t block) const {
     return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
@@ -59,18 +61,25 @@ class CoreOrder {
   const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
   bool Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
 
-  size_t tracked_ranges() const { return reads_.size() + plain_.size() + atomic_.size(); }
+  size_t tracked_ranges() const {
+    return reads_.size() + earlier_reads_.size() + plain_.size() + atomic_.size();
+  }
 
  private:
   void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
+  void ReadCounter(int64_t block, const Access& access, Reading reading);
   uint32_t EpochOf(int64_t block, int64_t observer) const;
 
   std::unordered_map<int64_t, BlockClock> clocks_;
   EarlierValues earlier_;
   // The last core to read each byte, unless it polled.
   RangeMap<Accessor> reads_;
+  // The reader before that one, where nothing ordered the two.
+  RangeMap<Accessor> earlier_reads_;
   RangeMap<Accessor> plain_;
   RangeMap<Accessor> atomic_;
+  // For each block, its last atomic write of integers, with which it may have counted itself as done.
+  std::map<int64_t, Accessor> arrivals_;
 };
 
 }  // namespace ascemu

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -32,6 +31,8 @@ class Polls {
  public:
   // Whether the core has read them at this line before, which clears it of a suspicion.
   bool IsRereading(Range range, const Site& site);
+  // Counts a rereading. A core that waits for another must let it run now and then.
+  bool IsTimeToYield();
   void Suspect(Range range, const Finding& race) { suspected_.emplace(range.begin, race); }
   // For when the core goes on to write, or ends.
   void ReportSuspected();
@@ -40,7 +41,16 @@ class Polls {
   std::vector<uint8_t> outdated;
 
  private:
-  std::set<std::pair<uint64_t, int>> seen_;
+  struct Reading {
+    uint64_t address = 0;
+    int line = 0;
+  };
+
+  // A hash table with open addressing, since a scalar loop adds to it for every element.
+  std::vector<Reading> seen_;
+  size_t seen_count_ = 0;
+  uint64_t rereadings_ = 0;
+  uint64_t yielded_at_ = 0;
   std::map<uint64_t, Finding> suspected_;
 };
 

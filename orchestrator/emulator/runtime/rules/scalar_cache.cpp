@@ -176,7 +176,7 @@ void BeforeWrite(Core& core, const Access& access, Range range, const uint8_t* d
   cache.outdated.Erase(is_reported ? LinesOf(range) : range);
   cache.has_stores = true;
   core.launch.caches.stores.Assign(range,
-                                   {core.launch.order.Now(core.block, access.call), cache.whole_flushes});
+                                   {core.launch.order.RecordOf(core.block, access), cache.whole_flushes});
 }
 
 void FlushLine(Core& core, const void* address) {

@@ -33,7 +33,7 @@ class UndefinedBytes {
   template <typename Visitor>
   void ForEach(Range range, Visitor visit) const {
     ranges_.ForEach(range, [&](Range part, const Origin& origin) {
-      // A raw pointer writes unseen, but its work shows.
+      // The host can write unseen, but its work shows.
       if (!origin.is_untouched() || IsPoison(part)) visit(part, origin);
     });
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
-#include <map>
+#include <set>
 
 namespace ascemu {
 
@@ -18,6 +18,7 @@ struct Range {
     return {first, first + bytes};
   }
   uint64_t size() const { return end - begin; }
+  bool Holds(const void* address) const { return reinterpret_cast<uint64_t>(address) - begin < size(); }
   uint8_t* data() const { return reinterpret_cast<uint8_t*>(begin); }
   bool operator==(const Range& other) const { return begin == other.begin && end == other.end; }
 };
@@ -39,65 +40,87 @@ class RangeMap {
   // Calls `visit(part, value)` for each stored range's part that lies within `range`, in order.
   template <typename Visitor>
   void ForEach(Range range, Visitor visit) const {
-    for (auto it = by_end_.upper_bound(range.begin); it != by_end_.end() && it->second.begin < range.end;
-         ++it) {
-      visit(Range{std::max(it->second.begin, range.begin), std::min(it->first, range.end)}, it->second.value);
+    for (auto it = entries_.upper_bound(range.begin); it != entries_.end() && it->begin < range.end; ++it) {
+      visit(Range{std::max(it->begin, range.begin), std::min(it->end, range.end)}, it->value);
     }
   }
 
   void Erase(Range range) {
-    if (range.size() > 0) Cut(by_end_.upper_bound(range.begin), range);
+    if (range.size() > 0) Cut(entries_.upper_bound(range.begin), range);
   }
 
+  // A loop over tiles meets the same ranges again and again, and a scalar loop extends one by an element at a
+  // time. Neither allocates.
   void Assign(Range range, const Value& value) {
     if (range.size() == 0) return;
-    auto it = by_end_.upper_bound(range.begin);
-    if (it != by_end_.end() && it->second.begin == range.begin && it->first == range.end) {
-      it->second.value = value;  // A loop over tiles meets the same ranges again and again.
-      return;
-    }
-    it = Cut(it, range);
-    if (it != by_end_.begin()) {
-      const auto before = std::prev(it);
-      if (before->first == range.begin && before->second.value == value) {
-        range.begin = before->second.begin;
-        by_end_.erase(before);
+    auto next = entries_.upper_bound(range.begin);
+    if (next != entries_.end() && next->begin <= range.begin && range.end <= next->end) {
+      if (next->value == value) return;
+      if (next->begin == range.begin && next->end == range.end && !ContinuesEarlier(next, range, value)) {
+        next->value = value;
+        return;
       }
     }
-    if (it != by_end_.end() && it->second.begin == range.end && it->second.value == value) {
-      it->second.begin = range.begin;
+    next = Cut(next, range);
+    const bool joins_next = next != entries_.end() && next->begin == range.end && next->value == value;
+    if (!ContinuesEarlier(next, range, value)) {
+      if (joins_next) {
+        next->begin = range.begin;
+      } else {
+        entries_.insert(next, Entry{range.begin, range.end, value});
+      }
+    } else if (const auto earlier = std::prev(next); joins_next) {
+      next->begin = earlier->begin;
+      entries_.erase(earlier);
     } else {
-      by_end_.emplace_hint(it, range.end, Entry{range.begin, value});
+      earlier->end = range.end;
     }
   }
 
   uint64_t CoveredBytes() const {
     uint64_t bytes = 0;
-    for (const auto& [end, entry] : by_end_) bytes += end - entry.begin;
+    for (const Entry& entry : entries_) bytes += entry.end - entry.begin;
     return bytes;
   }
 
-  size_t size() const { return by_end_.size(); }
+  size_t size() const { return entries_.size(); }
 
  private:
+  // Entries never overlap, so changing one in place keeps their order.
   struct Entry {
-    uint64_t begin;
-    Value value;
+    mutable uint64_t begin;
+    mutable uint64_t end;
+    mutable Value value;
   };
-  using Iterator = typename std::map<uint64_t, Entry>::iterator;
+  struct ByEnd {
+    using is_transparent = void;
+    bool operator()(const Entry& left, const Entry& right) const { return left.end < right.end; }
+    bool operator()(uint64_t address, const Entry& entry) const { return address < entry.end; }
+  };
+  using Iterator = typename std::set<Entry, ByEnd>::const_iterator;
+
+  // Whether the entry before `next` ends where the range begins, and has this value.
+  bool ContinuesEarlier(Iterator next, Range range, const Value& value) const {
+    if (next == entries_.begin()) return false;
+    const Entry& earlier = *std::prev(next);
+    return earlier.end == range.begin && earlier.value == value;
+  }
 
   // `it` is the first entry that ends after the range begins. Returns the first entry after the range.
   Iterator Cut(Iterator it, Range range) {
-    if (it != by_end_.end() && it->second.begin < range.begin) {
-      by_end_.emplace_hint(it, range.begin, it->second);
-      it->second.begin = range.begin;
+    if (it != entries_.end() && it->begin < range.begin) {
+      if (it->end <= range.end) {
+        (it++)->end = range.begin;
+      } else {
+        entries_.insert(it, Entry{it->begin, range.begin, it->value});
+      }
     }
-    while (it != by_end_.end() && it->first <= range.end) it = by_end_.erase(it);
-    if (it != by_end_.end() && it->second.begin < range.end) it->second.begin = range.end;
+    while (it != entries_.end() && it->end <= range.end) it = entries_.erase(it);
+    if (it != entries_.end() && it->begin < range.end) it->begin = range.end;
     return it;
   }
 
-  std::map<uint64_t, Entry> by_end_;
+  std::set<Entry, ByEnd> entries_;
 };
 
 // For a RangeMap that only records which ranges are covered.

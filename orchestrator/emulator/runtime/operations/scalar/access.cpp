@@ -1,91 +1,93 @@
-// GetValue, SetValue and raw pointers.
+#include "operations/scalar/access.h"
 
 #include "ascendc/cross_core.h"
 #include "ascendc/tensor.h"
-#include "machine/scheduler.h"
 #include "operations/instruction.h"
 #include "report/findings.h"
 
 namespace ascemu {
 namespace {
 
-// From here on the value lives in the kernel's own variables, where it cannot be followed.
-const void* WarnIfUndefined(const Instruction& instruction, const void* element, int64_t index) {
-  if (const Origin* origin = instruction.UndefinedRead()) {
-    const Call& call = instruction.call;
+class ScalarInstruction : public Instruction {
+ public:
+  ScalarInstruction(const ScalarAccess& access, int64_t element_bytes)
+      : Instruction(access.call, PIPE_S),
+        offset(access.index.value_or(0) * element_bytes),
+        index_(access.index) {
+    if (!access.is_seen_by_compiler) HideFromCompiler();
+    if (access.bypasses_cache) BypassCache();
+  }
+
+  // From here on the value lives in the kernel's own variables, where it cannot be followed.
+  const void* WarnIfUndefined(const void* value) const {
+    const Origin* origin = UndefinedRead();
+    if (origin == nullptr) return value;
+    const std::string what = index_ ? Format("element %ld, which", *index_) : "a value that";
     const std::string cause = *origin == Origin{call}
                                   ? "was never written"
                                   : Format("comes from undefined data (%s at %s)", origin->call.api,
                                            Describe(origin->call.site).c_str());
     Report(
         Severity::kWarning,
-        {"uninitialised_read", call.site,
-         Format("%s reads element %ld, which %s.", call.api, index, cause.c_str()),
+        {"uninitialised_read", call.site, Format("%s reads %s %s.", call.api, what.c_str(), cause.c_str()),
          "On the chip it holds whatever an earlier kernel left. Write it first, or do not use the value."});
+    return value;
   }
-  return element;
-}
+
+  const int64_t offset;
+
+ private:
+  std::optional<int64_t> index_;
+};
 
 }  // namespace
 
+const void* LoadScalar(const ScalarAccess& access, const Local& tensor) {
+  ScalarInstruction load(access, tensor.element_bytes);
+  return load.WarnIfUndefined(load.Read(tensor, "the tensor", load.offset, tensor.element_bytes));
+}
+
+void* StoreScalar(const ScalarAccess& access, const Local& tensor) {
+  ScalarInstruction store(access, tensor.element_bytes);
+  return store.Write(tensor, "the tensor", store.offset, tensor.element_bytes);
+}
+
+const void* LoadScalar(const ScalarAccess& access, const Global& tensor) {
+  ScalarInstruction load(access, tensor.element_bytes);
+  ++load.core.counters.scalar_gm_accesses;
+  return load.WarnIfUndefined(load.Read(tensor, load.offset, tensor.element_bytes));
+}
+
+void StoreScalar(const ScalarAccess& access, const Global& tensor, const void* value) {
+  ScalarInstruction store(access, tensor.element_bytes);
+  ++store.core.counters.scalar_gm_accesses;
+  store.Store(tensor, store.offset, static_cast<const uint8_t*>(value), tensor.element_bytes);
+}
+
+// The vendor lists the calls that its compiler orders. A GlobalTensor's SetValue is not among them.
+
 const void* ReadElement(const Call& call, const Local& tensor, int64_t index) {
-  Instruction instruction(call, PIPE_S);
-  const int64_t size = tensor.element_bytes;
-  return WarnIfUndefined(instruction, instruction.Read(tensor, "the tensor", index * size, size), index);
+  return LoadScalar({call, index, true}, tensor);
 }
 
 void* WriteElement(const Call& call, const Local& tensor, int64_t index) {
-  return Instruction(call, PIPE_S)
-      .Write(tensor, "the tensor", index * tensor.element_bytes, tensor.element_bytes);
+  return StoreScalar({call, index, true}, tensor);
 }
 
 const void* ReadElement(const Call& call, const Global& tensor, int64_t index) {
-  Instruction instruction(call, PIPE_S);
-  ++instruction.core.counters.scalar_gm_accesses;
-  const int64_t size = tensor.element_bytes;
-  return WarnIfUndefined(instruction, instruction.Read(tensor, index * size, size), index);
+  return LoadScalar({call, index, true}, tensor);
 }
 
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value) {
-  Instruction instruction(call, PIPE_S);
-  instruction.HideFromCompiler();
-  ++instruction.core.counters.scalar_gm_accesses;
-  instruction.Store(tensor, index * tensor.element_bytes, static_cast<const uint8_t*>(value),
-                    tensor.element_bytes);
+  StoreScalar({call, index, false}, tensor, value);
 }
 
 const void* ReadPastCache(const Call& call, const Global& element) {
-  Instruction instruction(call, PIPE_S);
-  instruction.BypassCache();
-  ++instruction.core.counters.scalar_gm_accesses;
-  return WarnIfUndefined(instruction, instruction.Read(element, 0, element.element_bytes), 0);
+  return LoadScalar({call, std::nullopt, false, true}, element);
 }
 
 void WritePastCache(const Call& call, const Global& element, const void* value) {
-  Instruction instruction(call, PIPE_S);
-  instruction.HideFromCompiler();
-  instruction.BypassCache();
-  ++instruction.core.counters.scalar_gm_accesses;
-  instruction.Store(element, 0, static_cast<const uint8_t*>(value), element.element_bytes);
-}
-
-// What is written through the pointer cannot be seen, so nothing in its buffer is called undefined after
-// this.
-void* LocalRawPointer(const Call& call, const Local& tensor) {
-  Core& core = CoreFor(call);
-  uint8_t* const space = core.memory.Of(tensor.space).data();
-  core.undefined.Define(Range::Of(space + tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
-  return space + tensor.address;
-}
-
-// Kernels may keep only the low word, as UB addresses are small on the chip.
-Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
-  const Range ub = CoreFor(call).memory.Of(Space::kUb);
-  Local view;
-  view.address = static_cast<uint32_t>(pointer - ub.begin);
-  view.buffer_end = ub.size();
-  view.allocated = true;
-  return view;
+  StoreScalar({call, std::nullopt, false, true}, element, value);
 }
 
 }  // namespace ascemu

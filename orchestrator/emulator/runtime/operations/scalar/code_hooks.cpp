@@ -1,6 +1,6 @@
-#include "emulator/code_hooks.h"
+// The hooks for scalar work and for calls. Those for loads and stores are in pointers.cpp.
 
-#include <cstring>
+#include "emulator/code_hooks.h"
 
 #include "machine/scheduler.h"
 
@@ -9,12 +9,6 @@ using ascemu::RunningCore;
 using ascemu::Site;
 
 // The host may call a function that it shares with the device, so there need be no core.
-
-const void* ascemu_load(const void* address, uint64_t, int, bool, const char*, int) { return address; }
-
-void ascemu_store(void* address, const void* value, uint64_t bytes, int, bool, const char*, int) {
-  std::memmove(address, value, bytes);
-}
 
 void ascemu_scalar_work(int instructions, const char* file, int line) {
   Core* core = RunningCore();

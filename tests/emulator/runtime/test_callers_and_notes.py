@@ -1,0 +1,80 @@
+"""What a run says besides a finding's own line: the calls that led there, and what it could not check."""
+
+import pytest
+import torch
+from emulated import run_kernel
+
+SOURCE = """#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ inline __attribute__((always_inline)) void Raise(int id) { SetFlag<HardEvent::V_S>(id); }
+__aicore__ inline void Clear(const LocalTensor<float>& x, int count) { Duplicate(x, 0.0f, count); }
+__aicore__ inline void Twice(const LocalTensor<float>& x) {
+  for (int turn = 0; turn < 3; ++turn) Clear(x, 65);
+  Clear(x, 64);
+  Clear(x, 66);
+}
+__aicore__ inline void Double(const LocalTensor<float>& x) { Add(x, x, x, 64); }
+constexpr float kTable[] = {1.0f, 2.0f};
+int64_t calls;
+extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t host_address) {
+  GlobalTensor<float> out;
+  out.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(output));
+  const LocalTensor<float> x(TPosition::VECCALC, 0, 64), y(TPosition::VECCALC, 256, 64);
+  if (what == 0) Raise(9);
+  if (what == 1) Twice(x);
+  if (what == 2) Raise(1);
+  if (what == 3) Double(x);
+  if (what == 3) PipeBarrier<PIPE_ALL>(), DataCopy(out, x, 64);
+  if (what == 4) Clear(x, 64), Tanh(y, x, 64);
+  if (what == 5) ++calls;
+  if (what == 6) out.SetValue(0, *reinterpret_cast<float*>(host_address));
+  if (what >= 7) *reinterpret_cast<__ubuf__ float*>(y.GetPhyAddr()) = kTable[what % 2];
+  if (what == 8) *reinterpret_cast<__ubuf__ float*>(x.GetPhyAddr()) = 1.0f;
+}
+"""
+
+
+def run(what):
+    on_host = torch.ones(1)
+    return run_kernel(SOURCE, "run", torch.zeros(64), what, on_host.data_ptr())
+
+
+@pytest.mark.parametrize(
+    ("what", "expected"),
+    [
+        (0, [("flag_misuse", 3, [("Raise", 17)])]),
+        (
+            1,
+            [
+                ("ub_out_of_bounds", 4, [("Clear", 6), ("Twice", 18)]),
+                ("ub_out_of_bounds", 4, [("Clear", 8), ("Twice", 18)]),
+            ],
+        ),
+    ],
+)
+def test_finding_names_its_callers(what, expected):
+    findings = run(what).findings
+    assert [(f.kind, f.line, [(c.function, c.line) for c in f.callers]) for f in findings] == expected
+    assert {caller.file for finding in findings for caller in finding.callers} == {findings[0].file}
+
+
+@pytest.mark.parametrize(
+    ("what", "words", "line"),
+    [
+        (4, "enough scratch space", 22),
+        (5, "stores to global variables", 23),
+        (6, "the host's memory", 24),
+        (8, "from one buffer into the next", 26),
+    ],
+)
+def test_run_says_what_it_could_not_check(what, words, line):
+    outcome = run(what)
+    (note,) = outcome.notes
+    assert words in note
+    assert f"kernel.asc:{line}" in note
+    assert outcome.findings == []
+
+
+def test_run_that_was_checked_in_full_says_nothing():
+    outcome = run(7)
+    assert (outcome.notes, outcome.findings) == ([], [])
