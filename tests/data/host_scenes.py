@@ -91,6 +91,13 @@ def memory_figures():
 
 
 @scene
+def autocast():
+    x = ones()
+    with pytest.raises(NotImplementedError, match=r"lacks torch\.autocast"), torch.autocast("npu"):
+        x @ x
+
+
+@scene
 def setup_py_extension():
     extension = NpuExtension("op", ["op.cpp"], libraries=["m"])
     assert {"m", "torch_npu", "torch"} <= set(extension.libraries)

@@ -56,6 +56,8 @@ def findings_of(tmp_path_factory):
     [
         ("sound_handlers", []),
         ("scratch_that_nothing_can_replace", []),
+        ("scratch_that_may_be_replaced", ["gm_out_of_bounds"] * 2),
+        ("autocast", ["unsupported_api"]),
         ("record_stream_and_pinning", []),
         ("memory_figures", []),
         ("setup_py_extension", []),

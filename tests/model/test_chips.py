@@ -42,4 +42,6 @@ def test_unknown_name_gets_the_nearest(spelling, nearest):
 
 def test_table_holds_all_of_its_source():
     ours = (REPOSITORY / "orchestrator/model/chips.csv").read_text().splitlines()
-    assert set(shared("facts/chips.csv").read_text().splitlines()) <= set(ours)
+    source = shared("facts/chips.csv").read_text().splitlines()
+    columns = len(source[0].split(","))
+    assert set(source) <= {",".join(row.split(",")[:columns]) for row in ours}

@@ -19,7 +19,7 @@ def main(command: list[str]) -> int:
     sys.stderr.buffer.write(done.stderr)
     if done.returncode:
         without_colours = re.sub(r"\x1b\[[\d;]*[mK]", "", done.stderr.decode(errors="replace"))
-        log_failure(re.sub("[\u2018\u2019]", "'", without_colours).encode())
+        log_failure(re.sub("[\u2018\u2019]", "'", without_colours))
     return done.returncode if done.returncode >= 0 else 128 - done.returncode
 
 

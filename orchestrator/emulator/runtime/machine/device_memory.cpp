@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -18,12 +19,16 @@ namespace {
 constexpr size_t kSmallestGuard = size_t{2} << 20;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargestAllocation = size_t{1} << 40;
+constexpr size_t kMostRetiredSpans = 256;
 constexpr uint8_t kFiniteInEveryType = 0x3d;
 
 struct Registry {
   std::mutex mutex;
   std::map<const uint8_t*, Allocation> by_span;
   uint64_t made = 0;
+  // Freed spans keep their addresses for a while, so that a stale pointer does not lead into a new
+  // allocation.
+  std::deque<Range> retired;
 };
 
 // Never destroyed: tensors may be freed while the process exits.
@@ -79,7 +84,13 @@ bool FreeDevice(void* data) {
   if (allocation == nullptr || allocation->data != data) return false;
   uint8_t* const span = allocation->span;
   const std::lock_guard lock(Allocations().mutex);
-  munmap(span, allocation->span_bytes);
+  mmap(span, allocation->span_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  std::deque<Range>& retired = Allocations().retired;
+  retired.push_back(Range::Of(span, allocation->span_bytes));
+  if (retired.size() > kMostRetiredSpans) {
+    munmap(retired.front().data(), retired.front().size());
+    retired.pop_front();
+  }
   Allocations().by_span.erase(span);
   ++frees;
   return true;

@@ -141,6 +141,15 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {
   m.fallback(torch::CppFunction::makeFromBoxedFunction<&RunOnCpuCopies>());
 }
 
+// Which operators it casts is torch_npu's choice, and a guess would change results.
+void LackAutocast(const c10::OperatorHandle&, torch::jit::Stack*) {
+  ThrowMissing("torch.autocast on the npu device");
+}
+
+TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, m) {
+  m.fallback(torch::CppFunction::makeFromBoxedFunction<&LackAutocast>());
+}
+
 // Older versions of torch leave this to the backend, and no custom operator runs without it.
 TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, m) {
   if (!c10::Dispatcher::singleton().hasBackendFallbackForDispatchKey(c10::DispatchKey::AutogradPrivateUse1)) {

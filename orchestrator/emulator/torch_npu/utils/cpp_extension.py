@@ -15,4 +15,4 @@ def NpuExtension(name: str, sources: list[str], *arguments: Any, **options: Any)
         "libraries": "torch_npu",
     }
     options |= {key: [*options.get(key, ()), value] for key, value in ours.items()}
-    return CppExtension(name, sources, *arguments, **options)  # type: ignore[no-untyped-call]
+    return CppExtension(name, sources, *arguments, **options)
