@@ -125,6 +125,23 @@ void Apply(Op operation, Number* __restrict a, const Number* __restrict b, const
   }
 }
 
+// The manual's results show it for the two "fused" calls, and a project's exact tests on a 910B for Axpy.
+// MulAddDst keeps its product whole.
+bool RoundsProduct(Op operation, DType type) {
+  return (operation == Op::kAxpy || operation == Op::kFusedMulAdd || operation == Op::kFusedMulAddRelu) &&
+         type == DType::kHalf && CurrentChip().is_2201();
+}
+
+template <typename Number>
+void ApplyWithRoundedProduct(Op operation, Number* a, const Number* b, const Number* old, int64_t count) {
+  if (operation != Op::kAxpy) std::swap(b, old);
+  Apply<Number>(Op::kMul, a, b, nullptr, count);
+  alignas(64) uint8_t halves[kBatch * 2];
+  Store(DType::kHalf, a, halves, count);
+  Load(DType::kHalf, halves, a, count);
+  Apply<Number>(operation == Op::kFusedMulAddRelu ? Op::kAddRelu : Op::kAdd, a, old, nullptr, count);
+}
+
 template <typename Number>
 void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarSide side, uint8_t* dst,
                   const uint8_t* const* sources, int64_t count) {
@@ -142,7 +159,11 @@ void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarS
     std::fill_n(second, count, LoadOne<Number>(source_type, &scalar.bits));
   }
   if (operands.reads_dst) Load(type, sources[operands.source_count - 1], old, count);
-  Apply(operation, a, b, old, count);
+  if (RoundsProduct(operation, type)) {
+    ApplyWithRoundedProduct(operation, a, b, old, count);
+  } else {
+    Apply(operation, a, b, old, count);
+  }
   Store(type, a, dst, count);
 }
 
