@@ -24,6 +24,8 @@ from orchestrator.verify.workers.variants import load_inputs
 
 _MOST_ELEMENTS = 1 << 31
 _MOST_REAL_ELEMENTS = 1 << 16
+_MOST_STEPS = 1000
+"""A host with more launches and operators than this loops over the axis itself."""
 _GROWTH = 4
 
 Axes = frozenset[tuple[int, int]]
@@ -68,13 +70,14 @@ class _Growth:
         self._session, self._inputs, self._axes = session, inputs, axes
         position, axis = min(axes)
         self._length: int = tensors.tensors_in(inputs)[position].shape[axis]
+        self._elements = self._steps = 0
 
     def search(self) -> Outgrown | None:
         if error := self._call(self._length)[0]:
             return Outgrown(obstacle=f"{type(error).__name__}: {error}".partition("\n")[0][:200])
-        passing = length = self._length
+        passing, length, first_steps = self._length, self._length, self._steps
         while not self._fails(length := length * _GROWTH):
-            if self._elements > _MOST_ELEMENTS:
+            if self._elements > _MOST_ELEMENTS or self._steps > first_steps + _MOST_STEPS:
                 return None
             passing = length
         length = passing + bisect.bisect_left(range(passing, length), True, key=self._fails)
@@ -101,11 +104,11 @@ class _Growth:
         mode = _WithoutMemory(self._session.own_operators)
         grown, error = tensors.map_tensors(self._inputs, grow), None
         try:
-            with mode:
+            with mode, self._session.kernels.watching(suppress=False):
                 self._session.call(grown)
         except Exception as raised:
             error = raised
-        self._elements = mode.most_elements
+        self._elements, self._steps = mode.most_elements, mode.operators + self._session.kernels.launches
         return error, grown
 
 
@@ -121,7 +124,7 @@ class _Hollow(torch.Tensor):
 class _WithoutMemory(InsideOperators):
     def __init__(self, own: OwnOperators) -> None:
         super().__init__(own)
-        self.most_elements = 0
+        self.most_elements = self.operators = 0
 
     def hollow(self, meta: torch.Tensor, device: torch.device) -> torch.Tensor:
         self.most_elements = max(self.most_elements, meta.numel())
@@ -132,6 +135,7 @@ class _WithoutMemory(InsideOperators):
         return tensor
 
     def on_operator(self, operator: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        self.operators += 1
         leaves = tree_leaves((arguments, keywords))
         given = [each for each in leaves if isinstance(each, torch.Tensor)]
         hollow = [each for each in given if isinstance(each, _Hollow)]

@@ -67,8 +67,9 @@ class Programs:
         waiter = _Waiter(running.program, place, races.history.changes if is_stuck else None)
         self._first_to_wait = self._first_to_wait or (waiter.program, place)
         self._waiters.append(waiter)
-        self._hand_over()
-        waiter.turn.wait()
+        if not self._error:
+            self._hand_over()
+            waiter.turn.wait()
         if self._error:
             raise _Abandoned
         self._enter(waiter.program)
@@ -94,7 +95,7 @@ class Programs:
 
     def _work(self) -> None:
         try:
-            while self._started < self._count:
+            while self._started < self._count and not self._error:
                 self._started += 1
                 self.run_one(self._started - 1)
             if self._waiters:

@@ -150,6 +150,7 @@ def write(
     changed = shadow.memory[at] != before
     has_changed = bool(changed.any())
     history.changes += has_changed
+    history.can_replay &= not is_poll
     history.idle_polls += is_poll and not has_changed
     stamp = _stamp()
     # A lock may be released by a plain store. A counter that one program clears has no such excuse.
@@ -241,7 +242,6 @@ def _keep_unordered(stamps: Array, at: slice | Array, stamp: int | Array) -> Non
 
 
 def _learn(shadow: _Shadow, at: slice | Array) -> None:
-    history.can_replay = False
     latest = known()
     if "writes" in shadow.stamps:
         latest = max(latest, int(numpy.abs(shadow.stamps["writes"][at]).max()))

@@ -21,8 +21,8 @@ _TRIALS_VARIABLE = "ASCEND_TRITON_TILE_TRIALS"
 _LOG_VARIABLE = "ASCEND_TRITON_TILE_LOG"
 _COUNT_NAME = re.compile(r"(?i)block|tile|chunk|task|loop|iter")
 _FILLING = 0xA5
-# Of the largest magnitude, by bits. Other tiles sum in another order.
-_TOLERANCES = {16: 2e-2, 32: 1e-3, 64: 1e-9}
+# Other tiles sum in another order. These are relative, to a value or to a tenth of the largest.
+_TOLERANCES = {"bf16": 2e-2, "fp16": 4e-3, "fp32": 1e-4, "fp64": 1e-9}
 
 Launch = Callable[[Mapping[str, Any], Mapping[int, int]], int]
 """Takes the arguments and a factor for some axes of the grid, and returns the number of axes."""
@@ -134,7 +134,7 @@ class _Bench:
         if not (results and self._expected):
             return False
         for region, result, expected in zip(self._written, results, self._expected, strict=True):
-            tolerance = _TOLERANCES.get(region.element.primitive_bitwidth, 0) * region.element.is_floating()
+            tolerance = _TOLERANCES.get(region.element.name, 0)
             largest = numpy.abs(expected[numpy.isfinite(expected)]).max(initial=0)
             is_close = tolerance and numpy.allclose(
                 result, expected, tolerance, tolerance * largest / 10, True
