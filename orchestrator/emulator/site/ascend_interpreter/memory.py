@@ -97,7 +97,7 @@ def _check_access(access: str, pointers: Any, mask: Any, *values: Any) -> races.
     if mask is not None and not mask.data.all():
         lanes = numpy.broadcast_to(mask.data, addresses.shape).astype(bool)
         addresses = addresses[lanes]
-    _check_defined(access, pointers, mask, lanes, values)
+    _check_undefined_lanes(access, pointers, mask, lanes)
     if not addresses.size:
         return None
     width = max(1, pointers.get_element_ty().primitive_bitwidth // 8)
@@ -123,23 +123,19 @@ def _check_access(access: str, pointers: Any, mask: Any, *values: Any) -> races.
             fault(kind="gm_out_of_bounds", message=message, hint=hint)
         region.is_read |= access != "tl.store"
         region.is_written |= access != "tl.load"
+    for value in values:
+        undefined.use(value, f"{region.name if region else 'memory'}, through {access}", lanes)
     if accesses.listener:
         accesses.listener(addresses, width, access != "tl.load")
     return races.Reached(signed, first, end, width, region, lanes)
 
 
-def _check_defined(
-    access: str, pointers: Any, mask: Any, lanes: Array | None, values: tuple[Any, ...]
-) -> None:
+def _check_undefined_lanes(access: str, pointers: Any, mask: Any, lanes: Array | None) -> None:
     if mask is not None and mask.undefined is not None:
-        if values:
+        if access != "tl.load":
             undefined.use(mask, f"the mask of {access}")
         lanes = None if lanes is None else lanes | (mask.undefined > 0)
     undefined.use(pointers, f"the address of {access}", lanes)
-    for value in values:
-        undefined.use(
-            value, f"{pointers.region.name if pointers.region else 'memory'}, through {access}", lanes
-        )
 
 
 def _check_allocations(access: str, addresses: Array, width: int) -> None:

@@ -13,7 +13,7 @@ from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 _LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
-_NOT_THE_USERS = ("ascend_interpreter", "triton", "orchestrator", "contextlib")
+_NOT_THE_USERS = ("ascend_interpreter", "triton", "torch_npu", "orchestrator", "contextlib")
 
 Place = tuple[tuple[str, int, str], ...]
 """A file, a line and a function, then those of the calls that led there from the kernel."""
