@@ -15,6 +15,8 @@ _LANGUAGE_FLAGS = [
     # 16-bit floats compute in their own type.
     *("-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"),
     *("-Xclang", "-fbfloat16-excess-precision=none"),
+    # Later releases give some templates other symbols than g++ does, such as torch's const_data_ptr<T>.
+    "-fclang-abi-compat=15",
     # Undefined behaviour still does what the source says.
     *("-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"),
     *("-fno-delete-null-pointer-checks", "-Xclang", "-no-enable-noundef-analysis"),
@@ -61,10 +63,11 @@ class Clang:
             *_LANGUAGE_FLAGS,
             *silenced,
         ]
-        # The host's C++ library, so that the object links with what g++ compiles; then clang's own headers,
-        # ahead of the C library's and of those that g++ brings.
+        # The host's C++ library, so that the object links with what g++ compiles; then clang's own headers;
+        # then the C library's. Those that g++ brings come last, or its limits.h would hide the C library's.
         library = [folder for folder in system_includes if "/c++/" in folder]
-        folders = dict.fromkeys([*library, f"{Path(zig).parent}/lib/include", *system_includes])
+        others = sorted(system_includes, key=lambda folder: "/gcc/" in folder)
+        folders = dict.fromkeys([*library, f"{Path(zig).parent}/lib/include", *others])
         self._includes = ["-nostdinc", *(word for folder in folders for word in ("-isystem", folder))]
 
     def preprocess(self, source: str, npu_arch: int, options: list[str]) -> tuple[str, str]:
