@@ -124,7 +124,7 @@ struct Core {
   // Registers.
   MaskRegister mask = {};
   AtomicMode atomic = {};
-  float dequantisation_scale = 1.0f;
+  std::optional<float> dequantisation_scale = {};
   Scalar last_sum = {};
   uint8_t compare_bits[kCompareRegisterBytes] = {};
   uint16_t merged_counts[4] = {};

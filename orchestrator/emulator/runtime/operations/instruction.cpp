@@ -64,7 +64,7 @@ const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t
   NoteUndefined(allocation.undefined, range);
   scalar_cache::BeforeRead(core, access_, range);
   const uint8_t* seen = core.launch.order.Read(core.block, access_, range, reading, core.polls);
-  scalar_cache::AfterRead(core, access_, range, seen != range.data());
+  scalar_cache::AfterRead(core, access_, range, reading == Reading::kPolling, seen != range.data());
   return seen;
 }
 

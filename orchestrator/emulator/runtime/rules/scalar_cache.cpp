@@ -23,6 +23,12 @@ Range LinesOf(Range range) {
 
 Range FirstLineOf(Range range) { return LinesOf({range.begin, range.begin + 1}); }
 
+bool Holds(const RangeMap<Covered>& ranges, Range range) {
+  bool is_held = false;
+  ranges.ForEach(range, [&](Range, Covered) { is_held = true; });
+  return is_held;
+}
+
 bool IsCached(const Access& access) { return access.pipe == PIPE_S && !access.bypasses_cache; }
 
 std::optional<uint32_t> FlushEpochOf(const ScalarCaches& caches, const Store& store) {
@@ -70,9 +76,7 @@ void CheckWriteBack(const Core& core, Range lines) {
 
 void FetchLine(Core& core, const Access& access, Range line) {
   ScalarCache& cache = core.cache;
-  bool is_held = false;
-  cache.lines.ForEach(line, [&](Range, Covered) { is_held = true; });
-  if (is_held) return;
+  if (Holds(cache.lines, line)) return;
   cache.lines.Assign(line, {});
   core.launch.caches.in_use.try_emplace(core.block, &cache);
   // A write that is not ordered before the fetch may come after it.
@@ -126,12 +130,11 @@ void OutdateCopies(Core& core, const Access& access, Range range, const uint8_t*
 void BeforeRead(Core& core, const Access& access, Range range) {
   if (!IsCached(access)) return;
   ScalarCache& cache = core.cache;
-  const bool is_repeated = std::exchange(cache.last_read, range) == range;
   bool is_settled = false;
   cache.outdated.ForEach(range, [&](Range part, const Accessor& writer) {
     is_settled = true;
-    // A poll that misses the write flushes and tries again; any other unordered read is a race.
-    if (core.launch.order.Races(writer, core.block) && !is_repeated) return;
+    // A poll that misses the write may yet flush and try again; any other unordered read is a race.
+    if (core.launch.order.Races(writer, core.block) && !Holds(cache.polled, part)) return;
     Report(Severity::kError,
            {"scalar_read_stale", access.call.site,
             Format("%s on core %ld reads %s of a GM allocation from a cache line that it may have fetched "
@@ -146,7 +149,7 @@ void BeforeRead(Core& core, const Access& access, Range range) {
   if (is_settled) cache.outdated.Erase(LinesOf(range));
 }
 
-void AfterRead(Core& core, const Access& access, Range range, bool saw_old_values) {
+void AfterRead(Core& core, const Access& access, Range range, bool polls, bool saw_old_values) {
   const CoreOrder& order = core.launch.order;
   core.launch.caches.stores.ForEach(range, [&](Range part, const Store& store) {
     if (store.by.block == core.block && IsCached(access)) return;
@@ -163,6 +166,7 @@ void AfterRead(Core& core, const Access& access, Range range, bool saw_old_value
   });
   if (!IsCached(access)) return;
   Fetch(core, access, range);
+  if (polls || saw_old_values) core.cache.polled.Assign(range, {});
   // The race on the bytes themselves is CoreOrder's to report, unless the core goes on to poll them.
   if (!saw_old_values) core.cache.outdated.Erase(range);
 }
@@ -191,8 +195,8 @@ void FlushLine(Core& core, const void* address) {
   ScalarCache& cache = core.cache;
   cache.lines.Erase(line);
   cache.outdated.Erase(line);
+  cache.polled.Erase(line);
   cache.last_line = {};
-  if (Overlap(cache.last_read, line).size() > 0) cache.last_read = {};
 }
 
 void FlushAll(Core& core) {
@@ -206,6 +210,19 @@ void FlushAll(Core& core) {
 }
 
 void EndBlock(Core& core) {
+  if (!core.launch.kernel.flushes_cache_at_end) {
+    ForEachDirty(core, kEverywhere, [&](Range part, const Store& store) {
+      Report(
+          Severity::kError,
+          {"scalar_store_unflushed", store.by.call.site,
+           Format(
+               "%s writes %s of a GM allocation, which are still in the core's cache when the kernel ends.",
+               store.by.call.api, BytesOfAllocation(part).c_str()),
+           "This kernel is built without the flush at its end, as by --cce-no-dcache-flush, so they are "
+           "lost. Call "
+           "DataCacheCleanAndInvalid after the store."});
+    });
+  }
   FlushAll(core);
   core.launch.caches.in_use.erase(core.block);
 }

@@ -25,8 +25,9 @@ struct ScalarCache {
   RangeMap<Covered> lines;
   // The bytes of those lines that something else has written since they were fetched.
   RangeMap<Accessor> outdated;
+  // Those that the core has polled since then.
+  RangeMap<Covered> polled;
   Range last_line = {};
-  Range last_read = {};
   uint32_t whole_flushes = 0;
   // Whether the core has stored anything since the last of those.
   bool has_stores = false;
@@ -56,7 +57,7 @@ namespace scalar_cache {
 
 // Every read of GM makes these two calls, around that of CoreOrder::Read, which a poll learns from.
 void BeforeRead(Core& core, const Access& access, Range range);
-void AfterRead(Core& core, const Access& access, Range range, bool saw_old_values);
+void AfterRead(Core& core, const Access& access, Range range, bool polls, bool saw_old_values);
 // Before the bytes change. `has_raced` keeps a write that was reported as a race from being reported again.
 void BeforeWrite(Core& core, const Access& access, Range range, const uint8_t* data, bool has_raced);
 

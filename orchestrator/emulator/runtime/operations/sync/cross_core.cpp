@@ -151,7 +151,7 @@ void FlushDataCache(const Call& call, const void* address, AscendC::CacheLine li
   if (destination == AscendC::DcciDst::CACHELINE_UB) return;
   lines == AscendC::CacheLine::ENTIRE_DATA_CACHE ? scalar_cache::FlushAll(core)
                                                  : scalar_cache::FlushLine(core, address);
-  // A loop that polls several flags reads none of them often enough in a row to yield by itself.
+  // A loop that flushes again and again is polling, even for more flags than Polls remembers.
   constexpr int kFlushesBetweenYields = 16;
   if (++core.cache_flushes % kFlushesBetweenYields == 0) LetOtherCoresRun();
 }

@@ -38,6 +38,15 @@ void RequireConversion(const Call& call, DType from, DType to, RoundMode mode) {
          Format("Use %s.", names.c_str())});
 }
 
+float DequantisationScale(const Instruction& instruction) {
+  if (const std::optional<float> scale = instruction.core.dequantisation_scale) return *scale;
+  Report(Severity::kWarning,
+         {"uninitialised_read", instruction.call.site,
+          "Cast from int32_t to half multiplies by the scale of SetDeqScale, which this kernel has not set.",
+          "On the chip it is whatever an earlier kernel left. Call SetDeqScale(half(1)) first."});
+  return 1.0f;
+}
+
 template <typename Real>
 Real RoundToWhole(Real value, RoundMode mode) {
   switch (mode) {
@@ -135,7 +144,7 @@ void Convert(const Call& call, RoundMode mode, const Extent& extent, const Opera
   RequireConversion(call, from, to, mode);
   RequireUsualModes(call, to);
   const bool dequantises = from == DType::kInt32 && to == DType::kHalf;
-  const float scale = dequantises ? instruction.core.dequantisation_scale : 1.0f;
+  const float scale = dequantises ? DequantisationScale(instruction) : 1.0f;
   if (dequantises) mode = RoundMode::CAST_RINT;
   MapElements(instruction, extent, {dst, {src}, 1},
               [&](uint8_t* out, const uint8_t* const* in, int64_t count) {
@@ -155,7 +164,7 @@ Scalar ConvertScalar(float value, DType to, RoundMode mode) {
 }
 
 void SetDequantisationScale(const Call& call, half scale) {
-  Instruction(call, PIPE_S).core.dequantisation_scale = scale;
+  Instruction(call, PIPE_S).core.dequantisation_scale = static_cast<float>(scale);
 }
 
 }  // namespace ascemu
