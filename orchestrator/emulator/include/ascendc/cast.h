@@ -12,14 +12,14 @@ namespace ascemu {
 void Convert(const Call& call, AscendC::RoundMode mode, const Extent& extent, const Operand& dst,
              const Operand& src);
 Scalar ConvertScalar(float value, DType to, AscendC::RoundMode mode);
-void SetDequantisationScale(const Call& call, half scale);
+void SetDequantisationScale(const Call& call, float scale);
 }  // namespace ascemu
 
 namespace AscendC {
 
 // The factor that a Cast from int32_t to half applies.
 inline void SetDeqScale(half scale, ASCEMU_SITE) {
-  ascemu::SetDequantisationScale({"SetDeqScale", site}, scale);
+  ascemu::SetDequantisationScale({"SetDeqScale", site}, static_cast<float>(scale));
 }
 
 template <typename T, typename U>

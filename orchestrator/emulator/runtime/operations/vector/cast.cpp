@@ -163,8 +163,8 @@ Scalar ConvertScalar(float value, DType to, RoundMode mode) {
   return result;
 }
 
-void SetDequantisationScale(const Call& call, half scale) {
-  Instruction(call, PIPE_S).core.dequantisation_scale = static_cast<float>(scale);
+void SetDequantisationScale(const Call& call, float scale) {
+  Instruction(call, PIPE_S).core.dequantisation_scale = scale;
 }
 
 }  // namespace ascemu
