@@ -15,6 +15,7 @@ uint8_t* Bytes(const at::Tensor& tensor) { return static_cast<uint8_t*>(tensor.d
 
 at::Tensor Difference(const at::Tensor& a, const at::Tensor& b) {
   TORCH_CHECK(a.is_privateuseone() && a.scalar_type() == at::kFloat, "expected float32 on the NPU");
+  TORCH_CHECK(a.is_contiguous() && b.is_contiguous(), "expected contiguous inputs");
   int64_t cores = 0;
   TORCH_CHECK(aclrtGetDeviceInfo(0, ACL_DEV_ATTR_VECTOR_CORE_NUM, &cores) == ACL_SUCCESS);
   const Plan plan{a.numel()};
