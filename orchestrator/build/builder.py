@@ -8,9 +8,10 @@ from orchestrator.build.cmake import CMake
 from orchestrator.build.diagnostics import findings_from_failure
 from orchestrator.build.incremental import IncrementalBuild
 from orchestrator.build.outputs import built_outputs
-from orchestrator.emulator.device_log import embedded_findings
+from orchestrator.emulator.device_log import embedded_findings, has_kernels
 from orchestrator.model.chips import Chip
 from orchestrator.model.findings import Finding
+from orchestrator.model.unchecked_code import UNCHECKED, without_a_verdict
 from orchestrator.system.files import printable, read_source
 from orchestrator.system.odd_paths import require_usable_project, require_whole_path
 from orchestrator.targets.base import Environment
@@ -81,7 +82,9 @@ class Builder:
             return [self._no_library()]
         # From what was built, not from the log, which shows only what was compiled this time.
         outputs = built_outputs(self.workspace.build)
-        warnings = (finding for path in outputs for finding in embedded_findings(path))
+        warnings = [finding for path in outputs for finding in embedded_findings(path)]
+        if any(finding.kind == UNCHECKED for finding in warnings) and not any(map(has_kernels, outputs)):
+            warnings = without_a_verdict(warnings)
         return [self.workspace.in_task_terms(finding) for finding in warnings]
 
     def _describe(self, changed: list[str], is_configured_anew: bool) -> str:

@@ -1,10 +1,12 @@
 """Turns the output of CMake, the compilers and the linker into findings at the user's own lines."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from orchestrator.model.findings import Finding
+from orchestrator.model.unchecked_code import unsupported
 from orchestrator.system import disk
 from orchestrator.system.process import Completed
 from orchestrator.task.workspace import Workspace
@@ -15,6 +17,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PLACE = re.compile(r"^(?:In file included from | +from )?(?P<file>[^\s:][^:]*):(?P<line>\d+)(?::\d+)?[:,]")
 _ERROR = re.compile(r"^(?P<place>[^\s:].*?): (?:fatal )?error: (?P<message>.*)")
 _ANY_DIAGNOSTIC = re.compile(r": (?:(?:fatal )?error|warning|note): |^\[\d+/\d+\] |^FAILED: ")
+_NEXT_DIAGNOSTIC = re.compile(r": (?:(?:fatal )?error|warning): |^\[\d+/\d+\] |^FAILED: ")
 # A rule of the emulator's that its headers apply while compiling.
 _BROKEN_RULE = re.compile(
     r"static assertion failed\b.*?'?: (?P<message>[^':]*?\.) (?P<hint>.*) \[(?P<kind>\w+)\]$"
@@ -54,7 +57,7 @@ _HINTS = {
 UsersPath = Callable[[str], str | None]
 """The user's name for a file that a tool reported, or None if it is not one of theirs."""
 MissingApi = Callable[[str], str | None]
-"""Names what the toolchain lacks, given an error that is due to that."""
+"""Names what the toolchain lacks, given the message and notes of an error that is due to that."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,12 @@ class _Error:
     file: str | None = None
     line: int | None = None
     source_line: str = ""
+    notes: str = field(default="", compare=False)
+    """The tool's lines after the message."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.message}\n{self.notes}"
 
 
 def findings_from_failure(
@@ -90,12 +99,12 @@ def findings_from_failure(
     ):
         return [Finding(kind=full.kind, source="infra", message=full.message, hint=full.hint)]
     errors = list(dict.fromkeys(errors)) or [_Error("build_error", "\n".join(lines[-8:]))]
-    own = [_finding(error, workspace) for error in errors if not missing_api(error.message)]
+    own = [_finding(error, workspace) for error in errors if not missing_api(error.text)]
     return _gaps(errors, missing_api) or own[:_MOST_FINDINGS]
 
 
 def findings_in_compile(output: str, users_path: UsersPath, missing_api: MissingApi) -> list[Finding]:
-    """What the toolchain lacks, if that is why a compiler failed, or else the emulator's rules that were broken."""
+    """What the toolchain lacks, if that is why a compiler failed, or else the rules that were broken."""
     errors = list(_compile_errors(output.splitlines(), users_path))
     return _gaps(errors, missing_api) or [rule for error in errors if (rule := _broken_rule(error))]
 
@@ -106,13 +115,13 @@ def _gaps(errors: list[_Error], missing_api: MissingApi) -> list[Finding]:
     on_first_line = [
         error for error in errors if (error.file, error.line) == (errors[0].file, errors[0].line)
     ]
-    if not any(missing_api(error.message) for error in on_first_line):
+    if not any(missing_api(error.text) for error in on_first_line):
         return []
     first_uses: dict[str, _Error] = {}
     for error in errors:
-        if name := missing_api(error.message):
+        if name := missing_api(error.text):
             first_uses.setdefault(name, error)
-    return [_unsupported(name, error) for name, error in first_uses.items()][:_MOST_FINDINGS]
+    return [unsupported(name, error.file, error.line) for name, error in first_uses.items()][:_MOST_FINDINGS]
 
 
 def _compile_errors(lines: list[str], users_path: UsersPath) -> Iterator[_Error]:
@@ -124,9 +133,9 @@ def _compile_errors(lines: list[str], users_path: UsersPath) -> Iterator[_Error]
         own = _PLACE.match(line)
         quoted = _SOURCE_LINE.match(lines[index + 1]) if index + 1 < len(lines) else None
         is_users_line = own is not None and users_path(own["file"]) is not None
-        yield _Error(
-            "compile_error", error["message"], file, number, quoted[1] if quoted and is_users_line else ""
-        )
+        source_line = quoted[1] if quoted and is_users_line else ""
+        notes = itertools.takewhile(lambda each: not _NEXT_DIAGNOSTIC.search(each), lines[index + 1 :])
+        yield _Error("compile_error", error["message"], file, number, source_line, "\n".join(notes))
 
 
 def _users_place(lines: list[str], index: int, users_path: UsersPath) -> tuple[str | None, int | None]:
@@ -181,14 +190,3 @@ def _finding(error: _Error, workspace: Workspace) -> Finding:
     hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, message))
     hint = next(hints, "The build log has the tool's full output.")
     return Finding(kind=error.kind, message=message, hint=hint, file=error.file, line=error.line)
-
-
-def _unsupported(name: str, error: _Error) -> Finding:
-    return Finding(
-        kind="unsupported_arch" if name.startswith("the arch ") else "unsupported_api",
-        source="infra",
-        message=f"The emulator lacks {name}.",
-        hint="This is no verdict on the kernel. Use --target npu, or what docs/emulator-api.md lists.",
-        file=error.file,
-        line=error.line,
-    )

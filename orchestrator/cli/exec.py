@@ -3,7 +3,12 @@
 import argparse
 import sys
 
-from orchestrator.cli.target_options import add_remote_options, add_target_options, options_of
+from orchestrator.cli.target_options import (
+    add_cann_option,
+    add_remote_options,
+    add_target_options,
+    options_of,
+)
 
 HELP = "run a command, such as pytest or a project's own script, in a target's environment"
 
@@ -12,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] -- COMMAND..."
     parser.add_argument("--arch", metavar="CHIP", help="the chip to emulate (default: ascend910b3)")
     add_target_options(parser)
+    add_cann_option(parser)
     add_remote_options(parser)
     parser.add_argument("--strict", action="store_true", default=None, help="warnings fail the run")
     parser.add_argument("words", metavar="COMMAND", nargs=argparse.REMAINDER)

@@ -13,7 +13,14 @@ def add_target_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", metavar="N", type=int, help="which of the visible cards (default: 0)")
 
 
+def add_cann_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cann", metavar="RELEASE", help="warn of names that are newer (default: the oldest for the chip)"
+    )
+
+
 def add_build_options(parser: argparse.ArgumentParser) -> None:
+    add_cann_option(parser)
     parser.add_argument("--jobs", metavar="N", type=int, help="most jobs at once (default: one per core)")
     parser.add_argument(
         "--no-compile-check",

@@ -53,6 +53,14 @@ class _Note(msgspec.Struct):
     note: str
 
 
+class Compiled(msgspec.Struct):
+    """A source that has kernels, or code that the compiler left out."""
+
+    has_kernels: bool
+    """Other than stand-ins."""
+    left_out: list[Finding]
+
+
 @dataclass
 class DeviceLog:
     findings: list[Finding] = field(default_factory=list)
@@ -60,6 +68,7 @@ class DeviceLog:
     """What ran and could not be checked."""
     stack: KernelStack | None = None
     failed_compiles: list[FailedCompile] = field(default_factory=list)
+    compiled: list[Compiled] = field(default_factory=list)
 
 
 def read_device_log(path: Path) -> DeviceLog:
@@ -73,6 +82,8 @@ def read_device_log(path: Path) -> DeviceLog:
                 log.notes.append(msgspec.json.decode(line, type=_Note).note)
             elif line.startswith('{"diagnostics"'):
                 log.failed_compiles.append(msgspec.json.decode(line, type=FailedCompile))
+            elif line.startswith('{"has_kernels"'):
+                log.compiled.append(msgspec.json.decode(line, type=Compiled))
             else:
                 log.findings.append(msgspec.json.decode(line, type=Finding))
         except msgspec.DecodeError:
@@ -85,3 +96,8 @@ def embedded_findings(binary: Path) -> list[Finding]:
     """The warnings that the emulator's compiler left in it. Other compilers leave none."""
     text = b"".join(_EMBEDDED_FINDINGS.findall(binary.read_bytes()))
     return [msgspec.json.decode(line, type=Finding) for line in text.splitlines()]
+
+
+def has_kernels(binary: Path) -> bool:
+    """Whether the emulator's compiler put any into it, other than stand-ins."""
+    return b"ascemu-has-kernels" in binary.read_bytes()

@@ -13,6 +13,7 @@ WARNING_KINDS = (
     "approximate_instruction",
     "background_thread",
     "biased_error",
+    "code_unchecked",
     "config_unfit",
     "constraint_not_run",
     "double_in_kernel",
@@ -26,6 +27,7 @@ WARNING_KINDS = (
     "length_rounded_down",
     "link_outside_task",
     "mode_left_on",
+    "newer_api",
     "operands_overlap",
     "operator_unregistered",
     "probe_failed",
@@ -47,7 +49,9 @@ WARNING_KINDS = (
     "weights_unmatched",
 )
 ADVISORY_KINDS = (
+    "code_unchecked",
     "int32_limit",
+    "newer_api",
     "operator_unregistered",
     "setting_misspelt",
     "waits_for_later_program",

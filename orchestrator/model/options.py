@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from orchestrator.model.cann import cann_release
 from orchestrator.model.errors import UsageError
 
 TARGETS = ("auto", "npu", "emulator", "cuda")
@@ -46,6 +47,8 @@ class Options:
     remote_python: str | None = None
     ray: str | None = None
     """A cluster's address, or `local` for a private one."""
+    cann: str | None = None
+    """The release that the kernels are meant for, such as `9.0`. The emulator warns of newer names."""
 
     def __post_init__(self) -> None:
         if self.target is not None and self.target not in TARGETS:
@@ -53,6 +56,8 @@ class Options:
         if self.accuracy is not None and self.accuracy not in ACCURACY_RULES:
             hint = f"Choose one of {', '.join(ACCURACY_RULES)}."
             raise UsageError(f"Unknown accuracy rule {self.accuracy!r}.", hint)
+        if self.cann is not None:
+            cann_release(self.cann)
         if self.remote and self.ray:
             raise UsageError("--remote and --ray exclude each other.", "Give one of them.")
         for name, is_valid, expected in (
@@ -98,6 +103,7 @@ def _from_environment() -> Options:
         "strict": _flag,
         "accuracy": str,
         "compile_check": _flag,
+        "cann": str,
         "pinned": str,
         "jobs": int,
         **dict.fromkeys(("remote", "remote_workdir", "remote_python", "ray"), str),

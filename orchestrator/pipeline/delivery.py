@@ -9,6 +9,7 @@ from orchestrator.build.in_place import in_place_folder, install_in_place
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError, UsageError
 from orchestrator.model.results import Run
+from orchestrator.model.unchecked_code import UNCHECKED
 from orchestrator.pipeline.recorder import Recorder
 from orchestrator.targets.base import Target
 from orchestrator.task.model import Task
@@ -52,6 +53,12 @@ class Deliverer:
         if record.lacks_a_verdict:
             record.skip("Nothing was packed, because the build has no verdict.")
             return
+        if self._wanted.wheel and any(finding.kind == UNCHECKED for finding in record.run.findings):
+            raise InfraError(
+                "The wheel would lack the code that the emulator cannot compile.",
+                "Build it with --target npu.",
+                kind="unsupported_api",
+            )
         self._built[chip] = run = record.run
         sharing = [other for other, variant in self._variants.items() if variant == self._variants[chip]]
         if self._task.backend == "ascendc" and not workspace.libraries():

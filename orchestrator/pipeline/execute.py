@@ -11,11 +11,13 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.build.diagnostics import findings_in_compile
-from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, DeviceLog, read_device_log
+from orchestrator.model.cann import is_met_by
 from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
 from orchestrator.model.events import Event, Listener, noting
-from orchestrator.model.findings import Finding, errors_in
+from orchestrator.model.findings import ADVISORY_KINDS, Finding, errors_in
 from orchestrator.model.options import Options
+from orchestrator.model.unchecked_code import UNCHECKED, without_a_verdict
 from orchestrator.pipeline.reply import Reply
 from orchestrator.profiling.ncu.capture import capture_with_ncu
 from orchestrator.system import process
@@ -67,7 +69,7 @@ class NcuJob(Job, kw_only=True):
 
 
 def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
-    """Of the options, `arch`, `target`, `device` and `strict` apply."""
+    """Of the options, `arch`, `target`, `device`, `cann` and `strict` apply."""
     note = noting(listener)
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
@@ -83,10 +85,11 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
     for failed in log.failed_compiles:
         users_path = partial(_users_path, Path(failed.folder))
         log.findings += findings_in_compile(failed.diagnostics, users_path, environment.missing_api)
+    log.findings += _left_out(log)
     firsts: dict[object, Finding] = {}
     for each in log.findings:
         firsts.setdefault((each.kind, each.file, each.line, each.line or each.message, each.callers), each)
-    findings = list(firsts.values())
+    findings = [each for each in firsts.values() if not is_met_by(options.cann, each)]
     if log.stack and log.stack.signal != signal.SIGTERM:
         file, line = log.stack.place(_is_users_file)
         message = f"{log.stack.kernel} was killed by {process.describe_signal(log.stack.signal)}."
@@ -94,11 +97,24 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
         crash = Finding(kind="crash", message=message, hint=hint, file=file, line=line, core=log.stack.core)
         findings.append(msgspec.structs.replace(crash, callers=log.stack.callers))
     settled = (msgspec.structs.replace(each, line=each.line or None) for each in findings)
-    strict = (msgspec.structs.replace(each, severity="error") if options.strict else each for each in settled)
+    strict = (
+        msgspec.structs.replace(each, severity="error")
+        if options.strict and each.kind not in ADVISORY_KINDS
+        else each
+        for each in settled
+    )
     notes = list(dict.fromkeys(log.notes))
     for text in notes:
         note(text)
     return Execution(returncode, list(strict), notes)
+
+
+def _left_out(log: DeviceLog) -> list[Finding]:
+    """It costs the verdict of a command that compiled no other kernel, and did not load the result either."""
+    warnings = [finding for source in log.compiled for finding in source.left_out]
+    is_loaded = any(finding.kind == UNCHECKED for finding in log.findings)
+    has_kernels = any(source.has_kernels for source in log.compiled)
+    return warnings if is_loaded or has_kernels else without_a_verdict(warnings)
 
 
 def _is_users_file(file: str) -> bool:

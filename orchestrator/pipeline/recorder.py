@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.model.cann import is_met_by
 from orchestrator.model.errors import InfraError
 from orchestrator.model.events import Event, Listener
 from orchestrator.model.findings import ADVISORY_KINDS, Finding, errors_in
@@ -28,12 +29,14 @@ class Recorder:
         strict: bool,
         levels: Mapping[str, str],
         listener: Listener,
+        cann: str | None = None,
     ) -> None:
         """`levels` says for some kinds of warning whether they are errors, or ignored."""
         self.run = run
         self.folder = folder
         self._strict = strict
         self._levels = levels
+        self._cann = cann
         self._listener = listener
         self._label = f"{run.name} {run.arch or ''}".strip()
         self._stage = ""
@@ -138,7 +141,7 @@ class Recorder:
             if self._strict and level == "warning" and finding.kind not in ADVISORY_KINDS:
                 level = "error"
             settled = msgspec.structs.replace(finding, severity=level)
-            if level != "ignore" and _identity(settled) not in seen:
+            if level != "ignore" and not is_met_by(self._cann, finding) and _identity(settled) not in seen:
                 seen.add(_identity(settled))
                 self.run.findings.append(settled)
 

@@ -71,7 +71,10 @@ def run_task(job: TaskJob, out: OutputFolder, listener: Listener) -> list[Run]:
 
     def recorder(run: Run, folder: Path) -> Recorder:
         run.judged_against, run.pinned = digest, job.pinned
-        return Recorder(run, job.stages, folder, bool(job.all_options.strict), task.checks.warnings, listener)
+        options = job.all_options
+        return Recorder(
+            run, job.stages, folder, bool(options.strict), task.checks.warnings, listener, options.cann
+        )
 
     if job.stages == ("lint",):
         record = recorder(_new_run(task, None, None), out.path)

@@ -3,10 +3,11 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from orchestrator.emulator import toolchain
-from orchestrator.emulator.missing_api import missing_api
+from orchestrator.emulator.driver.missing_api import missing_api
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process, tools
@@ -82,7 +83,7 @@ class EmulatorTarget:
             collector="emulator",
             kernel_watch="launches",
             command_variables=autoloading() | _watching_for_gaps(root, variables["PATH"]),
-            missing_api=missing_api,
+            missing_api=partial(missing_api, root=root),
             # GNU ld takes as long over libtorch's symbols as g++ does over a kernel.
             cmake_definitions={"CMAKE_SHARED_LINKER_FLAGS_INIT": "-fuse-ld=gold"}
             if shutil.which("ld.gold")

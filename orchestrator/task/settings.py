@@ -16,7 +16,7 @@ from orchestrator.task.checks import Checks
 from orchestrator.task.misspellings import is_outside, misspellings, unusable_data_files
 from orchestrator.task.yaml_file import load_yaml
 
-_ONLY_IN_OUR_BLOCK = {*Checks.__struct_fields__, "strict", "compile_check"} - {"outputs"}
+_ONLY_IN_OUR_BLOCK = {*Checks.__struct_fields__, "strict", "compile_check", "cann"} - {"outputs"}
 _HINTS = {
     "`array` - at `$.arch`": "WA's arch is one chip. For several, write `orchestrate: {arch: [a, b]}`.",
     "at `$.baselines`": "Write `none`, in lower case, or `{replaces: TASK, native: FILE}`.",
@@ -31,6 +31,11 @@ class _OwnBlock(msgspec.Struct):
     strict: bool | None = None
     accuracy: str | None = None
     compile_check: bool | None = None
+    cann: str | float | None = None
+
+    def __post_init__(self) -> None:
+        # YAML reads 9.0 as a number.
+        self.cann = None if self.cann is None else str(self.cann)
 
 
 class _Eval(msgspec.Struct):

@@ -9,6 +9,8 @@ import pytest
 from support import ORCHESTRATE, append, edit, only_finding
 from tiny import FLAGS, answer, build
 
+from orchestrator import Options, build_tasks
+
 
 def test_arch_is_patched_in_included_files(project):
     assert [answer(build(project, arch)) for arch in ("910b3", "950pr_9599")] == [2201, 3510]
@@ -116,7 +118,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
         ("AscendC::TBuf<AscendC::TPosition::SPM> buffer;", "TPosition::SPM"),
         ("AscendC::MicroAPI::RegTensor<float> r;", "AscendC::MicroAPI"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
-        ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
+        ('#include "simt_api/asc_simt.h"\nSIMT_MACRO(1);', "the header simt_api/asc_simt.h"),
     ],
 )
 def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):
@@ -130,6 +132,41 @@ def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):
         line,
     )
     assert first.message == f"The emulator lacks {name}."
+
+
+def test_kernel_that_is_left_out_beside_another_is_a_warning_but_makes_no_wheel(project):
+    (project / "mm.asc").write_text("\n__global__ __cube__ void mm() {}\n")
+    for _ in ("compiled", "not compiled again"):
+        run = build(project, strict=True)
+        finding = only_finding(run)
+        assert (run.outcome, finding.kind, finding.location) == (
+            "ok",
+            "code_unchecked",
+            "ascendc_op/mm.asc:2",
+        )
+        assert finding.message == "The emulator lacks __cube__ kernels, so mm.asc was compiled without mm."
+    (run,) = build_tasks(project.parent, Options(target="emulator"), wheel=True).runs
+    assert (run.outcome, run.findings[0].kind) == ("infra_fail", "unsupported_api")
+    assert "wheel" not in run.artifacts
+
+
+def test_type_that_the_arch_lacks_fails_the_build_in_a_branch_that_never_runs(project):
+    code = "auto b = a.ReinterpretCast<bfloat16_t>(); if (sizeof(bfloat16_t) == 4) AscendC::Add(b, b, b, 16);"
+    line = edit(project / "k.asc", "// here", code)
+    finding = only_finding(build(project))
+    assert (finding.kind, finding.file, finding.line) == ("dtype_unsupported", "ascendc_op/k.asc", line)
+    assert finding.message == "Add does not take bfloat16_t on dav-2201."
+    assert finding.hint.startswith("It takes int16_t, int32_t, half, float.")
+    assert build(project, "950pr_9599").outcome == "ok"
+
+
+def test_newer_name_is_a_warning_until_the_task_states_its_cann(project):
+    line = edit(project / "k.asc", "// here", "AscendC::DisableDmaAtomic();")
+    run = build(project, strict=True)
+    assert (run.outcome, only_finding(run).kind, only_finding(run).line) == ("ok", "newer_api", line)
+    (project.parent / "task.yaml").write_text("orchestrate: {cann: 9.0}\n")
+    assert build(project).findings == []
+    assert only_finding(build(project, cann="8.5.1")).kind == "newer_api"
 
 
 def test_cmake_and_link_errors(project):

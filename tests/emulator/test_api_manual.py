@@ -5,6 +5,7 @@ import subprocess
 
 from support import REPOSITORY, shared
 
+from orchestrator.emulator.driver.vendor_names import our_words, vendor_names
 from orchestrator.emulator.toolchain import SOURCE_DIR
 from orchestrator.system import tools
 
@@ -39,8 +40,12 @@ def test_listed_names_are_declared():
 
 
 def test_declared_functions_of_the_vendor_are_listed():
-    vendors = {name.rpartition("::")[2] for name in (SOURCE_DIR / "vendor_names.txt").read_text().split()}
-    not_functions = {"BinaryRepeatParams", "UnaryRepeatParams", "Print"}
+    vendors = {
+        name
+        for owner, _, name in (each.rpartition("::") for each in vendor_names())
+        if owner in ("", *LISTED)
+    }
+    not_functions = {"Barrier", "BinaryRepeatParams", "UnaryRepeatParams", "Print"}
     assert declared_functions() & vendors - {name.lstrip(".") for name in LISTED} == not_functions
 
 
@@ -50,3 +55,16 @@ def test_names_that_cover_most_real_kernels_are_listed():
     names = set(", ".join(groups).split(", "))
     assert len(names) > 121
     assert names - LISTED == set()
+
+
+def test_listed_names_are_never_taken_for_gaps():
+    assert {name for name in LISTED if name[0] != "."} - our_words(SOURCE_DIR) == set()
+
+
+def test_first_releases_are_the_vendors():
+    rows = (re.findall(r"\| (\d\.\d) \|(.*)", row) for row in ROWS)
+    stated = {
+        name: release for row in rows for release, names in row for name in re.findall(r"`(\w+)`", names)
+    }
+    releases = {name: vendor_names()[name].release for name in LISTED & vendor_names().keys()}
+    assert stated == {name: release for name, release in releases.items() if release != "8.5"}

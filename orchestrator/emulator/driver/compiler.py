@@ -3,15 +3,19 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from . import address_spaces, hooks, launch_headers, reporting
 from .clang import ARCHS, Clang
 from .command_line import CommandLine
 from .device_code import DeviceCode
+from .gaps import preprocess_despite_gaps
 from .ir import Module
 from .launches import RewriteError, Settings, rewrite_launches
+from .newer_names import newer_names
 from .object_cache import CachedObject
+from .stand_ins import StandIns
 
 
 def main(root: str, host_compiler: str, zig: str, system_includes: str, *arguments: str) -> int:
@@ -91,13 +95,37 @@ class _Driver:
         if command.language_of(source) != "asc":
             self._run_host(source, ["-c", "-o", output])
             return
-        settings = Settings(self._arch(source), command.has_auto_sync, command.flushes_cache_at_end)
+        arch = self._arch(source)
+        text, missing = preprocess_despite_gaps(partial(self._preprocess, source), self._root)
+        stand_ins = StandIns(text, missing, self._root)
+        while True:
+            try:
+                self._compile_preprocessed(stand_ins, output, arch)
+                break
+            except subprocess.CalledProcessError as failure:
+                if not (isinstance(failure.stderr, str) and stand_ins.leave_out_failures(failure.stderr)):
+                    raise
+        # Only the orchestrator knows the user's CANN, so these are not printed.
+        newer, left_out = (
+            newer_names(stand_ins.code, arch, Path(self._root)),
+            stand_ins.notices(Path(source).name),
+        )
+        reporting.log_notices(newer)
+        reporting.print_notices(left_out)
+        reporting.log_compiled(stand_ins.has_real_kernels, left_out)
+        reporting.embed([*left_out, *newer], self._host, output)
+
+    def _compile_preprocessed(self, stand_ins: StandIns, output: str, arch: int) -> None:
+        command = self._command
+        settings = Settings(arch, command.has_auto_sync, command.flushes_cache_at_end)
         launchers = launch_headers.Launchers.asked_for_by(command)
-        text = rewrite_launches(self._preprocess(source, []), self._root, settings, launchers)
+        text = rewrite_launches(stand_ins.text(), self._root, settings, launchers)
         cached = CachedObject(text, [self._root, str(Path.cwd()), *self._clang.command])
         if not cached.restore(output) and self._compile_rewritten(text, output, settings.npu_arch):
             cached.store(output)
         if launchers:
+            for kernel, gap in stand_ins.lost_kernels().items():
+                launchers.refuse(kernel, gap)
             launchers.save(output)
 
     def _compile_rewritten(self, text: str, output: str, arch: int) -> bool:

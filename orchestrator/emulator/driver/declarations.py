@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .tokens import closing, outer_tokens, tokens
 
+KERNEL_MARK = '"ascemu_global"'
 _INCLUDE_MARKER = re.compile(r'\n# \d+ "(.*)" ([12])\b')
 _LANDMARK = re.compile(r"<<<|annotate\(\"ascemu_|address_space\(|\[aicore\]|, ?aicore\]")
 _TAKES_PARENTHESES = {"__attribute__", "alignas", "decltype"}

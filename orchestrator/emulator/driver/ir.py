@@ -19,7 +19,7 @@ _ANNOTATIONS = re.compile(r"\n@llvm\.global\.annotations = .*")
 _ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL})")
 _MARK = re.compile(rf'\n({SYMBOL}) = private .* c"ascemu_(\w+)\\00", section "llvm.metadata"')
 _LOCATION = re.compile(r"!dbg !(\d+)")
-_SYSTEM_HEADER = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/|/ziglang/lib/include/")
+SYSTEM_HEADER = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/|/ziglang/lib/include/")
 
 
 class Origin(NamedTuple):
@@ -110,7 +110,7 @@ class Module:
     def owner_of(self, file: str) -> str:
         if file.startswith(f"{self._root}/"):
             return "emulator"
-        return "user" if file and not _SYSTEM_HEADER.search(file) else "system"
+        return "user" if file and not SYSTEM_HEADER.search(file) else "system"
 
 
 def operands(text: str) -> list[str]:

@@ -34,7 +34,7 @@ class Launchers:
     def define(self, kernel: str, parameters: list[list[str]], is_template: bool, text: str) -> str:
         """The launcher's definition. Device pointers become `void*`, and structs are passed by address."""
         if is_template:
-            self._declarations[kernel] = "#error the emulator lacks ACLRT_LAUNCH_KERNEL for a template"
+            self.refuse(kernel, "ACLRT_LAUNCH_KERNEL for a template")
             return ""
         structs, declared, passed = "", ["uint32_t blocks", "void* stream"], ["blocks", "nullptr", "stream"]
         for index, words in enumerate(parameters):
@@ -53,6 +53,9 @@ class Launchers:
         signature = f'extern "C" uint32_t aclrtlaunch_{kernel}({", ".join(declared)})'
         self._declarations[kernel] = f"{structs}{signature};"
         return f" {signature} {{ {kernel}({', '.join(passed)}); return 0; }}"
+
+    def refuse(self, kernel: str, gap: str) -> None:
+        self._declarations[kernel] = f"#error the emulator lacks {gap}"
 
     def save(self, object_file: str) -> None:
         lines = (f"{kernel} {declaration}\n" for kernel, declaration in self._declarations.items())

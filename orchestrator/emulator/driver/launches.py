@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .address_spaces import QUALIFIER
-from .declarations import Declaration, declarations, own_code, parameters
+from .declarations import KERNEL_MARK, Declaration, declarations, own_code, parameters
 from .launch_headers import Launchers
 from .tokens import OPAQUE, RewriteError, error_at, outer_tokens, tokens
 
@@ -19,7 +19,6 @@ __all__ = ["RewriteError", "Settings", "rewrite_launches"]
 
 Edit = tuple[int, int, str]
 
-_KERNEL = '"ascemu_global"'
 _DEVICE = '__attribute__((annotate("ascemu_aicore")))'
 _SHARED = '__attribute__((annotate("ascemu_host"), annotate("ascemu_aicore")))'
 # What the vendor's __aicore__ expands to, which some libraries write themselves.
@@ -53,7 +52,7 @@ def rewrite_launches(text: str, root: str, settings: Settings, launchers: Launch
         elif landmark["space"]:
             edits.append((*landmark.span(), f" {_SHARED if landmark['host'] else _DEVICE}"))
     for declaration in declarations(code):
-        if _KERNEL in code[declaration.start : declaration.body]:
+        if KERNEL_MARK in code[declaration.start : declaration.body]:
             edits += _without_spaces(code, declaration.start, declaration.body)
             edits += _rewrite_kernel(text, declaration, settings, launchers)
         elif declaration.function() and not _DEVICE_MARK.search(code, declaration.start, declaration.end):

@@ -1,5 +1,6 @@
 """What the driver tells its caller: on stderr, in the device log, and inside the object file."""
 
+import json
 import os
 import re
 import subprocess
@@ -30,6 +31,23 @@ class Remark(NamedTuple):
     is_error: bool
     message: str
     notes: str
+
+    def places_in_notes(self) -> list[Place]:
+        return [(file, int(line)) for file, line in re.findall(r"^(.+?):(\d+):\d+: note: ", self.notes, re.M)]
+
+
+class Notice(NamedTuple):
+    """A finding that is a warning."""
+
+    place: Place
+    kind: str
+    message: str
+    hint: str
+
+    def as_finding(self) -> dict[str, object]:
+        source = "infra" if self.kind == "code_unchecked" else "kernel"
+        finding = {"kind": self.kind, "severity": "warning", "source": source, "message": self.message}
+        return {**finding, "hint": self.hint, "file": self.place[0], "line": self.place[1]}
 
 
 class Rejected(NamedTuple):
@@ -87,16 +105,36 @@ def show(diagnostics: str) -> str:
 
 
 def report(warnings: list[Rejected], host_compiler: str, output: str) -> None:
-    """The object keeps its warnings, so that they are reported when it is used without being recompiled."""
-    import json
+    notices = [
+        Notice(place, str(kind), f"Device code {does}, which bisheng is reported to reject.", hint)
+        for place, kind, does, hint in warnings
+    ]
+    print_notices(notices)
+    log_notices(notices)
+    embed(notices, host_compiler, output)
 
-    lines = ""
-    for (file, line), kind, does, hint in warnings:
-        message = f"Device code {does}, which bisheng is reported to reject."
+
+def print_notices(notices: list[Notice]) -> None:
+    for (file, line), kind, message, hint in notices:
         print(f"{file}:{line}: warning: {message} [{kind}]\n  {hint}", file=sys.stderr)
-        finding = {"kind": kind, "severity": "warning", "message": message, "hint": hint}
-        lines += json.dumps({**finding, "file": file, "line": line}) + "\n"
-    _append_to_log(lines)
+
+
+def log_notices(notices: list[Notice]) -> None:
+    _append_to_log(_json_lines(notices))
+
+
+def log_compiled(has_kernels: bool, left_out: list[Notice]) -> None:
+    """`orchestrate exec` decides from this whether what was left out costs the verdict."""
+    if has_kernels or left_out:
+        entry = {"has_kernels": has_kernels, "left_out": [notice.as_finding() for notice in left_out]}
+        _append_to_log(json.dumps(entry) + "\n")
+
+
+def embed(notices: list[Notice], host_compiler: str, output: str) -> None:
+    """The object keeps its warnings, so that they are reported when it is used without being recompiled."""
+    if not notices or output == os.devnull:
+        return
+    lines = _json_lines(notices)
     source, merged = Path(__file__).with_name("embedded_findings.cpp"), f"{output}.merged"
     definition = f"-DASCEMU_FINDINGS={json.dumps(lines)}"
     subprocess.run(
@@ -108,13 +146,15 @@ def report(warnings: list[Rejected], host_compiler: str, output: str) -> None:
 
 def log_failure(diagnostics: str) -> None:
     """`orchestrate exec` decides from this whether the emulator is to blame."""
-    import json
-
     folder = str(Path.cwd())
     # CMake's probes are expected to fail.
     if diagnostics and not re.search(r"/CMakeFiles/(CMakeScratch|CMakeTmp|[\d.]+/CompilerId)", folder):
         entry = {"diagnostics": os.fsencode(diagnostics).decode(errors="replace"), "folder": folder}
         _append_to_log(json.dumps(entry) + "\n")
+
+
+def _json_lines(notices: list[Notice]) -> str:
+    return "".join(json.dumps(notice.as_finding()) + "\n" for notice in notices)
 
 
 def _append_to_log(lines: str) -> None:

@@ -1,5 +1,6 @@
 """Just enough of a C++ lexer to find brackets in preprocessed text."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -12,7 +13,7 @@ OPAQUE = (
     r"|'(?:[^'\\\n]|\\.)*'"
 )
 _TOKEN = re.compile(rf"{OPAQUE}|\w+|\S", re.MULTILINE)
-_LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
+LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -30,10 +31,14 @@ def location(text: str, position: int) -> tuple[str, int]:
     start = position
     while start > 0:
         start = text.rfind("\n# ", 0, start) + 1
-        if marker := _LINE_MARKER.match(text, start):
-            file = re.sub(r"\\(.)", r"\1", marker[2]).encode("latin-1").decode(errors="replace")
-            return file, int(marker[1]) + text.count("\n", start, position) - 1
+        if marker := LINE_MARKER.match(text, start):
+            return marked_file(marker), int(marker[1]) + text.count("\n", start, position) - 1
     return "<unknown>", text.count("\n", 0, position) + 1
+
+
+def marked_file(marker: re.Match[str]) -> str:
+    """Clang writes what is not ASCII as octal escapes."""
+    return os.fsdecode(marker[2].encode("latin-1").decode("unicode_escape").encode("latin-1"))
 
 
 def tokens(text: str, start: int) -> Iterator[re.Match[str]]:

@@ -159,6 +159,13 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& s
                   {strides.Dst(dst.view()), strides.Src(src.view())}, ascemu::Scalar::Of(scalar));
 }
 
+template <typename T, typename Scalar, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const std::common_type_t<T>& scalar,
+                ascemu::Mask mask, ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, bool rounds,
+                ASCEMU_SITE) {
+  ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeats, strides, rounds, site);
+}
+
 template <typename T, typename U>
 void ShiftLeft(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<U>&, int32_t) {
   ASCEMU_LACKS_FORM(T, "ShiftLeft by a tensor");

@@ -55,6 +55,19 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu
                        {src.view(), src_block_stride, src_repeat_stride});
 }
 
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#define ASCEMU_SUM_INTO_WIDER(Name)                                          \
+  template <typename T, bool isSetMask = true, typename U, typename... Rest, \
+            std::enable_if_t<!std::is_same_v<T, U>, int> = 0>                \
+  void Name(const LocalTensor<U>&, const LocalTensor<T>&, Rest...) {         \
+    ASCEMU_LACKS_FORM(T, #Name " into a wider type");                        \
+  }
+
+ASCEMU_SUM_INTO_WIDER(WholeReduceSum)
+ASCEMU_SUM_INTO_WIDER(RepeatReduceSum)
+#undef ASCEMU_SUM_INTO_WIDER
+#endif
+
 #define ASCEMU_REDUCE_EXTREME(Name, type)                                                                    \
   template <typename T>                                                                                      \
   void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,        \

@@ -6,6 +6,7 @@
 
 #include "emulator/abi.h"
 #include "emulator/address_spaces.h"
+#include "emulator/pipes.h"
 
 // The driver finds these marks in the preprocessed text and in the IR.
 #define __global__ __attribute__((annotate("ascemu_global")))
@@ -17,10 +18,8 @@
 #define __schedmode__(mode)
 #define __forceinline__ inline
 
-// missing_api.py knows an error that starts with these words to be no fault of the kernel.
-#define ASCEMU_PRAGMA(text) _Pragma(#text)
-#define ASCEMU_ERROR(message) ASCEMU_PRAGMA(GCC error #message)
-#define ASCEMU_LACKS(what) ASCEMU_ERROR(the emulator lacks what)
+// The driver leaves out the declaration that has this mark.
+#define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
 #define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores)
 #define ASCEMU_MIX(cube_cores) ASCEMU_MIX_WITH_##cube_cores
 #define ASCEMU_MIX_WITH_0 __attribute__((annotate("ascemu_mix_vector")))
@@ -86,6 +85,9 @@ struct KernelLaunch : KernelBuild {
 };
 
 void RunKernel(const KernelLaunch& launch);
+
+// The body of a kernel or a function that was left out, because the emulator lacks `what`.
+[[noreturn]] void ReportGap(const char* what, const char* file, int line);
 
 // Notes where `<<<>>>` was written, and gives its first value back.
 uint32_t LaunchBlocks(AnyInteger blocks, ASCEMU_SITE);

@@ -1,0 +1,117 @@
+"""Tells a gap in the emulator from a mistake in the kernel, which compilers report in the same words."""
+
+import re
+from pathlib import Path
+
+from .vendor_names import our_words, vendor_names
+
+_VENDOR_FOLDERS = ("aclnn", "c_api/", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
+# The vendor offers a header under several paths. A bare softmax_tiling.h may as well be the project's own.
+_VENDOR_PATH = re.compile(
+    r"(?:lib|\w+_api|impl|interface|ascendc|tiling|utils|op_frame|acl)/|(?:kernel|asc|acl)_|\w+_(?:intf|api)\.h"
+)
+_VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul", "matmul_tiling")
+# vendor_names.txt cannot say what these hold: their headers are elsewhere, or their fields come from macros.
+_UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::tiling)(?:::|$)")
+# The driver, the headers and the CMake files say it themselves where they can.
+_DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
+_MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")
+_INCOMPLETE_TYPE = re.compile(r".*\bincomplete type '(?:const |class |struct )*((?:ge|gert|fe|AscendC)::\w+)")
+_UNKNOWN_NAME = [
+    re.compile(pattern)
+    for pattern in (
+        # clang's, for kernels.
+        r"no (?:member|type|template) named '(?P<name>\w+)'(?: in (?:namespace )?'(?P<scope>[^']+)')?",
+        r"(?:use of undeclared identifier|unknown type name|unknown template name) '(?P<name>\w+)'",
+        r"expected namespace name.*\n.*?(?:namespace|=) +(?:(?P<scope>[\w:]+)::)?(?P<name>\w+) *;",
+        # g++'s, for host code.
+        r"'(?P<name>\w+)' is not a member of '(?P<scope>[^']+)'",
+        r"'(?P<name>\w+)' in (?:namespace )?'(?P<scope>[^']+)'.* does not name a",
+        r"'(?P<scope>[^']+)'.* has no member named '(?P<name>\w+)'",
+        r"'(?:(?P<scope>[\w:]+)::)?(?P<name>\w+)' (?:has not been declared|was not declared in this scope)",
+        r"'(?P<name>\w+)' (?:does not name a type|is not a namespace-name)",
+        r"there are no arguments to '(?P<name>\w+)' that depend on a template parameter",
+        # The linker's.
+        r"undefined (?:reference to |symbol: )[`']?(?P<name>\w+)'?$",
+    )
+]
+# An unknown macro or qualifier is not named in the syntax error that it causes.
+_SYNTAX_ERROR = re.compile(r"(?:expected|a type specifier|unknown type name|variable).*\n +\d+ \| (.*)")
+_MACRO = re.compile(r"\b__\w+__\b|\b[A-Z]+_[A-Z\d_]+(?= *\()")
+_NO_OVERLOAD = re.compile(
+    r"no matching (?:member )?(?:function for call to|constructor for initialization of) "
+    r"(?:'[^']*' \(aka )?'(?:const )?(?:\w+(?:<[^'(]*?>)?::)*(?P<name>\w+)"
+    r"|too (?:many|few) arguments to function call(?s:.*?)note: '(?P<declared>\w+)(?:<.*>)?' declared here"
+)
+# g++ does not say how many there were.
+_TOO_MANY = re.compile(r"too many arguments to function '[^'(]*?(\w+)\((.*)\)")
+_ARGUMENTS_GIVEN = re.compile(r"(?:, but|, have|candidate expects .*,) (\d+|no)\b")
+_CANDIDATE = re.compile(
+    r"^(.*?):\d+:\d+: note: +(?!candidate: )(.*(?:candidate|conversion|deduc|declared here).*)", re.M
+)
+# The last parameter of the emulator's functions is the caller's line.
+_WRONG_COUNT = re.compile(r"(?:was|were) provided|candidate expects|declared here|ascemu::Site'|the implicit")
+
+
+def missing_api(error: str, root: Path) -> str | None:
+    """What the toolchain in `root` lacks, if a compiler's error comes from that.
+
+    `error` is its message, then any quoted line and notes.
+    """
+    if declared := _DECLARED_GAP.match(error) or _INCOMPLETE_TYPE.match(error):
+        return declared[1]
+    if header := _MISSING_HEADER.match(error):
+        return f"the header {header[1]}" if _is_vendors_header(header[1]) else None
+    if call := _NO_OVERLOAD.match(error):
+        return _missing_overload(call["name"] or call["declared"], error, root)
+    if call := _TOO_MANY.match(error):
+        ours = len(call[2].split(",")) if call[2] else 0
+        has_more = f"\n{root}/" in error and any(count > ours for count in _arities(call[1], root))
+        return f"{call[1]} with more than {ours} arguments" if has_more else None
+    matches = (match for pattern in _UNKNOWN_NAME if (match := pattern.match(error)))
+    names = [(match.groupdict().get("scope") or "", match["name"]) for match in matches]
+    if syntax := _SYNTAX_ERROR.match(error):
+        names += [("", macro) for macro in _MACRO.findall(syntax[1])]
+    return next(filter(None, (_missing_name(scope, name, root) for scope, name in names)), None)
+
+
+def _is_vendors_header(path: str) -> bool:
+    if path.startswith(_VENDOR_FOLDERS) or ("/" in path and path in vendor_names()):
+        return True
+    return bool(_VENDOR_PATH.match(path)) and Path(path).name in vendor_names()
+
+
+def _missing_name(scope: str, name: str, root: Path) -> str | None:
+    scope = re.sub(r"^(?:const |volatile |class |struct |::)*|<.*>", "", scope)
+    owner, declared = scope.rpartition("::")[2], vendor_names()
+    if _UNLISTED_SCOPE.match(scope):
+        return f"{scope}::{name}"
+    if owner not in _VENDOR_NAMESPACES and f"{owner}::{name}" in declared and owner:
+        return f"{owner}::{name}"
+    if scope and owner not in _VENDOR_NAMESPACES and not scope.startswith(("c10_npu::", "at_npu::")):
+        return None
+    spellings = {name, f"::{name}", *(f"{each}::{name}" for each in _VENDOR_NAMESPACES)}
+    is_vendors = spellings & declared.keys() or name.startswith("aclnn")
+    # If the compiler does not know a name of ours, it was used in the wrong place.
+    return f"{scope}::{name}".lstrip(":") if is_vendors and name not in our_words(root) else None
+
+
+def _missing_overload(name: str, error: str, root: Path) -> str | None:
+    """The call has a number of arguments that one of the vendor's overloads takes, and none of ours."""
+    given, candidates = _ARGUMENTS_GIVEN.search(error), _CANDIDATE.findall(error)
+    if given is None or not any(file.startswith(f"{root}/") for file, _ in candidates):
+        return None
+    if not all(_WRONG_COUNT.search(reason) for _, reason in candidates):
+        return None
+    count = int(given[1].replace("no", "0"))
+    return f"{name} with {count} argument{'s' * (count != 1)}" if count in _arities(name, root) else None
+
+
+def _arities(function: str, root: Path) -> set[int]:
+    """Of the vendor's function of that name, and of such members of the classes that we have."""
+    return {
+        int(count)
+        for name, declared in vendor_names().items()
+        if name == function or (name.endswith(f"::{function}") and name.partition("::")[0] in our_words(root))
+        for count in re.findall(r"\d+", declared.arities)
+    }

@@ -1,0 +1,166 @@
+"""Lets a source compile without the code that needs what the emulator lacks.
+
+A declaration that fails for such a gap is left out, and so is whatever names it. A kernel, or a function that
+other files may call, stays as a stand-in: its body only reports the gap. The rest of the source is compiled
+and checked as usual, so a mistake there is still an error.
+"""
+
+import os
+import re
+from functools import cached_property
+
+from . import reporting
+from .declarations import KERNEL_MARK
+from .definitions import Definition, definitions
+from .gaps import Gap, gap_of
+from .reporting import Notice, Remark
+from .tokens import RewriteError, location
+from .users_code import UsersCode
+
+_MARK = re.compile(r'__ascemu_lacks__\("([^"]*)"\)')
+_INSTANTIATION = re.compile(r"^(.+?):(\d+):\d+: note: (?:in instantiation of|while substituting)", re.M)
+_BROKEN_RULE = re.compile(r"static assertion failed.*\[\w+\]$")
+# device_log.py looks for this in what was built.
+_HAS_KERNELS = '\n__attribute__((used, retain)) static const char ascemu_mark[] = "ascemu-has-kernels";\n'
+# What is left has loose ends, and the project may compile with -Werror.
+_LOOSE_ENDS = ("unused", "unused-parameter", "extra-semi", "undefined-inline", "undefined-internal")
+_QUIETLY = "".join(f'#pragma clang diagnostic ignored "-W{name}"\n' for name in _LOOSE_ENDS)
+_MOST_NOTICES = 5
+_MOST_NAMES = 3
+_HINT = "That code went unchecked, and launching or calling it gives no verdict. Use --target npu."
+
+
+class StandIns:
+    def __init__(self, text: str, missing_headers: list[Gap], root: str) -> None:
+        """`text` is the preprocessed source."""
+        self._root = root
+        self._text = _MARK.sub(lambda mark: " " * len(mark[0]), text)
+        self.code = UsersCode(self._text, root)
+        self._missing_headers = missing_headers
+        self._hidden_by = next(iter(missing_headers), None)
+        """A missing header or namespace may explain any error, as nobody knows what it declares."""
+        self._gaps: dict[Definition, Gap] = {}
+        """Why each is left out."""
+        self._removed: set[Definition] = set()
+        """Those that leave no stand-in."""
+        for mark in _MARK.finditer(text):
+            # A qualifier may come before the first word of its declaration.
+            marked = next((each for each in self._definitions if mark.start() < each.end), None)
+            if marked and not (marked.is_kernel and marked.body is None):
+                self._leave_out(marked, Gap(mark[1], location(text, mark.start())), has_good_head=True)
+
+    @cached_property
+    def _definitions(self) -> list[Definition]:
+        return list(definitions(self.code.text))
+
+    @property
+    def has_real_kernels(self) -> bool:
+        if KERNEL_MARK not in self.code.text:
+            return False
+        return any(each.is_kernel and each.body and each not in self._gaps for each in self._definitions)
+
+    def lost_kernels(self) -> dict[str, str]:
+        """Those that have not even a stand-in, each with what it lacks."""
+        return {
+            each.names[-1]: self._gaps[each].what for each in self._removed if each.is_kernel and each.names
+        }
+
+    def text(self) -> str:
+        """Without what is left out. No line moves."""
+        pieces, position = [_QUIETLY if self._gaps else ""], 0
+        for definition in sorted(self._gaps, key=lambda each: each.start):
+            start, stand_in = definition.start, ""
+            if definition.body and definition not in self._removed:
+                start, stand_in = definition.body, _stand_in(self._gaps[definition])
+            lines = re.sub(r"(?m)^(?!# \d).+", "", self._text[start : definition.end])
+            pieces += [self._text[position:start], stand_in, lines]
+            position = definition.end
+        return "".join([*pieces, self._text[position:], _HAS_KERNELS if self.has_real_kernels else ""])
+
+    def leave_out_failures(self, diagnostics: str) -> bool:
+        """False if the first of these errors is the project's own, so that compiling again is of no use."""
+        errors = [each for each in reporting.remarks(diagnostics) if each.is_error]
+        # The compiler may complain of a line in other words before it names what it does not know.
+        gaps = {each[:2]: gap for each in reversed(errors) if (gap := gap_of(each, self._root))}
+        earlier, before = dict(self._gaps), len(self._gaps) + len(self._removed)
+        decided: set[Definition] = set()
+        for error in errors:
+            gap = gaps.get(error[:2]) or (None if _BROKEN_RULE.match(error.message) else self._hidden_by)
+            for definition, is_in_body in self._blamed(error):
+                if definition in earlier:
+                    self._leave_out(definition, earlier[definition], has_good_head=False)
+                elif gap and definition not in decided:
+                    self._leave_out(definition, gap, has_good_head=is_in_body)
+                decided.add(definition)
+            if len(self._gaps) + len(self._removed) == before:
+                if gap:
+                    raise RewriteError(f"{gap.place[0]}:{gap.place[1]}: error: the emulator lacks {gap.what}")
+                return False
+        return bool(errors)
+
+    def notices(self, source: str) -> list[Notice]:
+        """`source` is the file's name. model/unchecked_code.py reads the gap from the message."""
+        names: dict[str, list[str]] = {}
+        places = {gap.what: gap.place for gap in reversed([*self._missing_headers, *self._gaps.values()])}
+        for definition in sorted(self._gaps, key=lambda each: (not each.is_kernel, each.start)):
+            names.setdefault(self._gaps[definition].what, []).extend(definition.names[-1:])
+        names |= {gap.what: [] for gap in self._missing_headers if gap.what not in names}
+        return [
+            Notice(
+                places[what],
+                "code_unchecked",
+                f"The emulator lacks {what}, so {source} was compiled without {_listed(names[what])}.",
+                _HINT,
+            )
+            for what in list(names)[:_MOST_NOTICES]
+        ]
+
+    def _blamed(self, error: Remark) -> list[tuple[Definition, bool]]:
+        """Each with whether the error is in its body. A template may suit others, so its user pays."""
+        places = [(file, int(line)) for file, line in reversed(_INSTANTIATION.findall(error.notes))]
+        for place in [*places, (error.file, error.line)]:
+            found = [
+                (each, each.body is not None and each.body < end)
+                for start, end in self.code.spans(place)
+                for each in self._definitions
+                if each.start < end and start < each.end
+            ]
+            if found:
+                return found
+        return []
+
+    def _leave_out(self, first: Definition, gap: Gap, has_good_head: bool) -> None:
+        pending = [(first, has_good_head)]
+        while pending:
+            definition, has_good_head = pending.pop()
+            self._gaps.setdefault(definition, gap)
+            if definition in self._removed or (has_good_head and definition.is_called_from_elsewhere):
+                continue
+            self._removed.add(definition)
+            if definition.is_using_directive:
+                self._hidden_by = self._hidden_by or gap
+            elif names := set(definition.names):
+                # Overloads and specialisations go too, or another one might take its place unseen.
+                users = (each for each in self._definitions if names & each.mentions)
+                pending += ((each, not names & each.mentions_in_head) for each in users)
+            else:
+                self._hidden_by = self._hidden_by or gap
+                pending += ((each, True) for each in self._definitions if each.is_kernel and each.body)
+
+
+def _stand_in(gap: Gap) -> str:
+    file, line = gap.place
+    return f"{{ ::ascemu::ReportGap({_literal(gap.what)}, {_literal(file)}, {line}); }}"
+
+
+def _literal(text: str) -> str:
+    escaped = (
+        chr(byte) if re.match(rb"[\w /.:-]", bytes([byte])) else f"\\{byte:03o}" for byte in os.fsencode(text)
+    )
+    return f'"{"".join(escaped)}"'
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more or "it"

@@ -1,0 +1,44 @@
+"""The part of a preprocessed text that the project wrote, and where each of its lines came from."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterator
+
+from .ir import SYSTEM_HEADER, Place
+from .tokens import LINE_MARKER, marked_file
+
+_MARKER_LINE = re.compile(rf"^{LINE_MARKER.pattern}.*\n", re.M)
+_LIBRARY_HEADER = re.compile(
+    rf"{SYSTEM_HEADER.pattern}|/torch/include/|/include/python3|^<(built-in|command)"
+)
+
+
+class UsersCode:
+    def __init__(self, text: str, root: str) -> None:
+        self._stretches: list[tuple[int, int, str, int]] = []
+        """The start, the end, the file and the first line of what lies between two line markers."""
+        pieces, position = [], 0
+        for marker, following in itertools.pairwise([*_MARKER_LINE.finditer(text), None]):
+            assert marker
+            if _LIBRARY_HEADER.search(marker[2]) or (file := marked_file(marker)).startswith(f"{root}/"):
+                continue
+            start, end = marker.end(), following.start() if following else len(text)
+            self._stretches.append((start, end, file, int(marker[1])))
+            pieces += ["\n".rjust(start - position), text[start:end]]
+            position = end
+        self.text = "".join(pieces)
+        """Everything else is blank, so that positions are those of the whole text."""
+
+    def place(self, position: int) -> Place:
+        index = bisect.bisect(self._stretches, position, key=lambda stretch: stretch[0]) - 1
+        start, _, file, line = self._stretches[index]
+        return file, line + self.text.count("\n", start, position)
+
+    def spans(self, place: Place) -> Iterator[tuple[int, int]]:
+        """The start and end of that line, each time it was read. None if the file is not the project's."""
+        for start, end, file, first in self._stretches:
+            lines = self.text[start:end].split("\n") if file == place[0] else []
+            if 0 <= (index := place[1] - first) < len(lines) and lines[index].strip():
+                line_start = start + sum(map(len, lines[:index])) + index
+                yield line_start, line_start + len(lines[index])

@@ -1,0 +1,50 @@
+"""What the vendor declares, from vendor_names.txt, and which names the emulator's headers have."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+_ENTRY = re.compile(r"\[([\d.]+)\]|([\w:./-]+)(?:\(([\d,]+)\))?")
+# What lies in the emulator's own namespace, or in the host's that reuse a kernel's names; comments; strings.
+_NOT_OFFERED = re.compile(
+    r"(?<=^namespace )(ascemu|ge|gert|matmul_tiling) \{(?s:.*?)^\}  // namespace \1$"
+    r'|\bascemu(?:::\w+)+|//.*|"(?:[^"\\\n]|\\.)*"',
+    re.M,
+)
+_MEMBERS = re.compile(r"(\benum class [^{;]*)\{[^}]*\}|^((?:class|struct) [^{;]*)\{\n(?s:.*?)^\};", re.M)
+_PASTED = re.compile(r"\b(?:(\w+)##)?Name(?:##(\w+))?\b")
+
+
+class Declared(NamedTuple):
+    release: str
+    """The first CANN that has it."""
+    arities: str
+    """The numbers of arguments that it takes, between commas."""
+
+
+@cache
+def vendor_names() -> dict[str, Declared]:
+    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
+    names, release = {}, ""
+    for heading, name, arities in _ENTRY.findall(re.sub(r"#.*", "", text)):
+        if heading:
+            release = heading
+        else:
+            names[name] = Declared(release, arities)
+    return names
+
+
+@cache
+def our_words(root: Path) -> frozenset[str]:
+    """The words that a toolchain's headers offer to a project, other than as members."""
+    headers = [*root.glob("include/**/*.h"), *root.glob("python/torch_npu/include/**/*.h")]
+    return frozenset(word for header in headers for word in _words(header.read_text(encoding="utf-8")))
+
+
+def _words(header: str) -> list[str]:
+    code = _MEMBERS.sub(r"\1\2", _NOT_OFFERED.sub(r"\1", header))
+    # Macros make names such as Reduce##Name of their first argument.
+    arguments = re.findall(r"^ASCEMU_\w+\((\w+)", code, re.M)
+    pasted = (f"{before}{each}{after}" for before, after in _PASTED.findall(code) for each in arguments)
+    return [*re.findall(r"\w+", code), *pasted]

@@ -1,0 +1,72 @@
+"""Whose fault a compiler's error is. A line's comment names the gap; without one it is a mistake."""
+
+import subprocess
+
+import pytest
+
+from orchestrator.emulator.driver.missing_api import missing_api
+from orchestrator.emulator.driver.reporting import remarks
+from orchestrator.system import tools
+from orchestrator.targets.emulator import EmulatorTarget
+
+KERNEL = """\
+#include "kernel_operator.h"
+#include "lib/matmul_intf.h"
+using namespace AscendC; using T = LocalTensor<float>;
+void a(T x) { Mmadd(x); }
+void b(T x) { Add(x, x, 8); }
+void c(T x, LocalTensor<half> h) { Add(x, x, h, 8); }
+void d(T x) { Add(x, x, x, 8, 8); }
+void e(T x) { x.GetSiz(); }
+void f() { RoundMode::CAST_NEAREST; }
+void g() { SoftMaxTilingFunc(); }
+void h() { AscendC::aclrtMalloc(); }
+void i() { SetMaskCount(1); }
+void j(T x) { AscendC::MicroAPI::Exp(x); }  // AscendC::MicroAPI
+void k(T x) { Reg::Exp(x); }  // Reg
+void l(T x) { x.GetUserTag(); }  // LocalTensor::GetUserTag
+void m() { CubeFormat::NZ; }  // CubeFormat
+void n() { T x(0, 0); }  // LocalTensor with 2 arguments
+using namespace AscendC::Simt;  // AscendC::Simt
+using namespace Ascendc;
+ASCENDC_TPL_ARGS_DECL(Op, 1);  // ASCENDC_TPL_ARGS_DECL
+"""
+HOST = """\
+#include "exe_graph/runtime/tiling_context.h"
+#include "tiling/tiling_api.h"
+#include "acl/acl.h"
+using namespace AscendC; ge::Shape s; uint32_t n; void a() { aclrtMaloc(); }
+void b() { aclrtMalloc(1); }
+void c(platform_ascendc::PlatformAscendC* p) { p->GetCoreNumAvi(); }
+void d() { platform_ascendc::CoreMemType::L3; }
+void e() { aclrtBinaryUnLoad(0); }  // aclrtBinaryUnLoad
+void f() { AscendC::GetCumSumMaxMinTmpSize(); }  // AscendC::GetCumSumMaxMinTmpSize
+void g(gert::TilingContext* c) { c->GetAttrs(); }  // gert::TilingContext
+void h() { ge::AscendString t; }  // ge::AscendString
+int i=GetLayerNormMaxMinTmpSize(s,1,1,n,n,n,n);  // GetLayerNormMaxMinTmpSize with more than 5 arguments
+"""
+
+
+@pytest.mark.parametrize(("source", "is_kernel"), [(KERNEL, True), (HOST, False)], ids=["clang", "g++"])
+def test_errors(tmp_path, source, is_kernel):
+    root = EmulatorTarget().environment(print).toolchain_root
+    (path := tmp_path / "code.cpp").write_text(source)
+    compiler = [root / "bin/bisheng", "--npu-arch=dav-2201"] if is_kernel else [tools.host_compiler()]
+    command = [*compiler, f"-I{root}/include", "-c", path, "-o", "/dev/null"]
+    printed = subprocess.run(
+        command, capture_output=True, text=True, env={"LC_ALL": "C", "PATH": "/usr/bin:/bin"}
+    )
+    found = {}
+    for error in remarks(printed.stderr):
+        if error.is_error:
+            found[error.line] = found.get(error.line) or missing_api(error.message + error.notes, root)
+    lines = enumerate(source.splitlines()[3:], 4)
+    assert found == {number: line.partition("  // ")[2] or None for number, line in lines}
+
+
+@pytest.mark.parametrize(
+    ("header", "is_gap"),
+    [("lib/pad/pad.h", True), ("kernel_event.h", True), ("softmax_tiling.h", False), ("lib/mine.h", False)],
+)
+def test_header(tmp_path, header, is_gap):
+    assert missing_api(f"'{header}' file not found", tmp_path) == (f"the header {header}" if is_gap else None)

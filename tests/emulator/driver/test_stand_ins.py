@@ -1,0 +1,93 @@
+"""What the emulator lacks costs a verdict only when it is launched or called."""
+
+import re
+from pathlib import Path
+
+import pytest
+import torch
+from emulated import run_kernel
+
+from orchestrator import execute_command
+
+SOURCE = Path(__file__).with_name("gaps.asc")
+GAPS = [
+    pytest.param(kernel, number, found[2], id=kernel)
+    for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
+    if (found := re.search(r"  // ([\w, ]+): (.*)", line))
+    for kernel in found[1].split(", ")
+]
+
+
+@pytest.mark.parametrize(("kernel", "line", "what"), GAPS)
+def test_launch_names_the_gap_and_its_line(kernel, line, what):
+    outcome = run_kernel(SOURCE, kernel, torch.zeros(8, dtype=torch.int32))
+    (finding,) = outcome.findings
+    assert (finding.kind, finding.source, finding.message) == (
+        "unsupported_api",
+        "infra",
+        f"The emulator lacks {what}.",
+    )
+    assert (finding.file, finding.line) == (str(SOURCE), line)
+
+
+def test_kernel_beside_them_runs():
+    outcome = run_kernel(SOURCE, "works", torch.zeros(8, dtype=torch.int32))
+    assert (outcome.findings, outcome.tensors[0][0].item()) == ([], 7)
+
+
+@pytest.mark.parametrize("mistake", ["Ad(x, x, x, 8);", "Add(x, x, 8);", "Scatter(x); Mmad();"])
+def test_mistake_beside_a_gap_is_still_the_projects(tmp_path, mistake):
+    (tmp_path / "k.asc").write_text(
+        '#include "kernel_operator.h"\nusing namespace AscendC;\n'
+        "__global__ __aicore__ void mm() { Mmad(); }\n"
+        "__global__ __aicore__ void k() { LocalTensor<float> x;\n" + mistake.replace("; ", ";\n") + " }\n"
+    )
+    done = execute_command(["bisheng", "--npu-arch=dav-2201", "-c", f"{tmp_path}/k.asc", "-o", "/dev/null"])
+    assert (done.exit_code, done.findings) == (1, [])
+
+
+PROJECT = {
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.16)
+project(p CXX)
+set(SOC_VERSION Ascend910B3)
+include($ENV{ASCEND_HOME_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascendc_library(kernels STATIC vector.cpp cube.cpp)
+add_executable(main main.cpp)
+target_link_libraries(main kernels ascendcl)
+""",
+    "vector.cpp": '#include "kernel_operator.h"\nextern "C" __global__ __aicore__ void add(GM_ADDR x) {}\n',
+    "cube.cpp": """#include "kernel_operator.h"
+#include "lib/hccl/hccl.h"
+extern "C" __global__ __aicore__ void mm(GM_ADDR x) { AscendC::Mmad(); }
+int Plan(int m) { return m * sizeof(AscendC::MmadParams); }
+""",
+    "main.cpp": """#include "aclrtlaunch_add.h"
+#include "aclrtlaunch_mm.h"
+int Plan(int m);
+int main(int, char** words) {
+  ACLRT_LAUNCH_KERNEL(add)(1, nullptr, nullptr);
+  if (*words[1] == 'l') ACLRT_LAUNCH_KERNEL(mm)(1, nullptr, nullptr);
+  if (*words[1] == 'c') Plan(1);
+}
+""",
+}
+
+
+def test_static_library_with_launch_headers(tmp_path, monkeypatch):
+    def run(*command):
+        done = execute_command(command)
+        return done.exit_code, [
+            (each.message, each.line) for each in done.findings if each.severity == "error"
+        ]
+
+    monkeypatch.chdir(tmp_path)
+    for name, text in PROJECT.items():
+        (tmp_path / name).write_text(text)
+    assert run("sh", "-c", "cmake -B b -G Ninja && ninja -C b") == (0, [])
+    built_at = (tmp_path / "b/main").stat().st_mtime_ns
+    assert run("ninja", "-C", "b") == (0, [])
+    assert (tmp_path / "b/main").stat().st_mtime_ns == built_at
+    unlaunched = execute_command(["b/main", "neither"])
+    assert (unlaunched.exit_code, {each.kind for each in unlaunched.findings}) == (0, {"code_unchecked"})
+    assert run("b/main", "launch") == (3, [("The emulator lacks AscendC::Mmad.", 3)])
+    assert run("b/main", "call") == (3, [("The emulator lacks AscendC::MmadParams.", 4)])
