@@ -7,16 +7,17 @@ import msgspec
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Probe, Run
 from orchestrator.verify import shortcuts
+from orchestrator.verify.hints import KEPT_STATE_HINT
 from orchestrator.verify.large_grids import large_grids
 from orchestrator.verify.protocol import STRIDES_ADVICE, Limit, Prepared, ProbeSort
 from orchestrator.verify.runner import Subject
-from orchestrator.verify.sorts import KEPT_STATE_HINT
 from orchestrator.verify.verifier import Verifier
 
 # An error that the host or the kernel raises on purpose.
 _REFUSALS = ("exception", "trap")
 _ADVICE: dict[ProbeSort, str] = {
-    "strided": f"It is right for the same values when they are contiguous. {STRIDES_ADVICE}",
+    "strided": f"It is right for the same values when they are contiguous. {STRIDES_ADVICE} "
+    "Mind that empty_like keeps an input's strides (from torch_npu 26.1 on).",
     "epsilon": "It is right for larger values. Check that the kernel uses the reference's epsilon, "
     "in the same place, and squares in float32.",
 }

@@ -12,7 +12,7 @@ from orchestrator.system.cache import remember
 from orchestrator.targets.base import Environment
 from orchestrator.task.declarations import declared_operators, names_of
 from orchestrator.task.model import Task
-from orchestrator.verify import shortcuts, sorts
+from orchestrator.verify import hints, shortcuts
 from orchestrator.verify.expectations import Expectations
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.load_memo import load_memo
@@ -81,7 +81,7 @@ class Verifier:
         if any(finding.kind == "value_mismatch" for finding in findings):
             findings += _unmatched_weights(attempt)
         mark_failed(run.cases, findings)
-        return self._with_better_hints(findings, job, subject, run)
+        return self._with_better_hints(hints.pointing_at_causes(findings), job, subject, run)
 
     def passes_alone(self, job: VerifyJob, case: int, subject: Subject) -> bool:
         """Whether a case that failed after others is right as the first of a process."""
@@ -118,8 +118,8 @@ class Verifier:
         case = failed[0].case
         is_wrong = any(finding.kind == "value_mismatch" and finding.case == case for finding in findings)
         if is_wrong and case > 0 and self.passes_alone(job, case, subject):
-            return sorts.with_hint(findings, sorts.KEPT_STATE_HINT)
-        return sorts.with_the_sort_that_fails(findings, failed, passed)
+            return hints.with_hint(findings, hints.KEPT_STATE_HINT)
+        return hints.with_the_sort_that_fails(findings, failed, passed)
 
     def _notes(self, facts: list[Prepared]) -> Iterator[str]:
         if self._template.rule != "default":

@@ -6,7 +6,7 @@ import pytest
 from support import ADD, KERNEL, edit, kinds_of, only_finding, use_cases
 
 from orchestrator import Options, verify_tasks
-from orchestrator.verify.sorts import KEPT_STATE_HINT
+from orchestrator.verify.hints import KEPT_STATE_HINT
 
 FRIENDLY = "[[torch.randn(16, 64), torch.randn(16, 64)]]"
 

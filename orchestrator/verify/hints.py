@@ -1,4 +1,4 @@
-"""Says what the cases that fail have in common, and those that pass lack."""
+"""Hints that take the whole run to give: what the failing cases share, and what caused a mismatch."""
 
 import itertools
 
@@ -10,6 +10,17 @@ from orchestrator.verify.protocol import Prepared, Trait
 KEPT_STATE_HINT = (
     "It is right as the first call of a process, so an earlier call leaves something behind. "
     "If tiling or a buffer is cached, its key must hold every axis, the dtype and the arguments."
+)
+_SPOIL_VALUES = (
+    "gm_out_of_bounds",
+    "int32_overflow",
+    "length_rounded_down",
+    "operands_overlap",
+    "output_uninitialised",
+    "parameter_truncated",
+    "rows_not_packed",
+    "ub_out_of_bounds",
+    "undefined_lanes",
 )
 _LARGE_ADVICE = (
     "Check what only these reach: later tiles, further cores, and counts too large for their type."
@@ -28,13 +39,33 @@ def with_the_sort_that_fails(
 
 def with_hint(findings: list[Finding], fact: str, advice: str = "") -> list[Finding]:
     """The judge's hint is a guess from one output, and gives way. Any other finding knows its cause."""
+    causes = _causes(findings)
 
     def explained(finding: Finding) -> Finding:
-        hint = f"{fact} {advice}" if finding.kind == "value_mismatch" else f"{finding.hint} {fact}"
+        is_a_guess = finding.kind == "value_mismatch" and finding.case not in causes
+        hint = f"{fact} {advice}" if is_a_guess else f"{finding.hint} {fact}"
         is_of_a_case = finding.case is not None and finding.severity == "error" and finding.source == "kernel"
         return msgspec.structs.replace(finding, hint=hint.strip()) if is_of_a_case else finding
 
     return list(map(explained, findings))
+
+
+def pointing_at_causes(findings: list[Finding]) -> list[Finding]:
+    """A rule that the kernel broke at a known line says more than its wrong values do."""
+    causes = _causes(findings)
+
+    def pointed(finding: Finding) -> Finding:
+        if finding.kind != "value_mismatch" or (cause := causes.get(finding.case)) is None:
+            return finding
+        hint = f"The likely cause is the {cause.kind} at {cause.file}:{cause.line}."
+        return msgspec.structs.replace(finding, hint=hint)
+
+    return list(map(pointed, findings))
+
+
+def _causes(findings: list[Finding]) -> dict[int | None, Finding]:
+    """The first of each case."""
+    return {each.case: each for each in reversed(findings) if each.line and each.kind in _SPOIL_VALUES}
 
 
 def _sort_of(failed: list[Prepared], passed: list[Prepared]) -> Trait | None:

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from orchestrator.model.findings import Finding
+from orchestrator.verify.hints import pointing_at_causes, with_the_sort_that_fails
 from orchestrator.verify.protocol import Prepared
-from orchestrator.verify.sorts import with_the_sort_that_fails
 from orchestrator.verify.workers.traits import sizes_of, traits_of
 
 
@@ -59,3 +59,12 @@ def test_cases_with_nothing_in_common_keep_their_hint():
 
 def test_a_finding_that_knows_its_cause_keeps_it():
     assert hint([half(4, 64)], [case(4, 64)], "pipe_hazard") == "Own. Only the case in float16 fails."
+
+
+def test_a_mismatch_points_at_the_rule_that_its_own_case_broke():
+    rule = Finding(kind="rows_not_packed", severity="warning", message="", file="k.asc", line=33, case=1)
+    mismatches = [Finding(kind="value_mismatch", message="", hint="Own.", case=case) for case in (0, 1)]
+    assert [finding.hint for finding in pointing_at_causes([*mismatches, rule])[:2]] == [
+        "Own.",
+        "The likely cause is the rows_not_packed at k.asc:33.",
+    ]
