@@ -130,7 +130,9 @@ def test_files_with_other_names(task, tmp_path):
 
 def test_awkward_folder_name(task):
     moved = task.rename(task.with_name("算子 $HOME's op"))
-    line = edit(moved / KERNEL, ADD, "*(volatile int*)8 = 1;")
+    line = edit(moved / KERNEL, ADD, "static int calls; ++calls; *(volatile int*)8 = 1;")
     done = orchestrate("verify", moved, LC_ALL="C")
     assert done.returncode == 1
     assert f"{KERNEL}:{line}: error: The process was killed by SIGSEGV" in done.stdout
+    assert f"in Apply, called from {KERNEL}:" in done.stdout
+    assert f"Not checked: stores to global variables (first at my_op_kernel.asc:{line})" in done.stdout

@@ -4,6 +4,8 @@ import pytest
 import torch
 from emulated import run_kernel
 
+from orchestrator import execute_command
+
 SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;
 __aicore__ inline __attribute__((always_inline)) void Raise(int id) { SetFlag<HardEvent::V_S>(id); }
@@ -50,6 +52,9 @@ def run(what):
                 ("ub_out_of_bounds", 4, [("Clear", 8), ("Twice", 18)]),
             ],
         ),
+        # These two are found after their functions have returned.
+        (2, [("flag_misuse", 3, [("Raise", 19)])]),
+        (3, [("output_uninitialised", 10, [("Double", 20)])]),
     ],
 )
 def test_finding_names_its_callers(what, expected):
@@ -78,3 +83,19 @@ def test_run_says_what_it_could_not_check(what, words, line):
 def test_run_that_was_checked_in_full_says_nothing():
     outcome = run(7)
     assert (outcome.notes, outcome.findings) == ([], [])
+
+
+def test_exec_passes_both_on(tmp_path):
+    main = """#include "acl/acl.h"
+    int main() {
+      void* output;
+      aclrtMalloc(&output, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+      for (const int64_t what : {1, 5, 5}) run<<<2, nullptr, nullptr>>>((uint8_t*)output, what, 0);
+      return aclrtSynchronizeDevice();
+    }"""
+    (tmp_path / "k.asc").write_text(f"{SOURCE}#include <initializer_list>\n{main}")
+    script = 'cd "$0" && bisheng --npu-arch=dav-2201 k.asc -o k && ./k'
+    done = execute_command(["sh", "-c", script, str(tmp_path)])
+    assert (done.returncode, done.exit_code) == (0, 1)
+    assert [finding.callers[0].line for finding in done.findings] == [6, 8]
+    assert done.notes == ["Not checked: stores to global variables (first at k.asc:23)."]

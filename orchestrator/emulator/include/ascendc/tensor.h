@@ -66,7 +66,7 @@ const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value);
 void* ReferToElement(const Call& call, const Local& tensor, int64_t index);
 void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
-void* LocalRawPointer(const Call& call, const Local& tensor);
+uint64_t LocalRawPointer(const Call& call, const Local& tensor);
 // For instructions that take what GetPhyAddr returned. The buffer is unknown, so the view's is all of UB.
 Local ViewAtRawPointer(const Call& call, uint64_t pointer);
 
@@ -147,7 +147,7 @@ class LocalTensor {
   }
 
   uint64_t GetPhyAddr(uint32_t offset = 0, ASCEMU_SITE) const {
-    return reinterpret_cast<uint64_t>(ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view_));
+    return ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view_);
   }
 
   uint32_t GetSize() const { return ascemu::ElementsOfBytes<T>(view_.bytes); }

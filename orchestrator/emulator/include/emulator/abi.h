@@ -31,8 +31,14 @@ class Site {
   }
   static constexpr Site Unknown() { return Site(nullptr, 0); }
 
+  constexpr bool operator==(const Site& other) const {
+    return line == other.line && file == other.file && callers == other.callers;
+  }
+
   const char* file;
   int line;
+  // The runtime's number for the calls that led here. 0 stands for those that are under way.
+  uint32_t callers = 0;
 
  private:
   // Private, so that a braced argument can never select an overload by turning into a Site.

@@ -24,7 +24,7 @@ bool Continue(Footprint& earlier, const Footprint& piece) {
 
 Event::Event(const Call& api_call, pipe_t pipe, EventKind kind, uint64_t link)
     : core(CoreFor(api_call)),
-      call(api_call),
+      call(WithCallers(api_call, core)),
       tick(core.order.Issue(pipe == PIPE_S && kind == EventKind::kWork)),
       record_{kind, pipe, link, core.counters.vector_repeats} {
   ++core.launch.events;

@@ -35,6 +35,12 @@ class Event {
   EventRecord record_;
 };
 
+// For a call that is remembered, and may be reported later. An event's own call is like this.
+inline Call WithCallers(Call call, const Core& core) {
+  call.site.callers = core.callers->number();
+  return call;
+}
+
 // A number for the signals and the waits that belong together.
 inline uint64_t NewLink(Launch& launch) { return ++launch.links; }
 

@@ -32,8 +32,9 @@ bool Log(const std::string& line) {
 }
 
 const Callers& CallersOf(const Site& site) {
+  if (site.callers != 0) return Callers::WithNumber(site.callers);
   const Core* core = RunningCore();
-  return core != nullptr && site.file != nullptr ? *core->callers : Callers::None();
+  return core != nullptr && site.line != 0 ? *core->callers : Callers::None();
 }
 
 }  // namespace

@@ -26,8 +26,7 @@ struct Accessor {
   Call call;
 
   bool operator==(const Accessor& other) const {
-    return block == other.block && epoch == other.epoch && call.site.line == other.call.site.line &&
-           call.site.file == other.call.site.file;
+    return block == other.block && epoch == other.epoch && call.site == other.call.site;
   }
 };
 

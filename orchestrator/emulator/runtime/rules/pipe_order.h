@@ -30,7 +30,7 @@ struct Access {
   bool hidden_from_compiler = false;
 
   bool operator==(const Access& other) const {
-    return tick == other.tick && pipe == other.pipe && call.site.line == other.call.site.line &&
+    return tick == other.tick && pipe == other.pipe && call.site == other.call.site &&
            hidden_from_compiler == other.hidden_from_compiler;
   }
 };

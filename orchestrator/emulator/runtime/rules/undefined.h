@@ -16,9 +16,7 @@ struct Origin {
   Call call;
 
   bool is_untouched() const { return call.site.file == nullptr; }
-  bool operator==(const Origin& other) const {
-    return call.site.file == other.call.site.file && call.site.line == other.call.site.line;
-  }
+  bool operator==(const Origin& other) const { return call.site == other.call.site; }
 };
 
 // Fresh memory reads as NaN in every floating type, and as an unlikely integer.

@@ -8,9 +8,10 @@
 namespace ascemu {
 
 void SetAtomicOperation(const Call& call, AtomicOperation operation) {
-  AtomicMode& mode = Event(call).core.atomic;
+  const Event event(call);
+  AtomicMode& mode = event.core.atomic;
   mode.operation = operation;
-  mode.set_by = call;
+  mode.set_by = event.call;
 }
 
 void SetAtomicElement(const Call& call, DType type) {

@@ -16,7 +16,7 @@ void WriteControlBits(const Call& call, int first, int last, int64_t value) {
   const uint64_t bits = ~uint64_t{0} >> (63 - (last - first)) << first;
   Core& core = Event(call).core;
   core.control_register = (core.control_register & ~bits) | (static_cast<uint64_t>(value) << first & bits);
-  for (int bit = first; bit <= last; ++bit) core.control_bits_set_by[bit] = call;
+  for (int bit = first; bit <= last; ++bit) core.control_bits_set_by[bit] = WithCallers(call, core);
 }
 
 void ResetControlBits(const Call& call, int first, int last) {

@@ -129,11 +129,11 @@ void Put(const ScalarAccess& access, const Global& view, const void* value) {
 
 }  // namespace
 
-void* LocalRawPointer(const Call& call, const Local& tensor) {
+uint64_t LocalRawPointer(const Call& call, const Local& tensor) {
   if (tensor.allocated && tensor.space == Space::kUb) {
     CoreFor(call).pointers.NoteBuffer({tensor.buffer_begin, tensor.buffer_end});
   }
-  return reinterpret_cast<void*>(uintptr_t{tensor.address});
+  return tensor.address;
 }
 
 Local ViewAtRawPointer(const Call& call, uint64_t pointer) {

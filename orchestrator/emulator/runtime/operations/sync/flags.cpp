@@ -53,7 +53,7 @@ void RaiseFlag(const Call& call, HardEvent event, int32_t id) {
                   id, Describe(flag->by.site).c_str()),
            "Wait for a flag before raising it again, or give each buffer an id of its own."});
   }
-  raised.push_back({call, event, id, RaiseSignal(call, SourceOf(event))});
+  raised.push_back({WithCallers(call, CoreFor(call)), event, id, RaiseSignal(call, SourceOf(event))});
 }
 
 void AwaitFlag(const Call& call, HardEvent event, int32_t id) {
@@ -91,7 +91,7 @@ void ReleaseEventId(const Call& call, HardEvent event, int32_t id) {
 
 Flag RaiseQueueFlag(const Call& call, pipe_t source, pipe_t destination) {
   const auto event = static_cast<HardEvent>(EventBetween(source, destination));
-  return {call, event, FreeEventId(call, event, true), RaiseSignal(call, source)};
+  return {WithCallers(call, CoreFor(call)), event, FreeEventId(call, event, true), RaiseSignal(call, source)};
 }
 
 void AwaitQueueFlag(const Call& call, std::optional<Flag>& flag) {

@@ -89,14 +89,16 @@ void Lanes::CoverMask(const MaskRegister& mask) {
 }
 
 void UseCounterMask(const Call& call, bool counts_elements) {
-  MaskRegister& mask = Event(call).core.mask;
+  const Event event(call);
+  MaskRegister& mask = event.core.mask;
   mask.counts_elements = counts_elements;
-  mask.mode_set_by = call;
+  mask.mode_set_by = event.call;
 }
 
 void SetMaskBits(const Call& call, uint64_t high, uint64_t low) {
-  MaskRegister& mask = Event(call).core.mask;
-  mask.bits_set_by = call;
+  const Event event(call);
+  MaskRegister& mask = event.core.mask;
+  mask.bits_set_by = event.call;
   mask.high = high;
   mask.low = low;
 }
