@@ -19,6 +19,7 @@ declare void @ascemu_leave()
 """
 _ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
 _MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!\boperator)<.*")
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")
 _TYPE = re.compile(r'ptr addrspace\(\d\)|<?[<[{].*[]}>]|%"[^"]*"|\S+')
 _WORK = re.compile(
@@ -77,7 +78,8 @@ class _Instrumenter:
                 self._count_work()
             callee = call and self._function.module.functions.get(call[1])
             if self._is_users and callee and callee.owner == "user":
-                self._emit(f"call void @ascemu_enter({self._string(callee.origin.name)}, {self._site()})")
+                name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
+                self._emit(f"call void @ascemu_enter({self._string(name)}, {self._site()})")
                 self._lines.append(line)
                 is_returning = " to label " in line
                 if not is_returning:

@@ -15,7 +15,7 @@ __aicore__ inline void Twice(const LocalTensor<float>& x) {
   Clear(x, 64);
   Clear(x, 66);
 }
-__aicore__ inline void Double(const LocalTensor<float>& x) { Add(x, x, x, 64); }
+template <typename T> __aicore__ inline void Double(const LocalTensor<T>& x) { Add(x, x, x, 64); }
 constexpr float kTable[] = {1.0f, 2.0f};
 int64_t calls;
 extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t host_address) {
