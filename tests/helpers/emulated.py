@@ -77,6 +77,8 @@ def _library(source, arch):
             if not is_file:
                 file.write_text(source)
             flags = [f"--npu-arch={arch}", "-shared", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
+            # Tests pass numbers that are too large on purpose.
+            flags.append("-Wno-c++11-narrowing")
             if own := re.match(r"// flags: (.*)", texts[0]):
                 flags += own[1].split()
             driver = _environment().toolchain_root / "bin/bisheng"

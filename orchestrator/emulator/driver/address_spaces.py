@@ -7,23 +7,37 @@ only what the first attempt said of device code counts.
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator
 
+from .clang import Clang
 from .ir import Place
-from .reporting import Rejected, Remark, in_vendors_names
+from .reporting import Rejected, Remark, in_vendors_names, remarks
 
 QUALIFIER = re.compile(r"__attribute__\(\(address_space\([12]\)\)\)")
 _MENTION = re.compile(r"address[_ ]space")
 _CAST = re.compile(r"\w+_cast from '[^']*__(gm|ubuf)__")
 _LOSS = re.compile(
-    r"with an [lr]value of type '[^']*__(gm|ubuf)__|assigning '[^']*__(gm|ubuf)__|"
-    r"(pointer to|object in|object is in) (address space )?__(gm|ubuf)__"
+    r"(with an (?:[lr]value|expression) of type|assigning) '[^']*__(gm|ubuf)__|"
+    r"(pointer to|bind reference in|object is in) __(gm|ubuf)__"
 )
 HINT = "Keep the qualifier, as in reinterpret_cast<__gm__ float*>(x). Copy a struct field by field."
 
 
-def are_involved(diagnostics: str) -> bool:
-    return bool(_MENTION.search(diagnostics))
+def to_ir(text: str, clang: Clang) -> tuple[str, str, list[Remark]]:
+    """The IR, the warnings, and the errors that went away with the address spaces."""
+    try:
+        return *clang.to_ir(text), []
+    except subprocess.CalledProcessError as first:
+        if not _MENTION.search(first.stderr):
+            raise
+        try:
+            return *clang.to_ir(QUALIFIER.sub("", text)), [
+                each for each in remarks(first.stderr) if each.is_error
+            ]
+        except subprocess.CalledProcessError as second:
+            # Overloads on address spaces clash without them.
+            raise min(second, first, key=lambda each: each.stderr.count(": error: ")) from None
 
 
 def faults(errors: list[Remark], device_lines: set[Place], root: str) -> Iterator[Rejected]:

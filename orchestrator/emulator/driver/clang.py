@@ -1,4 +1,4 @@
-"""The three runs of clang that an ASC source takes: to preprocessed text, to IR, and to an object."""
+"""The runs of clang that an ASC source takes: to preprocessed text, to IR, and to an object."""
 
 import os
 import subprocess
@@ -70,10 +70,14 @@ class Clang:
         folders = dict.fromkeys([*library, f"{Path(zig).parent}/lib/include", *others])
         self._includes = ["-nostdinc", *(word for folder in folders for word in ("-isystem", folder))]
 
-    def preprocess(self, source: str, npu_arch: int, options: list[str]) -> tuple[str, str]:
+    def preprocess(
+        self, source: str, npu_arch: int, options: list[str], for_host: bool = False
+    ) -> tuple[str, str]:
         """The text, with line markers, and the warnings."""
         include = f"{self._root}/include"
-        ours = [*_ARCH_MACROS[npu_arch], "-include", f"{include}/emulator/builtins.h"]
+        ours = [*_ARCH_MACROS[npu_arch], "-D__NPU_DEVICE__", "-include", f"{include}/emulator/builtins.h"]
+        if for_host:
+            ours += ["-include", f"{include}/emulator/host_pass.h"]
         options = [*ours, *options, f"-I{include}", *self._includes]
         return _run([*self.command, *options, "-x", "c++", source, "-E"], None)
 
@@ -81,6 +85,9 @@ class Clang:
         """The IR, not optimised, and the warnings."""
         options = ["-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"]
         return _run([*self.command, *options, "-x", "c++-cpp-output", "-", "-o", "-"], text)
+
+    def check_syntax(self, text: str) -> None:
+        _run([*self.command, "-fsyntax-only", "-x", "c++-cpp-output", "-"], text)
 
     def to_object(self, ir: str, output: str) -> None:
         _run([*self._program, *_CODE_FLAGS, "-w", "-c", "-x", "ir", "-", "-o", output], ir)

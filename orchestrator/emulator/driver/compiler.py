@@ -6,16 +6,20 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from . import address_spaces, hooks, launch_headers, reporting
+from . import address_spaces, hooks, launch_headers, narrowing, reporting
 from .clang import ARCHS, Clang
 from .command_line import CommandLine
 from .device_code import DeviceCode
 from .gaps import preprocess_despite_gaps
+from .host_pass import HiddenKernelError, HostPass
 from .ir import Module
 from .launches import RewriteError, Settings, rewrite_launches
 from .newer_names import newer_names
 from .object_cache import CachedObject
 from .stand_ins import StandIns
+
+# Lets the device pass see what stands under `#ifndef __NPU_DEVICE__`.
+_SHOW_HOST_CODE = "-U__NPU_DEVICE__"
 
 
 def main(root: str, host_compiler: str, zig: str, system_includes: str, *arguments: str) -> int:
@@ -95,12 +99,23 @@ class _Driver:
         if command.language_of(source) != "asc":
             self._run_host(source, ["-c", "-o", output])
             return
-        arch = self._arch(source)
+        try:
+            self._compile_asc(source, output)
+        except HiddenKernelError:
+            if _SHOW_HOST_CODE in command.preprocessor:
+                what = "a launch, in host-only code, of a static kernel or of a template's new instance"
+                raise RewriteError(f"{source}:1: error: the emulator lacks {what}") from None
+            command.preprocessor.append(_SHOW_HOST_CODE)
+            self._compile(source, output)
+
+    def _compile_asc(self, source: str, output: str) -> None:
+        command, arch = self._command, self._arch(source)
         text, missing = preprocess_despite_gaps(partial(self._preprocess, source), self._root)
         stand_ins = StandIns(text, missing, self._root)
+        host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, self._root)
         while True:
             try:
-                self._compile_preprocessed(stand_ins, output, arch)
+                self._compile_preprocessed(stand_ins, host, output, arch)
                 break
             except subprocess.CalledProcessError as failure:
                 if not (isinstance(failure.stderr, str) and stand_ins.leave_out_failures(failure.stderr)):
@@ -115,23 +130,28 @@ class _Driver:
         reporting.log_compiled(stand_ins.has_real_kernels, left_out)
         reporting.embed([*left_out, *newer], self._host, output)
 
-    def _compile_preprocessed(self, stand_ins: StandIns, output: str, arch: int) -> None:
+    def _compile_preprocessed(
+        self, stand_ins: StandIns, host: HostPass | None, output: str, arch: int
+    ) -> None:
         command = self._command
         settings = Settings(arch, command.has_auto_sync, command.flushes_cache_at_end)
         launchers = launch_headers.Launchers.asked_for_by(command)
         text = rewrite_launches(stand_ins.text(), self._root, settings, launchers)
-        cached = CachedObject(text, [self._root, str(Path.cwd()), *self._clang.command])
-        if not cached.restore(output) and self._compile_rewritten(text, output, settings.npu_arch):
+        cached = CachedObject(
+            text + (host.text if host else ""), [self._root, str(Path.cwd()), *self._clang.command]
+        )
+        if not cached.restore(output) and self._compile_rewritten(text, host, output, arch):
             cached.store(output)
         if launchers:
             for kernel, gap in stand_ins.lost_kernels().items():
                 launchers.refuse(kernel, gap)
             launchers.save(output)
 
-    def _compile_rewritten(self, text: str, output: str, arch: int) -> bool:
+    def _compile_rewritten(self, text: str, host: HostPass | None, output: str, arch: int) -> bool:
         """True if it compiled without a remark."""
-        ir, diagnostics, space_errors = self._to_ir(text)
+        ir, diagnostics, space_errors = address_spaces.to_ir(text, self._clang)
         module = Module(ir, self._root)
+        narrowing.check(text, module, self._clang)
         device = DeviceCode(module)
         faults = device.faults(arch)
         if space_errors:
@@ -141,24 +161,12 @@ class _Driver:
                 1, "clang", stderr=diagnostics + reporting.as_diagnostics(errors)
             )
         reporting.show(diagnostics)
-        self._clang.to_object(hooks.instrument(module, device.functions), output)
+        hooks.instrument(module, device.functions)
+        if not (host and host.compile_with(module, output, self._host)):
+            self._clang.to_object(module.text(), output)
         if faults:
             reporting.report(faults, self._host, output)
         return not (faults or diagnostics)
-
-    def _to_ir(self, text: str) -> tuple[str, str, list[reporting.Remark]]:
-        """Also the warnings, and the errors that went away with the address spaces."""
-        try:
-            return *self._clang.to_ir(text), []
-        except subprocess.CalledProcessError as first:
-            if not address_spaces.are_involved(first.stderr):
-                raise
-            errors = [remark for remark in reporting.remarks(first.stderr) if remark.is_error]
-            try:
-                return *self._clang.to_ir(address_spaces.QUALIFIER.sub("", text)), errors
-            except subprocess.CalledProcessError as second:
-                # Overloads on address spaces clash without them.
-                raise min(second, first, key=lambda each: each.stderr.count(": error: ")) from None
 
     def _link(self, output: str) -> None:
         command = self._command

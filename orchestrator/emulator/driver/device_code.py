@@ -27,7 +27,7 @@ _REPORTED = [
     (
         r"uitofp .* to float|fptoui float",
         "unsigned_float_cast",
-        "converts between float and an unsigned type at run time",
+        "casts between float and an unsigned type at run time",
     ),
     (r"addrspacecast ptr addrspace", "address_space_dropped", "casts a pointer out of its address space"),
 ]
@@ -89,7 +89,8 @@ class DeviceCode:
                     calls += self._check_call(function, call, place)
                 elif value and value.lastindex and not _is_constant(function, line):
                     _, kind, does = reported[value.lastindex - 1]
-                    values.append(Rejected(place, kind, does, _HINTS[kind]))
+                    if kind != "unsigned_float_cast" or _spells_a_cast(place, " to float" in line):
+                        values.append(Rejected(place, kind, does, _HINTS[kind]))
         # A host function's doubles go away with it.
         first: dict[Place, Rejected] = {}
         for fault in sorted([*calls, *values], key=lambda each: each.kind is not None):
@@ -141,6 +142,13 @@ class DeviceCode:
         for body in self._own:
             if "body" in body.marks:
                 yield from visit(body, (body,))
+
+
+def _spells_a_cast(place: Place, to_float: bool) -> bool:
+    """bisheng takes the implicit conversion, which the vendor's own operators use. The IR is the same."""
+    target = r"(?:float|[A-Z]\w*)" if to_float else r"(?:unsigned[\w ]*|uint\d+_t|size_t|[A-Z]\w*)"
+    cast = rf"static_cast<\s*{target}\s*>\s*\(|\(\s*{target}\s*\)|\b(?:float|uint\d+_t|T)\("
+    return bool(re.search(rf"(?:{cast})(?![\s(]*[\d.]+f?\s*\)|\s*[\d.])", source_line(*place)))
 
 
 def _is_device_only(function: Function) -> bool:

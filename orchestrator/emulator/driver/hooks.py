@@ -28,8 +28,7 @@ _WORK = re.compile(
 )
 
 
-def instrument(module: Module, device_functions: Iterable[Function]) -> str:
-    """The module's text, with the hooks."""
+def instrument(module: Module, device_functions: Iterable[Function]) -> None:
     strings: dict[str, str] = {}
     for function in device_functions:
         if function.owner == "user" or "addrspace(" in function.text:
@@ -39,13 +38,7 @@ def instrument(module: Module, device_functions: Iterable[Function]) -> str:
         data = os.fsencode(string) + b"\0"
         escaped = "".join(f"\\{byte:02x}" for byte in data)
         constants.append(f'{name} = private unnamed_addr constant [{len(data)} x i8] c"{escaped}"\n')
-    text = module.text()
-    declarations = [line for line in _DECLARATIONS.splitlines() if line and _is_undeclared(line, text)]
-    return "\n".join([text, *declarations, *constants])
-
-
-def _is_undeclared(declaration: str, text: str) -> bool:
-    return not re.search(rf"\ndeclare [^@\n]*@{declaration.partition('@')[2].partition('(')[0]}\(", text)
+    module.head += _DECLARATIONS + "".join(constants)
 
 
 class _Instrumenter:

@@ -34,7 +34,7 @@ class Function:
         self.text = text
         self.symbol = heading[1]
         self.marks: set[str] = set()
-        """Its qualifiers, as builtins.h names them: `aicore`, `host`, `global`; or `body`, for a kernel's."""
+        """Its qualifiers, such as `aicore`, `host` and `global`; or a kernel's `body` or `stub`."""
         self._subprogram = heading[2]
 
     @cached_property
@@ -85,10 +85,10 @@ class Module:
             if symbol in self.functions and mark in marks:
                 self.functions[symbol].marks.add(marks[mark])
         # The list of annotations would keep every marked function alive after it was inlined.
-        self._head = _ANNOTATIONS.sub("", head)
+        self.head = _ANNOTATIONS.sub("", head)
 
     def text(self) -> str:
-        return "\ndefine ".join([self._head, *(function.text for function in self.defined)]) + self._tail
+        return "\ndefine ".join([self.head, *(function.text for function in self.defined)]) + self._tail
 
     def place_of(self, instruction: str) -> Place | None:
         location = _LOCATION.search(instruction)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from .command_line import CommandLine
 
+STUB = '__attribute__((annotate("ascemu_stub")))'
+"""Marks a function that we write to launch a kernel."""
 _SUFFIX = ".launchers"
 _ALL_DECLARATIONS = "aclrtlaunch_declarations.txt"
 _QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__", "__gm__"}
@@ -52,7 +54,8 @@ class Launchers:
                 passed.append(name)
         signature = f'extern "C" uint32_t aclrtlaunch_{kernel}({", ".join(declared)})'
         self._declarations[kernel] = f"{structs}{signature};"
-        return f" {signature} {{ {kernel}({', '.join(passed)}); return 0; }}"
+        definition = signature.replace('"C"', f'"C" {STUB}', 1)
+        return f" {definition} {{ {kernel}({', '.join(passed)}); return 0; }}"
 
     def refuse(self, kernel: str, gap: str) -> None:
         self._declarations[kernel] = f"#error the emulator lacks {gap}"

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from .address_spaces import QUALIFIER
 from .declarations import KERNEL_MARK, Declaration, declarations, own_code, parameters
-from .launch_headers import Launchers
+from .launch_headers import STUB, Launchers
 from .tokens import OPAQUE, RewriteError, error_at, outer_tokens, tokens
 
-__all__ = ["RewriteError", "Settings", "rewrite_launches"]
+__all__ = ["RewriteError", "Settings", "is_host_function", "rewrite_launches"]
 
 Edit = tuple[int, int, str]
 
@@ -26,7 +26,7 @@ _BRACKETED_SPACE = r"(?:(?<=\binline)|(?<=\"\)\)\)))[ ]*\[(?P<host>host, ?)?aico
 _LANDMARK = re.compile(
     rf"(?P<launch>(?<!operator)(?<!operator )<<<)|(?P<space>{_BRACKETED_SPACE})|{OPAQUE}", re.M
 )
-_DEVICE_MARK = re.compile(rf'"ascemu_aicore"|{_BRACKETED_SPACE}')
+_DEVICE_MARK = re.compile(rf'"ascemu_(?:aicore|global)"|{_BRACKETED_SPACE}')
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
 _KERNEL_TYPES = {
     '"ascemu_mix_vector"|KERNEL_TYPE_MIX_AIV_1_0': "kMixVector",
@@ -43,7 +43,10 @@ class Settings(NamedTuple):
     flushes_cache_at_end: bool = True
 
 
-def rewrite_launches(text: str, root: str, settings: Settings, launchers: Launchers | None = None) -> str:
+def rewrite_launches(
+    text: str, root: str, settings: Settings | None, launchers: Launchers | None = None
+) -> str:
+    """Without settings, kernels are only declared, as the host pass needs them."""
     code = own_code(text, root)
     edits: list[Edit] = []
     for landmark in _LANDMARK.finditer(code):
@@ -55,9 +58,13 @@ def rewrite_launches(text: str, root: str, settings: Settings, launchers: Launch
         if KERNEL_MARK in code[declaration.start : declaration.body]:
             edits += _without_spaces(code, declaration.start, declaration.body)
             edits += _rewrite_kernel(text, declaration, settings, launchers)
-        elif declaration.function() and not _DEVICE_MARK.search(code, declaration.start, declaration.end):
+        elif is_host_function(code, declaration):
             edits += _without_spaces(code, declaration.start, declaration.end)
     return _apply(text, edits)
+
+
+def is_host_function(code: str, declaration: Declaration) -> bool:
+    return bool(declaration.function()) and not _DEVICE_MARK.search(code, declaration.start, declaration.end)
 
 
 def _without_spaces(code: str, start: int, end: int) -> Iterator[Edit]:
@@ -90,7 +97,7 @@ def _rewrite_launch(text: str, start: int) -> list[Edit]:
 
 
 def _rewrite_kernel(
-    text: str, kernel: Declaration, settings: Settings, launchers: Launchers | None
+    text: str, kernel: Declaration, settings: Settings | None, launchers: Launchers | None
 ) -> Iterator[Edit]:
     function = kernel.function()
     if function is None:
@@ -106,6 +113,9 @@ def _rewrite_kernel(
         yield (*void.span(), "")
     yield opening + 1, opening + 1, _STUB_PARAMETERS + (", " if words else "")
     if text[kernel.body] == ";":
+        return
+    if settings is None:
+        yield kernel.body, kernel.end, ";" + re.sub(r"(?m)^[^#\n].*", "", text[kernel.body : kernel.end])
         return
 
     source = text[kernel.start : kernel.end]
@@ -134,7 +144,7 @@ def _c_stub(name: str, count: int) -> str:
     parameters = ", ".join(f"::ascemu::ParameterOf<{i}, decltype({name})>::Type p{i}" for i in indices)
     declaration = f"void ascemu_c_stub_{name}({parameters})"
     arguments = ", ".join(f"p{i}" for i in indices)
-    return f' {declaration} __asm__("{name}"); {declaration} {{ {name}({arguments}); }}'
+    return f' {declaration} __asm__("{name}"); {STUB} {declaration} {{ {name}({arguments}); }}'
 
 
 def _apply(text: str, edits: list[Edit]) -> str:

@@ -17,6 +17,10 @@ _VENDORS_NAMES = {
     r"__bf16\b": "bfloat16_t",
     r"__attribute__\(\(address_space\(1\)\)\)|address space '1'": "__gm__",
     r"__attribute__\(\(address_space\(2\)\)\)|address space '2'": "__ubuf__",
+    r"(?:ascemu::)?(?:Wide)?(?:Argument|Field)<([^<>]*)>": r"\1",
+    r" due to requirement '[^']*ascemu[^']*'": "",
+    r"__gm__ unsigned char\b": "__gm__ uint8_t",
+    r"'ascemu::\w+' \(aka ('[^']*')\)": r"\1",
     r"(?:ascemu::)?AnyInteger\b": "integer",
     r"('[^']*') \(aka \1\)": r"\1",
 }
@@ -31,6 +35,10 @@ class Remark(NamedTuple):
     is_error: bool
     message: str
     notes: str
+
+    def __str__(self) -> str:
+        severity = "error" if self.is_error else "warning"
+        return f"{self.file}:{self.line}:{self.column}: {severity}: {self.message}{self.notes}"
 
     def places_in_notes(self) -> list[Place]:
         return [(file, int(line)) for file, line in re.findall(r"^(.+?):(\d+):\d+: note: ", self.notes, re.M)]

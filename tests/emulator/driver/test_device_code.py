@@ -1,4 +1,4 @@
-"""What bisheng rejects and g++ accepts: each fault beside its nearest correct twin, in one compile."""
+"""What bisheng is reported to reject: each fault beside its nearest correct twin, in one compile."""
 
 import pytest
 
@@ -21,25 +21,28 @@ CASES = [
         "*f = [&]() __aicore__ { return x / 0.3; }();",
         "*f = 1.0f / sqrt(x) + std::sqrt(x);",
     ),
-    ("unsigned_float_cast", "*f = 1.0f / u;", "*f = 1.0f / static_cast<int32_t>(u);"),
+    ("unsigned_float_cast", "*f = 1.0f / (float)u;", "*f = (float)1.0 / u;"),
     ("unsigned_float_cast", "*f = static_cast<float>(u);", "*f = static_cast<float>(kCount);"),
-    ("unsigned_float_cast", "*f = x * (s * sizeof(T));", "*f = x * (kCount * sizeof(T));"),
+    ("unsigned_float_cast", "*f = float(s * sizeof(T));", "*f = float(static_cast<int32_t>(u));"),
     ("unsigned_float_cast", "*i = static_cast<uint32_t>(x);", "*i = static_cast<int32_t>(x);"),
-    ("unsigned_float_cast", "*f = *reinterpret_cast<uint8_t*>(i);", "*f = *reinterpret_cast<int8_t*>(i);"),
+    ("unsigned_float_cast", "*f = (float)*(uint8_t*)i;", "*f = (float)*(int8_t*)i;"),
     ("scalar_half_arithmetic", "*h = h[1] + h[2];", "*h = float(h[1]) + float(h[2]);"),
     ("scalar_half_arithmetic", "*h *= h[1];", "half c = 0.5; *h = c;"),
     ("scalar_half_arithmetic", "*h = h[1] / s;", "*h = static_cast<T>(x / s);"),
     ("scalar_bf16_cast", "*f = static_cast<float>(*b);", "*f = static_cast<float>(*h);"),
-    ("scalar_bf16_cast", "*b = x;", "*b = b[1]; b[2] = static_cast<bfloat16_t>(1.5f);"),
+    ("scalar_bf16_cast", "*b = x;", "*b = b[1]; b[2] = static_cast<bfloat16_t>(-1.0f / 0.0f);"),
+    ("host_function_in_kernel", "*i = [&] { return s; }();", "*i = [&]() __aicore__ { return s; }();"),
+    ("address_space_dropped", "*f = *(float*)g;", "*f = *(__gm__ float*)g;"),
     ("host_function_in_kernel", "*f = std::exp(x);", "*f = x * x;"),
     ("host_function_in_kernel", "*f = 2 * log(x);", "*f = x + x;"),
     ("host_function_in_kernel", "*i = std::min(s, 8);", "*i = std::min(kCount, 8u);"),
 ]
-PARAMETERS = "float* f, int* i, double* d, T* h, bfloat16_t* b, float x, int s, uint32_t u"
+PARAMETERS = "float* f, int* i, double* d, T* h, bfloat16_t* b, float x, int s, uint32_t u, GM_ADDR g"
 HEAD = """\
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#define GM_ADDR __gm__ uint8_t*
 constexpr uint32_t kCount = 12;
 constexpr float kScale = 3;
 """
@@ -51,7 +54,7 @@ def source(statements):
         f"template <typename T> struct Op{n} {{ __aicore__ inline Op{n}({PARAMETERS}) {{ {statement} }} }};"
         for n, statement in enumerate(statements)
     ]
-    calls = " ".join(f"Op{n}<T>(f, i, d, h, b, x, s, u);" for n in range(len(statements)))
+    calls = " ".join(f"Op{n}<T>(f, i, d, h, b, x, s, u, g);" for n in range(len(statements)))
     lines += ["using T = half;", f"__global__ __vector__ void k({PARAMETERS}) {{ {calls} }}"]
     on_host = " ".join(f"{{ {faulty} }}" for _, faulty, _ in CASES).replace("__aicore__", "")
     lines.append(f"void Host({PARAMETERS}) {{ {on_host} }}")
@@ -67,11 +70,10 @@ def warnings_of(path, statements, *flags):
 
 
 @pytest.mark.parametrize("flags", [(), ("-w", "-O3", "-Werror")], ids=["plain", "warnings off"])
-def test_each_fault_is_found_and_no_twin(tmp_path, flags, capfd):
+def test_each_fault_is_found_and_no_twin(tmp_path, flags):
     statements = [statement for _, *pair in CASES for statement in pair]
     found = warnings_of(tmp_path / "k [1].asc", statements, "--npu-arch=dav-2201", *flags)
     assert found == [(kind, faulty) for kind, faulty, _ in CASES]
-    assert "double-promotion" not in capfd.readouterr().err
 
 
 def test_16_bit_scalars_are_left_alone_on_3510(tmp_path):

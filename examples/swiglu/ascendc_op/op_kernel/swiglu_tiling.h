@@ -24,6 +24,7 @@ struct Tiling {
   DType dtype;
 };
 
+// The functions of this file are the host's. A kernel can call only those that are marked __aicore__.
 inline int64_t CeilDiv(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
 
 // `length` must be positive.

@@ -1,59 +1,62 @@
 // Copies between GM and UB.
 //
 // The parameter structs have exactly the vendor's constructors, because the length of a braced list is
-// what selects a DataCopyPad overload. Their fields are wider than the vendor's: see ascemu::AnyInteger.
+// what selects a DataCopyPad overload. Their fields are wider than the vendor's: see emulator/fields.h.
 #pragma once
 
 #include <cstdint>
 
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
+#include "emulator/fields.h"
+
+namespace ascemu {
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+using ExtGap = int64_t;
+#else
+using ExtGap = uint32_t;
+#endif
+}  // namespace ascemu
 
 namespace AscendC {
 
 struct DataCopyParams {
   DataCopyParams() = default;
-  DataCopyParams(ascemu::AnyInteger count, ascemu::AnyInteger length, ascemu::AnyInteger src_gap,
-                 ascemu::AnyInteger dst_gap)
-      : blockCount(count.field()),
-        blockLen(length.field()),
-        srcGap(src_gap.field()),
-        dstGap(dst_gap.field()) {}
+  DataCopyParams(ascemu::Argument<uint16_t> count, ascemu::Argument<uint16_t> length,
+                 ascemu::Argument<uint16_t> src_gap, ascemu::Argument<uint16_t> dst_gap)
+      : blockCount(count), blockLen(length), srcGap(src_gap), dstGap(dst_gap) {}
 
-  uint32_t blockCount = 1;
-  uint32_t blockLen = 0;
+  ascemu::Field<uint16_t> blockCount = 1;
+  ascemu::Field<uint16_t> blockLen = 0;
   union {
-    uint32_t srcGap = 0;
-    uint32_t srcStride;
+    ascemu::Field<uint16_t> srcGap = 0;
+    ascemu::Field<uint16_t> srcStride;
   };
   union {
-    uint32_t dstGap = 0;
-    uint32_t dstStride;
+    ascemu::Field<uint16_t> dstGap = 0;
+    ascemu::Field<uint16_t> dstStride;
   };
 };
 
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
-  DataCopyExtParams(ascemu::AnyInteger count, ascemu::AnyInteger length, ascemu::AnyInteger src_gap,
-                    ascemu::AnyInteger dst_gap, ascemu::AnyInteger reserved)
-      : blockCount(count.field()),
-        blockLen(length.field()),
-        srcStride(src_gap.field()),
-        dstStride(dst_gap.field()),
-        rsv(reserved.field()) {}
+  DataCopyExtParams(ascemu::Argument<uint16_t> count, ascemu::Argument<uint32_t> length,
+                    ascemu::Argument<ascemu::ExtGap> src_gap, ascemu::Argument<ascemu::ExtGap> dst_gap,
+                    ascemu::Argument<uint32_t> reserved)
+      : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), rsv(reserved) {}
 
-  uint32_t blockCount = 1;
+  ascemu::Field<uint16_t> blockCount = 1;
   uint32_t blockLen = 0;
-  uint32_t srcStride = 0;
-  uint32_t dstStride = 0;
+  ascemu::Field<ascemu::ExtGap> srcStride = 0;
+  ascemu::Field<ascemu::ExtGap> dstStride = 0;
   uint32_t rsv = 0;
 };
 
 template <typename T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
-  DataCopyPadExtParams(bool pad, ascemu::AnyInteger left, ascemu::AnyInteger right, T value)
-      : isPad(pad), leftPadding(left.field()), rightPadding(right.field()), paddingValue(value) {}
+  DataCopyPadExtParams(bool pad, ascemu::Argument<uint8_t> left, ascemu::Argument<uint8_t> right, T value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
 
   bool isPad = false;
   uint8_t leftPadding = 0;
@@ -64,8 +67,9 @@ struct DataCopyPadExtParams {
 // The padding value is the element's bit pattern.
 struct DataCopyPadParams {
   DataCopyPadParams() = default;
-  DataCopyPadParams(bool pad, ascemu::AnyInteger left, ascemu::AnyInteger right, ascemu::AnyInteger bits)
-      : isPad(pad), leftPadding(left.field()), rightPadding(right.field()), paddingValue(bits.value) {}
+  DataCopyPadParams(bool pad, ascemu::Argument<uint8_t> left, ascemu::Argument<uint8_t> right,
+                    ascemu::AnyInteger bits)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(bits.value) {}
 
   bool isPad = false;
   uint8_t leftPadding = 0;

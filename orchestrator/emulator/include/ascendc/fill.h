@@ -7,6 +7,7 @@
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
+#include "emulator/fields.h"
 
 namespace ascemu {
 void FillWithSequence(const Call& call, const Extent& extent, const Operand& dst, Scalar first, Scalar step);
@@ -48,8 +49,8 @@ ASCEMU_SEQUENCE(ArithProgression)
 
 struct BrcbRepeatParams {
   BrcbRepeatParams() = default;
-  BrcbRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger dst_repeat)
-      : dstBlkStride(dst_block.field()), dstRepStride(dst_repeat.field()) {}
+  BrcbRepeatParams(ascemu::Argument<uint16_t> dst_block, ascemu::Argument<uint16_t> dst_repeat)
+      : dstBlkStride(dst_block), dstRepStride(dst_repeat) {}
 
   uint16_t dstBlkStride = 1;
   uint16_t dstRepStride = 8;

@@ -6,6 +6,7 @@
 #include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
+#include "emulator/fields.h"
 
 namespace AscendC {
 
@@ -13,23 +14,23 @@ enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 
 struct GatherMaskParams {
   GatherMaskParams() = default;
-  GatherMaskParams(ascemu::AnyInteger src_block, ascemu::AnyInteger repeats, ascemu::AnyInteger src_repeat,
-                   ascemu::AnyInteger pattern_repeat)
-      : src0BlockStride(src_block.field()),
-        repeatTimes(repeats.field()),
-        src0RepeatStride(src_repeat.field()),
-        src1RepeatStride(pattern_repeat.field()) {}
+  GatherMaskParams(ascemu::Argument<uint8_t> src_block, ascemu::Argument<uint16_t> repeats,
+                   ascemu::Argument<uint16_t> src_repeat, ascemu::Argument<uint8_t> pattern_repeat)
+      : src0BlockStride(src_block),
+        repeatTimes(repeats),
+        src0RepeatStride(src_repeat),
+        src1RepeatStride(pattern_repeat) {}
 
   uint8_t src0BlockStride = 1;
-  uint32_t repeatTimes = 0;
+  ascemu::Field<uint16_t> repeatTimes = 0;
   uint16_t src0RepeatStride = 8;
   uint8_t src1RepeatStride = 8;
 };
 
 struct GatherRepeatParams {
   GatherRepeatParams() = default;
-  GatherRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger dst_repeat)
-      : dstBlkStride(dst_block.field()), dstRepStride(dst_repeat.field()) {}
+  GatherRepeatParams(ascemu::Argument<uint8_t> dst_block, ascemu::Argument<uint8_t> dst_repeat)
+      : dstBlkStride(dst_block), dstRepStride(dst_repeat) {}
 
   uint8_t dstBlkStride = 1;
   uint8_t dstRepStride = 8;
@@ -37,12 +38,9 @@ struct GatherRepeatParams {
 
 struct CopyRepeatParams {
   CopyRepeatParams() = default;
-  CopyRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src_block, ascemu::AnyInteger dst_repeat,
-                   ascemu::AnyInteger src_repeat)
-      : dstStride(dst_block.field()),
-        srcStride(src_block.field()),
-        dstRepeatSize(dst_repeat.field()),
-        srcRepeatSize(src_repeat.field()) {}
+  CopyRepeatParams(ascemu::Argument<uint16_t> dst_block, ascemu::Argument<uint16_t> src_block,
+                   ascemu::Argument<uint16_t> dst_repeat, ascemu::Argument<uint16_t> src_repeat)
+      : dstStride(dst_block), srcStride(src_block), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat) {}
 
   uint16_t dstStride = 0;
   uint16_t srcStride = 0;

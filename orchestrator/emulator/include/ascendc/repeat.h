@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "emulator/abi.h"
+#include "emulator/fields.h"
 
 namespace ascemu {
 void UseCounterMask(const Call& call, bool counts_elements);
@@ -20,13 +21,13 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 struct UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
-  constexpr UnaryRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src_block,
-                              ascemu::AnyInteger dst_repeat, ascemu::AnyInteger src_repeat,
+  constexpr UnaryRepeatParams(ascemu::Argument<uint16_t> dst_block, ascemu::Argument<uint16_t> src_block,
+                              ascemu::Argument<uint8_t> dst_repeat, ascemu::Argument<uint8_t> src_repeat,
                               bool /*reserved*/ = false)
-      : dstBlkStride(dst_block.field()),
-        srcBlkStride(src_block.field()),
-        dstRepStride(dst_repeat.field()),
-        srcRepStride(src_repeat.field()) {}
+      : dstBlkStride(dst_block),
+        srcBlkStride(src_block),
+        dstRepStride(dst_repeat),
+        srcRepStride(src_repeat) {}
 
   ascemu::Operand Dst(const ascemu::Local& tensor) const {
     return ascemu::Operand::Narrow(tensor, dstBlkStride, dstRepStride);
@@ -37,21 +38,21 @@ struct UnaryRepeatParams {
 
   uint16_t dstBlkStride = 1;
   uint16_t srcBlkStride = 1;
-  uint32_t dstRepStride = 8;
-  uint32_t srcRepStride = 8;
+  ascemu::Field<uint8_t> dstRepStride = 8;
+  ascemu::Field<uint8_t> srcRepStride = 8;
 };
 
 struct BinaryRepeatParams {
   constexpr BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(ascemu::AnyInteger dst_block, ascemu::AnyInteger src0_block,
-                               ascemu::AnyInteger src1_block, ascemu::AnyInteger dst_repeat,
-                               ascemu::AnyInteger src0_repeat, ascemu::AnyInteger src1_repeat)
-      : dstBlkStride(dst_block.field()),
-        src0BlkStride(src0_block.field()),
-        src1BlkStride(src1_block.field()),
-        dstRepStride(dst_repeat.field()),
-        src0RepStride(src0_repeat.field()),
-        src1RepStride(src1_repeat.field()) {}
+  constexpr BinaryRepeatParams(ascemu::Argument<uint8_t> dst_block, ascemu::Argument<uint8_t> src0_block,
+                               ascemu::Argument<uint8_t> src1_block, ascemu::Argument<uint8_t> dst_repeat,
+                               ascemu::Argument<uint8_t> src0_repeat, ascemu::Argument<uint8_t> src1_repeat)
+      : dstBlkStride(dst_block),
+        src0BlkStride(src0_block),
+        src1BlkStride(src1_block),
+        dstRepStride(dst_repeat),
+        src0RepStride(src0_repeat),
+        src1RepStride(src1_repeat) {}
 
   ascemu::Operand Dst(const ascemu::Local& tensor) const {
     return ascemu::Operand::Narrow(tensor, dstBlkStride, dstRepStride);
@@ -66,9 +67,9 @@ struct BinaryRepeatParams {
   uint8_t dstBlkStride = 1;
   uint8_t src0BlkStride = 1;
   uint8_t src1BlkStride = 1;
-  uint32_t dstRepStride = 8;
-  uint32_t src0RepStride = 8;
-  uint32_t src1RepStride = 8;
+  ascemu::Field<uint8_t> dstRepStride = 8;
+  ascemu::Field<uint8_t> src0RepStride = 8;
+  ascemu::Field<uint8_t> src1RepStride = 8;
 };
 
 inline void SetMaskCount(ASCEMU_SITE) { ascemu::UseCounterMask({"SetMaskCount", site}, true); }

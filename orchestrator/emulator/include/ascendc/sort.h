@@ -6,6 +6,7 @@
 #include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
+#include "emulator/fields.h"
 
 namespace ascemu {
 
@@ -47,16 +48,17 @@ struct MrgSortSrcList {
 
 struct MrgSort4Info {
   MrgSort4Info() = default;
-  MrgSort4Info(const uint16_t* lengths, bool stops, ascemu::AnyInteger valid, ascemu::AnyInteger repeats)
+  MrgSort4Info(const uint16_t* lengths, bool stops, ascemu::Argument<uint16_t> valid,
+               ascemu::Argument<uint16_t> repeats)
       : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
         ifExhaustedSuspension(stops),
-        validBit(valid.field()),
-        repeatTimes(repeats.field()) {}
+        validBit(valid),
+        repeatTimes(repeats) {}
 
   uint16_t elementLengths[ascemu::kMergeQueues] = {};
   bool ifExhaustedSuspension = false;
   uint16_t validBit = 0;
-  uint32_t repeatTimes = 1;
+  ascemu::Field<uint16_t> repeatTimes = 1;
 };
 
 template <typename T>

@@ -6,6 +6,7 @@
 #include "ascendc/element_types.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
+#include "emulator/fields.h"
 
 namespace AscendC {
 
@@ -15,9 +16,9 @@ enum class TransposeType : uint8_t { TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NH
 
 struct TransposeParamsExt {
   TransposeParamsExt() = default;
-  TransposeParamsExt(ascemu::AnyInteger n, ascemu::AnyInteger c, ascemu::AnyInteger h, ascemu::AnyInteger w,
-                     TransposeType type)
-      : nSize(n.field()), cSize(c.field()), hSize(h.field()), wSize(w.field()), transposeType(type) {}
+  TransposeParamsExt(ascemu::Argument<uint16_t> n, ascemu::Argument<uint16_t> c, ascemu::Argument<uint16_t> h,
+                     ascemu::Argument<uint16_t> w, TransposeType type)
+      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
 
   uint16_t nSize = 0;
   uint16_t cSize = 0;
@@ -28,17 +29,17 @@ struct TransposeParamsExt {
 
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
-  TransDataTo5HDParams(bool dst_high, bool src_high, ascemu::AnyInteger repeats,
-                       ascemu::AnyInteger dst_repeat, ascemu::AnyInteger src_repeat)
+  TransDataTo5HDParams(bool dst_high, bool src_high, ascemu::Argument<uint8_t> repeats,
+                       ascemu::Argument<uint16_t> dst_repeat, ascemu::Argument<uint16_t> src_repeat)
       : dstHighHalf(dst_high),
         srcHighHalf(src_high),
-        repeatTimes(repeats.field()),
-        dstRepStride(dst_repeat.field()),
-        srcRepStride(src_repeat.field()) {}
+        repeatTimes(repeats),
+        dstRepStride(dst_repeat),
+        srcRepStride(src_repeat) {}
 
   bool dstHighHalf = false;
   bool srcHighHalf = false;
-  uint32_t repeatTimes = 1;
+  ascemu::Field<uint8_t> repeatTimes = 1;
   uint16_t dstRepStride = 0;
   uint16_t srcRepStride = 0;
 };
