@@ -46,6 +46,8 @@ endif()
 configure_file(driver/bisheng.in bisheng @ONLY)
 install(PROGRAMS "${CMAKE_BINARY_DIR}/bisheng" DESTINATION bin)
 install(DIRECTORY driver/ DESTINATION libexec/asc_driver PATTERN bisheng.in EXCLUDE PATTERN __pycache__ EXCLUDE)
+# The driver starts once for each source, also where Python may not save its bytecode.
+install(CODE "execute_process(COMMAND [[${DRIVER_PYTHON}]] -m compileall -q \"\${CMAKE_INSTALL_PREFIX}/libexec\")")
 install(TARGETS ascend_emulator DESTINATION lib64)
 
 include(layout/layout.cmake)

@@ -89,6 +89,9 @@ class CommandLine:
             self.compile_only = True
         elif argument == "-E":
             self.preprocess_only = True
+        elif argument in ("-M", "-MM"):
+            self.preprocess_only = True
+            self.preprocessor.append(argument)
         elif argument == "--asc-aicore-lang":
             self._language = "asc"
         elif argument.startswith(_PREPROCESSOR):

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from .ir import CALL, Function, Module, Place, operands, value_of
+from .ir import CALL, Function, Module, operands, value_of
 
 _DECLARATIONS = """
 declare ptr @ascemu_load(ptr, i64, i32, i1 zeroext, ptr, i32)
@@ -18,6 +18,7 @@ declare void @ascemu_enter(ptr, ptr, i32)
 declare void @ascemu_leave()
 """
 _ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
+_QUALIFIED_ACCESS = re.compile(r"(?:, |@llvm\.mem\S+\()ptr addrspace\(")
 _MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!\boperator)<.*")
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")
@@ -31,7 +32,7 @@ _WORK = re.compile(
 def instrument(module: Module, device_functions: Iterable[Function]) -> None:
     strings: dict[str, str] = {}
     for function in device_functions:
-        if function.owner == "user" or "addrspace(" in function.text:
+        if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
             function.text = _Instrumenter(function, strings).text()
     constants = []
     for string, name in strings.items():
@@ -49,8 +50,8 @@ class _Instrumenter:
         self._lines: list[str] = []
         self._temporaries: list[str] = []
         self._names = 0
-        self._place = function.origin.place
-        self._work: list[Place] = []
+        self._instruction = ""
+        self._work: list[str] = []
         self._work_index = 0
 
     def text(self) -> str:
@@ -65,7 +66,7 @@ class _Instrumenter:
                     self._emit("call void @ascemu_leave()")
                     is_returning = False
                 continue
-            self._place = self._function.module.place_of(line) or self._place
+            self._instruction = line
             call = CALL.match(line)
             if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
                 self._count_work()
@@ -84,7 +85,7 @@ class _Instrumenter:
     def _count_work(self) -> None:
         if not self._work:
             self._work_index = len(self._lines)
-        self._work.append(self._place)
+        self._work.append(self._instruction)
 
     def _end_block(self) -> None:
         if self._work and self._is_users:
@@ -173,8 +174,9 @@ class _Instrumenter:
         self._emit(f"{plain} = addrspacecast {space[0]} {value} to ptr")
         return plain, int(space[1])
 
-    def _site(self, place: Place | None = None) -> str:
-        file, line = place or self._place
+    def _site(self, instruction: str | None = None) -> str:
+        place = self._function.module.place_of(instruction or self._instruction)
+        file, line = place or self._function.origin.place
         return f"{self._string(file)}, i32 {line}"
 
     def _string(self, text: str) -> str:

@@ -18,6 +18,9 @@ _ALIAS = re.compile(rf"\n({SYMBOL}) = [\w ]*alias .* ({SYMBOL})$", re.M)
 _ANNOTATIONS = re.compile(r"\n@llvm\.global\.annotations = .*")
 _ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL})")
 _MARK = re.compile(rf'\n({SYMBOL}) = private .* c"ascemu_(\w+)\\00", section "llvm.metadata"')
+_LINE_AND_SCOPE = re.compile(r"line: ([1-9]\d*),.* scope: !(\d+)")
+_NESTING = re.compile(r'["([{<)]')
+_SEPARATOR = re.compile(r'"[^"]*"|[][(){}<>,]')
 _LOCATION = re.compile(r"!dbg !(\d+)")
 SYSTEM_HEADER = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/|/ziglang/lib/include/")
 
@@ -43,7 +46,7 @@ class Function:
         place = (self.module.file_of(node), int(_field(node, "line") or 0))
         return Origin(_string(node, "name"), place, "DIFlagArtificial" in node)
 
-    @property
+    @cached_property
     def owner(self) -> str:
         """`user`, `emulator` or `system`."""
         return self.module.owner_of(self.origin.place[0])
@@ -71,6 +74,7 @@ class Module:
         code, separator, metadata = text.partition("\nattributes #0 = ")
         self._tail = separator + metadata
         self._nodes: dict[str, str] = dict(re.findall(r"\n!(\d+) = (.*)", metadata))
+        self._places: dict[str, Place | None] = {}
         self._files: dict[str, str] = {}
         head, *definitions = code.split("\ndefine ")
         self.defined = [
@@ -92,9 +96,10 @@ class Module:
 
     def place_of(self, instruction: str) -> Place | None:
         location = _LOCATION.search(instruction)
-        node = self.node(location and location[1])
-        line = int(_field(node, "line") or 0)
-        return (self.file_of(self.node(_field(node, "scope"))), line) if line else None
+        if location and location[1] not in self._places:
+            found = _LINE_AND_SCOPE.search(self.node(location[1]))
+            self._places[location[1]] = found and (self.file_of(self.node(found[2])), int(found[1]))
+        return location and self._places[location[1]]
 
     def node(self, number: str | None) -> str:
         return self._nodes.get(number or "", "")
@@ -115,8 +120,10 @@ class Module:
 
 def operands(text: str) -> list[str]:
     """Splits at the outer commas, up to the bracket that closes the list if there is one."""
+    if not _NESTING.search(text):
+        return text.split(", ")
     found, depth, start = [], 0, 0
-    for mark in re.finditer(r'"[^"]*"|[][(){}<>,]', text):
+    for mark in _SEPARATOR.finditer(text):
         depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
         if depth < 0:
             text = text[: mark.start()]

@@ -28,7 +28,11 @@ def newer_names(code: UsersCode, arch: int, root: Path) -> list[Notice]:
     for token in tokens(code.text, 0) if newer else ():
         if token[0] in places:
             places[token[0]].append(token.start())
-    firsts = (next(_uses(code.text, word, newer[word], places[word], root), None) for word in newer)
+    # What the emulator does not offer can only have compiled as somebody else's.
+    uses = (_uses(code.text, word, newer[word], places[word]) for word in newer)
+    firsts = (
+        next((use for use in each if use[1].partition("::")[0] in our_words(root)), None) for each in uses
+    )
     return [
         Notice(
             code.place(at),
@@ -40,11 +44,9 @@ def newer_names(code: UsersCode, arch: int, root: Path) -> list[Notice]:
     ]
 
 
-def _uses(text: str, word: str, names: list[str], places: list[int], root: Path) -> Iterator[tuple[int, str]]:
+def _uses(text: str, word: str, names: list[str], places: list[int]) -> Iterator[tuple[int, str]]:
     befores = [(at, _BEFORE.search(text[max(0, at - 80) : at])) for at in places]
     is_own = any(before and _declares(text, before["last"], at + len(word)) for at, before in befores)
-    # What the emulator does not offer can only have compiled as somebody else's.
-    names = [name for name in names if name.partition("::")[0] in our_words(root)]
     for at, before in befores:
         if before and before["owner"]:
             name = word if before["owner"] == "AscendC" else f"{before['owner']}::{word}"

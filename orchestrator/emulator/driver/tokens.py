@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
-# A line marker or pragma, and every kind of literal that may hide a bracket.
+# A blanked header, which is slow to pass a character at a time; a line marker or pragma; and every kind of
+# literal that may hide a bracket.
 OPAQUE = (
-    r"^\#.*$"
+    r" {8,}|^\#.*$"
     r'|(?<!\w)(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'
     r'|"(?:[^"\\\n]|\\.)*"'
     r"|(?<!\w)\d[\w.']*"
@@ -42,7 +43,7 @@ def marked_file(marker: re.Match[str]) -> str:
 
 
 def tokens(text: str, start: int) -> Iterator[re.Match[str]]:
-    return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith("#"))
+    return (token for token in _TOKEN.finditer(text, start) if not token[0].startswith(("#", " ")))
 
 
 def closing(text: str, opening: int) -> int:

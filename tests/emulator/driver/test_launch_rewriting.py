@@ -45,3 +45,10 @@ def test_other_code_is_left_alone(text):
 def test_malformed_code_is_an_error_at_its_line(code):
     with pytest.raises(RewriteError, match=r"^my dir/k\.asc:42: error: expected"):
         rewrite_launches(f'# 1 "<built-in>"\n# 41 "my dir/k.asc"\n\n{code}\n', "/root", Settings(2201))
+
+
+def test_dependencies_alone_and_the_c_librarys_limits(tmp_path):
+    source = tmp_path / "k.asc"
+    source.write_text("#include <climits>\n#ifndef PATH_MAX\n#error\n#endif\n")
+    done = orchestrate("exec", "--", "bisheng", "--npu-arch=dav-2201", "-M", source)
+    assert (done.returncode, done.stdout.split()[0], str(source) in done.stdout) == (0, "k.o:", True)
