@@ -58,7 +58,8 @@ def output_of(run):
     return done.stdout
 
 
-def test_legacy_library_follows_the_chip(legacy):
+def test_legacy_library_follows_the_chip_and_not_the_hosts_options(legacy):
+    edit(legacy / "CMakeLists.txt", "ascendc_library(", "add_compile_options(-hno-unused)\nascendc_library(")
     assert output_of(build(legacy, "950pr_9599")) == "3510121"
 
 

@@ -12,7 +12,9 @@ int main(int count, char**) {
   return count > 1 && planner.GetTiling(plan) == -1;
 }
 """
-VECTOR_KERNEL = """#include "lib/matmul_intf.h"
+VECTOR_KERNEL = """#include "kernel_tiling/kernel_tiling.h"
+#include "lib/matmul_intf.h"
+namespace NpuArch {}  // Only the host's headers have an enum of this name.
 using namespace matmul;
 struct Plan { uint32_t count; };
 __global__ __vector__ void k() { REGISTER_TILING_DEFAULT(NAME); GetBlockIdx(); }
@@ -48,4 +50,5 @@ def test_vector_kernel_may_include_matmul_and_register_a_plan_that_exists(tmp_pa
     source = tmp_path / "k.asc"
     source.write_text(VECTOR_KERNEL)
     command = ["bisheng", "--npu-arch=dav-2201", "-c", str(source), "-o", f"{source}.o"]
-    assert [execute_command([*command, f"-DNAME={name}"]).exit_code for name in ("Plan", "Plann")] == [0, 1]
+    runs = [execute_command([*command, f"-DNAME={name}"]) for name in ("Plan", "Plann")]
+    assert [(run.exit_code, run.findings) for run in runs] == [(0, []), (1, [])]

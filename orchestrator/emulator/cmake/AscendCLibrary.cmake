@@ -17,7 +17,9 @@ function(ascendc_library name type)
   target_link_directories(${name} PUBLIC "$ENV{ASCEND_HOME_PATH}/lib64")
   target_link_libraries(${name} PUBLIC ascend_emulator ${CMAKE_DL_LIBS})
   if(_ASCEMU_LEGACY_CHIP)
-    target_compile_options(${name} PRIVATE "--npu-soc=${_ASCEMU_LEGACY_CHIP}")
+    # The vendor builds these kernels as a project of their own, which add_compile_options() does not reach.
+    set_property(TARGET ${name} PROPERTY COMPILE_OPTIONS "--npu-soc=${_ASCEMU_LEGACY_CHIP}")
+    set_property(TARGET ${name}_kernels PROPERTY COMPILE_OPTIONS $<TARGET_PROPERTY:${name},COMPILE_OPTIONS>)
     set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib"
                                              LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
   endif()

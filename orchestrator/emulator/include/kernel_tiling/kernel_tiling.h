@@ -2,4 +2,3 @@
 #pragma once
 
 #include "ascendc/library_tiling.h"
-#include "tiling/platform/platform_ascendc.h"
