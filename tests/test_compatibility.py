@@ -3,6 +3,7 @@
 import argparse
 import functools
 import json
+import math
 import os
 import runpy
 import shutil
@@ -15,10 +16,16 @@ from typing import Literal
 import msgspec
 import pytest
 import yaml
-from support import DATA, REPOSITORY, append, commit_all, edit, git, orchestrate
+from declarations import read_declarations
+from support import DATA, REPOSITORY, append, commit_all, edit, environment_with, git, orchestrate
 
 from orchestrator import Options, Result, build_and_verify, new_task, verify_tasks
+from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, READING_OUTPUTS_VARIABLE, read_device_log
+from orchestrator.emulator.toolchain import SOURCE_DIR
+from orchestrator.model.chips import find_chip
 from orchestrator.profiling import report_profile
+from orchestrator.system import tools
+from orchestrator.targets.emulator import EmulatorTarget
 
 RECORDER = argparse.Namespace(**runpy.run_path(str(REPOSITORY / "scripts/record_interface.py")))
 RELEASES = sorted((DATA / "released").iterdir())
@@ -27,6 +34,12 @@ KERNELS = {
     "ascendc": ("ascendc_op/op_kernel/*.asc", "ascendc_direct_invoke/ascendc_op/op_kernel/*.asc.jinja", "//"),
     "ttx": ("kernel.py", "triton_ttx/kernel.py.jinja", "#"),
 }
+# The releases whose emulator builds must run, each with the arch that it is tried on.
+EMULATOR_RELEASES = {"180f019": "dav-2201", "6284faa": "dav-3510"}
+# These differ from a release's, and runtime/earlier_releases.cpp translates them.
+TRANSLATED_TYPES = {"pipe_t", "HardEvent", "KernelLaunch", "Wide"}
+# A release's fields that today's struct has in the same bytes.
+CHANGED_FIELDS = {"bool allocated": ["Space space"], "int line": ["int line", "uint32_t callers"]}
 
 
 def breaks(recorded, current):
@@ -139,6 +152,96 @@ print(ModelNew()(torch.tensor([1.0, 2.0]).half().npu(), torch.tensor([10.0, 20.0
         "exec", "--", sys.executable, "-c", code, cwd=unpack(release / "wheel.patch", tmp_path)
     )
     assert (done.returncode, done.stdout) == (0, "[11.0, 22.0]\n"), done.stderr
+
+
+@pytest.fixture(scope="module", params=EMULATOR_RELEASES)
+def old_emulator(request, tmp_path_factory):
+    """The headers and the compiler driver of a release, in a folder that has its name."""
+    commit = request.param
+    command = ["git", "-C", REPOSITORY, "archive", f"{commit}:orchestrator/emulator"]
+    archive = subprocess.run([*command, "include", "driver", "torch_npu/include"], capture_output=True)
+    if archive.returncode != 0:
+        pytest.skip(f"this clone lacks the released commit {commit}")
+    folder = tmp_path_factory.mktemp(commit, numbered=False)
+    subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def runtime():
+    return EmulatorTarget().environment(print).toolchain_root
+
+
+@functools.cache
+def kernel_declarations(emulator):
+    headers = ["emulator/builtins.h", "kernel_operator.h", "acl/acl.h", "tiling/tiling_api.h"]
+    # "sce" is in ascemu, AscendC and platform_ascendc.
+    return read_declarations(headers, [emulator / "include"], "sce", "acl", "pipe_t", "NpuArch")
+
+
+def test_the_runtime_has_every_function_that_a_release_declares(old_emulator, runtime):
+    folder = old_emulator / "torch_npu/include"
+    folders = [folder, old_emulator / "include", tools.torch_dir() / "include"]
+    of_torch = read_declarations(sorted(folder.rglob("*.h")), folders, "_npu").functions
+    of_kernels = kernel_declarations(old_emulator).functions
+    assert len(of_kernels) > 100
+    assert any("OpCommand" in symbol for symbol in of_torch)
+    libraries = [runtime / "lib64/libascend_emulator.so", runtime / "python/torch_npu/lib/libtorch_npu.so"]
+    exported = subprocess.check_output(["nm", "-D", "--defined-only", *libraries], text=True).split()
+    assert (of_kernels | of_torch).keys() - set(exported) == set()
+
+
+def test_what_a_release_passes_to_the_runtime_keeps_its_fields_and_numbers(old_emulator):
+    old, new = kernel_declarations(old_emulator), kernel_declarations(SOURCE_DIR)
+    crossing = old.types_that_cross() - TRANSLATED_TYPES
+    assert {"Local", "DType", "Function", "aclrtMemcpyKind"} <= crossing
+    structs = {
+        name: [now for part in old.structs[name] for now in CHANGED_FIELDS.get(part, [part])]
+        for name in crossing & old.structs.keys()
+    }
+    enums = {name: old.enums[name] for name in crossing & old.enums.keys()}
+    assert differences(structs, new.structs) == []
+    # That one has taken the vendor's number. The runtime neither takes nor returns it.
+    assert set(differences(enums, new.enums)) <= {".SocVersion.ASCEND910_93"}
+
+
+def test_a_program_that_a_release_built_runs_on_todays_runtime(old_emulator, runtime, tmp_path):
+    source, program, log = DATA / "released_kernels.asc", tmp_path / "program", tmp_path / "log"
+    chip = find_chip(EMULATOR_RELEASES[old_emulator.name])
+    (old_emulator / "lib64").symlink_to(runtime / "lib64")
+    driver = [sys.executable, "-S", "-m", "driver", old_emulator, tools.host_compiler()]
+    subprocess.run(
+        [*driver, f"--npu-arch={chip.npu_arch}", source, "-o", program], cwd=old_emulator, check=True
+    )
+
+    variables = EmulatorTarget().chip_variables(chip) | {
+        DEVICE_LOG_VARIABLE: log,
+        READING_OUTPUTS_VARIABLE: 1,
+    }
+    output = subprocess.check_output([program], env=environment_with(variables), text=True, timeout=300)
+    printed = {name: list(map(float, values)) for name, *values in map(str.split, output.splitlines())}
+    assert printed.pop("vector_cores") == [chip.vector_cores]
+    formulas = {
+        "arithmetic": lambda x: x * x + 1,
+        "casts": lambda x: x / 2,
+        "selection": lambda x: x if x < 9 else -1,
+        "reduction": lambda x: sum(range(64)),
+        "library": math.sin,
+        "local_references": lambda x: 63 - x,
+        "local_pointers": lambda x: 3 * x,
+        "listed_addresses": lambda x: x + 7,
+        "global_pointers": lambda x: -x,
+        "own_order": lambda x: 2 * x,
+    } | dict.fromkeys(["cross_core_flags", "polled_reference", "scalar_cache", "faulty"], float)
+    assert printed == {
+        name: pytest.approx(list(map(formula, range(64))), abs=1e-5) for name, formula in formulas.items()
+    }
+    reported = read_device_log(log)
+    lines = source.read_text().splitlines()
+    assert [(each.kind, "FAULT" in lines[each.line - 1]) for each in reported.findings] == [
+        ("pipe_hazard", True)
+    ]
+    assert any(note.startswith("Not checked: raw pointers, references") for note in reported.notes)
 
 
 def test_an_updated_task_passes(release, backend, judged, tmp_path, monkeypatch):

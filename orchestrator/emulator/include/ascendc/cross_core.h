@@ -15,7 +15,7 @@ enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHE
 namespace ascemu {
 void MeetAllCores(const Call& call, bool vector_cores_only);
 void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores);
-void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
+ASCEMU_REVISION(2) void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
 void AwaitCrossCoreFlag(const Call& call, int mode, int id);
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
                 bool post);

@@ -60,7 +60,7 @@ int32_t CreateQueue(const Call& call, Space space, Route route, int32_t depth, i
                     int64_t bytes);
 Local AllocateFromQueue(const Call& call, int32_t queue);
 void ReturnToQueue(const Call& call, int32_t queue, const Local& tensor);
-void Enqueue(const Call& call, int32_t queue, const Local& tensor, Route route);
+ASCEMU_REVISION(2) void Enqueue(const Call& call, int32_t queue, const Local& tensor, Route route);
 Local Dequeue(const Call& call, int32_t queue, const Local* in_place = nullptr);
 void AwaitFreedBuffers(const Call& call, int32_t queue);
 QueueState InspectQueue(const Call& call, int32_t queue);

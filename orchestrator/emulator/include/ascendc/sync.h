@@ -63,13 +63,13 @@ using TEventID = int8_t;
 }  // namespace AscendC
 
 namespace ascemu {
-void RaiseFlag(const Call& call, AscendC::HardEvent event, int32_t id);
-void AwaitFlag(const Call& call, AscendC::HardEvent event, int32_t id);
-void Barrier(const Call& call, pipe_t pipe);
-AscendC::TEventID FreeEventId(const Call& call, AscendC::HardEvent event, bool claim);
-void ReleaseEventId(const Call& call, AscendC::HardEvent event, int32_t id);
-void LockMutex(const Call& call, pipe_t pipe, int id);
-void UnlockMutex(const Call& call, pipe_t pipe, int id);
+ASCEMU_REVISION(2) void RaiseFlag(const Call& call, AscendC::HardEvent event, int32_t id);
+ASCEMU_REVISION(2) void AwaitFlag(const Call& call, AscendC::HardEvent event, int32_t id);
+ASCEMU_REVISION(2) void Barrier(const Call& call, pipe_t pipe);
+ASCEMU_REVISION(2) AscendC::TEventID FreeEventId(const Call& call, AscendC::HardEvent event, bool claim);
+ASCEMU_REVISION(2) void ReleaseEventId(const Call& call, AscendC::HardEvent event, int32_t id);
+ASCEMU_REVISION(2) void LockMutex(const Call& call, pipe_t pipe, int id);
+ASCEMU_REVISION(2) void UnlockMutex(const Call& call, pipe_t pipe, int id);
 int ClaimMutex(const Call& call);
 void ReleaseMutex(const Call& call, int id);
 }  // namespace ascemu

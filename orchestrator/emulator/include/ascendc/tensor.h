@@ -62,13 +62,13 @@ Local PlaceBuffer(const Call& call, Space space, int64_t address, int64_t bytes)
 
 const void* ReadElement(const Call& call, const Local& tensor, int64_t index);
 void* WriteElement(const Call& call, const Local& tensor, int64_t index);
-const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
+ASCEMU_REVISION(2) const void* ReadElement(const Call& call, const Global& tensor, int64_t index);
 void WriteElement(const Call& call, const Global& tensor, int64_t index, const void* value);
-void* ReferToElement(const Call& call, const Local& tensor, int64_t index);
-void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
-uint64_t LocalRawPointer(const Call& call, const Local& tensor);
+ASCEMU_REVISION(2) void* ReferToElement(const Call& call, const Local& tensor, int64_t index);
+ASCEMU_REVISION(2) void* ReferToElement(const Call& call, const Global& tensor, int64_t index);
+ASCEMU_REVISION(2) uint64_t LocalRawPointer(const Call& call, const Local& tensor);
 // For instructions that take what GetPhyAddr returned. The buffer is unknown, so the view's is all of UB.
-Local ViewAtRawPointer(const Call& call, uint64_t pointer);
+ASCEMU_REVISION(2) Local ViewAtRawPointer(const Call& call, uint64_t pointer);
 
 // GM elements need no alignment beyond a byte.
 template <typename T>

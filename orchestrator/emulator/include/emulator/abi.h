@@ -1,5 +1,8 @@
 // What the API headers pass to the runtime. The headers only describe a call; the runtime, which is
 // compiled once, checks and performs it. That keeps kernels cheap to compile.
+//
+// Libraries that were built with a release call today's runtime, so layouts and numbers must stay as they
+// are. runtime/README.md has the rules.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +16,9 @@
 
 // The body of an overload that the vendor has and we do not, so that its use is not blamed on the kernel.
 #define ASCEMU_LACKS_FORM(T, what) static_assert(sizeof(T) == 0, "the emulator lacks " what)
+
+// Gives a function of the runtime a new symbol, when its parameters or its result change their meaning.
+#define ASCEMU_REVISION(number) __attribute__((abi_tag("v" #number)))
 
 namespace AscendC {
 struct int4b_t;
@@ -38,6 +44,7 @@ class Site {
   const char* file;
   int line;
   // The runtime's number for the calls that led here. 0 stands for those that are under way.
+  // A release's library leaves these bytes uninitialised.
   uint32_t callers = 0;
 
  private:
@@ -82,8 +89,8 @@ enum class DType : uint8_t {
   kHalf,
   kBfloat16,
   kFloat,
-  kInt4,
   kOther,
+  kInt4,
 };
 
 template <typename Qualified>
@@ -105,13 +112,15 @@ inline constexpr int kSpaceCount = static_cast<int>(Space::kFixpipe) + 1;
 
 // A view of a core's own memory. Addresses are byte offsets into its space.
 struct Local {
+  // False for a tensor that has been given no buffer.
+  bool has_buffer() const { return space != Space::kGm || buffer_end != 0; }
+
   uint32_t address = 0;
   uint32_t bytes = 0;
   uint32_t buffer_begin = 0;
   uint32_t buffer_end = 0;
   int32_t queue_buffer = -1;
-  bool allocated = false;
-  Space space = Space::kUb;
+  Space space = Space::kGm;
   DType type = DType::kOther;
   uint32_t element_bytes = 1;
 };

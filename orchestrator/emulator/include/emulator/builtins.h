@@ -84,7 +84,7 @@ struct KernelLaunch : KernelBuild {
   size_t body_bytes;
 };
 
-void RunKernel(const KernelLaunch& launch);
+ASCEMU_REVISION(2) void RunKernel(const KernelLaunch& launch);
 
 // The body of a kernel or a function that was left out, because the emulator lacks `what`.
 [[noreturn]] void ReportGap(const char* what, const char* file, int line);

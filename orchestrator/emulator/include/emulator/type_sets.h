@@ -41,9 +41,9 @@ inline constexpr TypeSet kOf16Or32Bits = kFloats | kInts16 | kInts32;
 constexpr bool IsIn(DType type, TypeSet set) { return (SetOf(type) & set) != 0; }
 
 constexpr const char* NameOf(DType type) {
-  constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t", "int16_t",  "uint16_t",
-                                    "int32_t",    "uint32_t", "int64_t", "uint64_t", "half",
-                                    "bfloat16_t", "float",    "int4b_t", "this type"};
+  constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t",   "int16_t",  "uint16_t",
+                                    "int32_t",    "uint32_t", "int64_t",   "uint64_t", "half",
+                                    "bfloat16_t", "float",    "this type", "int4b_t"};
   return kNames[static_cast<int>(type)];
 }
 
@@ -65,7 +65,7 @@ class Text {
 
 constexpr Text NamesOf(TypeSet set) {
   Text names;
-  for (int index = 0; index < static_cast<int>(DType::kOther); ++index) {
+  for (int index = 0; (set >> index) != 0; ++index) {
     const auto type = static_cast<DType>(index);
     if (IsIn(type, set)) names = names + (names.size() == 0 ? "" : ", ") + NameOf(type);
   }

@@ -52,7 +52,7 @@ void NormaliseRow(Instruction& instruction, const Norm& norm, int64_t row) {
 }
 
 Floats WeightsOf(RowMath& math, const Local& counts, const AscendC::WelfordFinalizePara& plan) {
-  if (counts.allocated) return math.Read(counts, "counts", 0, plan.abLength);
+  if (counts.has_buffer()) return math.Read(counts, "counts", 0, plan.abLength);
   if (plan.tailCountLength == 0) return Floats(plan.abLength, plan.rnLength);
   Floats weights(plan.headCountLength, plan.headCount);
   weights.resize(plan.abLength, plan.tailCount);
@@ -110,7 +110,7 @@ void MergeMoments(const Call& call, const Moments& out, const Moments& in, const
   const Floats weights = WeightsOf(math, counts, plan);
   Floats weighted = means;
   for (int64_t i = 0; i < count; ++i) weighted[i] *= weights[i];
-  const bool is_even = !counts.allocated && plan.tailCountLength == 0;
+  const bool is_even = !counts.has_buffer() && plan.tailCountLength == 0;
   const float mean = is_even ? Total(means) * plan.abRec : Total(weighted) * plan.rRec;
   Floats squares = math.Read(in.variance, "inputVariance", 0, count);
   for (int64_t i = 0; i < count; ++i) squares[i] += weights[i] * (means[i] - mean) * (means[i] - mean);

@@ -42,7 +42,7 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
     return math.Read(tensor, role, row * copies(tensor), 1)[0];
   };
   const auto keep = [&](const Local& tensor, const char* role, float value) {
-    if (tensor.allocated) math.Write(tensor, role, row * copies(tensor), Floats(copies(tensor), value));
+    if (tensor.has_buffer()) math.Write(tensor, role, row * copies(tensor), Floats(copies(tensor), value));
   };
 
   const int64_t first = row * matrix.pitch;

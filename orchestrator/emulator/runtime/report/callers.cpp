@@ -40,8 +40,9 @@ Callers& Callers::None() {
 }
 
 const Callers& Callers::WithNumber(uint32_t number) {
+  const Callers& none = None();
   const std::lock_guard lock(Chains().mutex);
-  return *Chains().by_number[number];
+  return number < Chains().by_number.size() ? *Chains().by_number[number] : none;
 }
 
 Callers& Callers::Add(const char* function, const Site& site) {

@@ -17,6 +17,7 @@ class Callers {
  public:
   // Those of a kernel's own body.
   static Callers& None();
+  // None for a number that no chain has, as a release's library may pass.
   static const Callers& WithNumber(uint32_t number);
 
   // The chain inside `function`, when it is called from this one at `site`.

@@ -19,7 +19,7 @@ bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
 
 Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
                   int64_t offset, int64_t bytes) {
-  if (!tensor.allocated) {
+  if (!tensor.has_buffer()) {
     Fault({"ub_out_of_bounds", call.site, Format("%s %s %s, which has no buffer.", call.api, verb, role),
            "Get the tensor from AllocTensor, DeQue or TBuf::Get first."});
   }

@@ -41,8 +41,10 @@ class CoreOrder {
   Accessor RecordOf(int64_t block, const Access& access) const;
   // Whether nothing orders `earlier` before what `block` does now.
   bool Races(const Accessor& earlier, int64_t block) const {
-    return earlier.block != block && EpochOf(earlier.block, block) <= earlier.epoch;
+    return earlier.block != block && !is_all_ordered_ && EpochOf(earlier.block, block) <= earlier.epoch;
   }
+  // For a launch whose cores may synchronise unseen.
+  void AssumeAllOrdered() { is_all_ordered_ = true; }
   template <typename Visitor>
   void ForEachRacingWrite(int64_t block, Range range, Visitor visit) const {
     for (const RangeMap<Accessor>* writes : {&plain_, &atomic_}) {
@@ -69,6 +71,7 @@ class CoreOrder {
   void ReadCounter(int64_t block, const Access& access, Reading reading);
   uint32_t EpochOf(int64_t block, int64_t observer) const;
 
+  bool is_all_ordered_ = false;
   std::unordered_map<int64_t, BlockClock> clocks_;
   EarlierValues earlier_;
   // The last core to read each byte, unless it polled.

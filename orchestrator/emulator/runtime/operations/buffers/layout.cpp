@@ -52,7 +52,6 @@ Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
   view.address = view.buffer_begin = begin;
   view.buffer_end = end;
   view.bytes = bytes;
-  view.allocated = true;
   return view;
 }
 
@@ -104,7 +103,7 @@ Local CreateScratch(const Call& call, Space space, int64_t bytes) {
 }
 
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes) {
-  if (offset + bytes > scratch.bytes && scratch.allocated) {
+  if (offset + bytes > scratch.bytes && scratch.has_buffer()) {
     Report(Severity::kError, {"ub_out_of_bounds", call.site,
                               Format("%s asks for bytes %ld to %ld of a TBuf that has %u bytes.", call.api,
                                      offset, offset + bytes, scratch.bytes),

@@ -42,7 +42,7 @@ Local WholeUb(const Core& core, int64_t address) {
   Local view;
   view.address = address;
   view.buffer_end = core.memory.Of(Space::kUb).size();
-  view.allocated = true;
+  view.space = Space::kUb;
   return view;
 }
 
@@ -130,7 +130,7 @@ void Put(const ScalarAccess& access, const Global& view, const void* value) {
 }  // namespace
 
 uint64_t LocalRawPointer(const Call& call, const Local& tensor) {
-  if (tensor.allocated && tensor.space == Space::kUb) {
+  if (tensor.space == Space::kUb) {
     CoreFor(call).pointers.NoteBuffer({tensor.buffer_begin, tensor.buffer_end});
   }
   return tensor.address;
