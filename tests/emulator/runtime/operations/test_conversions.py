@@ -36,6 +36,7 @@ SCALAR_LOOPS = {
     )
     for dtype in (F16, BF16)
 }
+DEQUANTISE = STATEMENTS.add("SetDeqScale(half(0.25f)); Cast(d, a, RoundMode::CAST_NONE, 3)", F16, I32)
 NIBBLES = "auto nibbles = d.ReinterpretCast<int4b_t>(); "
 INT4_AND_BACK = STATEMENTS.add(
     NIBBLES + "Cast(nibbles[64], a, RoundMode(p[1]), p[0]); "
@@ -167,3 +168,8 @@ def test_int4_has_more_conversions_on_3510():
         5,
         7,
     ]
+
+
+def test_cast_of_int32_to_half_applies_the_scale():
+    after = DEQUANTISE(torch.zeros(1), torch.tensor([1, -6, 100_000], dtype=I32))
+    assert after.d[:3].tolist() == [0.25, -1.5, 24992]
