@@ -48,10 +48,12 @@ void RaiseFlag(const Call& call, HardEvent event, int32_t id) {
   CheckFlag(call, event, id);
   std::vector<Flag>& raised = CoreFor(call).raised_flags;
   if (const auto flag = FindFlag(raised, event, id); flag != raised.end()) {
-    Fault({"flag_misuse", call.site,
-           Format("%s raises %s id %d, which is still raised from %s.", call.api, EventName(event).c_str(),
-                  id, Describe(flag->by.site).c_str()),
-           "Wait for a flag before raising it again, or give each buffer an id of its own."});
+    // The vendor calls the result undefined, but kernels that it ships get past this on the chip.
+    Report(Severity::kError,
+           {"flag_misuse", call.site,
+            Format("%s raises %s id %d, which is still raised from %s.", call.api, EventName(event).c_str(),
+                   id, Describe(flag->by.site).c_str()),
+            "Wait for a flag before raising it again, or give each buffer an id of its own."});
   }
   raised.push_back({WithCallers(call, CoreFor(call)), event, id, RaiseSignal(call, SourceOf(event))});
 }
