@@ -12,6 +12,9 @@ constexpr char kTakenForPolls[] =
     "whether a core that reads another's integers without a wait is polling them, as it was taken to, or "
     "races";
 
+// The entry of a clock that counts for a block's loads alone.
+constexpr int64_t LoadsOf(int64_t block) { return ~block; }
+
 Finding RaceOf(const Access& access, int64_t block, const char* verb, Range range, int64_t other_block,
                const char* other_verb, const Call& other) {
   return {
@@ -46,6 +49,8 @@ Accessor CoreOrder::RecordOf(int64_t block, const Access& access) const {
   if (access.pipe != PIPE_S || tracked_ranges() < kMostRangesWithLines) return Now(block, access.call);
   return Now(block, {"a scalar access", Site::Here(access.call.site.file, 0)});
 }
+
+BlockClock CoreOrder::PublishLoads(int64_t block) { return {{LoadsOf(block), ++clocks_[block][block]}}; }
 
 uint32_t CoreOrder::EpochOf(int64_t block, int64_t observer) const {
   const auto clock = clocks_.find(observer);
@@ -103,7 +108,8 @@ void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, c
     // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
     const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
     const bool is_unchanged = !access.atomic && IsUnchanged(part, data + (part.begin - range.begin));
-    if (!Races(reader, block) || is_rounded_up || is_unchanged) return;
+    const bool has_finished = !Races(reader, block) || EpochOf(LoadsOf(reader.block), block) > reader.epoch;
+    if (has_finished || is_rounded_up || is_unchanged) return;
     Report(Severity::kError, RaceOf(access, block, "writes", part, reader.block, "reads", reader.call));
   };
   reads_.ForEach(range, check);

@@ -34,6 +34,8 @@ class CoreOrder {
  public:
   // What a core that waits for `block` now would learn.
   BlockClock Publish(int64_t block);
+  // The same for a signal that follows the block's loads but not its stores.
+  BlockClock PublishLoads(int64_t block);
   void Learn(int64_t block, const BlockClock& clock) { Merge(clocks_[block], clock); }
 
   Accessor Now(int64_t block, const Call& call) const { return {block, EpochOf(block, block), call}; }

@@ -99,7 +99,9 @@ void PipeOrder::Read(const Access& access, Space space, Range range) {
     if (!IsOrdered(write, access)) Follow(write, "writing", access, "reads", space, part.size());
   });
   // The scalar pipe issues nothing more until it has the value.
-  if (access.pipe != PIPE_S) history.reads[access.pipe].Assign(range, access);
+  if (access.pipe == PIPE_S) return;
+  history.reads[access.pipe].Assign(range, access);
+  if (space == Space::kGm) last_loads_[access.pipe] = access.tick;
 }
 
 void PipeOrder::Write(const Access& access, Space space, Range range, const uint8_t* data) {
@@ -126,10 +128,10 @@ void PipeOrder::Write(const Access& access, Space space, Range range, const uint
   if (space == Space::kGm && access.pipe != PIPE_S) last_stores_[access.pipe] = access.tick;
 }
 
-bool PipeOrder::FollowsStores(pipe_t pipe) const {
+bool PipeOrder::FollowsAll(const Clock& ticks, pipe_t pipe) const {
   if (!IsPipe(pipe)) return true;
   for (const pipe_t other : kPipes) {
-    if (other != pipe && !HasFinished(other, last_stores_[other], pipe)) return false;
+    if (other != pipe && !HasFinished(other, ticks[other], pipe)) return false;
   }
   return true;
 }

@@ -73,8 +73,9 @@ class PipeOrder {
     });
   }
 
-  // Whether a flag raised on `pipe` now would follow every store to GM.
-  bool FollowsStores(pipe_t pipe) const;
+  // Whether a flag raised on `pipe` now would follow every store to GM, or every load from it.
+  bool FollowsStores(pipe_t pipe) const { return FollowsAll(last_stores_, pipe); }
+  bool FollowsLoads(pipe_t pipe) const { return FollowsAll(last_loads_, pipe); }
   // A bit for each pipe that the implied order has made an access wait for, since the last call.
   uint32_t TakeImpliedWaits() { return std::exchange(implied_waits_, 0); }
   size_t tracked_ranges() const;
@@ -87,6 +88,7 @@ class PipeOrder {
   };
 
   bool HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const;
+  bool FollowsAll(const Clock& ticks, pipe_t pipe) const;
   bool IsOrdered(const Access& earlier, const Access& access) const;
   bool IsImplied(const Access& earlier, const Access& access) const;
   // For two accesses that the kernel has not ordered.
@@ -98,6 +100,7 @@ class PipeOrder {
   uint32_t implied_waits_ = 0;
   Tick last_issued_ = 0;
   Clock last_stores_ = {};
+  Clock last_loads_ = {};
   PerPipe<Clock> clocks_ = {};
   History histories_[kSpaceCount];
 };

@@ -28,7 +28,11 @@ void Arrive(const Call& call, Core& core, pipe_t pipe, const Rendezvous::Key& ke
   Rendezvous& meeting = core.launch.rendezvous[key];
   if (meeting.arrived++ == 0) meeting.link = NewLink(core.launch);
   const Event event(call, pipe, EventKind::kSignal, meeting.link);
-  if (core.order.FollowsStores(pipe)) Merge(meeting.clock, core.launch.order.Publish(core.block));
+  if (core.order.FollowsStores(pipe)) {
+    Merge(meeting.clock, core.launch.order.Publish(core.block));
+  } else if (core.order.FollowsLoads(pipe)) {
+    Merge(meeting.clock, core.launch.order.PublishLoads(core.block));
+  }
 }
 
 void Leave(const Call& call, Core& core, const Rendezvous& meeting) {
