@@ -120,11 +120,13 @@ class _Driver:
             except subprocess.CalledProcessError as failure:
                 if not (isinstance(failure.stderr, str) and stand_ins.leave_out_failures(failure.stderr)):
                     raise
+            except RewriteError as failure:
+                with_column = str(failure).replace(": error: ", ":1: error: ", 1)
+                if not stand_ins.leave_out_failures(with_column):
+                    raise
         # Only the orchestrator knows the user's CANN, so these are not printed.
-        newer, left_out = (
-            newer_names(stand_ins.code, arch, Path(self._root)),
-            stand_ins.notices(Path(source).name),
-        )
+        newer = newer_names(stand_ins.code, arch, Path(self._root))
+        left_out = stand_ins.notices(Path(source).name)
         reporting.log_notices(newer)
         reporting.print_notices(left_out)
         reporting.log_compiled(stand_ins.has_real_kernels, left_out)

@@ -81,6 +81,8 @@ def _rewrite_launch(text: str, start: int) -> list[Edit]:
         elif text.startswith(">>>", token.start()) and not text.startswith(">>>>", token.start()):
             following = tokens(text, token.start() + 3)
             opening, first = next(following, None), next(following, None)
+            if len(commas) == 3:
+                raise error_at(text, start, "the emulator lacks the SIMT launch, with four values in <<<>>>")
             if opening is None or opening[0] != "(" or first is None or len(commas) > 2:
                 break
             openers = [", ::ascemu::UnusedLaunchSlot(", ", ("]

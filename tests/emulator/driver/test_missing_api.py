@@ -22,6 +22,7 @@ void f() { RoundMode::CAST_NEAREST; }
 void g() { SoftMaxTilingFunc(); }
 void h() { AscendC::aclrtMalloc(); }
 void i() { SetMaskCount(1); }
+int o() { return blockDim; }
 void j(T x) { AscendC::MicroAPI::Exp(x); }  // AscendC::MicroAPI
 void k(T x) { Reg::Exp(x); }  // Reg
 void l(T x) { x.GetUserTag(); }  // LocalTensor::GetUserTag

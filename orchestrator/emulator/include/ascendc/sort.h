@@ -86,6 +86,12 @@ void Sort(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<V>&, u
   ASCEMU_LACKS_FORM(T, "Sort of plain values");
 }
 
+template <typename T, typename U, bool isReuseSource = false>
+void Sort(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<T>&, const LocalTensor<U>&,
+          const LocalTensor<uint8_t>&, uint32_t) {
+  ASCEMU_LACKS_FORM(T, "Sort of plain values");
+}
+
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params,
              ASCEMU_SITE) {

@@ -4,6 +4,7 @@
 // Projects rely on the vendor's header to bring these along.
 #include <algorithm>
 #include <cstdint>
+#include <iostream>
 #include <map>
 #include <string>
 #include <vector>
