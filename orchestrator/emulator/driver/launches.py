@@ -21,8 +21,9 @@ Edit = tuple[int, int, str]
 
 _DEVICE = '__attribute__((annotate("ascemu_aicore")))'
 _SHARED = '__attribute__((annotate("ascemu_host"), annotate("ascemu_aicore")))'
-# What the vendor's __aicore__ expands to, which some libraries write themselves.
-_BRACKETED_SPACE = r"(?:(?<=\binline)|(?<=\"\)\)\)))[ ]*\[(?P<host>host, ?)?aicore\]"
+# What the vendor's __aicore__ expands to, which some libraries write themselves. No name follows a subscript.
+_BEFORE_A_NAME = r"(?=\[[\w, ]+\]\s*(?!and\b|or\b)[A-Za-z_])"
+_BRACKETED_SPACE = rf"(?:(?<=\binline)|(?<=\"\)\)\))|{_BEFORE_A_NAME})[ ]*\[(?P<host>host, ?)?aicore\]"
 _LANDMARK = re.compile(
     rf"(?P<launch>(?<!operator)(?<!operator )<<<)|(?P<space>{_BRACKETED_SPACE})|{OPAQUE}", re.M
 )

@@ -20,6 +20,12 @@ def test_every_form_compiles_cleanly_and_runs(tmp_path):
     assert "compiled for dav-2201, but Ascend950PR_9599 is dav-3510" in other_chip.stderr
 
 
+@pytest.mark.parametrize("text", ["[aicore] int f();", "template <int n> static [host, aicore] int f();"])
+def test_bracketed_qualifier_may_stand_anywhere_before_the_type(text):
+    rewritten = rewrite_launches(text, "/root", Settings(2201))
+    assert ("aicore]" in rewritten, "ascemu_aicore" in rewritten) == (False, True)
+
+
 def test_no_line_moves():
     text = f"{GLOBAL} void\nk(\nint a\n)\n{{\n}}\n"
     text += 'void f() { k<<<1,\n# 9 "x.h" 3\n0,\ns>>>\n(\n1); }\nint last;\n'
@@ -35,6 +41,8 @@ def test_no_line_moves():
         'auto s = R"(" k<<<1>>>())";',
         "friend S& operator<<<T>(S&, X);",
         'extern "C" { int f(); }',
+        "int x = counts[aicore] + 1;",
+        "bool x = busy[aicore] and y;",
     ],
 )
 def test_other_code_is_left_alone(text):
