@@ -101,7 +101,7 @@ def test_project_is_copied_with_what_it_uses_of_its_parent(nested):
 
 
 def test_warning_outlives_the_compile_and_goes_with_its_cause(nested):
-    line = edit(nested.parent / "common/kernel.cpp", "VALUE;", "n;")
+    line = edit(nested.parent / "common/kernel.cpp", "VALUE;", "float(n);")
     for strict, outcome in ((False, "ok"), (False, "ok"), (True, "kernel_fail")):
         run = build(nested, strict=strict)
         finding = only_finding(run)
@@ -109,7 +109,7 @@ def test_warning_outlives_the_compile_and_goes_with_its_cause(nested):
         assert (finding.file, finding.line) == ("../common/kernel.cpp", line)
     assert f"kernel.cpp:{line}" in orchestrate("exec", "--", run.artifacts["executable"]).stderr
 
-    edit(nested.parent / "common/kernel.cpp", "/ n;", "/ int(n);")
+    edit(nested.parent / "common/kernel.cpp", "/ float(n);", "/ int(n);")
     assert build(nested).findings == []
 
 
