@@ -6,7 +6,7 @@ What the vendor's documents forbid is an error. What only users report is a warn
 import re
 from collections.abc import Iterator
 
-from . import address_spaces
+from . import address_spaces, host_library
 from .ir import CALL, Function, Module, Place, operands, value_of
 from .reporting import Rejected, source_line
 
@@ -43,14 +43,8 @@ _REPORTED_ON_2201 = [
         "converts a bfloat16_t scalar",
     ),
 ]
-# sqrt and abs are left out: the device has them, and the vendor's own kernels call std::sqrt.
-_MATHS = (
-    "a?(?:sin|cos|tan)h?|atan2|cbrt|ceil|erfc?|exp2?|expm1|floor|fmax|fmin|fmod|hypot|log(?:2|10|1p)?|pow|"
-    "round|trunc"
-)
-_HOST_MATHS = re.compile(
-    rf"@(?:_ZSt\d+({_MATHS}|min|max|clamp)(?:[fde]+$|I)|(?:llvm\.)?({_MATHS})(?:f?$|\.f))"
-)
+# A C++ function outside the emulator's namespaces and the standard's: whether it is nested, and the rest.
+_FOREIGN = re.compile(r"@_Z(N[KV]*)?(?!6ascemu|7AscendC|9__gnu_cxx)(\d.*)")
 _ALLOCATION = re.compile(r"@(?:_Zn[wa]m(?!Pv)\w*|malloc|calloc|realloc)\(")
 
 
@@ -100,8 +94,8 @@ class DeviceCode:
     def _check_call(self, caller: Function, call: re.Match[str], place: Place) -> Iterator[Rejected]:
         callee = self._module.functions.get(call[1])
         kind = "host_function_in_kernel"
-        if callee and _is_host_only(callee):
-            message = f"call to the host function '{callee.origin.name}' from device code"
+        if name := self._host_name(call[1], callee):
+            message = f"call to the host function '{name}' from device code"
             yield Rejected(
                 place, None, message, "Mark it __aicore__, or __host_aicore__ if the host calls it too."
             )
@@ -112,8 +106,24 @@ class DeviceCode:
         elif _ALLOCATION.match(f"{call[1]}(") or (callee and _allocates(callee, set())):
             message = "device code cannot allocate memory, as new, malloc and the standard containers do"
             yield Rejected(place, None, message, "Use an array of a fixed size, or a buffer of the TPipe.")
-        elif (maths := _HOST_MATHS.match(call[1])) and not _has_constant_arguments(caller, call):
-            yield Rejected(place, kind, f"calls the host's {maths[2] or f'std::{maths[1]}'}", _HINTS[kind])
+        elif name := host_library.maths_name(call[1]):
+            if not _has_constant_arguments(caller, call):
+                yield Rejected(place, kind, f"calls the host's {name}", _HINTS[kind])
+        elif name := host_library.library_name(call[1], callee):
+            hint = (
+                "The device has no C or C++ library. Write it out in __aicore__ code, or do it on the host."
+            )
+            yield Rejected(place, kind, f"calls the host's {name}", hint)
+
+    def _host_name(self, symbol: str, callee: Function | None) -> str | None:
+        """The name of a function of the user's that is not the device's. It may be only declared here."""
+        if callee:
+            return callee.origin.name if _is_host_only(callee) else None
+        foreign = _FOREIGN.match(symbol)
+        if foreign is None or symbol in self._module.device_symbols:
+            return None
+        names = _names_in(foreign[2])
+        return names[-1] if foreign[1] else names[0]
 
     def _calls_from_host(self) -> Iterator[Rejected]:
         for caller in self._module.defined:
@@ -151,6 +161,15 @@ def _spells_a_cast(place: Place, to_float: bool) -> bool:
     return bool(re.search(rf"(?:{cast})(?![\s(]*[\d.]+f?\s*\)|\s*[\d.])", source_line(*place)))
 
 
+def _names_in(names: str) -> list[str]:
+    """`a` and `bc` of the mangled `1a2bcEi`."""
+    parts: list[str] = []
+    while length := re.match(r"\d+", names):
+        end = length.end() + int(length[0])
+        parts, names = [*parts, names[length.end() : end]], names[end:]
+    return parts
+
+
 def _is_device_only(function: Function) -> bool:
     return "body" in function.marks or function.marks == {"aicore"}
 
@@ -160,7 +179,10 @@ def _is_host_only(function: Function) -> bool:
     if function.marks & {"aicore", "body", "global"} or function.owner != "user" or _is_lambda(function):
         return False
     is_special = re.search(r"(?:[CD][012]|aS)E|CI[12]", function.symbol)
-    source = source_line(*function.origin.place) if is_special else ""
+    file, line = function.origin.place
+    source = source_line(file, line) if is_special else ""
+    if source.endswith(")"):
+        source += source_line(file, line + 1)
     return not (function.origin.is_implicit or re.search(r"=\s*default\b|\busing\b", source))
 
 

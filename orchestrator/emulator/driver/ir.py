@@ -85,7 +85,11 @@ class Module:
             if symbol in self.functions:
                 self.functions[alias] = self.functions[symbol]
         marks = dict(_MARK.findall(head))
+        self.device_symbols: set[str] = set()
+        """Those marked __aicore__, even where another source has the definition."""
         for symbol, mark in _ANNOTATION.findall("".join(_ANNOTATIONS.findall(head))):
+            if marks.get(mark) == "aicore":
+                self.device_symbols.add(symbol)
             if symbol in self.functions and mark in marks:
                 self.functions[symbol].marks.add(marks[mark])
         # The list of annotations would keep every marked function alive after it was inlined.

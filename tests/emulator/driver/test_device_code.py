@@ -34,6 +34,9 @@ CASES = [
     ("host_function_in_kernel", "*i = [&] { return s; }();", "*i = [&]() __aicore__ { return s; }();"),
     ("address_space_dropped", "*f = *(float*)g;", "*f = *(__gm__ float*)g;"),
     ("host_function_in_kernel", "*f = std::exp(x);", "*f = x * x;"),
+    ("host_function_in_kernel", "std::sort(i, i + s);", "*i = std::abs(s);"),
+    ("host_function_in_kernel", "std::swap(i[0], i[1]);", "i[0] = std::move(i[1]);"),
+    ("host_function_in_kernel", "*i = rand();", "*f = std::numeric_limits<float>::max();"),
     ("host_function_in_kernel", "*f = 2 * log(x);", "*f = x + x;"),
     ("host_function_in_kernel", "*i = std::min(s, 8);", "*i = std::min(kCount, 8u);"),
 ]
@@ -42,6 +45,8 @@ HEAD = """\
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
+#include <limits>
 #define GM_ADDR __gm__ uint8_t*
 constexpr uint32_t kCount = 12;
 constexpr float kScale = 3;

@@ -12,11 +12,13 @@ HEAD = """\
 #include "kernel_operator.h"
 using namespace AscendC;
 int Host(int n) { return n; }
+namespace other { int Declared(int n); __aicore__ int DeclaredForDevice(int n); }
 constexpr int Constant(int n) { return n; }
 __aicore__ inline int Device(int n) { return n; }
 __host_aicore__ inline int Both(int n) { return n; }
 struct Unmarked { Unmarked() {} };
-struct Defaulted { Defaulted() = default; int n = 1; };
+struct Defaulted { Defaulted()
+  = default; int n = 1; };
 struct Base { __aicore__ virtual int Virtual() { return 1; } __aicore__ int Plain() { return 1; } };
 struct Plan { int n; };
 __aicore__ constexpr int Gcd(int a, int b) { return b == 0 ? a : Gcd(b, a % b); }
@@ -25,6 +27,7 @@ template <int n> __aicore__ int Unrolled(int x) { if constexpr (n > 0) return Un
 # Part of the error, the faulty statement, and its twin. Each list is found by another step of the driver.
 CALLS = [
     ("host function 'Host'", "Host(n);", "Device(n);"),
+    ("host function 'Declared'", "other::Declared(n);", "other::DeclaredForDevice(n);"),
     ("host function 'Constant'", "Constant(n);", "Both(n);"),
     ("host function 'Unmarked'", "Unmarked x;", "Defaulted x;"),
     ("virtual function", "Base x, *p = &x; p->Virtual();", "Base x, *p = &x; p->Plain();"),
