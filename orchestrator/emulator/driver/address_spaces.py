@@ -15,6 +15,7 @@ from .ir import Place
 from .reporting import Rejected, Remark, in_vendors_names, remarks
 
 QUALIFIER = re.compile(r"__attribute__\(\(address_space\([12]\)\)\)")
+_GM_QUALIFIER = re.compile(r"__attribute__\(\(address_space\(1\)\)\)")
 _MENTION = re.compile(r"address[_ ]space")
 _CAST = re.compile(r"\w+_cast from '[^']*__(gm|ubuf)__")
 _LOSS = re.compile(
@@ -31,13 +32,17 @@ def to_ir(text: str, clang: Clang) -> tuple[str, str, list[Remark]]:
     except subprocess.CalledProcessError as first:
         if not _MENTION.search(first.stderr):
             raise
-        try:
-            return *clang.to_ir(QUALIFIER.sub("", text)), [
-                each for each in remarks(first.stderr) if each.is_error
-            ]
-        except subprocess.CalledProcessError as second:
-            # Overloads on address spaces clash without them.
-            raise min(second, first, key=lambda each: each.stderr.count(": error: ")) from None
+        errors, failures = [each for each in remarks(first.stderr) if each.is_error], [first]
+        # __ubuf__ stays if it can: it alone tells an offset into UB from a bad pointer.
+        for dropped in (_GM_QUALIFIER, QUALIFIER):
+            try:
+                return *clang.to_ir(dropped.sub("", text)), errors
+            except subprocess.CalledProcessError as failure:
+                failures.insert(0, failure)
+                if not _MENTION.search(failure.stderr):
+                    break
+        # Overloads on address spaces clash without them.
+        raise min(failures, key=lambda each: each.stderr.count(": error: ")) from None
 
 
 def faults(errors: list[Remark], device_lines: set[Place], root: str) -> Iterator[Rejected]:
