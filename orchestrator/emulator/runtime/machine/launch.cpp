@@ -52,7 +52,6 @@ void RunKernel(const KernelLaunch& kernel) {
   if (is_suppressed || !CanLaunch(kernel, site)) return;
   task_queue::CheckLaunch(kernel, site);
   last_kernel_site = kernel.site;
-  NoteArguments(kernel, site);
 
   static std::mutex device;
   const std::lock_guard lock(device);
@@ -60,7 +59,8 @@ void RunKernel(const KernelLaunch& kernel) {
   Launch launch{kernel, chip, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores)),
                 Trace::IfAskedFor(kernel, launches_so_far)};
   const SignalWatch watch;
-  RunBlocks(launch);
+  // What a stopped kernel leaves unwritten is no second mistake.
+  if (RunBlocks(launch)) NoteArguments(kernel, site);
   LogLaunch(launch);
 }
 

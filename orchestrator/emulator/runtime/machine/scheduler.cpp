@@ -78,7 +78,7 @@ CoreSlot& TakeWaiting(std::deque<CoreSlot*>& waiting) {
 
 }  // namespace
 
-void RunBlocks(Launch& launch) {
+bool RunBlocks(Launch& launch) {
   std::deque<CoreSlot*> waiting;
   for (uint32_t started = 0; started < launch.kernel.blocks || !waiting.empty();) {
     const bool can_start = started < launch.kernel.blocks && waiting.size() < launch.physical_cores.size();
@@ -86,9 +86,10 @@ void RunBlocks(Launch& launch) {
     running = &slot;
     slot.fiber.Resume();
     running = nullptr;
-    if (slot.state == CoreSlot::State::kFaulted) return;
+    if (slot.state == CoreSlot::State::kFaulted) return false;
     if (slot.state == CoreSlot::State::kWaiting) waiting.push_back(&slot);
   }
+  return true;
 }
 
 Core* RunningCore() { return running != nullptr ? &*running->core : nullptr; }

@@ -9,7 +9,8 @@
 
 namespace ascemu {
 
-void RunBlocks(Launch& launch);
+// False if a fault ended the launch.
+bool RunBlocks(Launch& launch);
 
 // Null on the host.
 Core* RunningCore();
