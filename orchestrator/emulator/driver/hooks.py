@@ -9,10 +9,12 @@ import re
 from collections.abc import Iterable
 
 from .ir import CALL, Function, Module, operands, value_of
+from .pointer_origins import PointerOrigins
 
 _DECLARATIONS = """
 declare ptr @ascemu_load(ptr, i64, i32, i1 zeroext, ptr, i32)
 declare void @ascemu_store(ptr, ptr, i64, i32, i1 zeroext, ptr, i32)
+declare void @ascemu_pointer_origin(ptr)
 declare void @ascemu_scalar_work(i32, ptr, i32)
 declare void @ascemu_enter(ptr, ptr, i32)
 declare void @ascemu_leave()
@@ -21,6 +23,8 @@ _ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
 _QUALIFIED_ACCESS = re.compile(r"(?:, |@llvm\.mem\S+\()ptr addrspace\(")
 _MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!\boperator)<.*")
+_LOCATION = re.compile(r", !dbg !\d+")
+_UB = 2
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")
 _TYPE = re.compile(r'ptr addrspace\(\d\)|<?[<[{].*[]}>]|%"[^"]*"|\S+')
 _WORK = re.compile(
@@ -48,7 +52,8 @@ class _Instrumenter:
         self._strings = strings
         self._is_users = function.owner == "user"
         self._lines: list[str] = []
-        self._temporaries: list[str] = []
+        self._origins = PointerOrigins(function)
+        self._temporaries = self._origins.shadows()
         self._names = 0
         self._instruction = ""
         self._work: list[str] = []
@@ -67,6 +72,7 @@ class _Instrumenter:
                     is_returning = False
                 continue
             self._instruction = line
+            self._lines += self._origins.beside(line)
             call = CALL.match(line)
             if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
                 self._count_work()
@@ -89,10 +95,8 @@ class _Instrumenter:
 
     def _end_block(self) -> None:
         if self._work and self._is_users:
-            site = self._site(self._work[0])
-            self._lines.insert(
-                self._work_index, f"  call void @ascemu_scalar_work(i32 {len(self._work)}, {site})"
-            )
+            hook = f"call void @ascemu_scalar_work(i32 {len(self._work)}, {self._site(self._work[0])})"
+            self._lines.insert(self._work_index, _located(hook, self._work[0]))
         self._work = []
 
     def _replace(self, line: str, call: re.Match[str] | None) -> bool:
@@ -170,9 +174,15 @@ class _Instrumenter:
         space = _SPACE.match(pointer)
         if space is None:
             return value, 0
+        if int(space[1]) == _UB:
+            origin = self._without_space(space[0], self._origins.origin_of(value))
+            self._emit(f"call void @ascemu_pointer_origin(ptr {origin})")
+        return self._without_space(space[0], value), int(space[1])
+
+    def _without_space(self, type_name: str, value: str) -> str:
         plain = self._new_name()
-        self._emit(f"{plain} = addrspacecast {space[0]} {value} to ptr")
-        return plain, int(space[1])
+        self._emit(f"{plain} = addrspacecast {type_name} {value} to ptr")
+        return plain
 
     def _site(self, instruction: str | None = None) -> str:
         place = self._function.module.place_of(instruction or self._instruction)
@@ -187,4 +197,10 @@ class _Instrumenter:
         return f"%ascemu.{self._names}"
 
     def _emit(self, instruction: str) -> None:
-        self._lines.append(f"  {instruction}")
+        self._lines.append(_located(instruction, self._instruction))
+
+
+def _located(instruction: str, original: str) -> str:
+    """With the original's line, which a crash or a time-out inside a hook is to name."""
+    location = _LOCATION.search(original)
+    return f"  {instruction}{location[0] if location else ''}"

@@ -31,7 +31,7 @@ extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t 
   if (what == 5) ++calls;
   if (what == 6) out.SetValue(0, *reinterpret_cast<float*>(host_address));
   if (what >= 7) *reinterpret_cast<__ubuf__ float*>(y.GetPhyAddr()) = kTable[what % 2];
-  if (what == 8) *reinterpret_cast<__ubuf__ float*>(x.GetPhyAddr()) = 1.0f;
+  if (what == 8) *reinterpret_cast<__ubuf__ float*>(x.GetPhyAddr() + 4) = 1.0f;
 }
 """
 
@@ -99,3 +99,22 @@ def test_exec_passes_both_on(tmp_path):
     assert (done.returncode, done.exit_code) == (0, 1)
     assert [finding.callers[0].line for finding in done.findings] == [6, 8]
     assert done.notes == ["Not checked: stores to global variables (first at k.asc:23)."]
+
+
+def test_stopped_launch_is_one_finding_and_a_crash_has_its_line(tmp_path):
+    main = """#include "acl/acl.h"
+    int main() {
+      void* output;
+      float fetched[64];
+      aclrtMalloc(&output, 256, ACL_MEM_MALLOC_HUGE_FIRST);
+      run<<<1, nullptr, nullptr>>>((uint8_t*)output, 0, 0);
+      aclrtSynchronizeDevice();
+      aclrtMemcpy(fetched, 256, output, 256, ACL_MEMCPY_DEVICE_TO_HOST);
+      wild<<<1, nullptr, nullptr>>>(8);
+    }"""
+    wild = "__global__ __vector__ void wild(int64_t address) { *reinterpret_cast<int*>(address) = 1; }\n"
+    (tmp_path / "k.asc").write_text(SOURCE + wild + main)
+    script = 'cd "$0" && bisheng --npu-arch=dav-2201 k.asc -o k && "$0/k"'
+    done = execute_command(["sh", "-c", script, str(tmp_path)])
+    expected = [("flag_misuse", 3), ("crash", SOURCE.count("\n") + 1)]
+    assert [(finding.kind, finding.line) for finding in done.findings] == expected

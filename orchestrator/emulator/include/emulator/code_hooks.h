@@ -12,6 +12,9 @@ const void* ascemu_load(const void* address, uint64_t bytes, int qualifier, bool
 void ascemu_store(void* address, const void* value, uint64_t bytes, int qualifier, bool is_integer,
                   const char* file, int line);
 
+// Before a load or a store through a __ubuf__ pointer: what the pointer was before its function's arithmetic.
+void ascemu_pointer_origin(const void* origin);
+
 // At the start of each basic block.
 void ascemu_scalar_work(int instructions, const char* file, int line);
 

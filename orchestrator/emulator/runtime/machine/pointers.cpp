@@ -2,8 +2,26 @@
 
 namespace ascemu {
 
-Range Pointers::BufferFor(int64_t begin, int64_t end) const {
-  const auto distance = [&](const std::pair<int64_t, int64_t>& buffer) {
+Pointers::Owner Pointers::OwnerOf(int64_t begin, int64_t end, bool has_origin) const {
+  const auto holds_origin = [&](const Buffer& buffer) {
+    return buffer.first <= origin_ && origin_ <= buffer.second;
+  };
+  const Buffer* owner = &Nearest(begin, end);
+  if (has_origin && !holds_origin(*owner)) {
+    // Buffers may overlap, as after a Reset. One that holds both the origin and the range clears the access.
+    for (const Buffer& buffer : buffers_) {
+      if (!holds_origin(buffer)) continue;
+      owner = &buffer;
+      if (buffer.first <= begin && end <= buffer.second) break;
+    }
+  }
+  const bool is_traced = has_origin && origin_ == owner->first;
+  return {{static_cast<uint64_t>(owner->first), static_cast<uint64_t>(owner->second)},
+          !is_traced && HasNeighbour(*owner)};
+}
+
+const Pointers::Buffer& Pointers::Nearest(int64_t begin, int64_t end) const {
+  const auto distance = [&](const Buffer& buffer) {
     return std::max(buffer.first - begin, end - buffer.second);
   };
   auto nearest = buffers_.upper_bound({begin, INT64_MAX});
@@ -12,12 +30,12 @@ Range Pointers::BufferFor(int64_t begin, int64_t end) const {
       return distance(one) < distance(other);
     });
   }
-  return {static_cast<uint64_t>(nearest->first), static_cast<uint64_t>(nearest->second)};
+  return *nearest;
 }
 
-bool Pointers::HasNeighbour(Range buffer) const {
-  const auto next = buffers_.lower_bound({buffer.end, 0});
-  return next != buffers_.end() && next->first == static_cast<int64_t>(buffer.end);
+bool Pointers::HasNeighbour(const Buffer& buffer) const {
+  const auto next = buffers_.lower_bound({buffer.second, 0});
+  return next != buffers_.end() && next->first == buffer.second;
 }
 
 }  // namespace ascemu

@@ -16,10 +16,15 @@ class Pointers {
   // For GetPhyAddr. Buffers are offsets into UB.
   void NoteBuffer(Range buffer) { buffers_.emplace(buffer.begin, buffer.end); }
   bool has_buffers() const { return !buffers_.empty(); }
-  // The noted buffer that holds the range, or else the one that it has probably run out of.
-  Range BufferFor(int64_t begin, int64_t end) const;
-  // Whether a pointer that runs out of it would land in another noted buffer.
-  bool HasNeighbour(Range buffer) const;
+  // What the next access's pointer was before arithmetic moved it.
+  void NoteOrigin(int64_t offset) { origin_ = offset; }
+
+  struct Owner {
+    Range buffer;
+    bool may_be_overrun;  // The pointer may have come from a neighbour, and been moved out of sight.
+  };
+  // The noted buffer that an access of the range belongs to, though it may have run out of it.
+  Owner OwnerOf(int64_t begin, int64_t end, bool has_origin) const;
 
   // For a GlobalTensor's `()`, whose result is used soon after.
   void NoteReference(const void* element) { references_[noted_++ % references_.size()] = element; }
@@ -28,7 +33,13 @@ class Pointers {
   }
 
  private:
-  std::set<std::pair<int64_t, int64_t>> buffers_;
+  using Buffer = std::pair<int64_t, int64_t>;
+
+  const Buffer& Nearest(int64_t begin, int64_t end) const;
+  bool HasNeighbour(const Buffer& buffer) const;
+
+  std::set<Buffer> buffers_;
+  int64_t origin_ = 0;
   std::array<const void*, 8> references_ = {};
   size_t noted_ = 0;
 };

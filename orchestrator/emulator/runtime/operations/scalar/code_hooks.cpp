@@ -1,4 +1,4 @@
-// The hooks for scalar work and for calls. Those for loads and stores are in pointers.cpp.
+// The hooks for pointers' origins, scalar work and calls. Those for loads and stores are in pointers.cpp.
 
 #include "emulator/code_hooks.h"
 
@@ -9,6 +9,10 @@ using ascemu::RunningCore;
 using ascemu::Site;
 
 // The host may call a function that it shares with the device, so there need be no core.
+
+void ascemu_pointer_origin(const void* origin) {
+  if (Core* core = RunningCore()) core->pointers.NoteOrigin(reinterpret_cast<intptr_t>(origin));
+}
 
 void ascemu_scalar_work(int instructions, const char* file, int line) {
   Core* core = RunningCore();

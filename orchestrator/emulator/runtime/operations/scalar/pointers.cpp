@@ -69,12 +69,13 @@ Local ViewAtOffset(const Core& core, const Dereference& use) {
   Local view = WholeUb(core, offset);
   // A kernel that takes no pointer from a tensor lays out UB by itself.
   if (!core.pointers.has_buffers()) return view;
-  const Range buffer = core.pointers.BufferFor(offset, offset + use.bytes);
+  const auto [buffer, may_be_overrun] =
+      core.pointers.OwnerOf(offset, offset + use.bytes, use.qualifier == kUbPointer);
   view.buffer_begin = buffer.begin;
   view.buffer_end = buffer.end;
-  if (core.pointers.HasNeighbour(buffer)) {
+  if (may_be_overrun) {
     NoteUnchecked(
-        "whether a raw pointer runs from one buffer into the next, when both are used through pointers",
+        "whether a raw pointer that was moved outside this function has run from one buffer into the next",
         use.site);
   }
   return view;
