@@ -39,7 +39,7 @@ EMULATOR_RELEASES = {"180f019": "dav-2201", "6284faa": "dav-3510"}
 # These differ from a release's, and runtime/earlier_releases.cpp translates them.
 TRANSLATED_TYPES = {"pipe_t", "HardEvent", "KernelLaunch", "Wide"}
 # A release's fields that today's struct has in the same bytes.
-CHANGED_FIELDS = {"bool allocated": ["Space space"], "int line": ["int line", "uint32_t callers"]}
+CHANGED_FIELDS = {"bool allocated": ["Space space"], "int line": ["int line", "unsigned int callers"]}
 
 
 def breaks(recorded, current):

@@ -57,12 +57,15 @@ def _add(node, declarations):
     elif kind in ("NamespaceDecl", "LinkageSpecDecl", "CXXRecordDecl"):
         if node.get("completeDefinition"):
             fields = [part for part in inner if part.get("kind") == "FieldDecl"]
-            declarations.structs[name] = [
-                re.sub(r"\w+::", "", f"{part['type']['qualType']} {part.get('name', '')}")
-                for part in [*node.get("bases", []), *fields]
-            ]
+            declarations.structs[name] = [_describe(part) for part in [*node.get("bases", []), *fields]]
         for part in inner:
             _add(part, declarations)
+
+
+def _describe(part):
+    """By the type behind any alias, and without namespaces."""
+    type_name = part["type"].get("desugaredQualType", part["type"]["qualType"])
+    return re.sub(r"\w+::", "", f"{type_name} {part.get('name', '')}")
 
 
 def _values(node):
