@@ -99,6 +99,20 @@ def used_as_addresses(x, out, ints, n, FAULTY: tl.constexpr):
 
 
 @rule()
+def index_clamped_on_one_side(x, out, ints, n, FAULTY: tl.constexpr):
+    i = tl.arange(0, 8)
+    index = tl.minimum(tl.load(ints + i, mask=i < n), 63)  # undefined_lanes: the address of tl.load
+    tl.store(out + i, tl.load(x + (index if FAULTY else tl.maximum(index, 0))), mask=i < n)
+
+
+@rule()
+def gathered_by_a_bounded_index(x, out, ints, n, FAULTY: tl.constexpr):
+    i = tl.arange(0, 8)
+    index = tl.load(ints + i, mask=i < n) & 15  # undefined_lanes: reach out
+    tl.store(out + i, tl.load(x + index), mask=i < n + FAULTY)
+
+
+@rule()
 def used_in_a_branch(x, out, ints, n, FAULTY: tl.constexpr):
     length = tl.load(ints, mask=n < 0)  # undefined_lanes: a condition
     if (FAULTY or n < 0) and length == 0:
@@ -141,6 +155,20 @@ def cleared_by_the_first(x, out, ints, n, FAULTY: tl.constexpr):
     if FAULTY and tl.program_id(0) == 0:
         tl.store(out, 0)
     tl.atomic_add(out, 1.0)  # core_race: program 0 writes it
+
+
+@rule(programs=2)
+def result_of_an_atomic_never_read(x, out, ints, n, FAULTY: tl.constexpr):
+    if FAULTY and tl.program_id(0) == 0:
+        tl.store(ints, 3)
+    _ = tl.atomic_max(ints, 5 + tl.program_id(0))  # core_race: program 0 writes it
+
+
+@rule(programs=2)
+def volatile_without_waiting(x, out, ints, n, FAULTY: tl.constexpr):
+    tl.store(out + tl.program_id(0), 1)
+    first = tl.load(out if FAULTY else x, volatile=True)  # core_race: program 0 writes it
+    tl.store(out + 2 + tl.program_id(0), first)
 
 
 @rule(programs=3)
@@ -239,6 +267,20 @@ def slot_widened_too_late(x, out, ints, n, FAULTY: tl.constexpr):
 def row_widened_too_late(x, out, ints, n, FAULTY: tl.constexpr):
     start = tl.cast(tl.program_id(0) * (n if FAULTY else 64), tl.int64)  # int32_overflow: too late
     tl.store(out + start, 1)
+
+
+@rule(programs=2, x=(4, 64), out=(4, 64), n=4)
+def looped_row_widened_too_late(x, out, ints, n, FAULTY: tl.constexpr):
+    for row in range(tl.program_id(0), n, tl.num_programs(0)):
+        start = (row * 64).to(tl.int64) if FAULTY else row.to(tl.int64) * 64  # int32_overflow: too late
+        tl.store(out + start, 1)
+
+
+@rule(programs=2, x=(64, 2), out=(64,), n=2)
+def row_counted_in_32_bits(x, out, ints, n, FAULTY: tl.constexpr):
+    row = tl.program_id(0) * n
+    start = (row * n).to(tl.int64) if FAULTY else row.to(tl.int64) * n  # int32_overflow: too late
+    tl.store(out + (row if FAULTY else row.to(tl.int64)), tl.load(x + start))
 
 
 @rule(programs=2, out=(2, 64), n=2)

@@ -73,11 +73,11 @@ def _arange(start: Any, end: Any, **_: object) -> Any:
 def _loop(function: Callable[..., Any], *bounds: Any, **keywords: Any) -> Iterator[Any]:
     """A loop's variable is a tensor, as wide as its bounds."""
     is_wide = any(isinstance(bound, tl.tensor) and bound.dtype.primitive_bitwidth == 64 for bound in bounds)
-    is_variable = any(isinstance(bound, tl.tensor) for bound in bounds)
+    variable_bounds = [bound.handle for bound in bounds if isinstance(bound, tl.tensor)]
     for index in function(*bounds, **keywords):
         variable = as_tensor(index).to(tl.int64) if is_wide else as_tensor(index)
-        if is_variable:
-            offsets.mark(variable.handle, "program")
+        if variable_bounds:
+            offsets.mark_loop(variable.handle, variable_bounds)
         yield variable
 
 

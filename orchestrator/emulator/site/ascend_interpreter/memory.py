@@ -2,9 +2,11 @@
 
 import contextlib
 import ctypes
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from types import FrameType
 from typing import Any
 
 import numpy
@@ -14,6 +16,8 @@ from .regions import Region, region_around, regions
 from .reporting import fault
 from .values import Array, Handle, after, builder
 
+WHILE_LOOP = "_AscendWhile"
+"""What a rewritten function calls before each of its `while` loops."""
 _POINTER_OPERATIONS = ("addptr", "splat", "broadcast", "expand_dims", "reshape", "trans", "bitcast")
 
 
@@ -38,10 +42,13 @@ def install() -> None:
         result = load(pointers, mask, other, *more, **keywords)
         offsets.mark(result, "memory")
         undefined.mix(result, mask)
+        if pointers.undefined is not None:
+            undefined.add(result, pointers.undefined * mask.data)
         if other is not None and other.undefined is not None:
             undefined.add(result, other.undefined * ~mask.data)
         if reached:
-            races.read(reached, result, is_poll=bool(keywords.get("is_volatile", more and more[-1])))
+            is_volatile = bool(keywords.get("is_volatile", more and more[-1]))
+            races.read(reached, result, is_poll=is_volatile and _may_wait())
         return result
 
     def checked_store(pointers: Any, value: Any, mask: Any, *more: Any) -> None:
@@ -83,6 +90,14 @@ def note_writes() -> None:
     for region in regions:
         if region.is_written:
             _runtime().ascemu_note_written(ctypes.c_uint64(region.start), ctypes.c_uint64(region.size))
+
+
+def _may_wait() -> bool:
+    """Whether the running function, or one of its callers, has a `while` loop."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and WHILE_LOOP not in frame.f_code.co_names:
+        frame = frame.f_back
+    return frame is not None
 
 
 def _keep_the_region(result: Any, *operands: Any) -> None:
@@ -135,7 +150,9 @@ def _check_undefined_lanes(access: str, pointers: Any, mask: Any, lanes: Array |
         if access != "tl.load":
             undefined.use(mask, f"the mask of {access}")
         lanes = None if lanes is None else lanes | (mask.undefined > 0)
-    undefined.use(pointers, f"the address of {access}", lanes)
+    # A load from a clamped index is harmless, and what it gives is followed.
+    use = undefined.use_unless_bounded if access == "tl.load" else undefined.use
+    use(pointers, f"the address of {access}", lanes)
 
 
 def _check_allocations(access: str, addresses: Array, width: int) -> None:

@@ -4,7 +4,7 @@ An integer's handle carries an `index`, which says what it grows with, and a `re
 magnitude exceeds. The second only saves looking at the lanes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +12,7 @@ import numpy
 import triton.language as tl
 
 from .regions import Region, regions
-from .reporting import Place, describe, here, is_first, report
+from .reporting import Place, describe, here, is_first, report, running
 from .values import Handle, after
 
 _LIMIT = 1 << 31
@@ -31,7 +31,10 @@ class Index(NamedTuple):
     """What the source was multiplied by in 32 bits."""
     later_factor: int = 1
     """And after that, in 64."""
-    has_variable_factor: bool = False
+    may_grow: bool = False
+    """A factor is an argument, or the product counts rows that the programs loop over."""
+    is_shared_loop: bool = False
+    """The source is the variable of a loop whose bounds depend on the program."""
     is_scalar: bool = True
     product: Place = ()
     widening: Place = ()
@@ -58,6 +61,11 @@ def mark(handle: Any, source: Source) -> None:
         handle.index = Index(source)
 
 
+def mark_loop(variable: Any, bounds: Sequence[Any]) -> None:
+    is_shared = any(each.index and each.index.source == "program" for each in bounds)
+    variable.index = Index("program", is_shared_loop=is_shared)
+
+
 def check(index: Index, region: Region, width: int, is_certain: bool) -> None:
     """`is_certain` unless a wrap may have been in lanes that the mask leaves out."""
     if index.wrapping:
@@ -66,7 +74,7 @@ def check(index: Index, region: Region, width: int, is_certain: bool) -> None:
             report(
                 kind="int32_overflow", severity="warning", message=message, hint=_HINT, place=index.wrapping
             )
-    elif index.product:
+    elif index.product and ("counts rows", index.product) not in running.said:
         elements = _LIMIT * index.later_factor
         when = (
             f"wraps once {region.name} has over {elements:,} elements ({elements * width >> 30} GiB), "
@@ -85,7 +93,7 @@ def check(index: Index, region: Region, width: int, is_certain: bool) -> None:
 
 def _can_wrap(index: Index) -> bool:
     """A program's id is below 65,536, so its product with a tile's size cannot."""
-    is_unbounded = index.source == "memory" or index.has_variable_factor
+    is_unbounded = index.source == "memory" or index.may_grow
     return bool(index.product) and (is_unbounded or index.factor * _MOST_PROGRAMS > _LIMIT)
 
 
@@ -108,6 +116,7 @@ def _concern(index: Index) -> tuple[object, ...]:
         bool(index.product) and index.source == "memory",
         index.factor,
         ("argument", "program", "memory").index(index.source),
+        index.is_shared_loop,
     )
 
 
@@ -141,10 +150,15 @@ def _multiply(result: Any, left: Any, right: Any) -> None:
         factor = abs(int(other.data.flat[0]))
         if other.data.flat[0] != other.data.flat[-1] or not (is_narrow or index.product):
             result.index = None  # It is a stride, or was widened in time.
+        elif index.widening and index.source == "program" and (other.index or _is_row_stride(factor)):
+            # Only a row's number was computed in 32 bits, however short this launch's rows are.
+            running.said.add(("counts rows", index.product))
+            result.index = None
         elif factor > 1 and is_narrow:
+            steps_by_rows = index.is_shared_loop and _is_row_stride(factor)
             result.index = index._replace(
                 factor=index.factor * factor,
-                has_variable_factor=index.has_variable_factor or bool(other.index),
+                may_grow=index.may_grow or bool(other.index) or steps_by_rows,
                 is_scalar=result.data.size == 1,
                 product=here(),
             )
@@ -152,6 +166,10 @@ def _multiply(result: Any, left: Any, right: Any) -> None:
             result.index = index._replace(later_factor=index.later_factor * factor)
     if is_narrow:
         _note_wrapping(result, _reach(left) * _reach(right), numpy.multiply, left, right)
+
+
+def _is_row_stride(factor: int) -> bool:
+    return any(each.row_stride == factor for each in regions)
 
 
 def _divide(result: Any, left: Any, right: Any) -> None:
@@ -171,7 +189,7 @@ def _noting_widenings(cast: Callable[..., Any]) -> Callable[..., Any]:
     def convert(input: Any, *more: Any, **keywords: Any) -> Any:
         result = cast(input, *more, **keywords)
         index = result.handle.index
-        if index and _can_wrap(index) and (input.dtype, result.dtype) == (tl.int32, tl.int64):
+        if index and _can_wrap(index) and input.dtype == tl.int32 and result.dtype in (tl.int64, tl.uint64):
             result.handle.index = index._replace(widening=here())
         return result
 

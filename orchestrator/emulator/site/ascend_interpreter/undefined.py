@@ -20,7 +20,9 @@ Complaint = Callable[[str], None]
 
 _IS_ERROR = 0x8000
 _MAY_BE_NAN = 0x4000  # Then a factor of zero does not remove it.
-_NUMBER = 0x3FFF
+_MAY_BE_HIGH, _MAY_BE_LOW = 0x2000, 0x1000
+_UNBOUNDED = _MAY_BE_HIGH | _MAY_BE_LOW
+_NUMBER = 0x0FFF
 _BY_LANE = (
     "unary_op cast_impl create_fp_to_fp create_bitcast create_int_to_ptr create_ptr_to_int create_idiv "
     "create_ashr create_umulhi create_clampf create_fma create_fabs create_erf create_rsqrt create_addptr"
@@ -68,7 +70,7 @@ def mark(handle: Any, lanes: Array, origin: object, complaint: Complaint, is_err
     if origin not in _numbers:
         _complaints.append(complaint)
         _numbers[origin] = len(_complaints)
-    flags = is_error * _IS_ERROR | handle.dtype.scalar.is_floating() * _MAY_BE_NAN
+    flags = is_error * _IS_ERROR | handle.dtype.scalar.is_floating() * _MAY_BE_NAN | _UNBOUNDED
     add(handle, lanes * numpy.uint16(_numbers[origin] | flags))
 
 
@@ -83,6 +85,12 @@ def use(handle: Any, purpose: str, lanes: Array | None = None) -> None:
     if marks.any():
         for number in numpy.flatnonzero(numpy.bincount((marks[marks > 0] & _NUMBER).ravel())):
             _complaints[number - 1](purpose)
+
+
+def use_unless_bounded(handle: Any, purpose: str, lanes: Array | None) -> None:
+    if handle.undefined is not None:
+        unbounded = handle.undefined & _UNBOUNDED > 0
+        use(handle, purpose, unbounded if lanes is None else unbounded & lanes)
 
 
 def mix(result: Any, *operands: Any) -> None:
@@ -127,9 +135,25 @@ def _move_alike(operation: Any, result: Any, *operands: Any) -> None:
 def _combine(result: Any, left: Any, right: Any, operation: Any) -> None:
     if left.undefined is None and right.undefined is None:
         return
-    if operation not in (numpy.multiply, numpy.bitwise_and, numpy.bitwise_or):
+    if operation in (numpy.multiply, numpy.bitwise_and, numpy.bitwise_or):
+        _mix_unless_decided(result, left, right, operation)
+    else:
         mix(result, left, right)
-        return
+    if result.undefined is not None and (left.undefined is None or right.undefined is None):
+        bound = left if left.undefined is None else right
+        if ruled_out := _ruled_out(operation, bound):
+            _set(result, result.undefined & ~numpy.uint16(ruled_out))
+
+
+def _ruled_out(operation: Any, bound: Any) -> int:
+    if not bound.dtype.scalar.is_int():
+        return 0
+    if operation is numpy.bitwise_and:
+        return _UNBOUNDED if (bound.data >= 0).all() else 0
+    return {numpy.minimum: _MAY_BE_HIGH, numpy.maximum: _MAY_BE_LOW}.get(operation, 0)
+
+
+def _mix_unless_decided(result: Any, left: Any, right: Any, operation: Any) -> None:
 
     def surviving(own: Any, other: Any) -> Array:
         if own.undefined is None:

@@ -9,6 +9,7 @@ import triton.language as tl
 
 from . import races
 from .loads import BlockPointer
+from .memory import WHILE_LOOP
 from .programs import Programs
 from .reporting import here
 
@@ -59,17 +60,21 @@ class WatchedLoops(ast.NodeTransformer):
             for call in _polling_loads(loop, node):
                 call.keywords = [each for each in call.keywords if each.arg != "volatile"]
                 call.keywords.append(ast.keyword("volatile", ast.Constant(True)))
+        self._read = _names(node, ast.Load)
         return self.generic_visit(node)
 
     def visit_While(self, node: ast.While) -> list[ast.AST]:
         name, deciding = f"_ascend_while_{node.lineno}", sorted(_deciding(node))
         self.generic_visit(node)
-        watch = ast.Call(ast.Name("_AscendWhile", ast.Load()), list(map(ast.Constant, deciding)), [])
+        watch = ast.Call(ast.Name(WHILE_LOOP, ast.Load()), list(map(ast.Constant, deciding)), [])
         continues = ast.Attribute(ast.Name(name, ast.Load()), "continues", ast.Load())
         node.test = _on_the_line_of(node, ast.Call(continues, [node.test], []))
         return [_on_the_line_of(node, ast.Assign([ast.Name(name, ast.Store())], watch)), node]
 
-    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        return node if _names(node, ast.Store) & self._read else self.visit_Expr(node)
+
+    def visit_Expr(self, node: ast.Expr | ast.Assign) -> ast.AST:
         """An atomic whose result is dropped tells its program nothing about the others."""
         if not (isinstance(node.value, ast.Call) and _called(node.value).startswith("atomic_")):
             return node
