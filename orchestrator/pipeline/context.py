@@ -19,6 +19,7 @@ from orchestrator.task.model import Task
 from orchestrator.task.sources import Sources
 from orchestrator.task.workspace import Workspace
 from orchestrator.verify.acceptance.evidence import Evidence
+from orchestrator.verify.probing import Overflows
 from orchestrator.verify.protocol import VerifySettings
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.trial_load import TrialLoader
@@ -47,6 +48,7 @@ class Built:
     findings: list[Finding] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     """For whatever runs it."""
+    overflows: Overflows = lambda _: []
 
     @property
     def errors(self) -> list[Finding]:

@@ -95,7 +95,9 @@ def verify(context: RunContext) -> Iterator[Finding]:
     context.evidence.strong_cases = evidence.count_strong_cases(verifier, subject)
     if shared.task.checks.probe_seconds and run.cases and all(case.status == "passed" for case in run.cases):
         buffers = (chip.vector_cores * chip.ub_bytes for chip in shared.chips if chip)
-        yield from probe(verifier, subject, run, max(buffers, default=_GPU_PROBE_BYTES))
+        assert context.built
+        chip_bytes = max(buffers, default=_GPU_PROBE_BYTES)
+        yield from probe(verifier, subject, run, chip_bytes, context.built.overflows)
 
 
 def profile(context: RunContext) -> list[Finding]:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from orchestrator.build.triton.check import check_launches
@@ -52,12 +53,26 @@ def check_triton(context: RunContext, chip: Chip, built: Built) -> None:
     )
     built.findings = [*checked.findings, *obstacles]
     built.variables[TRITON_FITS_ONLY_VARIABLE] = json.dumps(checked.fits_only)
+    if not context.has_card:
+        built.overflows = partial(_overflows, context, chip, compiler)
     record.run.kernels = record.run.kernels or checked.kernels
     if not (launches or obstacles or "verify" in record.run.stages):
         hint = "Launch the task's kernel from forward()."
         built.findings.append(
             Finding(kind="no_kernel", message="No case launches a Triton kernel.", hint=hint)
         )
+
+
+def _overflows(context: RunContext, chip: Chip, compiler: Compiler, case: int) -> list[Finding]:
+    """The interpreter has no buffers, so a block that grows with the input passes there at any size."""
+    verifier, subject = context.verifier, context.subject()
+    with scratch_folder() as scratch:
+        (log := scratch / "interpreter-log").touch()
+        subject = replace(subject, variables={**subject.variables, TRITON_LAUNCH_LOG_VARIABLE: str(log)})
+        verifier.runner.run(verifier.job("trace", subject, cases=[case]), subject)
+        launches = read_launches(log.read_text(encoding="utf-8").splitlines())
+    checked = check_launches(launches, compiler, chip, subject.workspace, try_tiles=lambda *_: [])
+    return [each for each in checked.findings if each.kind in ("ub_overflow", "buffer_overflow")]
 
 
 def _try_tiles(

@@ -1,6 +1,6 @@
 """Tries ModelNew on inputs and weights that the task does not list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
@@ -24,10 +24,21 @@ _ADVICE: dict[ProbeSort, str] = {
 _ANY_SHAPE_ADVICE = "If the kernel is for some shapes only, have it refuse the others with an error."
 _LIMIT_ADVICE = "ModelNew refuses anything larger, so its limit is too high for the kernel."
 
+Overflows = Callable[[int], list[Finding]]
+"""Those of the kernels that are compiled only once a probe, given by its number, launches them."""
 
-def probe(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
+
+def probe(
+    verifier: Verifier, subject: Subject, run: Run, chip_bytes: int, overflows: Overflows
+) -> Iterator[Finding]:
     """Fills in the run's probes."""
-    yield from _other_inputs(verifier, subject, run, chip_bytes)
+    expectations = verifier.expectations
+    if derived := expectations.probes(subject, chip_bytes):
+        yield from _other_inputs(verifier, subject, run, derived, overflows)
+        # On their own, since a large probe that runs out of time ends those after it.
+        search = verifier.job("limits", subject, cases=expectations.probed_cases(subject))
+        if at_limits := expectations.at_limits(subject, verifier.runner.run(search, subject).sent(Limit)):
+            yield from _other_inputs(verifier, subject, run, at_limits, overflows)
     yield from _other_weights(verifier, subject)
     yield from large_grids(verifier, subject, run)
 
@@ -51,13 +62,9 @@ def _other_weights(verifier: Verifier, subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _other_inputs(verifier: Verifier, subject: Subject, run: Run, chip_bytes: int) -> Iterator[Finding]:
-    expectations = verifier.expectations
-    derived = expectations.probes(subject, chip_bytes)
-    if not derived:
-        return
-    search = verifier.job("limits", subject, cases=expectations.probed_cases(subject))
-    derived = [*derived, *expectations.at_limits(subject, verifier.runner.run(search, subject).sent(Limit))]
+def _other_inputs(
+    verifier: Verifier, subject: Subject, run: Run, derived: list[Prepared], overflows: Overflows
+) -> Iterator[Finding]:
     job = verifier.job("probe", subject, cases=[facts.case for facts in derived])
     job.called_before = {
         f.case: f.control for f in derived if f.sort == "neighbour" and f.control is not None
@@ -70,6 +77,8 @@ def _other_inputs(verifier: Verifier, subject: Subject, run: Run, chip_bytes: in
         if facts.control is not None and facts.control not in passed:
             continue
         errors = [finding for finding in errors_in(failures) if finding.case == facts.case]
+        if facts.sort == "limit":
+            errors = [*overflows(facts.case), *errors]
         if facts.case in ran:
             errors += map(
                 subject.workspace.in_task_terms, shortcuts.on_probe(facts, ran[facts.case], job.checks)

@@ -23,7 +23,8 @@ def find_limits(job: VerifyJob, channel: Channel) -> None:
     deadline = time.monotonic() + job.checks.probe_seconds
     for case in job.cases:
         inputs = load_inputs(job, case, 0)
-        for axis in axes_of(inputs)[:MOST_VARIED_AXES]:
+        # A few long rows are quicker to run than many short ones, and likelier to fail.
+        for axis in reversed(axes_of(inputs)[:MOST_VARIED_AXES]):
             if sizes := _Search(session, inputs, deadline).limit_of(axis):
                 channel.send(Limit(case, sizes))
 

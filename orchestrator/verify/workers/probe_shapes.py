@@ -33,10 +33,11 @@ def smaller(inputs: list[Any]) -> list[Sizes]:
     return [{axis: max(2, axis >> halvings)} for axis in axes_of(inputs)] if halvings else []
 
 
-def neighbours(inputs: list[Any]) -> Iterator[Sizes]:
+def neighbours(inputs: list[Any]) -> Iterator[list[Sizes]]:
     """One for each axis, in which alone it differs. It is a shape that a kernel is unlikely to refuse."""
     for axis in axes_of(inputs)[:MOST_VARIED_AXES]:
-        yield {axis: axis // 2 if axis % _HALVING_KEEPS_ALIGNMENT == 0 else 2 * axis}
+        halved: list[Sizes] = [{axis: axis // 2}] if axis % _HALVING_KEEPS_ALIGNMENT == 0 else []
+        yield [*halved, {axis: 2 * axis}]
 
 
 def has_long_rows(seen: Iterable[Shapes]) -> bool:

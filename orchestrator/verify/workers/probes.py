@@ -73,9 +73,11 @@ class _Deriver:
         inputs = load_inputs(self._job, case, 0)
         if (smaller := self.add_first_of(inputs, probe_shapes.smaller(inputs))) is not None:
             case, inputs = smaller, load_inputs(self._job, smaller, 0)
-        for sizes in probe_shapes.neighbours(inputs):
-            remark = f"after {tensors.describe_all(inputs)}"
-            self._add(self._resized(inputs, sizes), "neighbour", case, remark)
+        remark = f"after {tensors.describe_all(inputs)}"
+        for alternatives in probe_shapes.neighbours(inputs):
+            for sizes in alternatives:
+                if self._add(self._resized(inputs, sizes), "neighbour", case, remark) is not None:
+                    break
         for strided, remark in strides.strided_forms(inputs) if self._begin() else ():
             self._add(strided, "strided", case, remark)
 

@@ -14,6 +14,8 @@ Shapes = tuple[tuple[tuple[int, ...], torch.dtype], ...]
 
 _LARGEST_SETTING = 16
 """A whole-number argument above this that equals an axis's length is taken to be that length."""
+_LOOSEST_FIT = 4
+"""Integers that all fall this many times short of an axis are not taken for lengths along it."""
 
 
 def axes_of(inputs: list[Any]) -> list[int]:
@@ -45,7 +47,10 @@ def resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
         """From the tensor's own values, which are known to be valid, in no pattern that repeats."""
         shape = _shape(tensor, sizes)
         values = tensor.flatten()
-        if tensor.dtype in (torch.int32, torch.int64) and len(values) > 1:
+        is_integer = tensor.dtype in (torch.int32, torch.int64)
+        if is_integer and len(values):
+            _require_room(tensor, sizes)
+        if is_integer and len(values) > 1:
             counting = torch.arange(len(values), dtype=values.dtype)
             if shape != tensor.shape and torch.equal(values.sort().values, counting):
                 size, is_shuffled = math.prod(shape), values.diff().min() < 0
@@ -54,6 +59,8 @@ def resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
             _require_no_structure(values, shape != tensor.shape, sizes)
         if shape == tensor.shape:
             return tensor
+        if is_integer and _has_rows_without_repeats(tensor):
+            return _of_whole_rows(tensor, shape, generator)
         picks = torch.randint(len(values), shape, generator=generator)
         is_sorted = tensor.dim() == 1 and not tensor.is_complex() and bool((values[1:] >= values[:-1]).all())
         return values[picks.sort().values if is_sorted else picks]
@@ -63,6 +70,28 @@ def resized(inputs: list[Any], sizes: Sizes, seed: int) -> list[Any]:
     ]
     result: list[Any] = tensors.map_tensors(lengths, resize)
     return result
+
+
+def _require_room(integers: torch.Tensor, sizes: Sizes) -> None:
+    """A reference that masks by lengths accepts some that pass the end of their axis. A kernel need not."""
+    least, most = int(integers.min()), int(integers.max())
+    for old, new in sizes.items():
+        if old not in integers.shape and least >= 0 and new < most <= old < _LOOSEST_FIT * most:
+            raise ValueError("these may be lengths along an axis that has become too short for them")
+
+
+def _has_rows_without_repeats(integers: torch.Tensor) -> bool:
+    """As the experts of each token are."""
+    return integers.dim() > 1 and integers.shape[-1] > 1 and bool(integers.sort().values.diff().all())
+
+
+def _of_whole_rows(
+    integers: torch.Tensor, shape: tuple[int, ...], generator: torch.Generator
+) -> torch.Tensor:
+    if shape[-1] > integers.shape[-1]:
+        raise ValueError("these may have to be distinct within a row")
+    rows = integers.flatten(0, -2)[:, : shape[-1]]
+    return rows[torch.randint(len(rows), shape[:-1], generator=generator)]
 
 
 def _require_no_structure(integers: torch.Tensor, is_resized: bool, sizes: Sizes) -> None:

@@ -11,6 +11,7 @@ from orchestrator.verify.workers import models, tensors
 from orchestrator.verify.workers.inside_operators import InsideOperators
 from orchestrator.verify.workers.kernels import OwnOperators
 from orchestrator.verify.workers.reference import first_cases, imported_reference
+from orchestrator.verify.workers.variants import load_inputs
 
 _READ_VALUES = (
     "_local_scalar_dense",
@@ -24,11 +25,13 @@ _READ_VALUES = (
 
 
 def trace_launches(job: VerifyJob, channel: Channel) -> None:
+    """The job's cases if it names any, and otherwise the task's."""
     os.environ[DEVICE_LOG_VARIABLE] = str(job.data_file("device-log"))
     own = OwnOperators()
     with imported_reference(job, channel, job.reference_file) as reference:
         channel.send(Began("making the inputs", SETUP_SECONDS, is_reference=True))
-        arguments, cases = list(reference.get_init_inputs()), first_cases(job, reference)
+        arguments = list(reference.get_init_inputs())
+        cases = [load_inputs(job, case, 0) for case in job.cases] or first_cases(job, reference)
     channel.send(Began(f"importing {job.file}", SETUP_SECONDS))
     module = models.import_file(job)
     channel.send(Began("constructing ModelNew", SETUP_SECONDS))

@@ -42,6 +42,17 @@ def test_the_hint_shrinks_the_tile_and_not_the_rows_and_says_what_follows_it(mak
     assert "axis 0 of the grid must grow as BLOCK shrinks" in finding.hint
 
 
+@pytest.mark.parametrize(("limit", "kinds"), [(65536, ["probe_failed"]), (8192, [])])
+def test_the_largest_size_that_is_accepted_must_fit(make_task, limit, kinds):
+    launch = "add[(1,)](x.contiguous(), y.contiguous(), out, n, BLOCK=triton.next_power_of_2(n))"
+    task = make_task(launch=f"assert n <= {limit}\n{launch}")
+    (task / "task.yaml").write_text("orchestrate: {probe_seconds: 30}")
+    (run,) = verify_tasks(task).runs
+    assert (run.correctness, kinds_of(run)) == (True, kinds)
+    assert any(f"[{limit}]" in probe.description for probe in run.probes)
+    assert all("bytes of UB" in each.message and "limit is too high" in each.hint for each in run.findings)
+
+
 def test_lost_multibuffering_is_reported_and_a_second_build_is_cached(make_task):
     body = "for start in range(0, n, BLOCK):\n        j = start + i\n        " + make_task.body.replace(
         "+ i", "+ j"
