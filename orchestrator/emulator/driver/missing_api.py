@@ -17,6 +17,12 @@ _UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::tiling)(?:::|$)")
 _DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
 _MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")
 _INCOMPLETE_TYPE = re.compile(r".*\bincomplete type '(?:const |class |struct )*((?:ge|gert|fe|AscendC)::\w+)")
+# bisheng's older clang ranks specialisations on a pack of integers where ours finds a tie. CATLASS has such.
+_TIED_PACKS = re.compile(r"ambiguous partial specializations of '([\w:]+)(?s:.*)\[with .* = <[\d, ]*>")
+BUILT_IN = "bisheng's built-in "
+# These come with the compiler, so no header of asc-devkit declares them.
+_BUILT_IN_NAME = re.compile(r"__cce_\w+|__tf__|(?:QuantMode|Order|addr_cal_mode|cache_line|dcci_dst|pad)_t")
+_INTRINSIC = re.compile(r"(?:get|set|wait)_\w+")
 _UNKNOWN_NAME = [
     re.compile(pattern)
     for pattern in (
@@ -64,6 +70,8 @@ def missing_api(error: str, root: Path) -> str | None:
         return declared[1]
     if header := _MISSING_HEADER.match(error):
         return f"the header {header[1]}" if _is_vendors_header(header[1]) else None
+    if tied := _TIED_PACKS.match(error):
+        return f"bisheng's choice among the specialisations of {tied[1]}"
     if call := _NO_OVERLOAD.match(error):
         return _missing_overload(call["name"] or call["declared"], error, root)
     if call := _TOO_MANY.match(error):
@@ -88,6 +96,10 @@ def _is_vendors_header(path: str) -> bool:
 def _missing_name(scope: str, name: str, root: Path) -> str | None:
     scope = re.sub(r"^(?:const |volatile |class |struct |::)*|<.*>", "", scope)
     owner, declared = scope.rpartition("::")[2], vendor_names()
+    # The emulator has its intrinsics in kernel_operator.h, which their user need not include.
+    is_intrinsic = _INTRINSIC.fullmatch(name) and f"::{name}" in declared and name in our_words(root)
+    if not scope and (is_intrinsic or _BUILT_IN_NAME.fullmatch(name)):
+        return BUILT_IN + name
     if _UNLISTED_SCOPE.match(scope):
         return f"{scope}::{name}"
     if owner not in _VENDOR_NAMESPACES and f"{owner}::{name}" in declared and owner:

@@ -13,6 +13,7 @@ from . import reporting
 from .declarations import KERNEL_MARK
 from .definitions import Definition, definitions
 from .gaps import Gap, gap_of
+from .missing_api import BUILT_IN
 from .reporting import Notice, Remark
 from .tokens import RewriteError, location
 from .users_code import UsersCode
@@ -38,7 +39,7 @@ class StandIns:
         self.code = UsersCode(self._text, root)
         self._missing_headers = missing_headers
         self._hidden_by = next(iter(missing_headers), None)
-        """A missing header or namespace may explain any error, as nobody knows what it declares."""
+        """A missing header, namespace or built-in may explain any error, as nobody knows what it declares."""
         self._gaps: dict[Definition, Gap] = {}
         """Why each is left out."""
         self._removed: set[Definition] = set()
@@ -82,6 +83,8 @@ class StandIns:
         errors = [each for each in reporting.remarks(diagnostics) if each.is_error]
         # The compiler may complain of a line in other words before it names what it does not know.
         gaps = {each[:2]: gap for each in reversed(errors) if (gap := gap_of(each, self._root))}
+        built_ins = (gap for gap in reversed(gaps.values()) if gap.what.startswith(BUILT_IN))
+        self._hidden_by = self._hidden_by or next(built_ins, None)
         earlier, before = dict(self._gaps), len(self._gaps) + len(self._removed)
         decided: set[Definition] = set()
         for error in errors:

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support import orchestrate
 
 from orchestrator.emulator.driver.missing_api import missing_api
 from orchestrator.emulator.driver.reporting import remarks
@@ -63,6 +64,30 @@ def test_errors(tmp_path, source, is_kernel):
             found[error.line] = found.get(error.line) or missing_api(error.message + error.notes, root)
     lines = enumerate(source.splitlines()[3:], 4)
     assert found == {number: line.partition("  // ")[2] or None for number, line in lines}
+
+
+TIED = """\
+template <typename T, T... Ns> struct S {};
+template <typename Q, typename T, size_t N> struct M;
+template <typename T, size_t... Ns> struct M<S<T, Ns...>, T, 0> {};
+template <typename T, size_t N, size_t... Ns> struct M<S<T, Ns...>, T, N> {};
+__global__ __aicore__ void kernel() { M<S<size_t, 1>, size_t, 0> tied; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "gap"),
+    [
+        (TIED, "bisheng's choice among the specialisations of M"),
+        ("__global__ __aicore__ void kernel() { QuantMode_t::NoQuant; }", "bisheng's built-in QuantMode_t"),
+        ("__global__ __aicore__ void kernel() { set_mask_norm(); }", "bisheng's built-in set_mask_norm"),
+    ],
+)
+def test_what_only_bisheng_compiles_is_a_gap(tmp_path, source, gap):
+    (tmp_path / "code.asc").write_text(source)
+    done = orchestrate("exec", "--", "bisheng", "--npu-arch=dav-2201", "-c", "code.asc", cwd=tmp_path)
+    assert done.returncode == 3
+    assert f"The emulator lacks {gap}. [unsupported_api]" in done.stderr
 
 
 @pytest.mark.parametrize(
