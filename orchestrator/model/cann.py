@@ -18,6 +18,11 @@ def cann_release(text: str) -> tuple[int, int]:
     return release
 
 
+def cann_variables(cann: str | None) -> dict[str, str]:
+    """Tells the emulator, whose torch_npu behaves as the one that goes with that release."""
+    return {"ASCEND_EMULATOR_CANN": ".".join(map(str, cann_release(cann)))} if cann else {}
+
+
 def is_met_by(cann: str | None, finding: Finding) -> bool:
     """Whether it only warns of a name that this release has. Objects keep such warnings for every release."""
     needs = _NEEDS.search(finding.message) if finding.kind == "newer_api" else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from orchestrator.model.cann import cann_variables
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
 from orchestrator.model.findings import Finding, errors_in
@@ -38,6 +39,7 @@ def settings_of(options: Options) -> tuple[BuildSettings, VerifySettings]:
         seed=options.seed or 0,
         timeout=options.timeout or DEFAULT_TIMEOUT_SECONDS,
         accuracy=options.accuracy or "default",
+        cann=options.cann,
     )
 
 
@@ -136,6 +138,7 @@ class RunContext:
         of_chip = self.shared.target.chip_variables(self.chip) if self.chip else {}
         device = self.lease.device if self.lease else self.shared.device
         variables = {**of_chip, **(device.variables if device else {}), **built.variables}
+        variables |= cann_variables(self.shared.verifying.cann)
         file = built.task.relative(built.task.kernel)
         return Subject(
             built.workspace, file, variables, self.record.log(), self.record.progress, self.record.keep_note

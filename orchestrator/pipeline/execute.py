@@ -12,7 +12,7 @@ import msgspec
 
 from orchestrator.build.diagnostics import findings_in_compile
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, DeviceLog, read_device_log
-from orchestrator.model.cann import is_met_by
+from orchestrator.model.cann import cann_variables, is_met_by
 from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
 from orchestrator.model.events import Event, Listener, noting
 from orchestrator.model.findings import ADVISORY_KINDS, Finding, errors_in
@@ -73,7 +73,7 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
     note = noting(listener)
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
-    variables.update(environment.command_variables)
+    variables.update(environment.command_variables, **cann_variables(options.cann))
     if shutil.which(command[0], path=variables.get("PATH")) is None:
         hint = "Check its name, and that it is executable."
         raise UsageError(f"The command {command[0]!r} was not found.", hint)

@@ -17,7 +17,7 @@ from orchestrator.verify.verifier import Verifier
 _REFUSALS = ("exception", "trap")
 _ADVICE: dict[ProbeSort, str] = {
     "strided": f"It is right for the same values when they are contiguous. {STRIDES_ADVICE} "
-    "Mind that empty_like keeps an input's strides (from torch_npu 26.1 on).",
+    "Mind that empty_like keeps an input's strides from torch_npu 26.1 on.",
     "epsilon": "It is right for larger values. Check that the kernel uses the reference's epsilon, "
     "in the same place, and squares in float32.",
 }

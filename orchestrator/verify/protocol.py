@@ -81,6 +81,7 @@ class VerifySettings(msgspec.Struct, frozen=True, kw_only=True):
     timeout: float
     """Seconds per case."""
     accuracy: str
+    cann: str | None = None
 
 
 class VerifyJob(Job, kw_only=True):

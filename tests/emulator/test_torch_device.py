@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from support import DATA, orchestrate
 
 
@@ -21,6 +22,12 @@ def test_installed_torch_npu_without_cann_does_no_harm(tmp_path):
     )
     code = "import torch, torch_npu; print(torch.ones(2).npu().sum().item())"
     assert orchestrate("exec", "--", sys.executable, "-c", code, PYTHONPATH=tmp_path).stdout == "2.0\n"
+
+
+@pytest.mark.parametrize(("options", "strides"), [([], "(2, 1)"), (["--cann", "9.1.0"], "(1, 3)")])
+def test_empty_like_keeps_strides_only_with_a_cann_whose_torch_npu_does(options, strides):
+    code = "import torch, torch_npu; print(torch.empty_like(torch.ones(2, 3).npu().T).stride())"
+    assert orchestrate("exec", *options, "--", sys.executable, "-c", code).stdout.strip() == strides
 
 
 def test_exec_passes_the_status_on():

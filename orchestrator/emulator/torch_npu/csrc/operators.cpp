@@ -4,10 +4,13 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/CPUFallback.h>
+#include <ATen/ops/empty_like_compositeexplicitautograd_dispatch.h>
 #include <ATen/ops/from_blob.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "captured_operators.h"
@@ -32,6 +35,23 @@ at::Tensor EmptyStrided(c10::IntArrayRef size, c10::IntArrayRef stride, std::opt
   const c10::OptionalDeviceGuard guard(device);
   return at::detail::empty_strided_generic(size, stride, NpuAllocator(), kNpuKeys,
                                            c10::dtype_or_default(dtype));
+}
+
+// The user's release, of which model/cann.py tells. Without one it is the oldest that is supported.
+bool IsCannAtLeast(std::pair<int, int> wanted) {
+  std::pair<int, int> release;
+  if (const char* text = std::getenv("ASCEND_EMULATOR_CANN"))
+    std::sscanf(text, "%d.%d", &release.first, &release.second);
+  return release >= wanted;
+}
+
+// torch_npu ignores the model's strides before 26.1, which goes with CANN 9.1. Projects rely on that.
+at::Tensor EmptyLike(const at::Tensor& model, std::optional<at::ScalarType> dtype,
+                     std::optional<at::Layout> layout, std::optional<at::Device> device,
+                     std::optional<bool> is_pinned, std::optional<at::MemoryFormat> format) {
+  const bool preserves = format.value_or(at::MemoryFormat::Preserve) == at::MemoryFormat::Preserve;
+  if (preserves && !IsCannAtLeast({9, 1})) format = at::MemoryFormat::Contiguous;
+  return at::compositeexplicitautograd::empty_like(model, dtype, layout, device, is_pinned, format);
 }
 
 // The same memory, seen as a CPU tensor.
@@ -114,6 +134,7 @@ void RecordStream(at::Tensor&, c10::Stream) {}
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
   m.impl("record_stream", RecordStream);
   m.impl("empty.memory_format", Empty);
+  m.impl("empty_like", EmptyLike);
   m.impl("empty_strided", EmptyStrided);
   m.impl("_copy_from", Copy);
   m.impl("_copy_from_and_resize", CopyAndResize);
