@@ -84,7 +84,7 @@ def in_vendors_names(text: str) -> str:
 
 
 def source_line(file: str, line: int) -> str:
-    lines = Path(file).read_bytes().split(b"\n") if os.path.isfile(file) else []  # noqa: PTH113
+    lines = Path(file).read_bytes().splitlines() if os.path.isfile(file) else []  # noqa: PTH113
     return os.fsdecode(b"".join(lines[line - 1 : line])).rstrip()
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from orchestrator import Options, execute_command
+from orchestrator.emulator.driver.reporting import source_line
 
 # The kind, the faulty statement, and its twin.
 CASES = [
@@ -84,3 +85,9 @@ def test_each_fault_is_found_and_no_twin(tmp_path, flags):
 def test_16_bit_scalars_are_left_alone_on_3510(tmp_path):
     found = warnings_of(tmp_path / "k.asc", [faulty for _, faulty, _ in CASES], "--npu-arch=dav-3510")
     assert found == [(kind, faulty) for kind, faulty, _ in CASES if not kind.startswith("scalar_")]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_lines_are_counted_as_clang_counts_them(tmp_path, ending):
+    (path := tmp_path / "k.asc").write_bytes(ending.join([b"one\f", b"two", b"three"]))
+    assert source_line(str(path), 2) == "two"
