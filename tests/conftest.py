@@ -67,11 +67,11 @@ def server():
     )
     (root / "x86_64-linux/ascend_toolkit_install.info").write_text("package_name=toolkit\nversion=8.5.0\n")
     shutil.copy(root / "x86_64-linux/ascend_toolkit_install.info", root / "aarch64-linux")
-    (card,) = emulator.chip_variables(find_chip("910b4")).items()
-    msprof = runpy.run_path(str(package / "profiler.py"))["install_msprof"](root)
-    (root / "set_env.sh").write_text(
-        f"export {card[0]}='{card[1]}' ASCEND_OPP_PATH='{root}' PATH=\"$PATH\":'{msprof}'\n"
+    card = " ".join(
+        f"{name}='{value}'" for name, value in emulator.chip_variables(find_chip("910b4")).items()
     )
+    msprof = runpy.run_path(str(package / "profiler.py"))["install_msprof"](root)
+    (root / "set_env.sh").write_text(f"export {card} ASCEND_OPP_PATH='{root}' PATH=\"$PATH\":'{msprof}'\n")
     (root / "driver").mkdir()
     (root / "driver/npu-smi").symlink_to(shutil.which("true"))
     return {

@@ -47,7 +47,7 @@ def test_github_gets_a_summary_and_annotations(project, tmp_path):
     assert resume == f"::{stop.removeprefix('::stop-commands::')}::"
     place = f"file=tiny/ascendc_op/k.asc,line={line}"
     title = "tiny%3A compile_error on ascend950pr_9599%2C ascend950pr_9589"
-    assert annotation.startswith(f"::error {place},title={title}::#error 100%25 wrong")
+    assert annotation.startswith(f"::error {place},title={title}::100%25 wrong")
     assert summary.read_text().startswith(
         "an earlier command's\n# kernel_fail: 2 failed, 1 built\n\n| Task |"
     )

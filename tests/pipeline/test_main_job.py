@@ -52,7 +52,7 @@ def test_new_operator_passes_on_both_archs(tmp_path):
     ("replacement", "expected"),
     [
         (ADD.replace("Add", "Sub"), "output is wrong in 7 of 7 elements"),
-        (ADD.replace("count", "count +"), "{file}:{line}: error: expected primary-expression"),
+        (ADD.replace("count", "count +"), "{file}:{line}: error: expected expression"),
         ("while (count > 0) {}", "{file}:{line}: error: Stopped after 3 s, while my_op_kernel was running"),
     ],
     ids=["arithmetic", "syntax", "endless loop"],
