@@ -208,7 +208,9 @@ class Result(msgspec.Struct, kw_only=True):
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Result)}
+    # Through JSON, in which a default that is a tuple becomes a list.
+    schema = msgspec.json.decode(msgspec.json.encode(msgspec.json.schema(Result)))
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
 def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
