@@ -13,7 +13,8 @@ from support import DATA, shared
 
 from orchestrator import OrchestratorError, render_profile
 from orchestrator.build.arch_patch import find_arch_control, patch_arch
-from orchestrator.emulator.driver.launches import RewriteError, rewrite_launches
+from orchestrator.emulator.driver.declarations import KERNEL_MARK
+from orchestrator.emulator.driver.launches import RewriteError, Settings, rewrite_launches
 from orchestrator.model.chips import find_chip
 from orchestrator.profiling import merge_chrome_traces, report_profile
 from orchestrator.profiling.ncu.output import parse_launches
@@ -83,9 +84,10 @@ def test_a_real_recording_with_one_odd_value(tmp_path, data):
         assert render_profile(report_profile(path))
 
 
+GLOBAL = f"__attribute__((annotate({KERNEL_MARK}))) "
 CPP = (
     *(
-        "__ascemu_kernel__ ",
+        GLOBAL,
         "void k(",
         "int a",
         "template <class T> ",
@@ -96,16 +98,16 @@ CPP = (
     ),
     *("operator", "__attribute__", '\n# 7 "a.asc"\n', 'R"x(', ')x"', *"(){}[]<>,;\n\"'\\ "),
 )
-KERNEL = 'extern "C" __ascemu_kernel__ void k(int a) {\n}\nvoid f() { k<<<1, 0, s>>>(2); }\nint last;\n'
+KERNEL = f'extern "C" {GLOBAL}void k(int a) {{\n}}\nvoid f() {{ k<<<1, 0, s>>>(2); }}\nint last;\n'
 
 
 @fuzzed
 @given(soup(*CPP) | spliced(KERNEL, "", *CPP))
 def test_the_launch_rewriter_moves_no_line(text):
     with contextlib.suppress(RewriteError):
-        rewritten = rewrite_launches(text, 2201)
+        rewritten = rewrite_launches(text, "/toolchain", Settings(2201))
         assert rewritten.count("\n") == text.count("\n")
-        assert rewritten == text or "<<<" in text or "__ascemu_kernel__" in text
+        assert rewritten == text or "<<<" in text or KERNEL_MARK in text
 
 
 CMAKE = (

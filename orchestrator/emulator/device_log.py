@@ -34,7 +34,7 @@ class KernelStack(msgspec.Struct):
         """The innermost line of the user's own code."""
         addr2line = shutil.which("addr2line")
         for module, offset in self.frames if addr2line else ():
-            if Path(module).name.startswith(("libc.so", "libascend_emulator")):
+            if Path(module).name.startswith(("libc.so", "libasan.so", "libascend_emulator")):
                 continue
             output = process.run([str(addr2line), "--inlines", "-e", module, hex(offset)], timeout=30).output
             for file, line in re.findall(r"^(.+):([1-9]\d*)", output, re.MULTILINE):

@@ -123,7 +123,7 @@ def test_a_library_is_loaded_again_when_a_variable_that_it_reads_changes(tmp_pat
 def test_a_deleted_header_is_missed(project):
     build(project)
     (project / "value.h").unlink()
-    assert "value.h: No such file" in only_finding(build(project)).message
+    assert "'value.h' file not found" in only_finding(build(project)).message
 
 
 def test_another_toolchain_starts_afresh(project, monkeypatch, tmp_path):
