@@ -46,7 +46,7 @@ def test_refusing_a_shape_is_fine(probe):
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        ("b = a", "is wrong in 1,273"),
+        ("b = a", "of 1,273 elements"),
         ("return a - b", "launches no kernel"),
         ("__import__('ctypes').string_at(8)", "SIGSEGV"),
     ],
