@@ -102,7 +102,7 @@ def _other_inputs(
 def _shown_by_tails(facts: Prepared, logged: list[Finding]) -> Iterator[Finding]:
     """Cases that fill their blocks mask nothing off."""
     for finding in (each for each in logged if (each.kind, each.case) == ("undefined_lanes", facts.case)):
-        message = f"On {facts.description}, which is not among the task's cases:\n{finding.message}"
+        message = f"{_heading(facts)}\n{finding.message}"
         yield msgspec.structs.replace(finding, message=message, case=None)
 
 
@@ -121,8 +121,12 @@ def _hint(facts: Prepared, error: Finding) -> str:
     return _ADVICE.get(facts.sort, advice)
 
 
+def _heading(facts: Prepared) -> str:
+    return f"On {facts.description}, which is not among the task's cases:"
+
+
 def _warning(facts: Prepared, error: Finding, consequences: list[Finding], hint: str) -> Finding:
-    lines = [f"On {facts.description}, which is not among the task's cases:", error.message]
+    lines = [_heading(facts), error.message]
     return msgspec.structs.replace(
         error,
         kind="strides_ignored" if facts.sort == "strided" else "probe_failed",

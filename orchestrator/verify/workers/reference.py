@@ -84,9 +84,6 @@ def facts_of(job: VerifyJob, case: int, inputs: list[Any], expected: Expected) -
         dtypes=" ".join(map(tensors.dtype_name, given)),
         guess=guess_that_passes(job, inputs, expected),
         is_sparse_update=is_sparse_update(inputs, expected),
-        traits=traits.traits_of(inputs),
-        sizes=traits.sizes_of(inputs),
-        axes=len(axes_of(inputs)),
     )
 
 
@@ -101,6 +98,8 @@ def _expect_cases(job: VerifyJob, channel: Channel, module: ModuleType, cases: r
         inputs = variants.load_inputs(job, case, 0)
         facts = facts_of(job, case, inputs, results[0])
         facts.note, facts.neutral_weights = reference.no_float64, reference.neutral_weights
+        facts.traits, facts.sizes = traits.traits_of(inputs), traits.sizes_of(inputs)
+        facts.axes = len(axes_of(inputs))
         channel.send(facts)
     tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
 
