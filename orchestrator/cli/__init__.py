@@ -1,7 +1,9 @@
 """The `orchestrate` command: arguments in, printing out. The library does the work."""
 
 import argparse
+import atexit
 import contextlib
+import gc
 import json
 import os
 import signal
@@ -63,6 +65,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # We are the program, whose end need not look for garbage.
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--agent"]:  # What --remote starts on the other host.
         from orchestrator.executors.agent import serve

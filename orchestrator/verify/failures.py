@@ -14,6 +14,7 @@ from orchestrator.emulator.device_log import KernelStack
 from orchestrator.model.errors import InfraError
 from orchestrator.model.findings import Finding
 from orchestrator.model.limits import LARGEST_OUTPUT, as_size
+from orchestrator.model.unchecked_code import unsupported
 from orchestrator.system import disk, process
 from orchestrator.targets.base import Environment
 from orchestrator.task.workspace import Workspace
@@ -105,14 +106,7 @@ def _last_words(attempt: Attempt, raised: Raised | None) -> str:
 
 def _exception(raised: Raised, step: Began, job: VerifyJob) -> Finding:
     if raised.missing_api:
-        return Finding(
-            kind="unsupported_api",
-            source="infra",
-            message=f"The emulator lacks {raised.missing_api}.",
-            hint="This is no verdict on the kernel. Run it with --target npu.",
-            file=raised.file,
-            line=raised.line,
-        )
+        return unsupported(raised.missing_api, raised.file, raised.line)
     if finding := linking_error(raised.message):
         return msgspec.structs.replace(finding, file=raised.file, line=raised.line)
     hint, file = "The log has the traceback.", raised.file

@@ -9,6 +9,14 @@ from orchestrator.system.jobs import Channel, Failure, Job
 from orchestrator.system.workers import Worker
 from orchestrator.verify.protocol import Exited, Message
 
+_TUNING = {
+    # Freed tensors are reused, so that each new one does not fault its pages in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    # torch's idle threads would spin on the cores that the compiler needs.
+    "OMP_WAIT_POLICY": "passive",
+}
+
 
 class ServeJob(Job, kw_only=True):
     device_type: str
@@ -27,7 +35,7 @@ class ForkServer(Worker):
     def __init__(self, job: ServeJob, variables: Mapping[str, str], log: Path) -> None:
         self._log = log
         with log.open("wb") as output:
-            super().__init__(job, Message, env=variables, stdout=output)
+            super().__init__(job, Message, env={**_TUNING, **variables}, stdout=output)
         self._unread = self.messages()
 
     def messages_of_the_next_job(self) -> Iterator[Message]:

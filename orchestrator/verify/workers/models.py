@@ -17,7 +17,12 @@ from orchestrator.verify.workers import tensors
 def seed_everything(seed: int) -> None:
     random.seed(seed)
     numpy.random.seed(seed)
-    torch.manual_seed(seed)
+    # torch.manual_seed also records a stack for each absent kind of device, which outlasts a small call.
+    torch.default_generator.manual_seed(seed)
+    if torch.version.cuda:
+        torch.cuda.manual_seed_all(seed)
+    if npu := getattr(torch, "npu", None):
+        npu.manual_seed_all(seed)
 
 
 def import_file(job: VerifyJob, file: str = "") -> ModuleType:

@@ -42,7 +42,7 @@ def _of_values(given: list[torch.Tensor]) -> Iterator[Trait]:
             f"in {name}", "Check that type's branch: its casts, its element size and where it rounds."
         )
     wide = (tensor for tensor in given if tensor.is_floating_point() and tensor.element_size() > 1)
-    if not all(tensor.isfinite().all() for tensor in wide):
+    if not all(bound.isfinite() for tensor in wide if tensor.numel() for bound in tensor.aminmax()):
         yield Trait("with infinities or NaNs", "Check what `inf - inf` and `0 * inf` do to the result.")
 
 
