@@ -6,6 +6,7 @@
 #include "mstx/ms_tools_ext.h"
 #include "runtime/rt.h"
 #include "tiling/tiling_api.h"
+#include "toolchain/slog.h"
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(Plan)
@@ -58,6 +59,11 @@ int main() {
   int64_t cores = 0;
   aclGetDeviceCapability(0, ACL_DEVICE_INFO_VECTOR_CORE_NUM, &cores);
   std::printf("outer=%lu,%lu,%lu\ncores=%ld\n", l2 >> 20, hbm >> 30, rate, cores);
+
+  dlog_info(OP, "logged %s", "too early");
+  dlog_setlevel(OP, DLOG_INFO, 0);
+  dlog_info(OP, "logged %d", 7);
+  DlogFlush();
 
   char soc[16], text[8];
   rtGetSocVersion(soc, sizeof(soc));

@@ -30,6 +30,7 @@ def test_acl_and_platform(tmp_path):
         "waiting": "107027",
         "spoilt": "507903",
     }
+    assert [line for line in done.stderr.splitlines() if line.startswith("logged")] == ["logged 7"]
 
 
 def test_tools_of_torch_npu():
