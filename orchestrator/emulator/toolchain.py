@@ -19,7 +19,7 @@ from orchestrator.system.odd_paths import require_usable_cache
 
 SOURCE_DIR = Path(__file__).parent
 _MARKER = "emulator.info"
-_PARTS = ("cmake", "driver", "include", "layout", "runtime", "torch_npu")
+_PARTS = ("cmake", "driver", "include", "layout", "runtime", "timing", "torch_npu")
 _OLDEST_GCC = 11
 
 

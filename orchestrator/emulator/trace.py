@@ -1,20 +1,19 @@
-"""Reads the events of a launch, which the runtime records when ASCEND_EMULATOR_TRACE_DIR names a folder.
+"""The events of a launch, which the runtime records when ASCEND_EMULATOR_TRACE_DIR names a folder.
 
 A launch's file is a series of MessagePack frames, each after its length as a 32-bit integer. The first is a
-`Launch`. Each other holds the calls that are new, and then events, so a reader needs one frame at a time.
-
-A core's events are in the order in which it issued them. To replay them, run each pipe's in that order, none
-before the scalar pipe has come to it, and let each wait as its `Kind` and its fields say.
+`Launch`. Each other holds the calls that are new, and then events of one block, so a reader needs one frame
+for each block that it follows. A block's events are in the order in which it issued them, and the last is a
+barrier of all pipes. `timing/` replays them.
 """
 
 import enum
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
-TRACE_DIR_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
-_LENGTH_BYTES = 5
+LENGTH_BYTES = 5
 
 # These have the numbers of the runtime's enums.
 Pipe = enum.IntEnum("Pipe", {"S": 0, "V": 1, "M": 2, "MTE1": 3, "MTE2": 4, "MTE3": 5, "ALL": 6, "FIX": 10})
@@ -30,12 +29,16 @@ class Kind(enum.IntEnum):
     """Holds its pipe until every signal with the same `link` is raised, on whichever core."""
     BARRIER = 3
     """Holds its pipe until that pipe's earlier events have finished; `ALL` holds the scalar pipe for all."""
+    UNCOSTED = 4
+    """Something whose time the trace does not tell. In place of an API, its call has the reason."""
 
 
 class Launch(msgspec.Struct, array_like=True, frozen=True):
     kernel: bytes
     chip: bytes
     blocks: int
+    cores: int = 0
+    """How many blocks can run at once."""
 
 
 class Call(msgspec.Struct, array_like=True, frozen=True):
@@ -57,6 +60,7 @@ class Footprint(msgspec.Struct, array_like=True, frozen=True):
     bytes: int
     pieces: int
     stride: int
+    bypasses_l2: int = 0
 
 
 class Event(msgspec.Struct, array_like=True, frozen=True):
@@ -67,12 +71,16 @@ class Event(msgspec.Struct, array_like=True, frozen=True):
     call_number: int
     link: int
     amount: int
-    """The repeats of a vector instruction, or the instructions of "scalar work"."""
+    """The repeats of a vector instruction, or the instructions of "scalar work". For a signal or a wait
+    between cores, how many cores signal."""
     implied_waits: int
     """A bit for each pipe whose earlier events the compiler or the hardware makes this one wait for."""
     holds_scalar: int
     """Whether the scalar pipe waits for it to finish."""
     footprints: list[Footprint]
+    times: int = 1
+    """Between two events of other pipes, all the scalar work of one call is one event, done this often. Its
+    footprints in the core's own memory give only the first place, and the number of accesses as `pieces`."""
 
 
 def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:
@@ -80,9 +88,21 @@ def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:
     return msgspec.msgpack.decode(next(frames), type=Launch), _events(frames)
 
 
+def write_trace(path: Path, launch: Launch, calls: list[Call], blocks: Iterable[list[Event]]) -> None:
+    """Each list has events of one block, and becomes a frame."""
+    frames = ((calls if index == 0 else [], events) for index, events in enumerate(blocks))
+    with path.open("wb") as file:
+        file.writelines(map(framed, itertools.chain([launch], frames)))
+
+
+def framed(value: object) -> bytes:
+    packed = msgspec.msgpack.encode(value)
+    return b"\xce" + len(packed).to_bytes(LENGTH_BYTES - 1, "big") + packed
+
+
 def _frames(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while length := file.read(_LENGTH_BYTES):
+        while length := file.read(LENGTH_BYTES):
             yield file.read(msgspec.msgpack.decode(length, type=int))
 
 

@@ -42,6 +42,7 @@ class Chip:
     l2_rate: int = 0
     hbm_rate: int = 0
     """Bytes that one core moves in a cycle."""
+    mhz: int = 0
 
     @property
     def name(self) -> str:

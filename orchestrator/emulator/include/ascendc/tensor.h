@@ -69,6 +69,8 @@ ASCEMU_REVISION(2) void* ReferToElement(const Call& call, const Global& tensor, 
 ASCEMU_REVISION(2) uint64_t LocalRawPointer(const Call& call, const Local& tensor);
 // For instructions that take what GetPhyAddr returned. The buffer is unknown, so the view's is all of UB.
 ASCEMU_REVISION(2) Local ViewAtRawPointer(const Call& call, uint64_t pointer);
+// For the core's later accesses to that allocation. `directions` is a CacheRwMode, or 0 for none.
+void BypassL2(const Global& tensor, int directions);
 
 // GM elements need no alignment beyond a byte.
 template <typename T>
@@ -169,6 +171,7 @@ class GlobalTensor {
   void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
     data_ = reinterpret_cast<uintptr_t>(buffer);
     elements_ = elements;
+    if (bypasses_l2_) ascemu::BypassL2(view(), static_cast<int>(CacheRwMode::RW));
   }
 
   GlobalTensor operator[](uint64_t offset) const {
@@ -209,13 +212,17 @@ class GlobalTensor {
 
   // It changes only the time.
   template <CacheRwMode mode = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode) {}
+  void SetL2CacheHint(CacheMode hint) {
+    bypasses_l2_ = hint == CacheMode::CACHE_MODE_DISABLE;
+    ascemu::BypassL2(view(), bypasses_l2_ ? static_cast<int>(mode) : 0);
+  }
 
   ascemu::Global view() const { return {reinterpret_cast<uint8_t*>(data_), ascemu::TypeOf<T>(), sizeof(T)}; }
 
  private:
   uintptr_t data_ = 0;
   uint64_t elements_ = 0;
+  bool bypasses_l2_ = false;
 };
 
 }  // namespace AscendC

@@ -129,6 +129,8 @@ struct Core {
   uint8_t compare_bits[kCompareRegisterBytes] = {};
   uint16_t merged_counts[4] = {};
   uint8_t* system_workspace = nullptr;
+  // By allocation: the CacheRwMode in which it bypasses L2.
+  std::map<uint64_t, int> l2_bypasses = {};
   uint64_t control_register = kControlAtLaunch;
   std::map<int, Call> control_bits_set_by = {};
 

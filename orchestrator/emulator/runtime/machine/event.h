@@ -12,9 +12,10 @@ namespace ascemu {
 // It lasts as long as the operation is being performed, and is recorded when it ends.
 class Event {
  public:
-  // A wait ends when every signal with the same `link` has been raised.
-  explicit Event(const Call& call, pipe_t pipe = PIPE_S, EventKind kind = EventKind::kWork,
-                 uint64_t link = 0);
+  // A wait ends when every signal with the same `link` has been raised. `cores` is for a meeting: how many
+  // raise one.
+  explicit Event(const Call& call, pipe_t pipe = PIPE_S, EventKind kind = EventKind::kWork, uint64_t link = 0,
+                 int64_t cores = 0);
   ~Event();
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
@@ -28,11 +29,11 @@ class Event {
 
  protected:
   bool is_traced() const { return core.launch.trace != nullptr; }
-  // Adds a range that the operation reads or writes to its record.
-  void Touch(const Footprint& piece);
+  void Touch(const Footprint& piece) { record_.Touch(piece); }
 
  private:
   EventRecord record_;
+  int64_t repeats_before_;
 };
 
 // For a call that is remembered, and may be reported later. An event's own call is like this.

@@ -44,6 +44,10 @@ void RunCurrentBlock() {
   scalar_cache::EndBlock(core);
   core.launch.most_core_ranges =
       std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
+  // How often it polls here says nothing of how long it would wait on the chip.
+  if (const std::optional<Site> site = core.launch.order.TakePoll()) {
+    Event({"a core waits for another by polling GM", *site}, PIPE_S, EventKind::kUncosted);
+  }
   Event({"end of block", core.launch.kernel.site}, PIPE_ALL, EventKind::kBarrier);
   SuspendAs(CoreSlot::State::kEnded);
 }

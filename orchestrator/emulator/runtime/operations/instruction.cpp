@@ -104,8 +104,12 @@ void Instruction::Touch(const Local& tensor, const char* role, bool writes, Rang
 
 void Instruction::Touch(const Global& tensor, const Allocation& allocation, bool writes, Range range) {
   if (!is_traced()) return;
+  using AscendC::CacheRwMode;
+  const auto hint = core.l2_bypasses.find(allocation.number);
+  const auto direction = static_cast<int>(writes ? CacheRwMode::WRITE : CacheRwMode::READ);
   Event::Touch({nullptr, allocation.number, Space::kGm, writes, tensor.type, allocation.number,
-                range.data() - allocation.data, static_cast<int64_t>(range.size())});
+                range.data() - allocation.data, static_cast<int64_t>(range.size()),
+                hint != core.l2_bypasses.end() && (hint->second & direction) != 0});
 }
 
 void Instruction::NoteUndefined(const UndefinedBytes& memory, Range range) {

@@ -55,17 +55,19 @@ void LogLaunch(const Launch& launch) {
   if (path == nullptr) return;
   const Chip& chip = CurrentChip();
   const KernelLaunch& kernel = launch.kernel;
+  const std::string trace = launch.trace ? Format(R"(,"trace":"%s")", launch.trace->name().c_str()) : "";
   const std::string line =
       Format(R"({"kernel":%s,"file":%s,"line":%d,"chip":"%s","vector_cores":%u,"ub_bytes":%u,"blocks":%u,)"
              R"("distinct_read_bytes":%lu,"distinct_write_bytes":%lu,"tracked_ranges":%zu,)"
-             R"("instructions":{%s},"lines":[%s],"cores":[%s]})"
+             R"("instructions":{%s},"lines":[%s],"cores":[%s]%s})"
              "\n",
              JsonString(kernel.name).c_str(), JsonString(kernel.site.file).c_str(), kernel.site.line,
              chip.soc, chip.vector_cores, chip.ub_bytes, kernel.blocks, launch.gm_read.CoveredBytes(),
              launch.gm_written.CoveredBytes(),
              launch.most_core_ranges + launch.order.tracked_ranges() + launch.gm_read.size() +
                  launch.gm_written.size(),
-             InstructionsAsJson(launch).c_str(), LinesAsJson(launch).c_str(), CoresAsJson(launch).c_str());
+             InstructionsAsJson(launch).c_str(), LinesAsJson(launch).c_str(), CoresAsJson(launch).c_str(),
+             trace.c_str());
   AppendToFile(path, line.data(), line.size());
 }
 

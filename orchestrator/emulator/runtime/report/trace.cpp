@@ -2,68 +2,159 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "report/findings.h"
-#include "support/message_pack.h"
 
 namespace ascemu {
 namespace {
 
-// This bounds the memory of the writer and of a reader.
-constexpr size_t kFrameBytes = 1 << 20;
+// A replay holds one frame for each core.
+constexpr size_t kFrameBytes = 32 << 10;
+constexpr size_t kWriteBytes = 256 << 10;
+constexpr uint64_t kMostBytes = uint64_t{4} << 30;
+// An instruction takes turns between its operands, and has no more than this.
+constexpr size_t kMostOperands = 36;
+constexpr size_t kMostFootprintsInRun = 256;
 
 const char* FileOf(const Site& site) { return site.file != nullptr ? site.file : ""; }
 
+// Makes `piece` the next of the evenly spaced pieces of `earlier`, if it is.
+bool Continue(Footprint& earlier, const Footprint& piece) {
+  const int64_t distance = piece.offset - earlier.offset;
+  if (piece.bytes != earlier.bytes) return false;
+  if (earlier.pieces == 1) earlier.stride = distance;
+  if (distance != earlier.pieces * earlier.stride) return false;
+  ++earlier.pieces;
+  return true;
+}
+
+// Where a scalar access goes in the core's own memory makes no difference to its time.
+void CountLocalAccess(EventRecord& sum, const Footprint& piece) {
+  const auto earlier = std::find_if(sum.footprints.begin(), sum.footprints.end(), [&](const Footprint& each) {
+    return each.space == piece.space && each.writes == piece.writes;
+  });
+  if (earlier == sum.footprints.end()) return sum.footprints.push_back(piece);
+  ++earlier->pieces;
+}
+
 }  // namespace
+
+void EventRecord::Touch(const Footprint& piece) {
+  const auto oldest = footprints.rbegin() + std::min(footprints.size(), kMostOperands);
+  const auto last = std::find_if(footprints.rbegin(), oldest, [&](const Footprint& earlier) {
+    return earlier.role == piece.role && earlier.view == piece.view && earlier.writes == piece.writes;
+  });
+  if (last != oldest && Continue(*last, piece)) return;
+  if (footprints.empty()) footprints.reserve(4);
+  footprints.push_back(piece);
+}
 
 std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, long number) {
   const char* folder = std::getenv("ASCEND_EMULATOR_TRACE_DIR");
   if (folder == nullptr) return nullptr;
   auto trace = std::make_unique<Trace>(Format("%s/%d-%08ld.trace", folder, getpid(), number));
-  std::string header;
-  pack::Array(header, kernel.name, CurrentChip().soc, kernel.blocks);
-  trace->WriteFrame(header);
+  const Chip& chip = CurrentChip();
+  Packer header;
+  header.Array(kernel.name, chip.soc, kernel.blocks, chip.vector_cores);
+  trace->frames_.Length(header.size());
+  trace->frames_.Append(header.packed());
   return trace;
 }
 
+Trace::~Trace() {
+  EndScalarRun();
+  EndFrame();
+  Write();
+}
+
 void Trace::Add(int64_t block, CoreKind core, const Call& call, const EventRecord& event) {
+  if (is_given_up_) return;
+  if (block != block_ || core != core_) {
+    EndScalarRun();
+    EndFrame();
+    block_ = block;
+    core_ = core;
+  }
+  if (written_bytes_ > kMostBytes) {
+    is_given_up_ = true;
+    return Pack(NumberOf({"its trace is larger than 4 GiB", call.site}), {EventKind::kUncosted});
+  }
+  if (event.kind == EventKind::kWork && event.pipe == PIPE_S) return AddToScalarRun(NumberOf(call), event);
+  EndScalarRun();
+  Pack(NumberOf(call), event);
+}
+
+uint64_t Trace::NumberOf(const Call& call) {
   const auto [known, is_new] = call_numbers_.try_emplace(call, call_numbers_.size());
   if (is_new) {
-    pack::Array(calls_, call.api, FileOf(call.site), call.site.line);
+    calls_.Array(call.api, FileOf(call.site), call.site.line);
     ++call_count_;
+    scalar_sums_.emplace_back().times = 0;
   }
-  constexpr size_t kFields = 10;
-  pack::ArrayOf(events_, kFields);
-  pack::Values(events_, static_cast<int>(event.kind), block, static_cast<int>(core), event.pipe,
-               known->second, event.link, event.amount, event.implied_waits, event.holds_scalar);
-  pack::ArrayOf(events_, event.footprints.size());
+  return known->second;
+}
+
+void Trace::AddToScalarRun(uint64_t call, const EventRecord& event) {
+  EventRecord& sum = scalar_sums_[call];
+  if (event.implied_waits != 0 || sum.footprints.size() >= kMostFootprintsInRun) EndScalarRun();
+  if (sum.times++ == 0) run_.push_back(call);
+  sum.amount += event.amount;
+  sum.implied_waits |= event.implied_waits;
+  for (const Footprint& piece : event.footprints) {
+    piece.space == Space::kGm ? sum.Touch(piece) : CountLocalAccess(sum, piece);
+  }
+}
+
+void Trace::EndScalarRun() {
+  for (const uint64_t call : run_) {
+    EventRecord& sum = scalar_sums_[call];
+    Pack(call, sum);
+    sum.times = sum.amount = sum.implied_waits = 0;
+    sum.footprints.clear();
+  }
+  run_.clear();
+}
+
+void Trace::Pack(uint64_t call, const EventRecord& event) {
+  constexpr size_t kFields = 11;
+  events_.ArrayOf(kFields);
+  events_.Values(static_cast<int>(event.kind), block_, static_cast<int>(core_), event.pipe, call, event.link,
+                 event.amount, event.implied_waits, event.holds_scalar);
+  events_.ArrayOf(event.footprints.size());
   for (const Footprint& part : event.footprints) {
-    pack::Array(events_, static_cast<int>(part.space), part.writes, static_cast<int>(part.type),
-                part.allocation, part.offset, part.bytes, part.pieces, part.stride);
+    events_.Array(static_cast<int>(part.space), part.writes, static_cast<int>(part.type), part.allocation,
+                  part.offset, part.bytes, part.pieces, part.stride, part.bypasses_l2);
   }
+  events_.Value(event.times);
   ++event_count_;
-  if (events_.size() >= kFrameBytes) Flush();
+  if (events_.size() >= kFrameBytes) EndFrame();
 }
 
-void Trace::Flush() {
-  std::string frame;
-  pack::ArrayOf(frame, 2);
-  pack::ArrayOf(frame, std::exchange(call_count_, 0));
-  frame += std::exchange(calls_, {});
-  pack::ArrayOf(frame, std::exchange(event_count_, 0));
-  frame += std::exchange(events_, {});
-  WriteFrame(frame);
+void Trace::EndFrame() {
+  if (event_count_ == 0) return;
+  Packer head;
+  head.ArrayOf(2);
+  head.ArrayOf(std::exchange(call_count_, 0));
+  head.Append(calls_.packed());
+  head.ArrayOf(std::exchange(event_count_, 0));
+  frames_.Length(head.size() + events_.size());
+  frames_.Append(head.packed());
+  frames_.Append(events_.packed());
+  calls_.Clear();
+  events_.Clear();
+  if (frames_.size() >= kWriteBytes) Write();
 }
 
-void Trace::WriteFrame(const std::string& content) {
-  std::string frame;
-  pack::Tagged(frame, 0xce, content.size(), 4);
-  frame += content;
-  if (AppendToFile(path_.c_str(), frame.data(), frame.size())) return;
+void Trace::Write() {
+  const bool is_written = AppendToFile(path_.c_str(), frames_.packed().data(), frames_.size());
+  written_bytes_ += frames_.size();
+  frames_.Clear();
+  if (is_written || std::exchange(is_given_up_, true)) return;
   Report(Severity::kUnsupported,
          {"environment", Site::Unknown(),
           Format("The trace %s could not be written: %s.", path_.c_str(), std::strerror(errno)),

@@ -1,5 +1,4 @@
-// The events of a launch, in a file from which it can be replayed. ../trace.py describes and reads the
-// format.
+// The events of a launch, in a file from which it can be replayed. ../trace.py describes the format.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +10,12 @@
 #include "emulator/builtins.h"
 #include "machine/chip.h"
 #include "machine/pipes.h"
+#include "support/message_pack.h"
 #include "support/same_call.h"
 
 namespace ascemu {
 
-enum class EventKind : uint8_t { kWork, kSignal, kWait, kBarrier };
+enum class EventKind : uint8_t { kWork, kSignal, kWait, kBarrier, kUncosted };
 
 // Evenly spaced pieces of one operand.
 struct Footprint {
@@ -29,18 +29,23 @@ struct Footprint {
   uint64_t allocation;
   int64_t offset;
   int64_t bytes;
+  bool bypasses_l2 = false;
   int64_t pieces = 1;
   int64_t stride = 0;
 };
 
 struct EventRecord {
-  EventKind kind;
-  pipe_t pipe;
-  uint64_t link;
-  int64_t amount;
+  EventKind kind = EventKind::kWork;
+  pipe_t pipe = PIPE_S;
+  uint64_t link = 0;
+  int64_t amount = 0;
   uint32_t implied_waits = 0;
   bool holds_scalar = false;
   std::vector<Footprint> footprints = {};
+  int64_t times = 1;
+
+  // Adds a range that the operation reads or writes.
+  void Touch(const Footprint& piece);
 };
 
 class Trace {
@@ -49,21 +54,34 @@ class Trace {
   static std::unique_ptr<Trace> IfAskedFor(const KernelLaunch& kernel, long number);
 
   explicit Trace(std::string path) : path_(std::move(path)) {}
-  ~Trace() { Flush(); }
+  ~Trace();
 
+  std::string name() const { return path_.substr(path_.rfind('/') + 1); }
   void Add(int64_t block, CoreKind core, const Call& call, const EventRecord& event);
 
  private:
-  void Flush();
-  void WriteFrame(const std::string& content);
+  uint64_t NumberOf(const Call& call);
+  void AddToScalarRun(uint64_t call, const EventRecord& event);
+  void EndScalarRun();
+  void Pack(uint64_t call, const EventRecord& event);
+  void EndFrame();
+  void Write();
 
   std::string path_;
   std::unordered_map<Call, uint64_t, SameCall, SameCall> call_numbers_;
-  // What the next frame will hold, packed.
-  std::string calls_;
-  std::string events_;
+  int64_t block_ = 0;
+  CoreKind core_ = CoreKind::kVector;
+  // By call: what it has done since the core last used another pipe. `run_` lists those that have done any.
+  std::vector<EventRecord> scalar_sums_;
+  std::vector<uint64_t> run_;
+  // What the next frame will hold.
+  Packer calls_;
+  Packer events_;
   size_t call_count_ = 0;
   size_t event_count_ = 0;
+  Packer frames_;
+  uint64_t written_bytes_ = 0;
+  bool is_given_up_ = false;
 };
 
 }  // namespace ascemu

@@ -64,7 +64,7 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
   const uint8_t* seen = range.data();
   const auto check = [&](Range part, const Accessor& writer, Reading how) {
     if (!Races(writer, block)) return;
-    if (how == Reading::kPolling) return Learn(block, Publish(writer.block));
+    if (how == Reading::kPolling) return LearnByPolling(block, access, writer.block);
     const Finding race = RaceOf(access, block, "reads", part, writer.block, "writes", writer.call);
     if (how == Reading::kData) return Report(Severity::kError, race);
     if (seen == range.data()) polls.outdated.assign(seen, seen + range.size());
@@ -98,9 +98,18 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
 void CoreOrder::ReadCounter(int64_t block, const Access& access, Reading reading) {
   for (const auto& [other, arrival] : arrivals_) {
     if (!Races(arrival, block)) continue;
-    if (reading != Reading::kPolling) NoteUnchecked(kTakenForPolls, access.call.site);
-    Learn(block, Publish(other));
+    if (reading == Reading::kPolling) {
+      LearnByPolling(block, access, other);
+    } else {
+      NoteUnchecked(kTakenForPolls, access.call.site);
+      Learn(block, Publish(other));
+    }
   }
+}
+
+void CoreOrder::LearnByPolling(int64_t block, const Access& access, int64_t writer) {
+  polled_at_ = access.call.site;
+  Learn(block, Publish(writer));
 }
 
 void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const {

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "rules/pipe_order.h"
 #include "rules/polling.h"
@@ -64,6 +66,9 @@ class CoreOrder {
   const uint8_t* Read(int64_t block, const Access& access, Range range, Reading reading, Polls& polls);
   bool Write(int64_t block, const Access& access, Range range, const uint8_t* data, bool is_integer);
 
+  // Where a core has waited for another by polling, since the last call.
+  std::optional<Site> TakePoll() { return std::exchange(polled_at_, std::nullopt); }
+
   size_t tracked_ranges() const {
     return reads_.size() + earlier_reads_.size() + plain_.size() + atomic_.size();
   }
@@ -71,8 +76,10 @@ class CoreOrder {
  private:
   void CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const;
   void ReadCounter(int64_t block, const Access& access, Reading reading);
+  void LearnByPolling(int64_t block, const Access& access, int64_t writer);
   uint32_t EpochOf(int64_t block, int64_t observer) const;
 
+  std::optional<Site> polled_at_;
   bool is_all_ordered_ = false;
   std::unordered_map<int64_t, BlockClock> clocks_;
   EarlierValues earlier_;

@@ -2,7 +2,9 @@
 
 #include "ascendc/system.h"
 
+#include "ascendc/tensor.h"
 #include "machine/chip.h"
+#include "machine/device_memory.h"
 #include "machine/event.h"
 #include "machine/scheduler.h"
 #include "report/findings.h"
@@ -28,6 +30,12 @@ uint8_t*& SystemWorkspace(const Call& call) { return CoreFor(call).system_worksp
 
 uint8_t* UserWorkspace(uint8_t* workspace) {
   return workspace + platform_ascendc::PlatformAscendC().GetLibApiWorkSpaceSize();
+}
+
+void BypassL2(const Global& tensor, int directions) {
+  if (const Allocation* allocation = AllocationNear(tensor.address)) {
+    CoreFor({"SetL2CacheHint"}).l2_bypasses[allocation->number] = directions;
+  }
 }
 
 void Trap(const Call& call) {

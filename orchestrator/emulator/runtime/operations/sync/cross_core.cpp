@@ -24,10 +24,10 @@ enum Channel { kSyncAll, kSoftwareSyncAll, kFlagRaised, kFlagAwaited, kMailbox }
 
 // The arrival follows only its own pipe's work, and so says nothing of other pipes' stores that are under
 // way.
-void Arrive(const Call& call, Core& core, pipe_t pipe, const Rendezvous::Key& key) {
+void Arrive(const Call& call, Core& core, pipe_t pipe, const Rendezvous::Key& key, int64_t cores) {
   Rendezvous& meeting = core.launch.rendezvous[key];
   if (meeting.arrived++ == 0) meeting.link = NewLink(core.launch);
-  const Event event(call, pipe, EventKind::kSignal, meeting.link);
+  const Event event(call, pipe, EventKind::kSignal, meeting.link, cores);
   if (core.order.FollowsStores(pipe)) {
     Merge(meeting.clock, core.launch.order.Publish(core.block));
   } else if (core.order.FollowsLoads(pipe)) {
@@ -35,8 +35,8 @@ void Arrive(const Call& call, Core& core, pipe_t pipe, const Rendezvous::Key& ke
   }
 }
 
-void Leave(const Call& call, Core& core, const Rendezvous& meeting) {
-  const Event event(call, PIPE_S, EventKind::kWait, meeting.link);
+void Leave(const Call& call, Core& core, const Rendezvous& meeting, int64_t cores) {
+  const Event event(call, PIPE_S, EventKind::kWait, meeting.link, cores);
   core.launch.order.Learn(core.block, meeting.clock);
 }
 
@@ -45,7 +45,7 @@ void AwaitArrivals(const Call& call, Core& core, const Rendezvous::Key& key, int
   if (!WaitUntil([&] { return meeting.arrived >= expected; })) {
     Deadlock(call, core, Format("only %ld of %ld cores get there", meeting.arrived, expected));
   }
-  Leave(call, core, meeting);
+  Leave(call, core, meeting, expected);
   if (++meeting.left == expected) core.launch.rendezvous.erase(key);
 }
 
@@ -54,7 +54,7 @@ uint64_t NextRound(Core& core, Channel channel, uint64_t name) { return core.rou
 void Meet(const Call& call, Core& core, Channel channel, uint64_t name, int64_t cores) {
   Barrier(call, PIPE_ALL);
   const Rendezvous::Key key{channel, name, NextRound(core, channel, name)};
-  Arrive(call, core, PIPE_S, key);
+  Arrive(call, core, PIPE_S, key, cores);
   AwaitArrivals(call, core, key, cores);
 }
 
@@ -121,7 +121,7 @@ void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
   }
   core.cross_core_flags.Set(call, id);
   const Rendezvous::Key key{kFlagRaised, group.name, NextRound(core, kFlagRaised, group.name)};
-  Arrive(call, core, pipe, key);
+  Arrive(call, core, pipe, key, group.cores);
 }
 
 void AwaitCrossCoreFlag(const Call& call, int mode, int id) {
@@ -144,9 +144,9 @@ void UseMailbox(const Call& call, const Global& workspace, const Local& scratch,
     Deadlock(call, core,
              Format("no core calls %s for block %d and event %d", post ? "IBWait" : "IBSet", block, event));
   }
-  if (post) return Arrive(call, core, PIPE_S, key);
+  if (post) return Arrive(call, core, PIPE_S, key, 1);
   mailbox.arrived = 0;
-  Leave(call, core, mailbox);
+  Leave(call, core, mailbox, 1);
 }
 
 void FlushDataCache(const Call& call, const void* address, AscendC::CacheLine lines,

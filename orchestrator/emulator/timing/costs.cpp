@@ -1,0 +1,28 @@
+#include "costs.h"
+
+namespace timing {
+
+Costs::Costs(Unpacker& from) {
+  from.ExpectItems(2);
+  std::map<std::string_view, double> figures;
+  for (size_t left = from.Items(); left > 0; --left) {
+    from.ExpectItems(2);
+    const std::string_view name = from.Text();
+    figures[name] = from.Real();
+  }
+#define TIMING_READ(name) name = figures.at(#name);
+  TIMING_FIGURES(TIMING_READ)
+#undef TIMING_READ
+  for (size_t left = from.Items(); left > 0; --left) {
+    from.ExpectItems(7);
+    const std::string api(from.Text());
+    instructions[api] = {static_cast<Unit>(from.Integer()),
+                         from.Real(),
+                         from.Real(),
+                         from.Real(),
+                         from.Real(),
+                         from.Integer() != 0};
+  }
+}
+
+}  // namespace timing

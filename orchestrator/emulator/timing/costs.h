@@ -1,0 +1,46 @@
+// What things cost on one chip. ../estimates/costs.csv explains each figure, and instructions.csv the rest.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "unpacker.h"
+
+namespace timing {
+
+#define TIMING_FIGURES(X)                                                                                    \
+  X(block_dispatch_cycles)                                                                                   \
+  X(fetch_cycles) X(cold_fetch_factor) X(scalar_instruction_cycles) X(issue_cycles) X(flag_issue_cycles)     \
+      X(queue_call_cycles) X(pipe_queue_depth) X(flag_cycles) X(meeting_cycles) X(local_read_cycles)         \
+          X(local_write_cycles) X(scalar_cache_bytes) X(scalar_line_bytes) X(scalar_hit_cycles)              \
+              X(scalar_miss_cycles) X(vector_latency_cycles) X(least_vector_cycles) X(bank_groups)           \
+                  X(bank_bytes) X(read_write_conflict_cycles) X(load_latency_cycles) X(store_latency_cycles) \
+                      X(miss_latency_cycles) X(least_copy_cycles) X(burst_cycles) X(load_rate) X(store_rate) \
+                          X(miss_rate) X(alignment_bytes) X(l2_bytes) X(l2_line_bytes) X(l2_rate)            \
+                              X(hbm_rate) X(lockstep_factor)
+
+// What an instruction's cost grows with, in steps of 256 bytes unless it has repeats.
+enum class Unit { kRepeat, kRead, kWritten };
+
+struct InstructionCost {
+  Unit unit;
+  // For one unit, of elements that are wider than 16 bits or not.
+  double wide_cycles;
+  double narrow_cycles;
+  // What it takes to finish, beyond what every vector instruction takes.
+  double extra_latency;
+  // The basic instructions that it stands for, each of which waits for the last.
+  double steps;
+  bool meets_bank_conflicts;
+};
+
+struct Costs {
+  explicit Costs(Unpacker& from);
+
+#define TIMING_FIELD(name) double name;
+  TIMING_FIGURES(TIMING_FIELD)
+#undef TIMING_FIELD
+  std::map<std::string, InstructionCost> instructions;
+};
+
+}  // namespace timing

@@ -1,0 +1,71 @@
+// The chain of steps, each waiting for the last, that makes a launch as long as it is.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "trace_file.h"
+
+namespace timing {
+
+// A time in cycles, and the last step of the chain that leads to it.
+struct Moment {
+  double at = 0;
+  int32_t step = -1;
+};
+
+inline Moment Later(Moment a, Moment b) { return b.at > a.at ? b : a; }
+
+// A long launch is sampled: only a step that holds a tick of a clock is kept, and the clock slows down as the
+// steps grow in number. So memory grows with the logarithm of the launch's length.
+class CriticalPath {
+ public:
+  Moment Extend(Moment from, double until, int32_t call, Pipe pipe) {
+    latest_ = std::max(latest_, until);
+    const double cycles = tick_ == 0
+                              ? until - from.at
+                              : tick_ * (std::floor(until * per_tick_) - std::floor(from.at * per_tick_));
+    if (cycles <= 0) return {until, from.step};
+    steps_.push_back({from.step, call, static_cast<float>(cycles), pipe});
+    if (steps_.size() % kStepsAtOneRate == 0) {
+      // No round number, with which a loop could keep step.
+      tick_ = std::max(2 * tick_, latest_ / kTicksSoFar * M_SQRT2);
+      per_tick_ = 1 / tick_;
+    }
+    return {until, static_cast<int32_t>(steps_.size()) - 1};
+  }
+
+  // By call and pipe. They add up to `end`.
+  std::map<std::pair<int32_t, Pipe>, double> CyclesBefore(Moment end) const {
+    std::map<std::pair<int32_t, Pipe>, double> cycles;
+    double sum = 0;
+    for (int32_t index = end.step; index >= 0; index = steps_[index].previous) {
+      cycles[{steps_[index].call, steps_[index].pipe}] += steps_[index].cycles;
+      sum += steps_[index].cycles;
+    }
+    for (auto& entry : cycles) entry.second *= end.at / sum;
+    return cycles;
+  }
+
+ private:
+  static constexpr size_t kStepsAtOneRate = 1 << 16;
+  static constexpr double kTicksSoFar = 1 << 12;
+
+  struct Step {
+    int32_t previous;
+    int32_t call;
+    float cycles;
+    Pipe pipe;
+  };
+
+  std::deque<Step> steps_;
+  double latest_ = 0;
+  double tick_ = 0;
+  double per_tick_ = 0;
+};
+
+}  // namespace timing

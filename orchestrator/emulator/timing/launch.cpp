@@ -1,0 +1,44 @@
+#include "launch.h"
+
+namespace timing {
+namespace {
+
+CallCost::Sort SortOf(const std::string& api) {
+  using Sort = CallCost::Sort;
+  static const std::map<std::string, Sort> sorts = {
+      {"scalar work", Sort::kScalarWork},
+      {"AllocTensor", Sort::kQueueCall},
+      {"EnQue", Sort::kQueueCall},
+      {"DeQue", Sort::kQueueCall},
+      {"FreeTensor", Sort::kQueueCall},
+      {"ReadGmByPassDCache", Sort::kPastCache},
+      {"WriteGmByPassDCache", Sort::kPastCache},
+      {"DataCacheCleanAndInvalid", Sort::kCacheFlush},
+  };
+  const auto known = sorts.find(api);
+  return known != sorts.end() ? known->second : Sort::kOther;
+}
+
+Change ChangeOf(const Request& request, const Call& call) {
+  if (request.change == Change::kMoreBuffers)
+    return call.api == "AllocTensor" ? request.change : Change::kNone;
+  return request.changed_lines.count({call.file, call.line}) > 0 ? request.change : Change::kNone;
+}
+
+}  // namespace
+
+Launch::Launch(const Request& request, TraceFile& trace_file, L2Cache& l2)
+    : costs(request.costs),
+      trace(trace_file),
+      fetch_cycles(costs.fetch_cycles * (request.start == Start::kWarm ? 1 : costs.cold_fetch_factor)),
+      memory(costs, l2, request.change == Change::kLoadsBypassL2),
+      timeline(request.most_bars) {
+  for (const Call& call : trace.calls) {
+    const auto instruction = costs.instructions.find(call.api);
+    calls.push_back({SortOf(call.api),
+                     instruction != costs.instructions.end() ? &instruction->second : nullptr,
+                     ChangeOf(request, call)});
+  }
+}
+
+}  // namespace timing

@@ -1,0 +1,50 @@
+// What the cores of one launch share while it is replayed.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "critical_path.h"
+#include "global_memory.h"
+#include "request.h"
+#include "timeline.h"
+
+namespace timing {
+
+// What follows from a call's name and line, worked out once.
+struct CallCost {
+  enum class Sort { kOther, kScalarWork, kQueueCall, kPastCache, kCacheFlush };
+
+  Sort sort = Sort::kOther;
+  const InstructionCost* instruction = nullptr;
+  // What the request asks to change about it.
+  Change change = Change::kNone;
+};
+
+struct Meeting {
+  int64_t arrivals = 0;
+  Moment last_arrival;
+};
+
+// A refusal that one call is the cause of.
+struct Uncosted : Refusal {
+  Uncosted(const std::string& reason, int32_t cause) : Refusal(reason), call(cause) {}
+  int32_t call;
+};
+
+struct Launch {
+  Launch(const Request& request, TraceFile& trace, L2Cache& l2);
+
+  const Costs& costs;
+  TraceFile& trace;
+  std::vector<CallCost> calls;
+  double fetch_cycles;
+  GlobalMemory memory;
+  CriticalPath path;
+  Timeline timeline;
+  std::unordered_map<int64_t, Meeting> meetings;
+  // Summed over the cores.
+  double least_arithmetic_cycles = 0;
+};
+
+}  // namespace timing

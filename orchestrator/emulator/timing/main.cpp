@@ -1,0 +1,97 @@
+// Replays the traces of one call for each request on stdin, and answers on stdout. Both are framed as a trace
+// is, and ../estimates/replay.py describes them.
+
+#include <cmath>
+#include <iostream>
+
+#include "scheduler.h"
+#include "support/message_pack.h"
+
+namespace timing {
+namespace {
+
+constexpr size_t kAnswerFields = 12;
+
+void PackCalls(ascemu::Packer& out, const std::vector<Call>& calls) {
+  out.ArrayOf(calls.size());
+  for (const Call& call : calls) out.Array(call.api, call.file, call.line);
+}
+
+void PackTimes(ascemu::Packer& out, const Launch& launch, const std::deque<Core>& cores, int drawn_core) {
+  const Core& last = *std::max_element(
+      cores.begin(), cores.end(), [](const Core& a, const Core& b) { return a.scalar().at < b.scalar().at; });
+  out.ArrayOf(kAnswerFields);
+  out.Value(launch.trace.kernel);
+  PackCalls(out, launch.trace.calls);
+  out.Values("", kNoCall, std::llround(last.scalar().at), std::llround(launch.least_arithmetic_cycles),
+             std::llround(launch.memory.hbm_bytes()));
+  out.ArrayOf(kPipeNumbers);
+  for (int pipe = 0; pipe < kPipeNumbers; ++pipe) out.Value(std::llround(last.busy_cycles(Pipe(pipe))));
+  const auto path = launch.path.CyclesBefore(last.scalar());
+  out.ArrayOf(path.size());
+  for (const auto& [place, cycles] : path) out.Array(place.first, place.second, std::llround(cycles));
+  out.ArrayOf(cores.size());
+  for (const Core& core : cores) out.Value(std::llround(core.scalar().at));
+  out.Value(drawn_core);
+  out.ArrayOf(launch.timeline.bars().size());
+  for (const Bar& bar : launch.timeline.bars()) {
+    out.Array(bar.pipe, bar.call, bar.is_stall, std::llround(bar.start), std::llround(bar.end),
+              std::llround(bar.busy), bar.events);
+  }
+}
+
+void PackRefusal(ascemu::Packer& out, const std::vector<Call>& calls, const char* reason, int32_t call) {
+  out.ArrayOf(4);
+  out.Value("");
+  PackCalls(out, calls);
+  out.Values(reason, call);
+}
+
+void Replay(const Request& request, const std::string& path, L2Cache& l2, ascemu::Packer& out) {
+  try {
+    TraceFile trace(path);
+    Launch launch(request, trace, l2);
+    const int drawn_core = trace.BusiestBlock() % trace.cores;
+    try {
+      PackTimes(out, launch, RunBlocks(launch, drawn_core), drawn_core);
+    } catch (const Uncosted& refusal) {
+      PackRefusal(out, trace.calls, refusal.what(), refusal.call);
+    }
+  } catch (const Refusal& refusal) {
+    PackRefusal(out, {}, refusal.what(), kNoCall);
+  }
+}
+
+ascemu::Packer ReplayAll(const Request& request, L2Cache& l2) {
+  ascemu::Packer out;
+  out.ArrayOf(request.traces.size());
+  for (const std::string& path : request.traces) Replay(request, path, l2, out);
+  l2.Crowd(request.other_bytes / request.costs.l2_line_bytes);
+  return out;
+}
+
+// A warm call follows another like it. If that one fits in L2, its replay with every line a hit is the
+// answer.
+ascemu::Packer Answer(const Request& request) {
+  L2Cache l2(request.costs.l2_bytes / request.costs.l2_line_bytes);
+  l2.assumes_earlier_call = request.start == Start::kWarm;
+  const ascemu::Packer first = ReplayAll(request, l2);
+  if (!std::exchange(l2.assumes_earlier_call, false) || !l2.has_dropped_lines()) return first;
+  return ReplayAll(request, l2);
+}
+
+}  // namespace
+}  // namespace timing
+
+int main() {
+  std::ios::sync_with_stdio(false);
+  for (char length[timing::kLengthBytes]; std::cin.read(length, sizeof(length));) {
+    std::string request(timing::Unpacker({length, sizeof(length)}).Integer(), '\0');
+    std::cin.read(request.data(), request.size());
+    timing::Unpacker from(request);
+    const ascemu::Packer answer = timing::Answer(timing::Request(from));
+    ascemu::Packer head;
+    head.Length(answer.size());
+    std::cout << head.packed() << answer.packed() << std::flush;
+  }
+}

@@ -1,0 +1,96 @@
+// Reads the MessagePack that the runtime and Python write.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string_view>
+
+namespace timing {
+
+// Of the length that stands before a frame.
+constexpr int64_t kLengthBytes = 5;
+
+// Why a launch, or all of them, cannot be estimated.
+struct Refusal : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+[[noreturn]] inline void RefuseDamaged() { throw Refusal("its trace is damaged"); }
+
+class Unpacker {
+ public:
+  explicit Unpacker(std::string_view packed = {}) : rest_(packed) {}
+
+  // Or a bool.
+  int64_t Integer() {
+    const uint8_t tag = Byte();
+    if (tag < 0x80 || tag >= 0xe0) return static_cast<int8_t>(tag);
+    if (tag >= 0xd0 && tag <= 0xd3) {
+      const int spare_bits = 64 - (8 << (tag - 0xd0));
+      return static_cast<int64_t>(BigEndian(1 << (tag - 0xd0)) << spare_bits) >> spare_bits;
+    }
+    if (tag >= 0xcc && tag <= 0xcf) return BigEndian(1 << (tag - 0xcc));
+    if (tag != 0xc2 && tag != 0xc3) RefuseDamaged();
+    return tag == 0xc3;
+  }
+
+  // An integer from 0 to `most`.
+  int64_t Count(int64_t most) {
+    const int64_t number = Integer();
+    if (number < 0 || number > most) RefuseDamaged();
+    return number;
+  }
+
+  double Real() {
+    if (rest_.empty() || static_cast<uint8_t>(rest_.front()) != 0xcb) return Integer();
+    Byte();
+    const uint64_t bits = BigEndian(sizeof(double));
+    double number;
+    std::memcpy(&number, &bits, sizeof(number));
+    return number;
+  }
+
+  // A string, or bytes.
+  std::string_view Text() {
+    const uint8_t tag = Byte();
+    if (tag >= 0xa0 && tag <= 0xbf) return Take(tag - 0xa0);
+    if (tag >= 0xc4 && tag <= 0xc6) return Take(BigEndian(1 << (tag - 0xc4)));
+    if (tag < 0xd9 || tag > 0xdb) RefuseDamaged();
+    return Take(BigEndian(1 << (tag - 0xd9)));
+  }
+
+  // How many follow, in an array.
+  size_t Items() {
+    const uint8_t tag = Byte();
+    if (tag >= 0x90 && tag <= 0x9f) return tag - 0x90;
+    if (tag != 0xdc && tag != 0xdd) RefuseDamaged();
+    const size_t items = BigEndian(tag == 0xdc ? 2 : 4);
+    if (items > rest_.size()) RefuseDamaged();
+    return items;
+  }
+
+  void ExpectItems(size_t items) {
+    if (Items() != items) RefuseDamaged();
+  }
+
+ private:
+  uint8_t Byte() { return Take(1).front(); }
+
+  uint64_t BigEndian(size_t bytes) {
+    uint64_t number = 0;
+    for (const uint8_t byte : Take(bytes)) number = number << 8 | byte;
+    return number;
+  }
+
+  std::string_view Take(size_t bytes) {
+    if (bytes > rest_.size()) RefuseDamaged();
+    const std::string_view taken(rest_.data(), bytes);
+    rest_.remove_prefix(bytes);
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace timing
