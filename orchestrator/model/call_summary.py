@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from orchestrator.model.estimate import Estimate
+
 CachePolicy = Literal["warm", "flushed"]
 
 
@@ -79,6 +81,10 @@ class CallSummary(msgspec.Struct, kw_only=True):
     counts: Counts | None = None
     """None unless `counted`."""
     advice: list[Advice] = []
+    estimate: Estimate | None = None
+    """The emulator's, which is no measurement. None on a device."""
+    no_estimate: str | None = None
+    """Why the emulator gives none."""
 
     @property
     def overlaps(self) -> bool:

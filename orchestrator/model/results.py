@@ -138,6 +138,10 @@ class Metrics(msgspec.Struct, kw_only=True):
     per_shape_status: list[Status] = []
     per_shape_gen_us: list[float | None] = []
     per_shape_base_us: list[float | None] = []
+    estimated_latency_us: float | None = None
+    """These three are the emulator's estimates, and None unless every case that launches anything has one."""
+    estimated_ref_latency_us: float | None = None
+    estimated_speedup_vs_ref: float | None = None
 
 
 class Run(msgspec.Struct, kw_only=True):

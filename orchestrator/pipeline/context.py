@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from orchestrator.emulator.estimates.costs import costs_of
+from orchestrator.emulator.estimates.recording import Estimator
+from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.cann import cann_variables
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
@@ -130,6 +133,14 @@ class RunContext:
     def verifier(self) -> Verifier:
         assert self.shared.verifier, "the stage `build` or `reference` starts it"
         return self.shared.verifier
+
+    @cached_property
+    def estimator(self) -> Estimator | None:
+        """None where times are measured."""
+        program = self.shared.environment.replay_program
+        if program is None or self.chip is None:
+            return None
+        return Estimator(self.locks.enter_context(Replayer(program)), costs_of(self.chip))
 
     def subject(self, built: Built | None = None) -> Subject:
         """How to run the task, or another one that was built, in the current stage."""

@@ -102,7 +102,7 @@ def verify(context: RunContext) -> Iterator[Finding]:
 
 def profile(context: RunContext) -> list[Finding]:
     folder = context.record.artifact("profile_dir", context.record.folder / "profile")
-    return timing.profile(context.verifier, context.subject(), context.record.run, folder)
+    return timing.profile(context.verifier, context.subject(), context.record.run, folder, context.estimator)
 
 
 def accept(context: RunContext) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 
 from orchestrator.model.call_summary import CachePolicy, CallSummary, KernelSummary, LatencySpread
+from orchestrator.model.estimate import Estimate, in_sequence
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.counts import add_up_work
 from orchestrator.profiling.model import Kernel, KernelTotal, Launch, Profile, ProfileError, microseconds
@@ -28,9 +29,11 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
     kernels = [_per_call(totals, calls) for totals in by_kernel.values()]
     launches_by_call = _divide(profile, calls)
     if work := [launch.work for launch in launches_by_call[0] if launch.work]:
-        return CallSummary(
+        summary = CallSummary(
             status="counted", calls=calls, kernels=kernels, counts=add_up_work(work), advice=advise(work)
         )
+        summary.estimate, summary.no_estimate = _estimate_of(launches_by_call[0])
+        return summary
 
     times_ns = sorted(sum(launch.duration_ns or 0 for launch in call) for call in launches_by_call)
     if times_ns[0] == 0:
@@ -49,6 +52,18 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
         cache_policy=cache_policy,
         kernels=kernels,
     )
+
+
+def _estimate_of(launches: list[Launch]) -> tuple[Estimate | None, str | None]:
+    """Or why there is none. One launch without it leaves the call without."""
+    estimates = []
+    for launch in launches:
+        if launch.estimate is None:
+            return None, f"The recording has no estimate of {launch.kernel.name}."
+        if launch.estimate.estimate is None:
+            return None, launch.estimate.no_estimate
+        estimates.append(launch.estimate.estimate)
+    return in_sequence(estimates), None
 
 
 def _busy_us(profile: Profile, launches_by_call: list[list[Launch]]) -> float | None:

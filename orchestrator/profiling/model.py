@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 
 from orchestrator.model.errors import UsageError
+from orchestrator.model.estimate import LaunchEstimate
 
 if TYPE_CHECKING:
     import polars as pl
@@ -202,6 +203,7 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
     start_ns: int | None = None
     duration_ns: int | None = None
     work: Work | None = None
+    estimate: LaunchEstimate | None = None
 
 
 class Profile(msgspec.Struct, kw_only=True):

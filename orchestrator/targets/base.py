@@ -42,6 +42,8 @@ class Environment:
     command_variables: Mapping[str, str] = field(default_factory=dict)
     """What a user's own command gets besides."""
     cmake_definitions: Mapping[str, str] = field(default_factory=dict)
+    replay_program: Path | None = None
+    """Turns the traces of launches into estimated times, where the target has traces."""
     driver_stubs: Path | None = None
     """If the runtime needs a driver: libraries that let it load without one, though not run."""
     missing_api: Callable[[str], str | None] = field(default=lambda error: None)

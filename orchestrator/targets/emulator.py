@@ -82,6 +82,7 @@ class EmulatorTarget:
             versions=host_versions() | {"compiler": toolchain.built_with(root)},
             collector="emulator",
             kernel_watch="launches",
+            replay_program=root / "libexec" / "replay",
             command_variables=autoloading() | _watching_for_gaps(root, variables["PATH"]),
             missing_api=partial(missing_api, root=root),
             # GNU ld takes as long over libtorch's symbols as g++ does over a kernel.

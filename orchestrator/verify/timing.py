@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.emulator.estimates.recording import Estimator
 from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
@@ -29,10 +30,15 @@ _LONGEST_NAME = 49
 """triton-ascend keeps only so much of the end of a kernel's name."""
 
 
-def profile(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> list[Finding]:
+def profile(
+    verifier: Verifier, subject: Subject, run: Run, folder: Path, estimator: Estimator | None
+) -> list[Finding]:
     """Fills in each case's profile, and the reference's where the target measures time."""
     cases = run.cases
     attempt = _record(verifier, subject, "ModelNew", folder / "kernel")
+    if estimator:
+        for sent in attempt.sent(Ran):
+            estimator.estimate(Path(attempt.job.profile_dir, str(sent.case)))
     ran, verdicts, failures = verifier.judge(attempt, subject)
     findings = [
         *failures,
@@ -116,6 +122,9 @@ def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
         for advice in summary.advice:
             advice.file = subject.workspace.task_path(advice.file) if advice.file else None
             advice.line = advice.line if advice.file else None
+        for line in summary.estimate.lines if summary.estimate else ():
+            line.file = subject.workspace.task_path(line.file) if line.file else None
+            line.line = line.line if line.file else None
         summaries[ran.case] = summary
     return summaries
 

@@ -1,13 +1,13 @@
-"""Has the emulator log its launches."""
+"""Has the emulator log and trace its launches."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 
 from orchestrator.model.call_summary import CachePolicy
+from orchestrator.model.estimate import LAUNCH_LOG_NAME, TRACE_DIR_VARIABLE, TRACES_NAME
 from orchestrator.profiling.collectors.plan import Plan
 
-LAUNCH_LOG_NAME = "launches.jsonl"
 LAUNCH_LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
 
 
@@ -23,13 +23,14 @@ class EmulatorCollector:
             call()
         log = folder.absolute() / LAUNCH_LOG_NAME
         log.touch()  # An empty log says that nothing was launched; no log, that nothing was recorded.
-        previous = os.environ.get(LAUNCH_LOG_VARIABLE)
-        os.environ[LAUNCH_LOG_VARIABLE] = str(log)
+        (traces := folder.absolute() / TRACES_NAME).mkdir()
+        variables = {LAUNCH_LOG_VARIABLE: str(log), TRACE_DIR_VARIABLE: str(traces)}
+        previous = {name: os.environ[name] for name in variables if name in os.environ}
+        os.environ.update(variables)
         try:
             call()
         finally:
-            if previous is None:
-                os.environ.pop(LAUNCH_LOG_VARIABLE, None)
-            else:
-                os.environ[LAUNCH_LOG_VARIABLE] = previous
+            for name in variables:
+                os.environ.pop(name, None)
+            os.environ.update(previous)
         return 1

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
+from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.profiling.collectors.msprof import WINDOW_NAME
 from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME
 from orchestrator.profiling.collectors.torch_profiler import TRACE_NAME

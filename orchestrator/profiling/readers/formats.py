@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.profiling.collectors.emulator import LAUNCH_LOG_NAME
+from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.profiling.model import Profile, Selection
 from orchestrator.profiling.readers import database, launch_log, msprof_op, ncu, tables, timeline
 from orchestrator.profiling.readers.table import Column, Columns, find_header, read_head

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.model.estimate import ESTIMATES_NAME, LaunchEstimate
 from orchestrator.profiling.model import (
     CoreWork,
     Kernel,
@@ -35,10 +36,12 @@ class _Line(msgspec.Struct):
 
 def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
     path, launches, losses = paths[0], [], Losses()
+    estimates = iter(_estimates_beside(path, losses))
     for number, text in enumerate(path.read_bytes().splitlines(), start=1):
         try:
             if text.strip():
-                launches.append(_to_launch(msgspec.json.decode(text, type=_Line)))
+                estimate = next(estimates, None)
+                launches.append(_to_launch(msgspec.json.decode(text, type=_Line), estimate))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             losses.add(path, "line", f"{path.name}:{number} is not a launch record ({error})")
     tally = Counter(launch.kernel for launch in launches)
@@ -47,7 +50,17 @@ def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
     return losses.noted_in(profile)
 
 
-def _to_launch(line: _Line) -> Launch:
+def _estimates_beside(log: Path, losses: Losses) -> list[LaunchEstimate]:
+    if not (path := log.with_name(ESTIMATES_NAME)).exists():
+        return []
+    try:
+        return msgspec.json.Decoder(LaunchEstimate).decode_lines(path.read_bytes())
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        losses.add(path, "line", f"{path.name} holds something other than estimates ({error})")
+        return []
+
+
+def _to_launch(line: _Line, estimate: LaunchEstimate | None) -> Launch:
     work = Work(
         cores=line.cores,
         programs=line.programs,
@@ -59,4 +72,4 @@ def _to_launch(line: _Line) -> Launch:
         file=line.file,
         line=line.line,
     )
-    return Launch(kernel=Kernel(line.kernel), work=work)
+    return Launch(kernel=Kernel(line.kernel), work=work, estimate=estimate)

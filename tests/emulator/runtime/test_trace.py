@@ -4,7 +4,8 @@ import pytest
 import torch
 from emulated import Fresh, run_kernel
 
-from orchestrator.emulator.trace import TRACE_DIR_VARIABLE, CoreKind, Kind, Pipe, Space, read_trace
+from orchestrator.emulator.trace import CoreKind, Kind, Pipe, Space, read_trace
+from orchestrator.model.estimate import TRACE_DIR_VARIABLE
 
 SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;

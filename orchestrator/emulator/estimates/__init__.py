@@ -1,0 +1,1 @@
+"""From traces to estimated times. ../timing/ does the replay."""

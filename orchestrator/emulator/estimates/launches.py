@@ -1,0 +1,119 @@
+"""From the replay of a launch to its estimate and its timeline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.emulator.estimates.costs import Costs, model_version
+from orchestrator.emulator.estimates.limits import least_us
+from orchestrator.emulator.estimates.replay import NO_CALL, Answer, Replay
+from orchestrator.emulator.trace import Pipe
+from orchestrator.model.estimate import LAUNCH, Bar, CriticalLine, Estimate, LaunchEstimate, Timeline
+
+PIPE_NAMES = {
+    Pipe.S: "aiv_scalar",
+    Pipe.V: "aiv_vec",
+    Pipe.MTE2: "aiv_mte2",
+    Pipe.MTE3: "aiv_mte3",
+    Pipe.M: "aic_mac",
+    Pipe.MTE1: "aic_mte1",
+    Pipe.FIX: "aic_fixpipe",
+    Pipe.ALL: LAUNCH,
+}
+"""As the vendor's profiler calls them."""
+
+
+@dataclass(frozen=True)
+class ReplayedLaunch:
+    replay: Replay
+    answer: Answer
+    kernel: str
+    distinct_read_bytes: int
+    distinct_write_bytes: int
+    is_first: bool
+    """Of its call."""
+    rough: bool = False
+
+    @property
+    def fixed_us(self) -> float:
+        costs, starts_the_device = self.replay.costs, self.is_first and self.replay.start == "first_launch"
+        return costs["launch_us"] + (costs["first_launch_us"] if starts_the_device else 0)
+
+    @property
+    def latency_us(self) -> float:
+        return self.fixed_us + self.replay.costs.microseconds(self.answer.cycles)
+
+    def estimate(self) -> LaunchEstimate:
+        answer, costs = self.answer, self.replay.costs
+        if answer.refusal:
+            _, file, line = self._place(answer.refused_call)
+            where = f" ({Path(file).name}:{line})" if file else ""
+            reason = f"{self.kernel} has no estimate, since {answer.refusal.decode(errors='replace')}{where}."
+            return LaunchEstimate(kernel=self.kernel, no_estimate=reason)
+        arithmetic = answer.least_arithmetic_cycles / costs.chip.vector_cores
+        least = least_us(
+            costs, self.replay.start, self.distinct_read_bytes, self.distinct_write_bytes, arithmetic
+        )
+        busy = {name: answer.busy_cycles[pipe] for pipe, name in PIPE_NAMES.items()}
+        pipe_us = {name: costs.microseconds(cycles) for name, cycles in busy.items() if cycles}
+        estimate = estimate_of(costs, self._lines(), pipe_us, self.fixed_us + least, self.rough)
+        estimate.start = self.replay.start
+        return LaunchEstimate(kernel=self.kernel, estimate=estimate)
+
+    def timeline(self) -> Timeline:
+        fixed, to_us = self.fixed_us, self.replay.costs.microseconds
+        places = [self._place(call) for call in range(len(self.answer.calls))]
+        bars = [
+            Bar(
+                pipe=PIPE_NAMES[bar.pipe],
+                api=places[bar.call][0],
+                file=places[bar.call][1],
+                line=places[bar.call][2],
+                is_stall=bool(bar.is_stall),
+                start_us=fixed + to_us(bar.start),
+                end_us=fixed + to_us(bar.end),
+                busy_us=to_us(bar.busy),
+                events=bar.events,
+            )
+            for bar in self.answer.bars()
+        ]
+        return Timeline(
+            kernel=self.kernel,
+            core=self.answer.drawn_core,
+            bars=bars,
+            core_ends_us=[fixed + to_us(end) for end in self.answer.core_ends],
+            latency_us=self.latency_us,
+        )
+
+    def _lines(self) -> list[CriticalLine]:
+        lines = [CriticalLine(api=LAUNCH, pipe=LAUNCH, us=self.fixed_us)]
+        for call, pipe, cycles in self.answer.critical_path:
+            api, file, line = self._place(call)
+            us = self.replay.costs.microseconds(cycles)
+            lines.append(CriticalLine(api=api, file=file, line=line, pipe=PIPE_NAMES[pipe], us=us))
+        return lines
+
+    def _place(self, number: int) -> tuple[str, str | None, int | None]:
+        if number == NO_CALL:
+            return LAUNCH, None, None
+        call = self.answer.calls[number]
+        return (
+            call.api.decode(errors="replace"),
+            call.file.decode(errors="replace") or None,
+            call.line or None,
+        )
+
+
+def estimate_of(
+    costs: Costs, lines: list[CriticalLine], pipe_us: dict[str, float], limit_us: float, rough: bool
+) -> Estimate:
+    """Its latency is that of the lines together."""
+    latency, prefix = sum(line.us for line in lines), "rough_" if rough else ""
+    return Estimate.of_path(
+        lines,
+        low_us=latency * costs[f"{prefix}low_factor"],
+        high_us=latency * costs[f"{prefix}high_factor"],
+        limit_us=min(limit_us, latency),
+        pipe_us=pipe_us,
+        rough=rough,
+        model=model_version(),
+    )
