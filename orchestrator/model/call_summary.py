@@ -61,6 +61,8 @@ class Advice(msgspec.Struct, kw_only=True):
     hint: str
     file: str | None = None
     line: int | None = None
+    saves_us: float | None = None
+    """An estimate of what following it takes off the call's time; None where the call has no estimate."""
 
 
 class CallSummary(msgspec.Struct, kw_only=True):
