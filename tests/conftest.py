@@ -20,7 +20,7 @@ os.environ["ORCHESTRATE_CACHE_DIR"] = os.environ.get(
 )
 for setting in ("ARCH", "DEVICE", "SEED", "TIMEOUT", "STRICT", "ACCURACY", "COMPILE_CHECK", "JOBS", "PINNED"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
-for setting in ("REMOTE", "REMOTE_WORKDIR", "REMOTE_PYTHON", "RAY"):
+for setting in ("REMOTE", "REMOTE_WORKDIR", "REMOTE_PYTHON", "RAY", "START"):
     os.environ.pop(f"ORCHESTRATE_{setting}", None)
 os.environ.pop("GITHUB_ACTIONS", None)
 os.environ["XDG_DATA_HOME"] = str(REPOSITORY / ".cache/test-data")

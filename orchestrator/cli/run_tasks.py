@@ -11,6 +11,7 @@ from orchestrator.cli.printing import print_document, warn
 from orchestrator.cli.target_options import (
     add_build_options,
     add_remote_options,
+    add_start_option,
     add_target_options,
     options_of,
 )
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pinned", metavar="REV", help="fail if a file that is not editable differs from this git revision"
     )
+    add_start_option(parser)
     add_build_options(parser)
     add_remote_options(parser)
     parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster; `local` starts a private one")

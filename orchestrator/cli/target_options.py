@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import fields
 
-from orchestrator.model.options import TARGETS, Options
+from orchestrator.model.options import STARTS, TARGETS, Options
 
 
 def add_target_options(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,14 @@ def add_target_options(parser: argparse.ArgumentParser) -> None:
 def add_cann_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cann", metavar="RELEASE", help="warn of names that are newer (default: the oldest for the chip)"
+    )
+
+
+def add_start_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--start",
+        choices=STARTS,
+        help="for estimates only: after a like call (the default), with L2 cleared, or as a first launch",
     )
 
 

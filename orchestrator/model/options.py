@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from orchestrator.model.cann import cann_release
 from orchestrator.model.errors import UsageError
@@ -13,9 +13,12 @@ from orchestrator.model.errors import UsageError
 TARGETS = ("auto", "npu", "emulator", "cuda")
 ACCURACY_RULES = ("default", "wa", "wa-ascendc", "wa-triton")
 BENCH_MODES = ("torch-npu-profiler", "msprof", "ncu")
+STARTS = ("warm", "cleared", "first-launch")
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
 if TYPE_CHECKING:
+    from orchestrator.model.estimate import Start
+
     PathName = str | Path
 else:
     PathName = str  # As it travels in a job: msgspec decodes no such union.
@@ -49,6 +52,8 @@ class Options:
     """A cluster's address, or `local` for a private one."""
     cann: str | None = None
     """The release that the kernels are meant for, such as `9.0`. The emulator warns of newer names."""
+    start: str | None = None
+    """The state of the chip from which an estimate starts: `warm`, `cleared` or `first-launch`."""
 
     def __post_init__(self) -> None:
         if self.target is not None and self.target not in TARGETS:
@@ -56,6 +61,8 @@ class Options:
         if self.accuracy is not None and self.accuracy not in ACCURACY_RULES:
             hint = f"Choose one of {', '.join(ACCURACY_RULES)}."
             raise UsageError(f"Unknown accuracy rule {self.accuracy!r}.", hint)
+        if self.start is not None and self.start.replace("_", "-") not in STARTS:
+            raise UsageError(f"Unknown starting state {self.start!r}.", f"Choose one of {', '.join(STARTS)}.")
         if self.cann is not None:
             cann_release(self.cann)
         if self.remote and self.ray:
@@ -68,6 +75,15 @@ class Options:
         ):
             if not is_valid:
                 raise UsageError(f"The {name} cannot be {getattr(self, name)}.", f"It must be {expected}.")
+
+
+def start_of(options: Options) -> "Start":
+    """As an estimate spells it."""
+    return cast("Start", (options.start or "warm").replace("-", "_"))
+
+
+def unused_start_note(start: "Start") -> str:
+    return f"--start {start.replace('_', '-')} applies only to estimates. It does not change a card's times."
 
 
 def layered(*sources: Options) -> Options:
@@ -104,6 +120,7 @@ def _from_environment() -> Options:
         "accuracy": str,
         "compile_check": _flag,
         "cann": str,
+        "start": str,
         "pinned": str,
         "jobs": int,
         **dict.fromkeys(("remote", "remote_workdir", "remote_python", "ray"), str),

@@ -12,6 +12,7 @@ from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.cann import cann_variables
 from orchestrator.model.chips import Chip
 from orchestrator.model.errors import InfraError
+from orchestrator.model.estimate import Start
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.options import DEFAULT_TIMEOUT_SECONDS, Options
 from orchestrator.pipeline.delivery import Deliverer
@@ -72,6 +73,8 @@ class TaskContext:
     note: Callable[[str], None]
     chips: Sequence[Chip | None] = ()
     runs_kernels: bool = False
+    start: Start = "warm"
+    """Of its estimates."""
     device: Device | None = None
     device_error: InfraError | None = None
     """Raised only when the device is needed, so that the task is built all the same."""
@@ -140,7 +143,7 @@ class RunContext:
         program = self.shared.environment.replay_program
         if program is None or self.chip is None:
             return None
-        return Estimator(self.locks.enter_context(Replayer(program)), costs_of(self.chip))
+        return Estimator(self.locks.enter_context(Replayer(program)), costs_of(self.chip), self.shared.start)
 
     def subject(self, built: Built | None = None) -> Subject:
         """How to run the task, or another one that was built, in the current stage."""

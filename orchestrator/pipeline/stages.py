@@ -9,6 +9,7 @@ from orchestrator.model import constraints
 from orchestrator.model.errors import InfraError
 from orchestrator.model.findings import Finding
 from orchestrator.model.metrics import metrics_of
+from orchestrator.model.options import unused_start_note
 from orchestrator.model.results import Case
 from orchestrator.pipeline.building import build_copy
 from orchestrator.pipeline.context import Built, RunContext, TaskContext
@@ -101,6 +102,8 @@ def verify(context: RunContext) -> Iterator[Finding]:
 
 
 def profile(context: RunContext) -> list[Finding]:
+    if context.shared.start != "warm" and context.estimator is None:
+        context.record.keep_note(unused_start_note(context.shared.start))
     folder = context.record.artifact("profile_dir", context.record.folder / "profile")
     return timing.profile(context.verifier, context.subject(), context.record.run, folder, context.estimator)
 

@@ -9,7 +9,7 @@ from orchestrator.model.chips import Chip, find_chips
 from orchestrator.model.errors import InfraError
 from orchestrator.model.events import Event, Listener
 from orchestrator.model.findings import Finding
-from orchestrator.model.options import Options, layered
+from orchestrator.model.options import Options, layered, start_of
 from orchestrator.model.results import Run, Stage
 from orchestrator.pipeline.context import RunContext, TaskContext, settings_of
 from orchestrator.pipeline.delivery import Deliverer, Delivery
@@ -136,6 +136,7 @@ def _context(
         note=lambda text: listener(Event(task.name, "", "note", text)),
         chips=chips,
         runs_kernels=job.runs_kernels,
+        start=start_of(options),
         device=device,
         device_error=device_error,
         stops_at_the_device=job.stops_at_the_device,
