@@ -11,11 +11,25 @@ Start = Literal["warm", "cleared", "first_launch"]
 # What a recording of the emulator holds, and how the emulator is told. Traces last until their replay.
 LAUNCH_LOG_NAME = "launches.jsonl"
 ESTIMATES_NAME = "estimates.jsonl"
+TIMELINE_NAME = "estimated_timeline.json"
 TRACES_NAME = "traces"
 TRACE_DIR_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
 
 LAUNCH = "launch"
 """Stands where a pipe does, for the time that starting and ending a kernel takes."""
+PIPE_TITLES = {
+    "aiv_scalar": "scalar unit",
+    "aiv_mte2": "copy in (MTE2)",
+    "aiv_vec": "vector unit",
+    "aiv_mte3": "copy out (MTE3)",
+    "aic_scalar": "cube's scalar unit",
+    "aic_mte2": "cube's copy in (MTE2)",
+    "aic_mte1": "L1 to L0 (MTE1)",
+    "aic_mac": "cube unit",
+    "aic_fixpipe": "FixPipe",
+    LAUNCH: "launch overhead",
+}
+"""For people, in the order in which data passes through them."""
 _MOST_LINES = 12
 _LEAST_SHARE = 0.005
 
@@ -26,6 +40,8 @@ class CriticalLine(msgspec.Struct, kw_only=True):
     api: str
     file: str | None = None
     line: int | None = None
+    text: str | None = None
+    """The source at that line."""
     pipe: str
     us: float
 
@@ -60,14 +76,14 @@ class Estimate(msgspec.Struct, kw_only=True):
         rough: bool,
         model: str,
     ) -> "Estimate":
-        by_line: dict[tuple[str, str | None, int | None, str], float] = defaultdict(float)
+        by_line: dict[tuple[str, str | None, int | None, str | None, str], float] = defaultdict(float)
         by_pipe: dict[str, float] = defaultdict(float)
         for each in path:
-            by_line[each.api, each.file, each.line, each.pipe] += each.us
+            by_line[each.api, each.file, each.line, each.text, each.pipe] += each.us
             by_pipe[each.pipe] += each.us
         lines = [
-            CriticalLine(api=api, file=file, line=line, pipe=pipe, us=_rounded(us))
-            for (api, file, line, pipe), us in sorted(by_line.items(), key=lambda item: -item[1])
+            CriticalLine(api=api, file=file, line=line, text=text, pipe=pipe, us=_rounded(us))
+            for (api, file, line, text, pipe), us in sorted(by_line.items(), key=lambda item: -item[1])
         ]
         return Estimate(
             latency_us=_rounded(sum(by_pipe.values())),
@@ -120,6 +136,7 @@ class Bar(msgspec.Struct, frozen=True, kw_only=True):
     api: str
     file: str | None
     line: int | None
+    text: str | None = None
     is_stall: bool
     """Whether the pipe waits there, at this line."""
     start_us: float

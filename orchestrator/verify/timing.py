@@ -14,8 +14,10 @@ from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.profiling.collectors import COLLECTORS
+from orchestrator.profiling.estimated_timeline import write_timeline
 from orchestrator.profiling.recording import summarize_recording
 from orchestrator.system.cache import cache_dir, digest, recall, remember
+from orchestrator.system.files import printable
 from orchestrator.task import operators
 from orchestrator.task.kernels import defined_kernels
 from orchestrator.verify import shortcuts
@@ -36,9 +38,8 @@ def profile(
     """Fills in each case's profile, and the reference's where the target measures time."""
     cases = run.cases
     attempt = _record(verifier, subject, "ModelNew", folder / "kernel")
-    if estimator:
-        for sent in attempt.sent(Ran):
-            estimator.estimate(Path(attempt.job.profile_dir, str(sent.case)))
+    if estimator and (timeline := _estimate(estimator, attempt, subject)):
+        run.artifacts["timeline"] = printable(timeline)
     ran, verdicts, failures = verifier.judge(attempt, subject)
     findings = [
         *failures,
@@ -113,6 +114,21 @@ def _record(verifier: Verifier, subject: Subject, class_name: str, folder: Path)
     return verifier.runner.run_every_case(job, subject)
 
 
+def _estimate(estimator: Estimator, attempt: Attempt, subject: Subject) -> Path | None:
+    """Returns the timeline of the case with the longest estimate. Only its bars are ever decoded."""
+    longest_us, costliest = 0.0, None
+    for ran in attempt.sent(Ran):
+        folder = Path(attempt.job.profile_dir, str(ran.case))
+        launches = estimator.estimate(folder)
+        latency_us = sum(launch.latency_us for launch in launches)
+        if latency_us > longest_us and all(launch.estimate().estimate for launch in launches):
+            longest_us, costliest = latency_us, (folder, launches)
+    if costliest is None:
+        return None
+    folder, launches = costliest
+    return write_timeline(folder, (launch.timeline() for launch in launches), subject.workspace.task_path)
+
+
 def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
     summaries, policy = {}, COLLECTORS[attempt.job.collector].cache_policy
     for ran in attempt.sent(Ran):
@@ -124,7 +140,7 @@ def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
             advice.line = advice.line if advice.file else None
         for line in summary.estimate.lines if summary.estimate else ():
             line.file = subject.workspace.task_path(line.file) if line.file else None
-            line.line = line.line if line.file else None
+            line.line, line.text = (line.line, line.text) if line.file else (None, None)
         summaries[ran.case] = summary
     return summaries
 

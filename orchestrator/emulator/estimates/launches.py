@@ -8,6 +8,7 @@ from orchestrator.emulator.estimates.limits import least_us
 from orchestrator.emulator.estimates.replay import NO_CALL, Answer, Replay
 from orchestrator.emulator.trace import Pipe
 from orchestrator.model.estimate import LAUNCH, Bar, CriticalLine, Estimate, LaunchEstimate, Timeline
+from orchestrator.system.source_lines import source_line
 
 PIPE_NAMES = {
     Pipe.S: "aiv_scalar",
@@ -62,12 +63,14 @@ class ReplayedLaunch:
     def timeline(self) -> Timeline:
         fixed, to_us = self.fixed_us, self.replay.costs.microseconds
         places = [self._place(call) for call in range(len(self.answer.calls))]
+        texts = [source_line(file, line) for _, file, line in places]
         bars = [
             Bar(
                 pipe=PIPE_NAMES[bar.pipe],
                 api=places[bar.call][0],
                 file=places[bar.call][1],
                 line=places[bar.call][2],
+                text=texts[bar.call],
                 is_stall=bool(bar.is_stall),
                 start_us=fixed + to_us(bar.start),
                 end_us=fixed + to_us(bar.end),
@@ -89,7 +92,8 @@ class ReplayedLaunch:
         for call, pipe, cycles in self.answer.critical_path:
             api, file, line = self._place(call)
             us = self.replay.costs.microseconds(cycles)
-            lines.append(CriticalLine(api=api, file=file, line=line, pipe=PIPE_NAMES[pipe], us=us))
+            text = source_line(file, line)
+            lines.append(CriticalLine(api=api, file=file, line=line, text=text, pipe=PIPE_NAMES[pipe], us=us))
         return lines
 
     def _place(self, number: int) -> tuple[str, str | None, int | None]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.readers.blocks import may_be_blocks
 from orchestrator.profiling.readers.exports import exports_of
-from orchestrator.profiling.readers.formats import KERNEL_ROLES, role_of
+from orchestrator.profiling.readers.formats import KERNEL_ROLES, is_estimated_timeline, role_of
 
 _OUTPUT_FOLDERS = ("mindstudio_profiler_output", "ascend_profiler_output", "timeline", "summary")
 _RAW_FOLDERS = ("data", "sqlite", "dump", "log", "logs", "FRAMEWORK")
@@ -37,6 +38,11 @@ def find_captures(path: Path) -> list[Capture]:
         )
     if not path.is_dir():
         role = role_of(path, by_content=True)
+        if role is None and is_estimated_timeline(path):
+            raise ProfileError(
+                f"{path} is a timeline that the emulator estimated, not a profiler's.",
+                f"Give the folder with its {LAUNCH_LOG_NAME}, or open the file in Perfetto.",
+            )
         return [Capture(path.name, path.parent, {role.removeprefix("task_"): [path]})] if role else []
     by_root: dict[Path, list[tuple[str, Path]]] = {}
     for role, file in _files_under(path):

@@ -1,11 +1,13 @@
 """Every kind of file that is read. A new reader of launches needs one entry in FORMATS, and nothing else."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.model.estimate import LAUNCH_LOG_NAME
+from orchestrator.profiling import estimated_timeline
 from orchestrator.profiling.model import Profile, Selection
 from orchestrator.profiling.readers import database, launch_log, msprof_op, ncu, tables, timeline
 from orchestrator.profiling.readers.table import Column, Columns, find_header, read_head
@@ -60,8 +62,15 @@ _LOOKALIKES = re.compile(r"operator_memory|hccl|communication|step_trace|msprof_
 def role_of(path: Path, by_content: bool) -> str | None:
     role = next((role for role in FORMATS if _match(path, role)), None)
     if role is None and by_content and not _LOOKALIKES.match(path.name.lower()):
-        return _role_by_content(path)
-    return role
+        role = _role_by_content(path)
+    return None if role == "timeline" and is_estimated_timeline(path) else role
+
+
+def is_estimated_timeline(path: Path) -> bool:
+    """Under any name, since Insight finds only a trace.json in a folder."""
+    with contextlib.suppress(OSError), path.open("rb") as file:  # The reader reports what cannot be read.
+        return estimated_timeline.MARK.encode() in file.read(100)
+    return False
 
 
 def suffix_of(path: Path, role: str) -> str:
