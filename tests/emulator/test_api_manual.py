@@ -1,12 +1,17 @@
-"""docs/emulator-api.md against the headers, and against the names that real kernels use."""
+"""docs/emulator-api.md and the table of costs against the headers, and the names that real kernels use."""
 
 import re
 import subprocess
+from collections import defaultdict
+from functools import cache
 
+import pytest
 from support import REPOSITORY, shared
 
 from orchestrator.emulator.driver.vendor_names import our_words, vendor_names
+from orchestrator.emulator.estimates.costs import costs_of
 from orchestrator.emulator.toolchain import SOURCE_DIR
+from orchestrator.model.chips import find_chip
 from orchestrator.system import tools
 
 ROWS = re.findall(r"^\|.*", (REPOSITORY / "docs/emulator-api.md").read_text(), re.MULTILINE)
@@ -20,14 +25,28 @@ def compiler(option, source):
     return subprocess.run(command, input=source, capture_output=True, text=True)
 
 
-def declared_functions():
-    names, is_ours = set(), False
+@cache
+def expanded_headers():
+    """The text of each header of include/ascendc, by its stem."""
+    texts, header = defaultdict(str), None
     for line in compiler("-E", INCLUDES).stdout.splitlines():
         if line.startswith("# "):
-            is_ours = "/include/ascendc/" in line
-        elif is_ours:
-            names.update(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", line))
-    return names
+            header = re.search(r"/include/ascendc/(\w+)", line)
+        elif header:
+            texts[header[1]] += line + "\n"
+    return texts
+
+
+def declared_functions():
+    return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(expanded_headers().values())))
+
+
+def calls_on_the_vector_pipe():
+    """By the names that traces give them. A new header counts until it is listed here."""
+    elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
+    text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
+    names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
+    return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}
 
 
 def test_listed_names_are_declared():
@@ -68,3 +87,29 @@ def test_first_releases_are_the_vendors():
     }
     releases = {name: vendor_names()[name].release for name in LISTED & vendor_names().keys()}
     assert stated == {name: release for name, release in releases.items() if release != "8.5"}
+
+
+@pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
+def test_every_call_on_the_vector_pipe_has_a_cost(chip):
+    costs = costs_of(find_chip(chip)).instructions
+    assert costs.keys() == calls_on_the_vector_pipe()
+    assert [api for api, cost in costs.items() if not 1 <= cost.wide_cycles <= cost.narrow_cycles] == []
+
+
+@pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
+@pytest.mark.parametrize(
+    ("call", "steps"),
+    [
+        ("Log", "Ln"),
+        ("Silu", "Muls Exp Adds Div"),
+        ("Sigmoid", "Muls Exp Adds Duplicate Div"),
+        ("SwiGLU", "Muls Exp Adds Div Mul"),
+        ("Tanh", "Mins Maxs Muls Exp Adds Adds Div"),
+        ("RmsNorm", "Mul ReduceSum Muls Mul"),
+        ("Sum", "WholeReduceSum"),
+    ],
+)
+def test_a_call_of_the_library_is_no_cheaper_than_its_steps(chip, call, steps):
+    costs = costs_of(find_chip(chip)).instructions
+    for column in ("wide_cycles", "narrow_cycles", "steps"):
+        assert getattr(costs[call], column) >= sum(getattr(costs[step], column) for step in steps.split())
