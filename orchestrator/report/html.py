@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from orchestrator.model.errors import InfraError
 from orchestrator.model.results import Result
-from orchestrator.report import grid, tables, wording
+from orchestrator.report import estimate_tables, estimate_wording, grid, tables, wording
 from orchestrator.report.cells import rows_of
 from orchestrator.report.text import printable
+from orchestrator.report.timeline_views import drawings_of
 from orchestrator.system.cache import cache_dir, digest
 from orchestrator.system.files import replacing
 
@@ -49,6 +50,9 @@ def render_page(template: str, **values: object) -> str:
         keep_trailing_newline=True,
     )
     environment.globals.update(grid=grid, tables=tables, wording=wording, rows_of=rows_of)
+    environment.globals.update(
+        estimate_tables=estimate_tables, estimate_wording=estimate_wording, drawings_of=drawings_of
+    )
     return environment.get_template(template).render(values)
 
 

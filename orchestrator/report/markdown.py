@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orchestrator.model.results import Result, Run
-from orchestrator.report import tables, wording
+from orchestrator.report import estimate_tables, estimate_wording, tables, wording
 from orchestrator.report.markdown_parts import bullets, code, fence, pipe_table
 from orchestrator.report.matrix import matrix_table
 
@@ -35,6 +35,8 @@ def _run(run: Run) -> Iterator[str]:
             *(("Note", code(note)) for note in run.notes),
             ("Profile", wording.describe_profile(run)),
             ("Latency", wording.describe_metrics(run)),
+            ("Estimate", estimate_wording.describe_means(run)),
+            *(("Estimate", code(reason)) for reason in estimate_wording.reasons_for_none(run)),
         ]
     )
     if run.acceptance:
@@ -65,8 +67,15 @@ def _cases(run: Run) -> Iterator[str]:
     if run.probes:
         yield "### Probes"
         yield pipe_table(tables.probe_table(run))
+    if estimates := estimate_wording.estimates_of(run):
+        yield f"### Times: {estimate_wording.describe_conditions(estimates)}"
+        yield pipe_table(tables.estimate_table(run.cases))
+        yield estimate_tables.LEGEND
     if breakdown := tables.breakdown(run):
         yield f"### Inside case {breakdown.case.index}, the costliest"
+        if breakdown.estimate:
+            yield "The longest steps on its critical path:"
+            yield pipe_table(estimate_tables.critical_path_table(breakdown.estimate))
         yield from map(pipe_table, breakdown.tables)
     if advice := wording.advice_of(run):
         yield "### Advice"

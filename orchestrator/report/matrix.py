@@ -1,9 +1,12 @@
 """One row for each task and arch."""
 
+from collections.abc import Callable
+
 from orchestrator.model.findings import errors_in
 from orchestrator.model.results import Result, Run
 from orchestrator.report import wording
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
+from orchestrator.report.estimate_wording import format_estimate, format_ratio
 
 
 def matrix_table(result: Result) -> Table:
@@ -14,6 +17,10 @@ def matrix_table(result: Result) -> Table:
         "Target": [run.target for run in result.runs],
         "Verdict": [wording.verdict(run) for run in result.runs],
         "Cases": [wording.tally(run.cases) for run in result.runs],
+        "Estimate": [_if_any(format_estimate, run.metrics.estimated_latency_us) for run in result.runs],
+        "Estimated speed-up": [
+            _if_any(format_ratio, run.metrics.estimated_speedup_vs_ref) for run in result.runs
+        ],
         "First error": [_first_error(run) for run in result.runs],
     }
     return [
@@ -21,6 +28,10 @@ def matrix_table(result: Result) -> Table:
         for title, texts in columns.items()
         if any(texts)
     ]
+
+
+def _if_any(worded: Callable[[float], str], value: float | None) -> str | None:
+    return None if value is None else worded(value)
 
 
 def _first_error(run: Run) -> str:

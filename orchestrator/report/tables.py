@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from orchestrator.model.call_summary import CallSummary, Counts
+from orchestrator.model.estimate import Estimate
 from orchestrator.model.results import Case, CompiledKernel, Run
+from orchestrator.report import estimate_tables
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.text import format_us
@@ -16,6 +18,7 @@ _SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
 
 class Breakdown(NamedTuple):
     case: Case
+    estimate: Estimate | None
     tables: list[Table]
 
 
@@ -30,6 +33,17 @@ def case_table(cases: Sequence[Case]) -> Table:
 
 def cost_table(cases: Sequence[Case]) -> Table:
     return [*_name_columns(cases), *cost_columns(cases)]
+
+
+def estimate_table(cases: Sequence[Case], *, with_lines: bool = True) -> Table:
+    cases = [case for case in cases if case.profile and case.profile.status == "counted"]
+    estimates = [case.profile.estimate if case.profile else None for case in cases]
+    return [
+        *_name_columns(cases),
+        *estimate_tables.estimate_columns(estimates),
+        *estimate_tables.reference_columns(cases),
+        *([estimate_tables.costliest_line_column(estimates)] if with_lines else []),
+    ]
 
 
 def failure_table(run: Run, cases: Sequence[Case]) -> Table:
@@ -97,7 +111,8 @@ def breakdown(run: Run) -> Breakdown | None:
     for case in costliest_cases(run):
         if (call := case.profile) and call.kernels:
             instructions = [_instruction_table(call.counts)] if call.counts else []
-            return Breakdown(case, [_kernel_table(call), *instructions])
+            pipes = [estimate_tables.pipe_table(call.estimate)] if call.estimate else []
+            return Breakdown(case, call.estimate, [*pipes, _kernel_table(call), *instructions])
     return None
 
 

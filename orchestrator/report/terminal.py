@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import TextIO
 
 from orchestrator.model.findings import Finding
-from orchestrator.model.results import Result, Run
-from orchestrator.report import tables, wording
-from orchestrator.report.cells import Table
+from orchestrator.model.results import Case, Result, Run
+from orchestrator.report import estimate_tables, estimate_wording, tables, wording
+from orchestrator.report.cells import Cell, Table
 from orchestrator.report.console import STYLES, Line, LineWriter
+from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
 
 _CASES_SHOWN = 5
+_LINES_SHOWN = _REASONS_SHOWN = 3
+_LONGEST_SOURCE = 60
 _MESSAGE_HEAD, _MESSAGE_TAIL = 12, 6
 
 
@@ -95,12 +98,34 @@ def _cases(run: Run) -> Iterator[Line]:
         selection = (
             f"; the {len(shown)} costliest of {len(profiled)} cases" if len(shown) < len(profiled) else ""
         )
-        yield _field("profile", wording.describe_profile(run) + selection)
-        yield from _table(tables.cost_table(shown))
+        if estimates := estimate_wording.estimates_of(run):
+            yield _field("times", estimate_wording.describe_conditions(estimates) + selection)
+            yield from _estimates(run, shown)
+        else:
+            yield _field("profile", wording.describe_profile(run) + selection)
+            yield from _table(tables.cost_table(shown))
+    yield from (_field("estimate", each) for each in estimate_wording.reasons_for_none(run)[:_REASONS_SHOWN])
     for advice in wording.advice_of(run):
         message, _, hint = advice.rpartition("\n")
         yield _field("advice", message)
         yield _field("", hint)
+
+
+def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
+    yield from _table(tables.estimate_table(costliest, with_lines=False))
+    if len(costliest) > 1 and (means := estimate_wording.describe_means(run)):
+        yield _field("estimate", means)
+    case = costliest[0]
+    if case.profile and case.profile.estimate:
+        yield _field("critical", f"the longest steps on the critical path of case {case.index}")
+        *columns, source = estimate_tables.critical_path_table(case.profile.estimate, _LINES_SHOWN)
+        yield from _table([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
+    counts = ", ".join(f"{column.title} {column.cells[0].text}" for column in cost_columns([case]))
+    yield _field("counts", f"of case {case.index}: {counts}")
+
+
+def _shortened(cell: Cell) -> Cell:
+    return cell if len(cell.text) <= _LONGEST_SOURCE else Cell(f"{cell.text[: _LONGEST_SOURCE - 3]}...")
 
 
 def _table(table: Table) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, OutputComparison, Probe, Result, Run, Stage
+from orchestrator.report.estimate_wording import describe_saving
 from orchestrator.report.text import format_seconds, format_us, plural
 from orchestrator.targets.selection import target_named
 
@@ -75,12 +76,13 @@ def failed_cases(run: Run) -> list[Case]:
 
 
 def costliest_cases(run: Run) -> list[Case]:
-    """The profiled cases, by device time or else by bytes moved."""
+    """The profiled cases, by device time or estimate. Those with neither follow, by bytes moved."""
 
-    def cost(case: Case) -> float:
-        if case.profile and (counts := case.profile.counts):
-            return counts.gm_read_bytes + counts.gm_write_bytes
-        return (case.profile and case.profile.latency_us) or 0
+    def cost(case: Case) -> tuple[float, int]:
+        call = case.profile
+        assert call
+        moved = call.counts.gm_read_bytes + call.counts.gm_write_bytes if call.counts else 0
+        return call.estimate.latency_us if call.estimate else call.latency_us or 0, moved
 
     return sorted((case for case in run.cases if case.profile), key=cost, reverse=True)
 
@@ -98,7 +100,7 @@ def describe_profile(run: Run) -> str:
             filter(None, [f"median {device_kind(run)} time per call", CACHE_POLICIES.get(policy)])
         )
     if "counted" in statuses:
-        return "emulator counts per call, no times"
+        return "emulator counts per call"
     return "no kernel ran" if statuses else ""
 
 
@@ -106,9 +108,11 @@ def advice_of(run: Run) -> list[str]:
     """Each piece once, with the figures of the costliest case that it applies to."""
     pieces: dict[tuple[object, ...], str] = {}
     for case in costliest_cases(run):
-        for advice in case.profile.advice if case.profile else ():
+        assert case.profile
+        for advice in case.profile.advice:
             location = f"{advice.file}:{advice.line}: " if advice.file else ""
-            text = f"{location}{advice.message} [{advice.kind}, case {case.index}]\nhint: {advice.hint}"
+            message = f"{advice.message} {describe_saving(advice.saves_us, case.profile.estimate)}".rstrip()
+            text = f"{location}{message} [{advice.kind}, case {case.index}]\nhint: {advice.hint}"
             pieces.setdefault((advice.kind, advice.file, advice.line), text)
     return list(pieces.values())
 

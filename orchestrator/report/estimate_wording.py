@@ -1,0 +1,94 @@
+"""What reports say about estimates. A figure has two digits and a `~`, unlike a measured one."""
+
+from collections.abc import Iterable
+
+from orchestrator.model.estimate import PIPE_TITLES, Bar, CriticalLine, Estimate, Start
+from orchestrator.model.results import Run
+
+NOT_MEASURED = "estimated on the emulator, not measured"
+_STARTS: dict[Start, str] = {
+    "warm": "",
+    "cleared": "from a cleared L2 cache",
+    "first_launch": "as a process's first launch",
+}
+_CASES_NAMED = 4
+
+
+def two_digits(value: float) -> str:
+    digits, _, exponent = f"{value:.1e}".partition("e")
+    return f"{float(f'{digits}e{exponent or 0}'):,.{max(1 - int(exponent or 0), 0)}f}" if value else "0"
+
+
+def format_estimate(us: float) -> str:
+    return f"~{two_digits(us)} us"
+
+
+def format_ratio(ratio: float) -> str:
+    return f"~{two_digits(ratio)}x"
+
+
+def format_range(estimate: Estimate) -> str:
+    return f"{two_digits(estimate.low_us)} to {two_digits(estimate.high_us)}"
+
+
+def format_share(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def pipe_title(pipe: str) -> str:
+    return PIPE_TITLES.get(pipe, pipe)
+
+
+def place_of(line: CriticalLine | Bar) -> str:
+    """Empty for what has no line in the task, such as a torch operator."""
+    return f"{line.file.rpartition('/')[2]}:{line.line}" if line.file else ""
+
+
+def describe_conditions(estimates: Iterable[Estimate]) -> str:
+    """What a reader must know of all of them."""
+    estimates = list(estimates)
+    starts = dict.fromkeys(_STARTS[estimate.start] for estimate in estimates)
+    rough = "rough" if estimates and all(estimate.rough for estimate in estimates) else ""
+    return ", ".join(filter(None, [NOT_MEASURED, rough, *starts]))
+
+
+def describe_saving(saves_us: float | None, whole: Estimate | None) -> str:
+    if saves_us is None:
+        return ""
+    share = f" ({format_share(saves_us / whole.latency_us)})" if whole and whole.latency_us else ""
+    return f"Estimated saving: {format_estimate(saves_us)}{share}."
+
+
+def estimates_of(run: Run) -> list[Estimate]:
+    return [case.profile.estimate for case in run.cases if case.profile and case.profile.estimate]
+
+
+def describe_means(run: Run) -> str:
+    """Empty unless every case that launches a kernel has an estimate."""
+    metrics, count = run.metrics, len(estimates_of(run))
+    if metrics.estimated_latency_us is None:
+        return ""
+    text = f"{format_estimate(metrics.estimated_latency_us)} a call"
+    text += f", the mean of {count} cases" if count > 1 else ""
+    if metrics.estimated_ref_latency_us is None:
+        return text
+    text += f"; reference {format_estimate(metrics.estimated_ref_latency_us)}"
+    if metrics.estimated_speedup_vs_ref is not None:
+        text += f", speed-up {format_ratio(metrics.estimated_speedup_vs_ref)}"
+    references = (case.ref_profile.estimate for case in run.cases if case.ref_profile)
+    return f"{text} (rough)" if any(each and each.rough for each in references) else text
+
+
+def reasons_for_none(run: Run) -> list[str]:
+    """Each reason once, with the cases that it holds for."""
+    cases_of: dict[tuple[str, str], list[int]] = {}
+    for whose, key in (("", "profile"), ("the reference in ", "ref_profile")):
+        for case in run.cases:
+            if (call := getattr(case, key)) and call.no_estimate:
+                cases_of.setdefault((whose, call.no_estimate), []).append(case.index)
+    return [f"none for {whose}{_named(cases)}: {reason}" for (whose, reason), cases in cases_of.items()]
+
+
+def _named(cases: list[int]) -> str:
+    more = f" and {len(cases) - _CASES_NAMED} more" if len(cases) > _CASES_NAMED else ""
+    return f"case{'s' if len(cases) > 1 else ''} {', '.join(map(str, cases[:_CASES_NAMED]))}{more}"
