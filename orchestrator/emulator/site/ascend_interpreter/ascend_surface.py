@@ -12,7 +12,7 @@ import triton.language as tl
 from . import undefined
 from .libdevice import LIBDEVICE
 from .reporting import NotEmulatedError
-from .values import Array, Handle, handle_of, numbers_in, plain, tensor_of
+from .values import Array, Handle, handle_of, note, numbers_in, plain, tensor_of
 
 _LACKING = ("sync_block_all", "sync_block_set", "sync_block_wait", "index_select")
 
@@ -88,7 +88,7 @@ def _slices(
 
 def _extract_slice(ful: Any, offsets: Sequence[Any], sizes: Sequence[Any], strides: Sequence[Any]) -> Any:
     part = tuple(_slices(ful, offsets, sizes, strides))
-    return _rearranged(lambda whole: whole[part].copy(), ful)
+    return _rearranged("slice", lambda whole: whole[part].copy(), ful)
 
 
 def _insert_slice(
@@ -102,23 +102,25 @@ def _insert_slice(
         whole[tuple(_slices(ful, offsets, sizes, strides))] = part
         return whole
 
-    return _rearranged(inserted, ful, sub)
+    return _rearranged("slice", inserted, ful, sub)
 
 
 def _get_element(src: Any, indice: Sequence[Any]) -> Any:
     ones = [1] * len(indice)
-    return tensor_of(_rearranged(numpy.ravel, _extract_slice(src, indice, ones, ones)).handle, ())
+    part = tuple(_slices(src, indice, ones, ones))
+    return tensor_of(_rearranged("element", lambda whole: whole[part].flatten(), src).handle, ())
 
 
 def _flip(ptr: Any, dim: Any = -1) -> Any:
-    return _rearranged(lambda lanes: numpy.flip(lanes, plain(dim)).copy(), ptr)
+    return _rearranged("flip", lambda lanes: numpy.flip(lanes, plain(dim)).copy(), ptr)
 
 
-def _rearranged(rearrange: Callable[..., Array], *blocks: Any) -> Any:
+def _rearranged(operation: str, rearrange: Callable[..., Array], *blocks: Any) -> Any:
     handles = [block.handle for block in blocks]
     result = Handle(rearrange(*(each.data for each in handles)), blocks[0].dtype)
     result.index = handles[0].index
     undefined.move(result, rearrange, *handles)
+    note(operation, result, *handles)
     return tensor_of(result, result.data.shape)
 
 
@@ -132,6 +134,7 @@ def _propagating_nan(reduce: Callable[..., Any]) -> Callable[..., Any]:
         has_nan = numpy.isnan(numbers_in(input.handle)).any(plain(axis)).reshape(result.handle.data.shape)
         handle = handle_of(numpy.where(has_nan, numpy.nan, numbers_in(result.handle)), result.dtype)
         undefined.mix(handle, result.handle)
+        note("same", handle, result.handle)
         return tensor_of(handle, result.shape)
 
     return reducing

@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy
@@ -11,10 +12,11 @@ import numpy
 from .device import chip
 from .memory import accesses
 from .regions import region_around
-from .reporting import append_line, running
+from .reporting import append_line, log, running
 from .values import Array, builder
 
 _LOG_VARIABLE = "ASCEND_EMULATOR_LAUNCH_LOG"
+_TRACE_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
 _CORE_COUNTERS = (
     *("gm_read_bytes", "gm_write_bytes", "copies_in", "copies_out", "scalar_gm_accesses"),
     *("vector_instructions", "vector_repeats", "ub_peak_bytes"),
@@ -22,7 +24,8 @@ _CORE_COUNTERS = (
 
 
 @contextlib.contextmanager
-def counting(function: Any, programs: int) -> Iterator[None]:
+def counting(function: Any, programs: int, given: Mapping[str, Any]) -> Iterator[None]:
+    """`given` has the arguments and the options of the launch."""
     if _LOG_VARIABLE not in os.environ:
         yield
         return
@@ -34,20 +37,32 @@ def counting(function: Any, programs: int) -> Iterator[None]:
 
     accesses.listener, builder.create_dot = counts.add, counted_dot
     try:
-        yield
+        with _tracing(function.__name__, programs, given) as trace:
+            yield
     finally:
         accesses.listener, builder.create_dot = None, dot
-    append_line(_LOG_VARIABLE, counts.record(function, programs))
+    append_line(_LOG_VARIABLE, counts.record(function, programs) | ({"trace": trace} if trace else {}))
+
+
+def _tracing(kernel: str, programs: int, given: Mapping[str, Any]) -> contextlib.AbstractContextManager[str]:
+    if not (folder := os.environ.get(_TRACE_VARIABLE)):
+        return contextlib.nullcontext("")
+    try:
+        from .tracing import tracing
+    except ModuleNotFoundError as error:
+        log({"note": f"{kernel} has no estimate, since {sys.executable} cannot import {error.name}."})
+        return contextlib.nullcontext("")
+    return tracing(folder, kernel, programs, given)
 
 
 @contextlib.contextmanager
 def uncounted() -> Iterator[None]:
-    log = os.environ.pop(_LOG_VARIABLE, None)
+    path = os.environ.pop(_LOG_VARIABLE, None)
     try:
         yield
     finally:
-        if log is not None:
-            os.environ[_LOG_VARIABLE] = log
+        if path is not None:
+            os.environ[_LOG_VARIABLE] = path
 
 
 class _LaunchCounts:

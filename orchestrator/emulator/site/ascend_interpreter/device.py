@@ -11,14 +11,15 @@ from triton.backends.compiler import GPUTarget
 
 class Chip(NamedTuple):
     soc: str
+    npu_arch: str
     cube_cores: int
     vector_cores: int
     ub_bytes: int
 
 
 def chip() -> Chip:
-    soc, _, _, cube_cores, vector_cores, ub_bytes, *_ = os.environ["ASCEND_EMULATOR_CHIP"].split()
-    return Chip(soc, int(cube_cores), int(vector_cores), int(ub_bytes))
+    soc, npu_arch, _, cube_cores, vector_cores, ub_bytes, *_ = os.environ["ASCEND_EMULATOR_CHIP"].split()
+    return Chip(soc, npu_arch, int(cube_cores), int(vector_cores), int(ub_bytes))
 
 
 def install() -> None:

@@ -80,7 +80,7 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
                 name: value if name in self.constants else _argument(name, value)
                 for name, value in arguments.items()
             }
-            self._run_programs([*sizes, 1, 1][:3], values)
+            self._run_programs([*sizes, 1, 1][:3], values, {**arguments, **options})
             return len(sizes)
 
         if warmup:
@@ -101,12 +101,12 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         _check_grid(self.fn.__name__, sizes)
         return sizes
 
-    def _run_programs(self, sizes: list[int], values: dict[str, Any]) -> None:
+    def _run_programs(self, sizes: list[int], values: dict[str, Any], given: Mapping[str, Any]) -> None:
         function = self.rewrite()
         programs = Programs(sizes, lambda: function(**values))
         running.kernel, running.code, running.said = function.__name__, function.__code__, set()
         try:
-            with counting(function, math.prod(sizes)):
+            with counting(function, math.prod(sizes), given):
                 programs.run()
             races.settle(programs.run_one)
         finally:

@@ -8,7 +8,7 @@ import numpy
 import triton.language as tl
 
 from . import undefined
-from .values import Array, as_tensor, handle_of, numbers_in, tensor_of
+from .values import Array, as_tensor, handle_of, note, numbers_in, tensor_of
 
 
 def _by_element(function: Callable[[float], float]) -> Callable[[Array], Array]:
@@ -45,16 +45,17 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
 }
 
 
-def _elementwise(function: Callable[..., Array]) -> Callable[..., Any]:
+def _elementwise(name: str, function: Callable[..., Array]) -> Callable[..., Any]:
     def apply(*operands: Any) -> Any:
         tensors = [as_tensor(operand) for operand in operands]
         result = function(*(numbers_in(each.handle).astype(float) for each in tensors))
         dtype = tl.int1 if result.dtype == bool else tensors[0].dtype
         handle = handle_of(result, dtype)
         undefined.mix(handle, *(each.handle for each in tensors))
+        note(name, handle, *(each.handle for each in tensors))
         return tensor_of(handle, result.shape if any(each.shape for each in tensors) else ())
 
     return apply
 
 
-LIBDEVICE = {name: _elementwise(function) for name, function in _FUNCTIONS.items()}
+LIBDEVICE = {name: _elementwise(name, function) for name, function in _FUNCTIONS.items()}

@@ -9,7 +9,7 @@ import triton.language as tl
 
 from . import undefined
 from .reporting import describe, here, report
-from .values import Array, Handle, as_tensor, plain, tensor_of
+from .values import Array, Handle, as_tensor, note, plain, tensor_of
 
 _UNPADDED_INTEGER = 0x5B
 
@@ -77,6 +77,7 @@ def install() -> None:
         elif remedy and not plain(care_padding):
             # The chip leaves whatever its buffer held.
             other = numpy.nan if pointer.dtype.element_ty.is_floating() else _UNPADDED_INTEGER
+            note("unpadded")
         result = plain_load(pointer, mask, other, volatile=plain(volatile) or plain(cache_modifier) == ".cv")
         if remedy:
             _mark_unpadded(result.handle, as_tensor(mask).handle.data, remedy)

@@ -92,6 +92,11 @@ def note_writes() -> None:
             _runtime().ascemu_note_written(ctypes.c_uint64(region.start), ctypes.c_uint64(region.size))
 
 
+def bytes_from(address: int) -> int:
+    """To the end of its allocation."""
+    return int(_runtime().ascemu_bytes_from(ctypes.c_uint64(address)))
+
+
 def _may_wait() -> bool:
     """Whether the running function, or one of its callers, has a `while` loop."""
     frame: FrameType | None = sys._getframe(1)
@@ -160,7 +165,7 @@ def _check_allocations(access: str, addresses: Array, width: int) -> None:
     left = numpy.unique(addresses)
     while left.size:
         start = ctypes.c_uint64(int(left[0]))
-        room = _runtime().ascemu_bytes_from(start)
+        room = bytes_from(start.value)
         if room < width:
             message = f"{access} reaches the address {start.value:#x}, which is in no tensor."
             fault(kind="gm_out_of_bounds", message=message, hint="Check the pointer and the mask.")

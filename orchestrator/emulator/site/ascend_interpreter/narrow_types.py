@@ -9,7 +9,7 @@ import triton.language as tl
 from . import undefined
 from .memory import atomically
 from .regions import view_of
-from .values import Handle, as_tensor, handle_of, numbers_in, plain, tensor_of
+from .values import Handle, as_tensor, handle_of, note, numbers_in, plain, tensor_of
 
 _MATHEMATICS = "exp exp2 log log2 cos sin sqrt sqrt_rn rsqrt div_rn erf floor ceil fma sigmoid"
 _ATOMICS: dict[str, Callable[[Any, Any], Any]] = {
@@ -64,7 +64,9 @@ def _one_by_one(atomic: Callable[..., Any], combine: Callable[[Any, Any], Any]) 
                 cell[:] = handle_of(combine(numbers_in(Handle(cell, dtype)), operands[index]), dtype).data
 
         atomically(perform, pointer.handle, chosen, value, is_sum=combine is numpy.add)
-        return tensor_of(Handle(before, dtype), pointer.shape)
+        result = Handle(before, dtype)
+        note("atomic_rmw", result, combine.__name__, pointer.handle, value, chosen)
+        return tensor_of(result, pointer.shape)
 
     return update
 
@@ -78,6 +80,7 @@ def _saturating(cast: Callable[..., Any]) -> Callable[..., Any]:
         clipped = numpy.clip(numbers.astype(numpy.longdouble), limits.min, limits.max)
         result = handle_of(clipped, plain(dtype))
         undefined.mix(result, input.handle)
+        note("fp_to_si", result, input.handle)
         return tensor_of(result, input.shape)
 
     return convert

@@ -12,7 +12,7 @@ import numpy
 from . import races
 from .device import chip
 from .reporting import Place, fault, report, running
-from .values import after, builder
+from .values import after, builder, note
 
 _HINT = "Split the work into two launches, or never launch more programs than there are cores."
 
@@ -62,6 +62,7 @@ class Programs:
         self._enter(program)
         with numpy.errstate(all="ignore"):
             self._body()
+        note("end")
 
     def wait(self, place: Place, is_stuck: bool) -> None:
         waiter = _Waiter(running.program, place, races.history.changes if is_stuck else None)

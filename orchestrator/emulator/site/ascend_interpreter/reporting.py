@@ -49,7 +49,7 @@ def here() -> Place:
     frame: FrameType | None = sys._getframe(1)
     is_repeated = False
     while frame:
-        if _is_users(frame.f_globals.get("__name__", "")):
+        if is_users(frame.f_globals.get("__name__", "")):
             code = frame.f_code
             if is_repeated:
                 lines[-1] = *lines[-1][:2], code.co_name
@@ -63,7 +63,7 @@ def here() -> Place:
 
 
 @cache
-def _is_users(module: str) -> bool:
+def is_users(module: str) -> bool:
     return module.partition(".")[0] not in _NOT_THE_USERS
 
 

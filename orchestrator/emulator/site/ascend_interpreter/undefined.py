@@ -13,7 +13,7 @@ import triton.language as tl
 from triton.runtime import interpreter
 
 from .reporting import leave_unchecked
-from .values import Array, Handle, after, builder, numbers_in
+from .values import Array, Handle, after, builder, note, numbers_in
 
 Complaint = Callable[[str], None]
 """Reports an origin, given what its lanes reach."""
@@ -56,6 +56,7 @@ def install() -> None:
     def transpose(self: Any) -> Any:
         result = transposed(self)
         move(result.handle, numpy.transpose, self.handle)
+        note("trans", result.handle, self.handle)
         return result
 
     tl.tensor.__bool__, tl.tensor.T = branch, property(transpose)

@@ -1,6 +1,7 @@
 """Between the interpreter's tensors and NumPy."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy
@@ -11,6 +12,20 @@ from triton.runtime import interpreter
 Array = NDArray[Any]
 Handle = interpreter.TensorHandle
 builder = interpreter.interpreter_builder
+
+
+@dataclass
+class Notes:
+    listener: Callable[..., None] | None = None
+
+
+notes = Notes()
+
+
+def note(operation: str, result: Any = None, *operands: Any) -> None:
+    """Tells the trace, if one is being written, of what does not go through the builder."""
+    if notes.listener:
+        notes.listener(operation, result, *operands)
 
 
 def after(name: str, observe: Callable[..., None]) -> None:

@@ -12,6 +12,7 @@ from .loads import BlockPointer
 from .memory import WHILE_LOOP
 from .programs import Programs
 from .reporting import here
+from .values import note
 
 _POLLS_IN_A_TURN = 8
 _EFFECTS = (ast.Call, ast.Break, ast.Return, ast.Assert)
@@ -26,6 +27,8 @@ class WhileLoop:
         self._was_stuck = False
 
     def continues(self, condition: Any) -> bool:
+        if races.known():
+            note("waiting")
         if not condition:
             if self._was_stuck or self._known_at_first_wait not in (None, races.known()):
                 Programs.current.note_release(here())

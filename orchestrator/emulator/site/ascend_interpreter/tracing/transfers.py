@@ -1,0 +1,181 @@
+"""Loads, stores and atomics: copies in bursts where addresses have constant steps, and else scalar loops."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+
+from orchestrator.emulator.trace import Footprint, Pipe, Space
+
+from ..memory import accesses
+from ..values import Array
+from . import lowering
+from .allocations import Allocations
+from .blocks import Work, Worker, block_of, set_irregular
+from .events import Issued, Recorder, Spot
+
+_UB_BLOCK_BYTES = 32
+_SCALAR_LINE_BYTES = 64
+_FOR_EACH_ROW = 60  # Scalar instructions that find a gathered row and start its copy. Assumed.
+_MOST_FOOTPRINTS = 1024
+
+
+class Transfers:
+    def __init__(self, recorder: Recorder, worker: Worker, allocations: Allocations) -> None:
+        self._recorder, self._worker, self._allocations = recorder, worker, allocations
+        self.pads = True
+        """Whether the next load fills the lanes that it masks off."""
+
+    def load(self, result: Any, pointers: Any, mask: Any, other: Any, *_: object) -> None:
+        spot, size, width = self._recorder.here(), result.data.size, result.data.itemsize
+        pads, self.pads = self.pads, True
+        box, needs = _box(pointers, mask), []
+        if size == 1:
+            self._access(spot, "tl.load", pointers, box, False, [])
+            return
+        selector = _selector(mask, other)
+        if pads and not selector and box.size < size:
+            fill = Work(spot, (lowering.vector("Duplicate", size, width, 0),), ())
+            needs.append(self._worker.do(fill, spot))
+        work = Work.done(self._access(spot, "tl.load", pointers, box, False, needs), size * width)
+        if selector:
+            work = Work(spot, (lowering.vector("Select", size, width, 2),), [work, *selector], work.size)
+            self._worker.do(work, spot)
+        set_irregular(result, work)
+
+    def store(self, _: None, pointers: Any, value: Any, mask: Any, *more: object) -> None:
+        spot, box, block = self._recorder.here(), _box(pointers, mask), block_of(value)
+        work = block.work if block else None
+        if work and (selector := _selector(mask)):
+            # It loads what is there, and stores the whole range.
+            old = Work.done(self._access(spot, "tl.store's load", pointers, box, False, []), work.size)
+            steps = (lowering.vector("Select", value.data.size, value.data.itemsize, 2),)
+            work = Work(spot, steps, [old, work, *selector])
+        self._access(spot, "tl.store", pointers, box, True, [self._worker.do(work, spot)] if work else [])
+
+    def atomic(self, result: Any, pointers: Any, value: Any, mask: Any, is_in_the_copy: bool) -> None:
+        """A copy can add, or keep the greater or the lesser. Anything else is loaded, changed and stored."""
+        spot, box, block = self._recorder.here(), _box(pointers, mask), block_of(value)
+        operands = [*([block.work] if block else []), *_selector(mask)]
+        needs = [self._worker.do(each, spot) for each in operands]
+        if not (is_in_the_copy and accesses.are_results_dropped):
+            old = self._access(spot, "an atomic's load", pointers, box, False, [])
+            needs.append(old)
+            if result.data.size > 1:
+                set_irregular(result, Work.done(old, result.data.nbytes))
+        if not is_in_the_copy or len(operands) > 1:
+            step = lowering.vector("Select", value.data.size, value.data.itemsize, 2)
+            needs = [self._recorder.issue(spot, step.api, step.pipe, step.footprints, needs, step.amount)]
+        # L2 reads each line before it writes it.
+        self._access(spot, "an atomic", pointers, box, True, needs, passes=2)
+
+    def _access(
+        self,
+        spot: Spot,
+        api: str,
+        pointers: Any,
+        box: Array,
+        writes: bool,
+        needs: list[Issued],
+        passes: int = 1,
+    ) -> Issued:
+        recorder, width = self._recorder, max(1, pointers.get_element_ty().primitive_bitwidth // 8)
+        pipe = Pipe.MTE3 if writes else Pipe.MTE2
+        if not box.size:
+            return recorder.issue(spot, api, Pipe.S if pointers.data.size == 1 else pipe, [], needs)
+        block = block_of(pointers)
+        irregular = block.irregular if block else 0
+        # The compiler loops over the last irregular axis, and all before it.
+        looped = box.ndim - (irregular & -irregular).bit_length() + 1 if irregular else 0
+        allocation, base = self._allocations.around(int(box.flat[0]))
+        if block and looped:
+            sources, operations = self._worker.by_element(block.work, spot)
+            turns, row = math.prod(pointers.data.shape[:looped]), math.prod(pointers.data.shape[looped:])
+            if row == 1 or row * width % _UB_BLOCK_BYTES:
+                recorder.program.scalar_work += turns * row * operations
+                loop = lowering.scalar_loop(api, turns * row, len(sources))
+                parts = [
+                    Footprint(Space.GM, int(writes), 1, allocation, *each) for each in _spread(box, base)
+                ]
+                return recorder.issue(
+                    spot, loop.api, Pipe.S, loop.footprints + parts * passes, sources + needs
+                )
+            recorder.program.scalar_work += turns * (operations + _FOR_EACH_ROW)
+            loop = lowering.scalar_loop(f"{api} of rows", turns, len(sources))
+            recorder.issue(spot, loop.api, Pipe.S, loop.footprints, sources)
+        elif pointers.data.size == 1 and not writes:
+            pipe = Pipe.S
+        starts, length, pieces, stride = _bursts(box, looped, width)
+        parts = [
+            Footprint(Space.GM, int(writes), 1, allocation, start - base, length, pieces, stride)
+            for start in starts
+        ]
+        low, high = min(starts) - base, max(starts) - base + (pieces - 1) * stride + length
+        stored = recorder.program.stored.get(allocation)
+        if stored and not writes and low < stored[1] and stored[0] < high:
+            needs = [*needs, stored[2]]
+        issued = recorder.issue(spot, api, pipe, parts * passes, needs)
+        if writes:
+            low, high = (min(low, stored[0]), max(high, stored[1])) if stored else (low, high)
+            recorder.program.stored[allocation] = low, high, issued
+        return issued
+
+
+def _selector(mask: Any, other: Any = None) -> list[Work]:
+    """What it takes to choose lane by lane, where a shorter copy will not do."""
+    blocks = [None if each is None else block_of(each) for each in (mask, other)]
+    if not (blocks[0] and blocks[0].irregular) and not (blocks[1] and blocks[1].irregular):
+        return []
+    return [each.work for each in blocks if each and each.varies]
+
+
+def _box(pointers: Any, mask: Any) -> Array:
+    """The addresses in the smallest box that holds the active lanes."""
+    addresses: Array = pointers.data.view(numpy.int64)
+    if mask is None or mask.data.all():
+        return addresses
+    lanes = numpy.broadcast_to(mask.data, addresses.shape)
+    ranges = []
+    for axis in range(lanes.ndim):
+        others = tuple(each for each in range(lanes.ndim) if each != axis)
+        active = numpy.flatnonzero(lanes.any(others) if others else lanes)
+        ranges.append(slice(active[0], active[-1] + 1) if active.size else slice(0))
+    box, lanes = addresses[tuple(ranges)], lanes[tuple(ranges)]
+    if box.size and pointers.block and pointers.block.irregular and not lanes.all():
+        return numpy.where(lanes, box, box[lanes][0])  # The others may point anywhere.
+    return box
+
+
+def _bursts(box: Array, looped: int, width: int) -> tuple[Sequence[int], int, int, int]:
+    """Where each series of bursts starts, the bytes of a burst, how many a series has, and their stride."""
+    origin = (0,) * box.ndim
+    first, lowest, axes = box.item(origin), 0, []
+    for axis in range(looped, box.ndim):
+        if box.shape[axis] > 1 and (step := box.item((*origin[:axis], 1, *origin[axis + 1 :])) - first):
+            axes.append((abs(step), box.shape[axis]))
+            lowest += min(step, 0) * (box.shape[axis] - 1)
+    axes.sort(reverse=True)
+    length = width
+    while axes and axes[-1][0] == length:
+        length *= axes.pop()[1]
+    stride, pieces = axes.pop() if axes else (0, 1)
+    while axes and axes[-1][0] == stride * pieces:
+        pieces *= axes.pop()[1]
+    if not (looped or axes):
+        return [first + lowest], length, pieces, stride
+    starts = box[(slice(None),) * looped + origin[looped:]].ravel() + lowest
+    for step, count in axes:
+        starts = numpy.add.outer(starts, step * numpy.arange(count)).ravel()
+    # Of very many series, some stand for their neighbours too.
+    together = math.ceil(starts.size / _MOST_FOOTPRINTS)
+    return starts[::together].tolist(), length, pieces * together, stride or length
+
+
+def _spread(box: Array, base: int) -> list[tuple[int, int, int, int]]:
+    """Scalar accesses that change the cache's line as often, over the same range, as footprints have them."""
+    lines = box.ravel() // _SCALAR_LINE_BYTES
+    changes = 1 + int(numpy.count_nonzero(lines[1:] != lines[:-1]))
+    first, last = int(box.min()), int(box.max())
+    moving = (first - base, 1, changes, (last - first) // max(changes - 1, 1))
+    return [moving, (last - base, 1, box.size - changes, 0)]
