@@ -209,7 +209,7 @@ class Launch(msgspec.Struct, frozen=True, kw_only=True):
 class Profile(msgspec.Struct, kw_only=True):
     source: Path
     clock: Literal["npu", "gpu", "simulator", "emulator"] = "npu"
-    """What the times are. The emulator has none."""
+    """What the times are. The emulator measures none: its launches have estimates instead."""
     chip: str | None = None
     totals: list[KernelTotal] = []
     """In order of first launch."""

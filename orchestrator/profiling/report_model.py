@@ -6,6 +6,7 @@ import msgspec
 
 from orchestrator.model.call_summary import Advice, Counts
 from orchestrator.model.documents import as_document
+from orchestrator.model.estimate import Estimate
 from orchestrator.profiling.model import Activity, Detail
 
 Classification = Literal[
@@ -18,7 +19,7 @@ class OperatorRow(msgspec.Struct, kw_only=True):
     core_type: str
     count: int
     total_time_us: float | None
-    """None on the emulator, like every time."""
+    """None on the emulator, like every measured time."""
     busy_time_us: float | None = None
     """The total, with launches that ran at the same time counted once; None without their starts."""
     min_time_us: float | None
@@ -171,6 +172,33 @@ class Baseline(msgspec.Struct, kw_only=True):
     changes: list[Change]
 
 
+class KernelEstimate(msgspec.Struct, kw_only=True):
+    name: str
+    readable_name: str
+    count: int
+    share_percent: float | None
+    """Of the estimate of all launches, if there is one."""
+    estimate: Estimate | None
+    """Of its launches together."""
+    no_estimate: str | None
+
+
+class EstimatedChange(msgspec.Struct, kw_only=True):
+    name: str
+    baseline_count: int
+    count: int
+    estimated_baseline_mean_us: float | None
+    estimated_mean_us: float | None
+    estimated_speedup: float | None
+
+
+class EstimatedBaseline(msgspec.Struct, kw_only=True):
+    profile_dir: str
+    run: str
+    estimate: Estimate
+    changes: list[EstimatedChange]
+
+
 class ProfileReport(msgspec.Struct, kw_only=True):
     schema_version: int = 1
     profile_dir: str
@@ -212,6 +240,14 @@ class ProfileReport(msgspec.Struct, kw_only=True):
     binary_signals: dict[str, list[Detail]]
     counts: Counts | None = None
     advice: list[Advice] = []
+    estimate: Estimate | None = None
+    """The emulator's, of all launches one after another. It is no measurement."""
+    no_estimate: str | None = None
+    kernel_estimates: list[KernelEstimate] = []
+    """Longest first."""
+    target_estimate: KernelEstimate | None = None
+    estimated_timeline_file: str | None = None
+    estimated_baseline: EstimatedBaseline | None = None
     timeline: Activity | None = None
     baseline: Baseline | None = None
     notes: list[str]

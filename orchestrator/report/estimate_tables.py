@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import msgspec
+
 from orchestrator.model.estimate import LAUNCH, PIPE_TITLES, CriticalLine, Estimate
 from orchestrator.model.results import Case
 from orchestrator.report import estimate_wording as words
@@ -38,7 +40,7 @@ def reference_columns(cases: Sequence[Case]) -> Table:
 
 def costliest_line_column(estimates: Estimates) -> Column:
     def costliest(estimate: Estimate) -> Cell:
-        line = next((line for line in estimate.lines if line.pipe != LAUNCH), None)
+        line = next((line for line in _by_source_line(estimate) if line.pipe != LAUNCH), None)
         if line is None:
             return Cell(NO_VALUE)
         number = f", line {line.line}" if line.line else ""
@@ -48,10 +50,10 @@ def costliest_line_column(estimates: Estimates) -> Column:
 
 
 def critical_path_table(estimate: Estimate, most: int | None = None) -> Table:
-    lines = estimate.lines[:most]
+    lines = _by_source_line(estimate)[:most]
 
     def source(line: CriticalLine) -> str:
-        return "starting and ending kernels" if line.pipe == LAUNCH else line.text or line.api
+        return "starting and ending kernels" if line.api == LAUNCH else line.text or line.api
 
     shares = [_share(line.us, estimate) for line in lines]
     return [
@@ -73,6 +75,16 @@ def pipe_table(estimate: Estimate) -> Table:
         Column("Busy, estimated", "number", [Cell(words.format_estimate(us)) for us in busy.values()]),
         Column("Share", "number", [Cell(words.format_share(share), share) for share in shares]),
     ]
+
+
+def _by_source_line(estimate: Estimate) -> list[CriticalLine]:
+    """The calls of one line on one pipe are one row, under the API of the longest."""
+    rows: dict[tuple[object, ...], CriticalLine] = {}
+    for line in estimate.lines:
+        key = (line.pipe, line.file, line.line) if line.file else (line.pipe, line.api)
+        earlier = rows.get(key)
+        rows[key] = msgspec.structs.replace(earlier, us=earlier.us + line.us) if earlier else line
+    return sorted(rows.values(), key=lambda line: -line.us)
 
 
 def _share(us: float, whole: Estimate) -> float:

@@ -65,18 +65,22 @@ def estimates_of(run: Run) -> list[Estimate]:
 
 def describe_means(run: Run) -> str:
     """Empty unless every case that launches a kernel has an estimate."""
-    metrics, count = run.metrics, len(estimates_of(run))
+    metrics, own = run.metrics, estimates_of(run)
     if metrics.estimated_latency_us is None:
         return ""
     text = f"{format_estimate(metrics.estimated_latency_us)} a call"
-    text += f", the mean of {count} cases" if count > 1 else ""
+    text += f"{_if_rough(own)}, the mean of {len(own)} cases" if len(own) > 1 else _if_rough(own)
     if metrics.estimated_ref_latency_us is None:
         return text
     text += f"; reference {format_estimate(metrics.estimated_ref_latency_us)}"
     if metrics.estimated_speedup_vs_ref is not None:
         text += f", speed-up {format_ratio(metrics.estimated_speedup_vs_ref)}"
     references = (case.ref_profile.estimate for case in run.cases if case.ref_profile)
-    return f"{text} (rough)" if any(each and each.rough for each in references) else text
+    return text + _if_rough(references)
+
+
+def _if_rough(estimates: Iterable[Estimate | None]) -> str:
+    return " (rough)" if any(each and each.rough for each in estimates) else ""
 
 
 def reasons_for_none(run: Run) -> list[str]:

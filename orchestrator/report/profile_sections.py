@@ -7,6 +7,8 @@ from orchestrator.profiling.analysis.bound import family_of
 from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.report_model import Baseline, ProfileReport
 from orchestrator.report import profile_tables as tables
+from orchestrator.report.estimate_wording import describe_saving
+from orchestrator.report.profile_estimates import estimate_sections
 from orchestrator.report.sections import Bar, Chart, Fact, Section
 from orchestrator.report.text import format_bytes, format_us, one_line, plural
 
@@ -14,8 +16,9 @@ _CLOCKS = {
     "npu": "NPU times",
     "gpu": "GPU times, which say nothing about an NPU",
     "simulator": "times of the vendor's simulator, not of a card",
-    "emulator": "counts of the emulator (CPU, no NPU); no times",
+    "emulator": "counts of the emulator (CPU, no NPU); this recording has no times",
 }
+_WITH_ESTIMATES = "counts and estimates of the emulator (CPU, no NPU); no time was measured"
 _CROSS_CHECKS = {
     "agrees": "op_statistic, which the launch rows confirm",
     "differs": "op_statistic, from which the launch rows differ",
@@ -25,14 +28,16 @@ _CROSS_CHECKS = {
 
 def sections_of(report: ProfileReport) -> Iterator[Section]:
     yield _overview(report)
+    if report.kernel_estimates:
+        yield from estimate_sections(report)
     yield _target(report)
     if report.counts:
         yield _counts(report, report.counts)
-    else:
+    elif not report.kernel_estimates:
         yield _bound(report)
     if report.baseline:
         yield _baseline(report.baseline)
-    if report.top_ops:
+    if report.top_ops and not report.kernel_estimates:
         yield _hot_spots(report)
     if report.core_type_totals and report.clock == "npu":
         yield Section("Time by core type", tables=[tables.core_table(report.core_type_totals)])
@@ -65,7 +70,7 @@ def _overview(report: ProfileReport) -> Section:
         source = _CROSS_CHECKS[report.cross_check]
     facts = [
         Fact("Folder", report.profile_dir, is_literal=True),
-        Fact("Figures", _CLOCKS[report.clock]),
+        Fact("Figures", _WITH_ESTIMATES if report.kernel_estimates else _CLOCKS[report.clock]),
         Fact("Chip", report.chip or "", is_literal=True),
         Fact("Device", ", ".join(report.devices), is_literal=True),
         Fact("Total", total),
@@ -115,8 +120,12 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
         Fact("Programs", f"{counts.programs:,}" if counts.programs else ""),
         Fact("Cores", f"{counts.cores_used} of {counts.cores_available}"),
     ]
+    whole = report.target_estimate.estimate if report.target_estimate else None
     advice = [
-        one_line(f"{each.file or ''}:{each.line or ''}: {each.message} {each.hint}".lstrip(": "))
+        one_line(
+            f"{each.file or ''}:{each.line or ''}: {each.message} {each.hint} "
+            f"{describe_saving(each.saves_us, whole)}".strip(": ")
+        )
         for each in report.advice
     ]
     return Section("Counts", facts, texts=advice)

@@ -14,9 +14,9 @@ from orchestrator.profiling.estimated_timeline import DrawnLaunch
 from orchestrator.report.estimate_wording import format_estimate, format_share, pipe_title, place_of
 
 WIDTH, HEIGHT = 1000, 20
-_MOST_BARS_IN_A_LANE = 400
-_SLICES = 200
-_THINNEST, _GAP, _LEAST_LABELLED = 0.5, 0.8, 16
+_MOST_BOXES_IN_A_LANE = 600
+_SLICES = 100
+_THINNEST, _GAP, _WIDEST_RUN, _LEAST_LABELLED = 0.5, 0.8, 2.4, 16
 _MOST_TICKS = 6
 _TONES = {"mte2": "copy-in", "mte1": "copy-in", "mte3": "copy-out", "fixpipe": "copy-out", "scalar": "scalar"}
 
@@ -67,8 +67,18 @@ class Drawing(NamedTuple):
     """The width of the stretch before a launch's first instruction."""
 
 
-_Line = tuple[str, str, str | None, bool]
-"""The API, its place, its source, and whether the pipe stalls there."""
+class _Line(NamedTuple):
+    api: str
+    place: str
+    text: str | None
+    is_stall: bool
+
+
+class _Box(NamedTuple):
+    line: _Line
+    left: float
+    right: float
+    fill: float = 1
 
 
 def draw(title: str, launches: Sequence[DrawnLaunch], span: Span, inner: Span | None) -> Drawing:
@@ -118,38 +128,63 @@ def _lane(pipe: str, bars: list[Bar], span: Span) -> Lane:
     has_joined = any(bar.events > 1 for bar in bars)
     if has_joined:  # A joined bar does not keep its stalls, and to draw only the others would mislead.
         bars = [bar for bar in bars if not bar.is_stall]
-    is_sliced = has_joined or len(bars) > _MOST_BARS_IN_A_LANE
-    lines = [(bar.api, place_of(bar), bar.text, bar.is_stall) for bar in bars]
+    lines = [_Line(bar.api, place_of(bar), bar.text, bar.is_stall) for bar in bars]
     times: dict[_Line, float] = defaultdict(float)
     for line, bar in zip(lines, bars, strict=True):
         times[line] += _overlap(bar, span) * _fill(bar)
     paths: dict[_Line, str] = defaultdict(str)
-    for line, path in (_slices if is_sliced else _rectangles)(list(zip(lines, bars, strict=True)), span):
+    boxes = [
+        _Box(line, span.place(b.start_us), span.place(b.end_us), _fill(b))
+        for line, b in zip(lines, bars, strict=True)
+    ]
+    is_crowded = has_joined or len(boxes) > _MOST_BOXES_IN_A_LANE
+    runs = _runs(boxes) if is_crowded and not has_joined else boxes
+    is_sliced = has_joined or len(runs) > _MOST_BOXES_IN_A_LANE
+    for line, path in _slices(boxes) if is_sliced else _rectangles(runs):
         paths[line] += path
     shapes = [
-        Shape(path, _tooltip(line, None if has_joined else times[line], is_sliced), line[3])
+        Shape(path, _tooltip(line, None if has_joined else times[line], is_crowded), line.is_stall)
         for line, path in paths.items()
     ]
-    busy = sum(us for line, us in times.items() if not line[3]) / span.length
+    busy = sum(us for line, us in times.items() if not line.is_stall) / span.length
     tone = "launch" if pipe == LAUNCH else _TONES.get(pipe.partition("_")[2], "arithmetic")
     return Lane(pipe_title(pipe), tone, format_share(busy), shapes, list(_labels(bars, span)), is_sliced)
 
 
-def _rectangles(bars: list[tuple[_Line, Bar]], span: Span) -> Iterator[tuple[_Line, str]]:
-    for line, bar in bars:
-        left = span.place(bar.start_us)
-        width = span.place(bar.end_us) - left
-        yield line, _box(left, max(width - _GAP if width > 3 * _GAP else width, _THINNEST), 0, HEIGHT)
+def _runs(boxes: list[_Box]) -> list[_Box]:
+    """Thin boxes that touch become one, under the line of the widest."""
+    runs: list[_Box] = []
+    widest = 0.0
+    for box in boxes:
+        width, last = box.right - box.left, runs[-1] if runs else None
+        if (
+            last
+            and last.line.is_stall == box.line.is_stall
+            and box.left - last.right < _THINNEST / 10
+            and box.right - last.left <= _WIDEST_RUN
+        ):
+            runs[-1] = _Box(box.line if width > widest else last.line, last.left, box.right)
+            widest = max(widest, width)
+        else:
+            runs.append(box)
+            widest = width
+    return runs
 
 
-def _slices(bars: list[tuple[_Line, Bar]], span: Span) -> Iterator[tuple[_Line, str]]:
+def _rectangles(boxes: list[_Box]) -> Iterator[tuple[_Line, str]]:
+    for line, left, right, _ in boxes:
+        width = right - left
+        yield line, _path(left, max(width - _GAP if width > _WIDEST_RUN else width, _THINNEST), 0, HEIGHT)
+
+
+def _slices(boxes: list[_Box]) -> Iterator[tuple[_Line, str]]:
     """Work rises from the floor and stalls hang from the top, each under the line that has most of it."""
     step = WIDTH / _SLICES
     for is_stall in (False, True):
         shares: list[dict[_Line, float]] = [defaultdict(float) for _ in range(_SLICES)]
-        for line, bar in bars:
-            if bar.is_stall == is_stall:
-                left, right, fill = span.place(bar.start_us) / step, span.place(bar.end_us) / step, _fill(bar)
+        for line, *edges, fill in boxes:
+            if line.is_stall == is_stall:
+                left, right = (edge / step for edge in edges)
                 for index in range(int(left), min(math.ceil(right), _SLICES)):
                     shares[index][line] += (min(right, index + 1) - max(left, index)) * fill
         columns = (
@@ -161,17 +196,17 @@ def _slices(bars: list[tuple[_Line, Bar]], span: Span) -> Iterator[tuple[_Line, 
             count = len(list(run))
             if column:
                 line, height = column
-                yield line, _box(index * step, count * step, 0 if is_stall else HEIGHT - height, height)
+                yield line, _path(index * step, count * step, 0 if is_stall else HEIGHT - height, height)
             index += count
 
 
-def _box(left: float, width: float, top: int, height: int) -> str:
+def _path(left: float, width: float, top: int, height: int) -> str:
     return f"M{round(left, 1):g} {top}h{round(width, 1):g}v{height}h-{round(width, 1):g}z"
 
 
-def _tooltip(line: _Line, us: float | None, is_sliced: bool) -> str:
+def _tooltip(line: _Line, us: float | None, is_crowded: bool) -> str:
     api, place, text, is_stall = line
-    what = f"{'Mostly: ' if is_sliced else ''}{'stall at ' if is_stall else ''}{api}"
+    what = f"{'Mostly: ' if is_crowded else ''}{'stall at ' if is_stall else ''}{api}"
     total = "" if us is None else f"{format_estimate(us)} in all in this drawing, estimated"
     return "\n".join(filter(None, [f"{what}, {place}" if place else what, text, total]))
 

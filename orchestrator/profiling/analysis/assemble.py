@@ -7,6 +7,7 @@ from orchestrator.profiling import report_model as report
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.analysis import signals
 from orchestrator.profiling.analysis.bound import classify, guess_type
+from orchestrator.profiling.analysis.estimates import Estimates
 from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.profiling.analysis.operators import Operators, Target, by_operator, grouped, time_of
 from orchestrator.profiling.counts import add_up_work
@@ -16,12 +17,18 @@ from orchestrator.profiling.model import Profile, microseconds
 def analyse(
     profile: Profile, runs: list[report.RunEntry], target_op: str | None, top: int
 ) -> report.ProfileReport:
+    if estimates := Estimates(profile):
+        # Without measured times, operators keep the order that they are given in.
+        places = {row.name: place for place, row in enumerate(estimates.kernels)}
+        profile.totals.sort(key=lambda total: places.get(total.kernel.name, len(places)))
     operators = Operators(profile)
     target = operators.hottest() if target_op is None else operators.find(target_op)
     if target is None:
         raise operators.not_found(target_op or "")
     groups, whole_ns = by_operator(operators.computing), time_of(operators.computing)
     bound = classify(target, profile.clock)
+    if estimates:
+        bound.reasoning = ["Nothing was measured. The estimate has a bound of its own."]
     can_check = operators.has_statistics and bool(operators.launched)
     disagreement = operators.disagreement() if can_check else None
     devices = sorted({total.device for total in (*profile.totals, *profile.statistics) if total.device})
@@ -55,7 +62,7 @@ def analyse(
         launches=sum(total.launches for total in operators.computing),
         target_operator=target.row.op_type,
         target_inferred=target_op is None,
-        selection="inferred: the operator with the largest total"
+        selection=f"inferred: the operator with the largest {'estimate' if estimates else 'total'}"
         if target_op is None
         else "explicit: given by --target-op",
         target_row=target.row,
@@ -78,6 +85,11 @@ def analyse(
         binary_signals={"tables": profile.details} if profile.details else {},
         counts=add_up_work(work) if work else None,
         advice=advise(work),
+        estimate=estimates.whole,
+        no_estimate=estimates.no_estimate,
+        kernel_estimates=estimates.kernels[:top],
+        target_estimate=estimates.of(target.row.op_type, kernels),
+        estimated_timeline_file=estimates.timeline_file(),
         notes=notes,
     )
 

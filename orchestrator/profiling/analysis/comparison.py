@@ -1,19 +1,23 @@
 """One profile against a baseline."""
 
 from orchestrator.profiling.analysis.bound import classify
+from orchestrator.profiling.analysis.estimates import compare_estimates
 from orchestrator.profiling.analysis.operators import Operators, grouped, time_of
 from orchestrator.profiling.model import KernelTotal, Profile, ProfileError, microseconds
 from orchestrator.profiling.report_model import Baseline, Change, OperatorRow, ProfileReport
 
 
 def compare(report: ProfileReport, profile: Profile, baseline: Profile, run: str, top: int) -> None:
-    """Fills in `report.baseline`."""
-    if profile.clock != baseline.clock or profile.clock == "emulator":
+    """Fills in `report.baseline`, or for the emulator's recordings `report.estimated_baseline`."""
+    if profile.clock != baseline.clock:
         raise ProfileError(
             f"The profile is the {profile.clock}'s and the baseline the {baseline.clock}'s, "
             "so they have no times to compare.",
             "Record both on the same kind of device.",
         )
+    if profile.clock == "emulator":
+        report.estimated_baseline = compare_estimates(profile, baseline, run, top)
+        return
     if profile.chip and baseline.chip and profile.chip != baseline.chip:
         report.notes.append(
             f"The baseline was recorded on {baseline.chip}, and this profile on {profile.chip}."

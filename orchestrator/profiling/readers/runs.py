@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from orchestrator.model.estimate import TIMELINE_NAME
 from orchestrator.profiling.model import Profile, ProfileError, Selection
 from orchestrator.profiling.readers.capture import HOW_TO_CAPTURE, read_capture
 from orchestrator.profiling.readers.discovery import Capture, find_captures
@@ -53,10 +54,11 @@ def read_runs(path: Path, run: str | None, selection: Selection) -> tuple[Profil
     return profile, entries
 
 
-def _preference(capture: Capture) -> tuple[bool, bool]:
-    """Runs with kernels first, and a card's before a simulator's."""
+def _preference(capture: Capture) -> tuple[bool, bool, bool]:
+    """Runs with kernels first, and a card's before a simulator's. Of a task's cases, the costliest."""
     is_simulated = any("simulator" in path.parts[-3:] for path in capture.files.get("timeline", ()))
-    return not capture.has_kernel_files, is_simulated
+    lacks_its_timeline = "launch_log" in capture.files and not (capture.root / TIMELINE_NAME).exists()
+    return not capture.has_kernel_files, is_simulated, lacks_its_timeline
 
 
 def _named(captures: Sequence[Capture], run: str) -> Capture:
