@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from orchestrator.cli.target_options import add_remote_options, options_of
+from orchestrator.cli.target_options import add_remote_options, add_start_option, options_of
 from orchestrator.model.options import TARGETS
 from orchestrator.system.files import is_file
 
@@ -19,6 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--arch", metavar="CHIP", help="the chip that WA finds on the emulator (default: ascend910b3)"
     )
+    parser.add_argument(
+        "--estimate", action="store_true", help="run rounds on the emulator's estimates, with no card"
+    )
+    add_start_option(parser)
     parser.add_argument("--pinned", metavar="REV", help="default: the task's baseline commit")
     parser.add_argument("--dsl", choices=["ascendc", "triton_ascend"], help="default: as in WA's config.yaml")
     add_remote_options(parser)
@@ -37,5 +41,8 @@ def run(args: argparse.Namespace) -> int:
     options, listener = options_of(args), TerminalProgress(sys.stderr)
     is_plain_file = is_file(Path(args.script)) and not shutil.which(args.script)
     if args.script.endswith(".py") or is_plain_file:
-        return run_script(args.script, args.words, options, dsl=args.dsl, listener=listener)
-    return run_agent([args.script, *args.words], options, dsl=args.dsl, listener=listener)
+        return run_script(
+            args.script, args.words, options, dsl=args.dsl, estimate=args.estimate, listener=listener
+        )
+    command = [args.script, *args.words]
+    return run_agent(command, options, dsl=args.dsl, estimate=args.estimate, listener=listener)

@@ -34,6 +34,10 @@ def tracing_target() -> Target:
     return next(target for target in all_targets() if target.abilities.traces_launches)
 
 
+def estimating_target() -> Target:
+    return next(target for target in all_targets() if not target.abilities.measures_time)
+
+
 def select_target(name: str | None, *, needs_device: bool) -> tuple[Target, str]:
     """The target, and the reason for it."""
     if target := target_named(name):

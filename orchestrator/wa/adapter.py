@@ -25,8 +25,13 @@ def eval_kernel(
     worker_url: str | None = None,
     current_step: int = 0,
     verify_only: bool = False,
+    *,
+    estimate: bool = False,
 ) -> dict[str, Any]:
-    """Returns WA's result. What keeps a task from a verdict is `infra_fail` there, and not an exception."""
+    """Returns WA's result. What keeps a task from a verdict is `infra_fail` there, and not an exception.
+
+    With `estimate` it runs on the emulator, card or no card, and the times in that result are estimates.
+    """
     try:
         remove_old_reports([os.fspath(task_dir)], None)
         if worker_url:
@@ -39,6 +44,7 @@ def eval_kernel(
             "task_dir": os.fspath(task_dir),
             "step": current_step,
             "verify_only": bool(verify_only),
+            "estimate": bool(estimate),
             "config": values | {"device": _first_device(device_id)},
         }
         return _evaluate_in_a_worker(msgspec.convert(request, EvaluationJob, strict=False))

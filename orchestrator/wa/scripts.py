@@ -19,13 +19,13 @@ from orchestrator.model.options import Options, with_environment
 from orchestrator.system import process, tools
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.files import is_file, user_path
-from orchestrator.targets.selection import select_place, select_target
+from orchestrator.targets.selection import estimating_target, select_place, select_target
 from orchestrator.wa.adapter import OWN_VARIABLES, eval_kernel
 from orchestrator.wa.python_command import write_python_commands
 
 _EVALUATOR = "utils/akg_eval.py"
 _CALLERS = ("task_config/eval_client.py", "batch/verify.py")
-_PASSED_ON = ("target", "pinned", "remote", "remote_workdir", "remote_python")
+_PASSED_ON = ("target", "start", "pinned", "remote", "remote_workdir", "remote_python")
 _SEARCH_PATHS = ("PATH", "PYTHONPATH")
 _CHANGED = "Nothing was run. This follows WA as of commit e7e0eead of its branch br_agents."
 
@@ -36,14 +36,15 @@ def run_script(
     options: Options | None = None,
     *,
     dsl: str | None = None,
+    estimate: bool = False,
     listener: Listener | None = None,
 ) -> int:
-    """Returns its exit status. Of the options, `arch`, `target`, `pinned` and those for SSH apply."""
+    """Returns its exit status. Of the options, `arch`, `target`, `start`, `pinned` and SSH's apply."""
     path = user_path(script)
     if not is_file(path):
         raise UsageError(f"There is no script {path}.", "Name one of WA's, such as scripts/batch/verify.py.")
     command = [sys.executable, os.fspath(script), *arguments]
-    with _environment(path, options, dsl, listener) as variables:
+    with _environment(path, options, dsl, estimate, listener) as variables:
         return as_exit_status(process.run_in_foreground(command, variables))
 
 
@@ -52,6 +53,7 @@ def run_agent(
     options: Options | None = None,
     *,
     dsl: str | None = None,
+    estimate: bool = False,
     listener: Listener | None = None,
 ) -> int:
     """As `run_script`, for any command that runs `python scripts/...`, of the WA in the current folder."""
@@ -60,20 +62,20 @@ def run_agent(
             f"There is no script or command {command[0]!r}." if command else "No command was given.",
             "Name one of WA's scripts, such as scripts/batch/verify.py, or your agent's command.",
         )
-    with _environment(None, options, dsl, listener) as variables, _leaving_ctrl_c_to_it():
+    with _environment(None, options, dsl, estimate, listener) as variables, _leaving_ctrl_c_to_it():
         return as_exit_status(process.run_in_foreground(command, variables))
 
 
 @contextlib.contextmanager
 def _environment(
-    script: Path | None, options: Options | None, dsl: str | None, listener: Listener | None
+    script: Path | None, options: Options | None, dsl: str | None, estimate: bool, listener: Listener | None
 ) -> Iterator[dict[str, str]]:
     scripts = _scripts_folder(script)
     _check_shape(scripts)
-    options = with_environment(options)
+    options = with_environment(_for_estimates(options or Options()) if estimate else options)
     chosen = {f"ORCHESTRATE_{name.upper()}": getattr(options, name) for name in _PASSED_ON}
     own = os.environ | {name: value for name, value in chosen.items() if value}
-    chip, of_target = _target(options, listener)
+    chip, of_target = _target(options, estimate, listener)
     paths = {
         name: [each for each in value.split(os.pathsep) if each not in own.get(name, "").split(os.pathsep)]
         for name, value in of_target.items()
@@ -88,6 +90,7 @@ def _environment(
         settings = {
             "chip": chip,
             "dsl": dsl,
+            "estimate": estimate,
             "python": sys.executable,
             "variables": {name: value for name, value in of_target.items() if name not in paths},
             "paths": paths,
@@ -101,12 +104,23 @@ def _environment(
         changed = [*of_target, *(name for name, value in variables.items() if value != own.get(name))]
         variables[OWN_VARIABLES] = json.dumps({name: own.get(name) for name in changed})
         noting(listener)(f"the scripts in {scripts} get our verdict")
+        if estimate:
+            noting(listener)("their times are the emulator's estimates, and none is measured")
         yield variables
 
 
-def _target(options: Options, listener: Listener | None) -> tuple[str | None, dict[str, str]]:
+def _for_estimates(options: Options) -> Options:
+    name = estimating_target().name
+    if options.target not in (None, "auto", name):
+        raise UsageError(
+            f"--estimate runs on the {name}, and --target {options.target} measures.", "Give one of them."
+        )
+    return replace(options, target=name)
+
+
+def _target(options: Options, estimate: bool, listener: Listener | None) -> tuple[str | None, dict[str, str]]:
     """The chip that WA is to find, and what its scripts need in their environment to import a task."""
-    here = replace(options, target="auto") if options.remote else options
+    here = replace(options, target="auto") if options.remote and not estimate else options
     if not select_target(here.target, needs_device=True)[0].abilities.needs_own_environment:
         return None, {}
     place = select_place(here, noting(listener))
@@ -143,7 +157,8 @@ def _check_shape(scripts: Path) -> None:
         body = ast.parse(path.read_bytes()).body
     except (SyntaxError, ValueError) as error:
         raise InfraError(f"{path} is not valid Python: {error}.", _CHANGED) from error
-    ours = ", ".join(inspect.signature(eval_kernel).parameters)
+    provided = inspect.signature(eval_kernel).parameters.values()
+    ours = ", ".join(each.name for each in provided if each.kind != each.KEYWORD_ONLY)
     found = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "eval_kernel"]
     parameters = (node.arg for node in ast.walk(found[-1].args) if isinstance(node, ast.arg)) if found else ()
     theirs = ", ".join(parameters) if found else None

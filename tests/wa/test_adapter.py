@@ -16,13 +16,14 @@ def verify(task, config=None):
 
 def test_signature_is_was():
     names = ["task_dir", "config", "device_id", "worker_url", "current_step", "verify_only"]
-    assert list(inspect.signature(eval_kernel).parameters) == names
+    assert list(inspect.signature(eval_kernel).parameters) == [*names, "estimate"]
 
 
 def test_a_right_kernel_passes_without_times(task):
     result = verify(task, SimpleNamespace(arch="ascend910b3", eval_timeout=30, ref_file="reference.py"))
     assert (result["outcome"], result["correctness"], result["error"]) == ("ok", True, None)
     assert (result["metrics"]["latency_us"], result["metrics"]["num_cases"]) == (None, 2)
+    assert result["time_source"] is None
     assert result["pinned"] == git(task, "rev-parse", "HEAD")
 
 
@@ -64,7 +65,7 @@ def test_a_task_of_wa_that_lost_its_history_is_not_judged(task):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ({}, "measures none"),
+        ({}, "measures none.\nFor rounds on its estimates, use `orchestrate wa --estimate`"),
         ({"worker_url": "127.0.0.1:9111"}, "own verifier"),
         ({"task_dir": "absent", "verify_only": True}, "does not exist"),
         ({"device_id": "first", "verify_only": True}, "first"),
@@ -80,6 +81,43 @@ def test_no_verdict_says_why(task, arguments, reason):
     assert reason in result["error"]
 
 
+def record(task, metrics):
+    """As WA does after a round."""
+    (task / ".ar_state").mkdir(exist_ok=True)
+    with (task / ".ar_state/history.jsonl").open("a") as history:
+        print(json.dumps({"metrics": metrics}), file=history)
+
+
+def test_rounds_on_estimates(task, monkeypatch):
+    seed = eval_kernel(task, estimate=True)
+    metrics = seed["metrics"]
+    assert (seed["outcome"], seed["time_source"]) == ("ok", "estimate"), seed["error"]
+    (run,) = json.loads((task / ".orchestrate/result.json").read_text())["runs"]
+    for name in ("latency_us", "ref_latency_us", "speedup_vs_ref"):
+        assert run["metrics"][name] is None
+        assert metrics[name] == run["metrics"][f"estimated_{name}"] > 0
+    assert KERNEL in metrics["estimate_notes"][0]
+    record(task, metrics)
+
+    edit(task / KERNEL, ADD, f"for (int i = 0; i < 50; ++i) {{ {ADD} }}")
+    slower = eval_kernel(task, current_step=1, estimate=True)["metrics"]
+    assert slower["latency_us"] > metrics["latency_us"]
+    assert slower["per_shape_base_us"] == metrics["per_shape_base_us"]
+
+    assert "history holds estimates, and a measured round" in eval_kernel(task, current_step=2)["error"]
+    monkeypatch.setenv("ORCHESTRATE_START", "cleared")
+    refused = eval_kernel(task, current_step=2, estimate=True)
+    assert (refused["outcome"], refused["metrics"]) == ("infra_fail", {})
+    assert "--start warm" in refused["error"]
+
+
+def test_a_measured_history_refuses_estimates_but_no_verification(task):
+    record(task, {"latency_us": 3.5})
+    edit(task / "kernel.py", "class ModelNew", "class Other")  # Spares the build.
+    assert "history holds measurements" in eval_kernel(task, current_step=1, estimate=True)["error"]
+    assert eval_kernel(task, verify_only=True, estimate=True)["outcome"] == "kernel_fail"
+
+
 @pytest.fixture
 def on_a_card(server, table, monkeypatch):
     for name, value in (server | {"STAND_IN_KERNEL_DETAILS": table}).items():
@@ -91,6 +129,7 @@ def test_the_reference_is_timed_once_for_each_judge_and_card(task, tmp_path):
     def was_reused(**arguments):
         result = eval_kernel(task, **arguments)
         assert (result["outcome"], result["metrics"]["ref_latency_us"]) == ("ok", pytest.approx(34.4))
+        assert (result["time_source"], result["metrics"]["time_source"]) == ("device", "device")
         (run,) = json.loads((task / ".orchestrate/result.json").read_text())["runs"]
         return not Path(run["artifacts"]["profile_dir"], "reference").exists()
 
@@ -114,6 +153,16 @@ def test_a_seed_that_fails_still_gives_the_references_times(task):
     result = eval_kernel(task, current_step=0)
     assert (result["outcome"], result["metrics"]["ref_latency_us"]) == ("kernel_fail", pytest.approx(34.4))
     assert "no_such_function" in json.loads(Path(result["fail_report"]).read_text())["verify_log"]
+
+
+@pytest.mark.usefixtures("on_a_card")
+def test_estimates_leave_a_card_alone_and_start_from_a_seed_that_fails(task):
+    edit(task / "kernel.py", "class ModelNew", "class Other")
+    result = eval_kernel(task, estimate=True)
+    metrics = result["metrics"]
+    assert (result["outcome"], result["target"], metrics["latency_us"]) == ("kernel_fail", "emulator", None)
+    assert metrics["ref_latency_us"] == pytest.approx(sum(metrics["per_shape_base_us"]) / 2)
+    assert all(metrics["estimate_basis"].values())
 
 
 @pytest.mark.usefixtures("on_a_card")

@@ -65,6 +65,53 @@ def test_a_script_that_is_missing_or_not_was(tmp_path):
     assert (done.returncode, done.stdout) == (3, "")
 
 
+RECORDING = {
+    "utils/eval_summary.py": """
+def summary_line(metrics): return "Eval"
+def print_eval_metrics(eval_data, tag): print(summary_line(eval_data["metrics"]))
+""",
+    "utils/git_utils.py": "def commit_in_task(task_dir, paths, message): print(message)",
+    "phase_machine/__init__.py": "from .state_store import append_history",
+    "phase_machine/state_store.py": "def append_history(task_dir, record): print(record['description'])",
+    "round.py": """
+import os
+from phase_machine import append_history
+from utils import akg_eval, eval_summary, git_utils
+asked = getattr(akg_eval.eval_kernel, "keywords", None)
+print(asked, os.getenv("ORCHESTRATE_START"))
+metrics = {"time_source": "estimate", "estimate_notes": ["Slow."]} if asked else {}
+eval_summary.print_eval_metrics({"metrics": metrics}, "PIPELINE")
+append_history(".", {"description": "Unroll", "metrics": metrics})
+git_utils.commit_in_task(".", [], "autoresearch: Unroll | latency_us=2")
+git_utils.commit_in_task(".", [], "scaffold: baseline")
+""",
+}
+
+
+def test_estimates_are_labelled_in_what_wa_prints_records_and_commits(scripts):
+    (scripts / "phase_machine").mkdir()
+    for name, text in RECORDING.items():
+        (scripts / name).write_text(text)
+    done = orchestrate(
+        "wa", "--estimate", "--start", "cleared", scripts / "round.py", ORCHESTRATE_TARGET="npu"
+    )
+    assert done.stdout.splitlines() == [
+        "{'estimate': True} cleared",
+        "Eval | times are estimates, not measurements",
+        "[estimate] Slow.",
+        "[estimate] Unroll",
+        "autoresearch: Unroll | latency_us=2 (estimated)",
+        "scaffold: baseline",
+    ], done.stderr
+    plain = orchestrate("wa", scripts / "round.py").stdout
+    assert ("Unroll" in plain, "estimate" in plain) == (True, False)
+
+
+def test_estimates_are_not_made_on_a_card(scripts):
+    done = orchestrate("wa", "--estimate", "--target", "npu", scripts / "outer.py")
+    assert (done.returncode, "--target npu measures" in done.stderr) == (2, True)
+
+
 WHOSE = """
 from utils.akg_eval import eval_kernel
 import importlib.util

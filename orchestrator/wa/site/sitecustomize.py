@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 _HERE = os.path.dirname(os.path.realpath(__file__))
 _SCRIPTS = os.environ.get("ORCHESTRATE_WA_SCRIPTS", "")
 _NO_VERDICT = 3
+_LABELLED = ("eval_summary", "git_utils", "state_store")
+_FOLDER_OF = {
+    "akg_eval": "utils",
+    "hw_detect": "utils",
+    "settings": "utils",
+    "eval_summary": "utils",
+    "git_utils": "utils",
+    "state_store": "phase_machine",
+}
 
 
 def _setting(name: str) -> "Any":
@@ -32,15 +41,44 @@ def _stop(reason: str) -> "NoReturn":
 
 
 def _our_function() -> object:
+    import functools
     import importlib.util
 
     if importlib.util.find_spec("orchestrator") is None:
         sys.path.append(os.path.realpath(os.path.join(_HERE, "../../..")))
     try:
-        return importlib.import_module("orchestrator.wa").eval_kernel
+        function = importlib.import_module("orchestrator.wa").eval_kernel
     except Exception as error:
         advice = f"Keep the shell's start-up files from putting it on PATH before {_setting('python')}."
         _stop(f"{sys.executable} cannot use the orchestrator: {error!r}.\n{advice}")
+    return functools.partial(function, estimate=True) if _setting("estimate") else function
+
+
+def _label_estimates(members: "dict[str, Any]") -> None:
+    """In what WA prints, records and commits. A function that it no longer has is not missed."""
+    theirs = dict(members)
+
+    def summary_line(*arguments: object, **keywords: object) -> str:
+        return f"{theirs['summary_line'](*arguments, **keywords)} | times are estimates, not measurements"
+
+    def print_eval_metrics(eval_data: "Any", *arguments: object, **keywords: object) -> None:
+        theirs["print_eval_metrics"](eval_data, *arguments, **keywords)
+        for note in eval_data.get("metrics", {}).get("estimate_notes", ()):
+            sys.stdout.write("[estimate] " + note.replace("\n", "\n           ") + "\n")
+        sys.stdout.flush()
+
+    def append_history(task_dir: str, record: "Any") -> object:
+        if record.get("metrics", {}).get("time_source") == "estimate":
+            # In front, since its report and its dashboard cut a description short.
+            record = dict(record, description=f"[estimate] {record.get('description')}")
+        return theirs["append_history"](task_dir, record)
+
+    def commit_in_task(task_dir: str, paths: object, message: str) -> object:
+        label = " (estimated)" if message.startswith("autoresearch: ") else ""
+        return theirs["commit_in_task"](task_dir, paths, message + label)
+
+    ours = (summary_line, print_eval_metrics, append_history, commit_in_task)
+    members.update({each.__name__: each for each in ours if each.__name__ in theirs})
 
 
 class _Patching(SourceFileLoader):
@@ -54,16 +92,18 @@ class _Patching(SourceFileLoader):
             members["derive_arch"] = lambda *arguments, **keywords: _setting("chip")
         elif name == "settings" and _setting("dsl"):
             members["target_dsl"] = lambda: _setting("dsl")
+        elif name in _LABELLED and _setting("estimate"):
+            _label_estimates(members)
 
 
 class _Finder:
     def find_spec(self, name: str, path: "Any", target: object = None) -> "ModuleSpec | None":
         own_name = name.rpartition(".")[2]
-        spec = PathFinder.find_spec(name, path) if own_name in ("akg_eval", "hw_detect", "settings") else None
+        spec = PathFinder.find_spec(name, path) if own_name in _FOLDER_OF else None
         if not (spec and spec.origin):
             return None
         folder = os.path.realpath(os.path.dirname(spec.origin))
-        if folder == os.path.realpath(os.path.join(_SCRIPTS, "utils")):
+        if folder == os.path.realpath(os.path.join(_SCRIPTS, _FOLDER_OF[own_name])):
             spec.loader = _Patching(name, spec.origin)
             return spec
         if own_name == "akg_eval" and os.path.basename(folder) == "utils":
