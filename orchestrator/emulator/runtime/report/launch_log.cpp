@@ -50,12 +50,13 @@ std::string CoresAsJson(const Launch& launch) {
 
 }  // namespace
 
-void LogLaunch(const Launch& launch) {
+void LogLaunch(Launch& launch) {
   const char* path = std::getenv("ASCEND_EMULATOR_LAUNCH_LOG");
   if (path == nullptr) return;
   const Chip& chip = CurrentChip();
   const KernelLaunch& kernel = launch.kernel;
   const std::string trace = launch.trace ? Format(R"(,"trace":"%s")", launch.trace->name().c_str()) : "";
+  launch.trace.reset();
   const std::string line =
       Format(R"({"kernel":%s,"file":%s,"line":%d,"chip":"%s","vector_cores":%u,"ub_bytes":%u,"blocks":%u,)"
              R"("distinct_read_bytes":%lu,"distinct_write_bytes":%lu,"tracked_ranges":%zu,)"

@@ -6,6 +6,7 @@
 namespace ascemu {
 
 // Appends the launch's counts to the file that ASCEND_EMULATOR_LAUNCH_LOG names, if it is set.
-void LogLaunch(const Launch& launch);
+// It ends the trace first, since that may be replayed as soon as the log names it.
+void LogLaunch(Launch& launch);
 
 }  // namespace ascemu

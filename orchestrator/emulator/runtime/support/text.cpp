@@ -1,8 +1,10 @@
 #include "support/text.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -50,7 +52,9 @@ std::string JsonString(const char* text) {
 bool AppendToFile(const char* path, const char* text, size_t length) {
   const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (file < 0) return false;
+  while (flock(file, LOCK_SH) != 0 && errno == EINTR) continue;
   const bool whole = write(file, text, length) == static_cast<ssize_t>(length);
+  flock(file, LOCK_UN);  // A process that was forked meanwhile would keep it.
   close(file);
   return whole;
 }

@@ -13,6 +13,7 @@ size_t WriteJsonString(const char* text, char* out, size_t capacity);
 std::string JsonString(const char* text);
 
 // One write, so that several processes can share the file. It does not allocate either.
+// It waits while a reader holds the file's lock, to empty it or to catch up.
 bool AppendToFile(const char* path, const char* text, size_t length);
 
 }  // namespace ascemu

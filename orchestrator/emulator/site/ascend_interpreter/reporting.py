@@ -1,6 +1,7 @@
 """Findings and gaps, in the log that the rest of the emulator writes."""
 
 import contextlib
+import fcntl
 import json
 import os
 import sys
@@ -72,10 +73,14 @@ def describe(place: Place) -> str:
 
 
 def append_line(variable: str, record: object) -> None:
-    """To the file that the variable names, if it is set."""
+    """To the file that the variable names, if it is set. As the runtime's AppendToFile does."""
     if path := os.environ.get(variable):
-        with open(path, "a", encoding="utf-8") as log:  # noqa: PTH123  The verifier looks at who opens it.
-            print(json.dumps(record), file=log)
+        with open(path, "ab", buffering=0) as log:  # noqa: PTH123  The verifier looks at who opens it.
+            with contextlib.suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(log, fcntl.LOCK_SH)
+            log.write(f"{json.dumps(record)}\n".encode())
+            with contextlib.suppress(OSError):
+                fcntl.flock(log, fcntl.LOCK_UN)
 
 
 def is_first(subject: object) -> bool:
