@@ -10,6 +10,7 @@ from orchestrator.model.findings import Finding
 
 Comparison = Literal["<=", ">=", "<", ">", "=="]
 _HOLDS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "==": operator.eq}
+_ESTIMATED = "estimated_"
 
 
 class Limit(msgspec.Struct, frozen=True):
@@ -28,7 +29,8 @@ class Constraint(msgspec.Struct, kw_only=True):
 def check_constraints(limits: Mapping[str, Limit], metrics: object) -> Iterator[Constraint]:
     for metric, limit in limits.items():
         checked = Constraint(metric=metric, op=limit.op, value=limit.value, measured=None, status="not_run")
-        if isinstance(measured := getattr(metrics, metric, None), int | float):
+        measured = None if metric.startswith(_ESTIMATED) else getattr(metrics, metric, None)
+        if isinstance(measured, int | float):
             checked.measured = measured
             checked.status = "passed" if _HOLDS[limit.op](measured, limit.value) else "failed"
         yield checked
@@ -46,6 +48,7 @@ def findings_of(constraints: list[Constraint]) -> Iterator[Finding]:
                 severity="warning",
                 source="infra",
                 message=f"The constraint {rule} was not run, because {each.metric} was not measured.",
-                hint="`build-and-verify` on a device measures times, such as latency_us, and speedup_vs_ref.",
+                hint="`build-and-verify` on a device measures times, such as latency_us, and speedup_vs_ref. "
+                "An estimate neither meets nor breaks a constraint.",
                 file="task.yaml",
             )

@@ -37,3 +37,11 @@ def test_a_violation_fails_the_kernel_and_a_missing_measurement_only_warns():
     assert violated.message == "latency_us is 7.5, and the task demands latency_us <= 5."
     assert (not_run.kind, not_run.severity, not_run.source) == ("constraint_not_run", "warning", "infra")
     assert "speedup_vs_ref > 1.5" in not_run.message
+
+
+@pytest.mark.parametrize("prefix", ["", "estimated_"])
+@pytest.mark.parametrize("op", ["<", ">"])
+def test_an_estimate_neither_meets_nor_breaks_one(prefix, op):
+    metrics = Metrics(estimated_latency_us=2, estimated_ref_latency_us=4, estimated_speedup_vs_ref=2)
+    limits = {prefix + name: (op, 5) for name in ("latency_us", "ref_latency_us", "speedup_vs_ref")}
+    assert [(each.status, each.measured) for each in checked(metrics, **limits)] == [("not_run", None)] * 3

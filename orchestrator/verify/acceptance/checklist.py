@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from orchestrator.model.findings import Finding, errors_in
+from orchestrator.model.metrics import metrics_of
 from orchestrator.model.results import Acceptance, ChecklistItem, Comparison, Run
 from orchestrator.task.baselines import named_baselines
 from orchestrator.task.checks import Baselines
@@ -104,7 +105,7 @@ def _performance(task: Task, run: Run, evidence: Evidence, rows: list[Comparison
     if run.stages["profile"].status != "passed":
         return _NOT_REACHED
     if not any(case.profile and case.profile.latency_us for case in run.cases):
-        return "not_run", "Nothing was timed. Run this on the target NPU."
+        return "not_run", f"Nothing was timed. Run this on the target NPU.{_on_the_estimate(run)}"
     if not named_baselines(task) and not _states_no_baseline(task):
         return "not_run", "task.yaml names no baseline, and does not say `baselines: none`."
     for role, obstacle in evidence.obstacles.items():
@@ -123,6 +124,15 @@ def _performance(task: Task, run: Run, evidence: Evidence, rows: list[Comparison
         first = unsure[0]
         return "not_run", f"Case {first.case} varies by {first.noise:.0%}, which could hide a regression."
     return "passed", f"{tally}."
+
+
+def _on_the_estimate(run: Run) -> str:
+    metrics = metrics_of(run.cases)
+    if metrics.estimated_latency_us is None:
+        return ""
+    if (speedup := metrics.estimated_speedup_vs_ref) is None:
+        return " The emulator's estimate does not count."
+    return f" The emulator's estimate, about {speedup:.2g} times the reference's speed, does not count."
 
 
 def _first_line(finding: Finding) -> str:

@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import REPOSITORY, append, edit, kinds_of, orchestrate
+from support import REPOSITORY, add_settings, append, edit, kinds_of, orchestrate
 
 from orchestrator import accept_tasks, build_and_verify
 from orchestrator.targets.emulator import EmulatorTarget
@@ -65,6 +65,7 @@ def timed(play, records):
 
 
 def test_without_times_it_is_incomplete(task):
+    add_settings(task, "baselines: none")
     done = orchestrate("accept", task, "--json")
     (run,) = json.loads(done.stdout)["runs"]
     assert (done.returncode, run["acceptance"]["verdict"], run["acceptance"]["performance"]) == (
@@ -73,6 +74,7 @@ def test_without_times_it_is_incomplete(task):
         [],
     )
     assert [item["status"] for item in run["acceptance"]["items"]] == ["passed"] * 4 + ["not_run"]
+    assert 0 < run["metrics"]["estimated_latency_us"] < 1000000
 
 
 @pytest.mark.parametrize(

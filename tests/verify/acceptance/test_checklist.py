@@ -5,6 +5,7 @@ import pytest
 
 from orchestrator import Finding, Run
 from orchestrator.model.call_summary import CallSummary, LatencySpread
+from orchestrator.model.estimate import CriticalLine, Estimate
 from orchestrator.model.results import Case, Probe, Stage
 from orchestrator.task.model import load_task
 from orchestrator.verify.acceptance.checklist import assess, findings_of
@@ -15,6 +16,12 @@ def timed(median, noise=0.0):
     low, high = median - median * noise, median + median * noise
     spread = LatencySpread(min_us=low, p25_us=low, p75_us=high, max_us=high)
     return CallSummary(status="timed", calls=5, latency_us=median, latency_spread=spread)
+
+
+def estimated(us):
+    path = [CriticalLine(api="Add", pipe="aiv_vec", us=us)]
+    estimate = Estimate.of_path(path, low_us=us, high_us=us, limit_us=us, pipe_us={}, rough=False, model="1")
+    return CallSummary(status="counted", calls=1, estimate=estimate)
 
 
 def cases(*times, status="passed", reference=100):
@@ -158,6 +165,16 @@ def test_what_is_unknown_or_the_references_fault_leaves_it_incomplete(accept, ch
     )
     assert words in finding.message
     assert "\n" not in finding.message
+
+
+@pytest.mark.parametrize("settings", ["baselines: none", "baselines: {native: native.py}"])
+@pytest.mark.parametrize(("us", "speedup"), [(25, "4"), (400, "0.25")])
+def test_an_estimate_neither_completes_nor_rejects(accept, settings, us, speedup):
+    case = Case(index=0, description="", status="passed", profile=estimated(us), ref_profile=estimated(100))
+    acceptance = accept(settings, cases=[case], baselines={"native": {0: estimated(100)}})
+    item = acceptance.items[-1]
+    assert (acceptance.verdict, acceptance.performance, item.status) == ("incomplete", [], "not_run")
+    assert f"estimate, about {speedup} times the reference's speed, does not count" in item.detail
 
 
 def test_no_cases_are_no_pass(accept):
