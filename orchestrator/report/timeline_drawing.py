@@ -17,6 +17,8 @@ WIDTH, HEIGHT = 1000, 20
 _MOST_BOXES_IN_A_LANE = 600
 _SLICES = 100
 _THINNEST, _GAP, _WIDEST_RUN, _LEAST_LABELLED = 0.5, 0.8, 2.4, 16
+_MOST_WIDENING = 60
+"""Of all of a lane's thin boxes together, lest an idle pipe look busy."""
 _MOST_TICKS = 6
 _TONES = {"mte2": "copy-in", "mte1": "copy-in", "mte3": "copy-out", "fixpipe": "copy-out", "scalar": "scalar"}
 
@@ -160,7 +162,7 @@ def _runs(boxes: list[_Box]) -> list[_Box]:
         if (
             last
             and last.line.is_stall == box.line.is_stall
-            and box.left - last.right < _THINNEST / 10
+            and box.left - last.right < width / 10
             and box.right - last.left <= _WIDEST_RUN
         ):
             runs[-1] = _Box(box.line if width > widest else last.line, last.left, box.right)
@@ -172,9 +174,10 @@ def _runs(boxes: list[_Box]) -> list[_Box]:
 
 
 def _rectangles(boxes: list[_Box]) -> Iterator[tuple[_Line, str]]:
+    thinnest = min(_THINNEST, _MOST_WIDENING / max(len(boxes), 1))
     for line, left, right, _ in boxes:
         width = right - left
-        yield line, _path(left, max(width - _GAP if width > _WIDEST_RUN else width, _THINNEST), 0, HEIGHT)
+        yield line, _path(left, max(width - _GAP if width > _WIDEST_RUN else width, thinnest), 0, HEIGHT)
 
 
 def _slices(boxes: list[_Box]) -> Iterator[tuple[_Line, str]]:

@@ -51,6 +51,7 @@ def test_a_private_cluster_gives_the_same_verdicts_and_stays_on_loopback(task, c
     assert list(map(verdict_of, there)) == list(map(verdict_of, here))
     assert [run["outcome"] for run in there] == ["ok", "ok", "kernel_fail", "kernel_fail"]
     assert all(Path(run["artifacts"]["verify_log"]).is_relative_to(task / ".orchestrate") for run in there)
+    assert all(Path(run["artifacts"]["timeline"]).is_relative_to(task / ".orchestrate") for run in there[:2])
     contacted = {line for line in (tmp_path / "addresses").read_text().split() if not line.startswith("/")}
     assert contacted <= {"127.0.0.1", "localhost", "::1"}
 

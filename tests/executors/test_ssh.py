@@ -51,6 +51,11 @@ def test_the_verdict_is_the_same_as_here(host, task, copy):
     assert "[my_op ascend910b3] verify passed" in done.stderr
     assert "error" in Path(there[2]["artifacts"]["build_log"]).read_text()
     assert there[0]["artifacts"]["library"].startswith(f"{host.address}:/")
+    ours, theirs = (Path(runs[0]["artifacts"]["timeline"]) for runs in (here, there))
+    assert theirs.is_relative_to(Path(json.loads(done.stdout)["out_dir"]))
+    assert f'"file":"{KERNEL}"' in theirs.read_text()
+    assert ours.parts[-3:] == theirs.parts[-3:]
+    assert "The whole launch" in Path(json.loads(done.stdout)["out_dir"], "report.html").read_text()
 
 
 def test_only_changes_travel_and_paths_stay_paths(host, task):

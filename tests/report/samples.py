@@ -1,7 +1,10 @@
 """Results of the kinds that the pipeline produces."""
 
+from made_up_estimates import estimate
+
 from orchestrator.model.call_summary import CallSummary, Counts, KernelSummary, LatencySpread
 from orchestrator.model.findings import Finding
+from orchestrator.model.metrics import metrics_of
 from orchestrator.model.results import (
     Case,
     Metrics,
@@ -83,6 +86,18 @@ def passed(**fields):
     for case, size in make_cases():
         case.profile = counted(size)
         run.cases.append(case)
+    return run
+
+
+def estimated(artifacts=None, **conditions):
+    """Case 4 is the slowest, although it is small. The reference takes three times as long."""
+    run = passed(artifacts=artifacts or {})
+    for case in run.cases:
+        if size := case.outputs[0].elements:
+            us = 400 if case.index == 4 else 2 + size / 65536
+            case.profile.estimate = estimate(us, **conditions)
+            case.ref_profile = CallSummary(status="counted", calls=1, estimate=estimate(3 * us, rough=True))
+    run.metrics = metrics_of(run.cases)
     return run
 
 

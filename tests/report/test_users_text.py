@@ -4,9 +4,11 @@ import io
 from xml.etree import ElementTree
 
 import pytest
+from made_up_estimates import launch_of, tiles
 from pages import AWKWARD, CONTROL, MARKUP, Page, as_html, in_a_browser
 
 from orchestrator.model.findings import Finding
+from orchestrator.profiling.estimated_timeline import write_timeline
 from orchestrator.report import write_reports
 from orchestrator.report.html import render_html
 from orchestrator.report.junit import render_junit
@@ -17,7 +19,13 @@ from . import samples
 
 
 def result_with(text, **fields):
-    runs = [samples.mismatch(), samples.passed(), samples.timed_on_npu()]
+    runs = [
+        samples.mismatch(),
+        samples.passed(),
+        samples.timed_on_npu(),
+        samples.estimated(text=text, file=text.replace("/", "")),
+    ]
+    runs[-1].cases[1].profile.no_estimate = text
     for run in runs:
         run.name = run.task = run.device = text
         run.artifacts = run.environment = {"verify_log": text, text: text}
@@ -40,7 +48,18 @@ def test_it_adds_no_element_to_a_page(render):
     page = Page(render(result_with(AWKWARD)))
     plain = Page(render(result_with("PLAIN")))
     assert page.tags == plain.tags
-    assert page.text.count(MARKUP) == plain.text.count("PLAIN")
+    assert page.text.count(MARKUP) + page.text.count(MARKUP.replace("/", "")) == plain.text.count("PLAIN")
+    assert not CONTROL.search(page.text)
+
+
+def test_it_adds_no_element_to_a_timeline(tmp_path):
+    def page_with(text):
+        path = write_timeline(tmp_path, [launch_of(tiles(19, text, text), kernel=text)] * 2)
+        return Page(render_html(samples.result_of(samples.estimated({"timeline": str(path)}))))
+
+    page, plain = page_with(AWKWARD), page_with("PLAIN")
+    assert page.tags == plain.tags
+    assert f"The longest launch of {MARKUP}" in page.text
     assert not CONTROL.search(page.text)
 
 
@@ -62,5 +81,5 @@ def test_a_browser_shows_it_as_text(tmp_path):
     page = in_a_browser(tmp_path / "report.html")
     tags = [tag for tag, _ in page.tags]
     assert MARKUP in page.text
-    assert tags.count("section") == 4
+    assert tags.count("section") == 5
     assert not {"i", "script", "link", "img"} & set(tags)

@@ -1,0 +1,99 @@
+"""Estimates in the terminal, in Markdown and on the page."""
+
+import io
+import re
+
+import pytest
+from made_up_estimates import ADD_TEXT, estimate
+from pages import Page
+
+from orchestrator.model.call_summary import Advice
+from orchestrator.model.estimate import CriticalLine
+from orchestrator.model.metrics import metrics_of
+from orchestrator.report.estimate_tables import critical_path_table
+from orchestrator.report.estimate_wording import format_estimate
+from orchestrator.report.html import render_html
+from orchestrator.report.markdown import render_markdown, render_overview
+from orchestrator.report.terminal import print_summary
+from orchestrator.report.wording import costliest_cases
+
+from . import samples
+
+
+def terminal(result):
+    print_summary(result, stream := io.StringIO())
+    return stream.getvalue()
+
+
+@pytest.fixture(params=[terminal, render_markdown, lambda result: Page(render_html(result)).text])
+def shown(request):
+    def text_of(run):
+        run.metrics = metrics_of(run.cases)
+        return request.param(samples.result_of(run))
+
+    return text_of
+
+
+@pytest.mark.parametrize(
+    ("us", "text"),
+    [
+        (0.0432, "0.043"),
+        (5.96, "6.0"),
+        (9.96, "10"),
+        (46.3, "46"),
+        (347.2, "350"),
+        (12840, "13,000"),
+        (0, "0"),
+    ],
+)
+def test_an_estimate_has_two_digits(us, text):
+    assert format_estimate(us) == f"~{text} us"
+
+
+def test_a_case_has_its_range_its_limit_its_lines_and_its_speed_up(shown):
+    text = shown(samples.estimated())
+    expected = ["not measured", "~400 us", "320 to 500", "copy in (MTE2)", "~2.0x", "add.asc:20", ADD_TEXT]
+    expected += ["Reference (rough)", "~1,200 us", "speed-up ~3.0x (rough)", "96.0/192 KiB"]
+    assert [part for part in expected if part not in text] == []
+    assert re.findall(r"(?<![~\d.,])[\d.,]+ us", text) == []
+    assert [part for part in ("Latency", "cleared", "Estimate (rough)") if part in text] == []
+
+
+def test_it_says_what_is_rough_and_where_it_starts(shown):
+    assert "not measured, rough, from a cleared L2" in shown(samples.estimated(rough=True, start="cleared"))
+    run = samples.estimated()
+    run.cases[4].profile.estimate.rough = True
+    assert "rough ~400 us" in shown(run)
+
+
+def test_a_reason_is_given_once_and_no_mean_hides_its_cases(shown):
+    run = samples.estimated()
+    for case in run.cases[1:3]:
+        case.profile.estimate, case.profile.no_estimate = None, "Sort has no cost."
+    text = shown(run)
+    assert text.count("Sort has no cost.") == text.count("none for cases 1, 2: Sort") == 1
+    assert "the mean of" not in text
+
+
+def test_advice_says_what_it_would_save(shown):
+    run = samples.estimated()
+    run.cases[4].profile.advice = [Advice(kind="single_buffer", message="Turns.", hint="Two.", saves_us=101)]
+    assert re.search(r"Turns\. Estimated saving: .*100 us \(25%\)", shown(run))
+
+
+def test_the_costliest_case_has_the_longest_estimate_not_the_most_bytes():
+    assert costliest_cases(samples.estimated())[0].index == 4
+    assert costliest_cases(samples.passed())[0].index == 9
+
+
+def test_the_calls_of_one_line_are_one_step():
+    whole = estimate(10)
+    whole.lines.append(CriticalLine(api="Mul", file=whole.lines[1].file, line=20, pipe="aiv_vec", us=3.5))
+    times, *_, sources = critical_path_table(whole)
+    assert (len(times.cells), times.cells[0].text, sources.cells[0].text) == (3, "~6.5 us", ADD_TEXT)
+
+
+def test_an_overview_of_several_runs_has_their_estimates():
+    text = render_overview(samples.result_of(samples.estimated(), samples.timed_on_npu()))
+    assert "| Estimate | Estimated speed-up |" in text
+    assert text.count("~3.0x") == 1
