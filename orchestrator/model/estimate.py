@@ -126,6 +126,8 @@ class LaunchEstimate(msgspec.Struct, kw_only=True):
     """A line of estimates.jsonl."""
 
     kernel: str
+    is_operator: bool = False
+    """Whether it is work of torch's, which has no line in the launch log."""
     estimate: Estimate | None = None
     no_estimate: str | None = None
     """Why there is none."""

@@ -46,7 +46,7 @@ def lint_alone(task: Task) -> list[Finding]:
 
 
 def reference(context: RunContext) -> Sequence[Finding]:
-    """Times the reference alone, with nothing built."""
+    """Times or estimates the reference alone, with nothing built."""
     shared, run = context.shared, context.record.run
     if shared.pin_findings:
         return shared.pin_findings
@@ -58,7 +58,9 @@ def reference(context: RunContext) -> Sequence[Finding]:
     expected = verifier.expectations.cases(context.subject())
     run.cases = [Case(index=index, description=text) for index, text in enumerate(expected.descriptions)]
     folder = context.record.folder / "profile"
-    return expected.findings or timing.time_reference(verifier, context.subject(), run, folder)
+    return expected.findings or timing.time_reference(
+        verifier, context.subject(), run, folder, context.estimator
+    )
 
 
 def build(context: RunContext) -> Iterator[Finding]:

@@ -21,7 +21,10 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
             "The profiler may have been stopped, or the disk full, while it wrote. Record again.",
         )
     if not profile.totals:
-        return CallSummary(status="no_kernel", calls=calls)
+        summary = CallSummary(status="no_kernel", calls=calls)
+        if profile.clock == "emulator" and (operators := list(profile.read_launches())):
+            summary.estimate, summary.no_estimate = _estimate_of(operators)
+        return summary
 
     by_kernel: dict[Kernel, list[KernelTotal]] = {}
     for total in profile.totals:

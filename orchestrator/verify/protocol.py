@@ -123,6 +123,8 @@ class VerifyJob(Job, kw_only=True):
     """What the buffers of all cores hold together."""
     collector: str = ""
     profile_dir: str = ""
+    warmed_cases: list[int] = []
+    """Those in which the emulator records the second call, since the first does other work."""
     libraries: list[str] = []
     """To load, the main one first."""
     operators: list[str] = []
@@ -138,6 +140,9 @@ class VerifyJob(Job, kw_only=True):
 
     def expected_file(self, case: int, variant: int) -> Path:
         return self.data_file(f"expected-{variant}", case)
+
+    def operators_file(self, case: int, variant: int) -> Path:
+        return self.data_file(f"operators-{variant}", case)
 
     def actual_file(self, case: int, call: Call) -> Path:
         return self.data_file(f"{call.purpose}-{call.variant}-{call.config[0]}", case)
@@ -210,6 +215,8 @@ class Ran(msgspec.Struct, tag=True, kw_only=True):
     bytes_to_host: int = 0
     bypasses_operators: bool = False
     """Whether no tensor leads from the task's operators to an output."""
+    needs_warm_up: bool = False
+    """Whether the first two calls differ in how many kernels and operators they run."""
     findings: list[Finding] = []
 
 

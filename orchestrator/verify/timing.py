@@ -1,9 +1,11 @@
 """Profiles ModelNew, the reference and baselines. What ModelNew returns meanwhile is judged too."""
 
+import contextlib
 import json
 import platform
 import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import msgspec
 
 from orchestrator.emulator.estimates.recording import Estimator
 from orchestrator.model.call_summary import CallSummary
+from orchestrator.model.estimate import TRACES_NAME
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.profiling.collectors import COLLECTORS
@@ -20,9 +23,11 @@ from orchestrator.system.cache import cache_dir, digest, recall, remember
 from orchestrator.system.files import printable
 from orchestrator.task import operators
 from orchestrator.task.kernels import defined_kernels
+from orchestrator.task.workspace import Workspace
 from orchestrator.verify import shortcuts
 from orchestrator.verify.failures import Attempt
 from orchestrator.verify.protocol import Ran
+from orchestrator.verify.reference_estimates import estimate_reference
 from orchestrator.verify.runner import Subject
 from orchestrator.verify.verifier import Verifier, mark_failed
 
@@ -35,11 +40,13 @@ _LONGEST_NAME = 49
 def profile(
     verifier: Verifier, subject: Subject, run: Run, folder: Path, estimator: Estimator | None
 ) -> list[Finding]:
-    """Fills in each case's profile, and the reference's where the target measures time."""
+    """Fills in each case's profile, and the reference's."""
     cases = run.cases
-    attempt = _record(verifier, subject, "ModelNew", folder / "kernel")
-    if estimator and (timeline := _estimate(estimator, attempt, subject)):
-        run.artifacts["timeline"] = printable(timeline)
+    warmed = [case for case, ran in verifier.verified.items() if ran.needs_warm_up]
+    with _without_traces_afterwards(folder / "kernel"):
+        attempt = _record(verifier, subject, "ModelNew", folder / "kernel", warmed)
+        if estimator and (timeline := _estimate(estimator, verifier, attempt, subject)):
+            run.artifacts["timeline"] = printable(timeline)
     ran, verdicts, failures = verifier.judge(attempt, subject)
     findings = [
         *failures,
@@ -68,18 +75,30 @@ def profile(
     if errors := list(_foreign_kernels(verifier, subject, cases)):
         mark_failed(cases, errors)
         return errors
-    if COLLECTORS[attempt.job.collector].cache_policy is None:
+    return time_reference(verifier, subject, run, folder, estimator, warmed)
+
+
+def time_reference(
+    verifier: Verifier,
+    subject: Subject,
+    run: Run,
+    folder: Path,
+    estimator: Estimator | None,
+    warmed: Collection[int] = (),
+) -> list[Finding]:
+    job = verifier.expectations.job
+    if estimator:
+        for case in (facts.case for facts in verifier.expectations.cases(subject).facts):
+            recording = folder / "reference" / str(case)
+            summary = estimate_reference(estimator, job, case, recording, variant=int(case in warmed))
+            run.cases[case].ref_profile = _in_task_terms(summary, Workspace(Path(job.folder)))
         return []
-    return time_reference(verifier, subject, run, folder)
-
-
-def time_reference(verifier: Verifier, subject: Subject, run: Run, folder: Path) -> list[Finding]:
     # Only the rounds of a loop reuse the times, and a pin is what marks those.
     timed = recall(_reference_times(run), dict[int, CallSummary]) if run.pinned else None
     if timed:
         run.notes.append("The reference's times are those of an earlier round.")
     else:
-        reference = replace(subject, file=verifier.expectations.job.file)
+        reference = replace(subject, file=job.file)
         timed = time_other_model(verifier, reference, "Model", folder / "reference")
         if run.pinned and not isinstance(timed, Finding):
             remember(_reference_times(run), timed)
@@ -97,7 +116,8 @@ def time_reference(verifier: Verifier, subject: Subject, run: Run, folder: Path)
 def time_other_model(
     verifier: Verifier, subject: Subject, class_name: str, folder: Path
 ) -> dict[int, CallSummary] | Finding:
-    attempt = _record(verifier, subject, class_name, folder)
+    with _without_traces_afterwards(folder):
+        attempt = _record(verifier, subject, class_name, folder)
     errors = errors_in(attempt.findings)
     return errors[0] if errors else _summaries(attempt, subject)
 
@@ -108,18 +128,33 @@ def _reference_times(run: Run) -> Path:
     return cache_dir("timings") / f"{digest(json.dumps(conditions, sort_keys=True))}.json"
 
 
-def _record(verifier: Verifier, subject: Subject, class_name: str, folder: Path) -> Attempt:
+@contextlib.contextmanager
+def _without_traces_afterwards(folder: Path) -> Iterator[None]:
+    """They can take gigabytes, and a case that failed has not had its own replayed."""
+    try:
+        yield
+    finally:
+        for traces in folder.glob(f"*/{TRACES_NAME}"):
+            shutil.rmtree(traces, ignore_errors=True)
+
+
+def _record(
+    verifier: Verifier, subject: Subject, class_name: str, folder: Path, warmed: Collection[int] = ()
+) -> Attempt:
     cases = [facts.case for facts in verifier.expectations.cases(subject).facts]
     job = verifier.job("profile", subject, cases=cases, class_name=class_name, profile_dir=str(folder))
+    job.warmed_cases = list(warmed)
     return verifier.runner.run_every_case(job, subject)
 
 
-def _estimate(estimator: Estimator, attempt: Attempt, subject: Subject) -> Path | None:
+def _estimate(estimator: Estimator, verifier: Verifier, attempt: Attempt, subject: Subject) -> Path | None:
     """Returns the timeline of the case with the longest estimate. Only its bars are ever decoded."""
     longest_us, costliest = 0.0, None
     for ran in attempt.sent(Ran):
         folder = Path(attempt.job.profile_dir, str(ran.case))
-        launches = estimator.estimate(folder)
+        alike = "second" if ran.case in attempt.job.warmed_cases else "first"
+        verified = next(call for call in verifier.verified[ran.case].calls if call.purpose == alike)
+        launches = estimator.estimate(folder, least_launches=verified.launches or 0)
         latency_us = sum(launch.latency_us for launch in launches)
         if latency_us > longest_us and all(launch.estimate().estimate for launch in launches):
             longest_us, costliest = latency_us, (folder, launches)
@@ -135,14 +170,18 @@ def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
         summary = summarize_recording(
             Path(attempt.job.profile_dir, str(ran.case)), ran.recorded_calls, policy, ran.host_us
         )
-        for advice in summary.advice:
-            advice.file = subject.workspace.task_path(advice.file) if advice.file else None
-            advice.line = advice.line if advice.file else None
-        for line in summary.estimate.lines if summary.estimate else ():
-            line.file = subject.workspace.task_path(line.file) if line.file else None
-            line.line, line.text = (line.line, line.text) if line.file else (None, None)
-        summaries[ran.case] = summary
+        summaries[ran.case] = _in_task_terms(summary, subject.workspace)
     return summaries
+
+
+def _in_task_terms(summary: CallSummary, workspace: Workspace) -> CallSummary:
+    for advice in summary.advice:
+        advice.file = workspace.task_path(advice.file) if advice.file else None
+        advice.line = advice.line if advice.file else None
+    for line in summary.estimate.lines if summary.estimate else ():
+        line.file = workspace.task_path(line.file) if line.file else None
+        line.line, line.text = (line.line, line.text) if line.file else (None, None)
+    return summary
 
 
 def _foreign_kernels(verifier: Verifier, subject: Subject, cases: list[Case]) -> Iterator[Finding]:

@@ -45,6 +45,8 @@ class Verifier:
         self.runner = Runner(environment, task, scratch)
         self._template = job_template(task, environment, settings, scratch)
         self.launched: set[str] = set()
+        self.verified: dict[int, Ran] = {}
+        """What each case ran in the last `verify`."""
         self.expectations = Expectations(self.runner, self._template, files)
 
     def idle_runner(self, subject: Subject) -> Runner:
@@ -70,6 +72,7 @@ class Verifier:
             # So that `build` need not load the library again.
             remember(load_memo(self._environment, subject.workspace, job.operators), [])
         ran, verdicts, failures = self.judge(attempt, subject)
+        self.verified = ran
         trials = [shortcuts.Trial(expected.facts[case], ran[case], verdicts[case]) for case in verdicts]
         for trial in trials:
             case = run.cases[trial.facts.case]

@@ -19,6 +19,7 @@ from orchestrator.model.chips import Chip
 
 _FIGURES = Path(__file__).with_name("costs.csv")
 _INSTRUCTIONS = Path(__file__).with_name("instructions.csv")
+OPERATORS_TABLE = Path(__file__).with_name("operators.csv")
 _REPLAY_VERSION = 1
 """Raise it when the same trace and costs would give another time."""
 
@@ -76,7 +77,7 @@ def costs_of(chip: Chip) -> Costs:
 
 @cache
 def model_version() -> str:
-    tables = hashlib.sha256(_FIGURES.read_bytes() + _INSTRUCTIONS.read_bytes())
+    tables = hashlib.sha256(_FIGURES.read_bytes() + _INSTRUCTIONS.read_bytes() + OPERATORS_TABLE.read_bytes())
     return f"{_REPLAY_VERSION}.{tables.hexdigest()[:8]}"
 
 

@@ -1,15 +1,19 @@
-"""Replaces the traces in a recording of the emulator by their estimates."""
+"""Replaces the traces in a recording of the emulator by their estimates, and costs its torch operators."""
 
+import itertools
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from orchestrator.emulator.estimates import working_set
 from orchestrator.emulator.estimates.costs import Costs
 from orchestrator.emulator.estimates.launches import ReplayedLaunch
+from orchestrator.emulator.estimates.operators import CostedOperator
 from orchestrator.emulator.estimates.replay import Replay, Replayer
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start
+from orchestrator.model.operator_calls import OPERATORS_NAME, OperatorCall
 
 _MOST_BARS = 40_000
 _LEAST_BARS_OF_A_LAUNCH = 200
@@ -29,33 +33,63 @@ class Estimator:
     costs: Costs
     start: Start = "warm"
 
-    def estimate(self, folder: Path) -> list[ReplayedLaunch]:
-        """The folder holds one call. estimates.jsonl gets a line for each line of its launch log."""
+    def estimate(self, folder: Path, least_launches: int = 0) -> list[ReplayedLaunch | CostedOperator]:
+        """The folder holds one call. estimates.jsonl gets a line for each launch and operator, in order.
+
+        With fewer launches in its log than it is known to make, the call has no estimate.
+        """
         try:
-            lines = (folder / LAUNCH_LOG_NAME).read_bytes().splitlines()
-            launches = self._replayed([_logged(line) for line in lines if line.strip()], folder / TRACES_NAME)
+            work = self._costed(_work_in(folder, least_launches), folder / TRACES_NAME)
         finally:
             shutil.rmtree(folder / TRACES_NAME, ignore_errors=True)
-        estimates = [launch.estimate() for launch in launches]
+        estimates = [each.estimate() for each in work]
         (folder / ESTIMATES_NAME).write_bytes(msgspec.json.Encoder().encode_lines(estimates))
-        return launches
+        return work
 
-    def _replayed(self, logged: list[_Logged], folder: Path) -> list[ReplayedLaunch]:
-        traces = [folder / (Path(launch.trace).name or "none") for launch in logged]
-        most_bars = max(_MOST_BARS // max(len(logged), 1), _LEAST_BARS_OF_A_LAUNCH)
-        replay = Replay(self.costs, traces, self.start, most_bars=most_bars)
-        return [
-            ReplayedLaunch(
-                replay,
-                answer,
-                launch.kernel,
-                launch.distinct_read_bytes,
-                launch.distinct_write_bytes,
-                is_first=index == 0,
-                rough=launch.programs is not None,
-            )
-            for index, (launch, answer) in enumerate(zip(logged, self.replayer.run(replay), strict=True))
+    def _costed(
+        self, work: list[_Logged | OperatorCall], folder: Path
+    ) -> list[ReplayedLaunch | CostedOperator]:
+        traces = [folder / (Path(each.trace).name or "none") for each in work if isinstance(each, _Logged)]
+        operators = [each for each in work if isinstance(each, OperatorCall)]
+        replay = Replay(
+            self.costs,
+            traces,
+            self.start,
+            other_bytes=round(working_set.distinct_bytes(self.costs, operators)),
+            most_bars=max(_MOST_BARS // max(len(traces), 1), _LEAST_BARS_OF_A_LAUNCH),
+        )
+        answers = iter(self.replayer.run(replay) if traces else ())
+        steps = [
+            each.distinct_read_bytes + each.distinct_write_bytes if isinstance(each, _Logged) else each
+            for each in work
         ]
+        traffic = working_set.hbm_bytes(self.costs, self.start, steps)
+        return [
+            CostedOperator(self.costs, self.start, each, missed, written_back, is_first=index == 0)
+            if isinstance(each, OperatorCall)
+            else ReplayedLaunch(
+                replay,
+                next(answers),
+                each.kernel,
+                each.distinct_read_bytes,
+                each.distinct_write_bytes,
+                is_first=index == 0,
+                rough=each.programs is not None,
+            )
+            for index, (each, (missed, written_back)) in enumerate(zip(work, traffic, strict=True))
+        ]
+
+
+def _work_in(folder: Path, least_launches: int) -> list[_Logged | OperatorCall]:
+    lines = (folder / LAUNCH_LOG_NAME).read_bytes().splitlines(keepends=True)
+    offsets = itertools.accumulate(map(len, lines), initial=0)
+    launches = [(offset, _logged(line)) for offset, line in zip(offsets, lines, strict=False) if line.strip()]
+    operators = _operators_in(folder / OPERATORS_NAME)
+    if len(launches) < least_launches:
+        reason = f"its recording holds {len(launches)} of the {least_launches} launches that were verified"
+        operators.append(OperatorCall(name="The call", uncosted=reason))
+    placed: list[tuple[int, _Logged | OperatorCall]] = [(each.log_bytes, each) for each in operators]
+    return [each for _, each in sorted([*placed, *launches], key=lambda pair: pair[0])]
 
 
 def _logged(line: bytes) -> _Logged:
@@ -64,3 +98,11 @@ def _logged(line: bytes) -> _Logged:
         return msgspec.json.decode(line, type=_Logged)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return _Logged()
+
+
+def _operators_in(path: Path) -> list[OperatorCall]:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=list[OperatorCall]) if path.exists() else []
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        reason = "the list of its torch operators is incomplete, as on a full disk"
+        return [OperatorCall(name="The call", uncosted=reason)]

@@ -1,7 +1,7 @@
 """The emulator's launch log: one line of JSON per launch."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -35,16 +35,18 @@ class _Line(msgspec.Struct):
 
 
 def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
-    path, launches, losses = paths[0], [], Losses()
-    estimates = iter(_estimates_beside(path, losses))
+    path, launches, losses = paths[0], list[Launch](), Losses()
+    estimates = deque(_estimates_beside(path, losses))
     for number, text in enumerate(path.read_bytes().splitlines(), start=1):
         try:
             if text.strip():
-                estimate = next(estimates, None)
+                launches += _next_operators(estimates)
+                estimate = estimates.popleft() if estimates else None
                 launches.append(_to_launch(msgspec.json.decode(text, type=_Line), estimate))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             losses.add(path, "line", f"{path.name}:{number} is not a launch record ({error})")
-    tally = Counter(launch.kernel for launch in launches)
+    launches += _next_operators(estimates)
+    tally = Counter(launch.kernel for launch in launches if launch.work)
     totals = [KernelTotal(kernel=kernel, launches=count) for kernel, count in tally.items()]
     profile = Profile(source=path, clock="emulator", totals=totals, read_launches=lambda: launches)
     return losses.noted_in(profile)
@@ -58,6 +60,12 @@ def _estimates_beside(log: Path, losses: Losses) -> list[LaunchEstimate]:
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         losses.add(path, "line", f"{path.name} holds something other than estimates ({error})")
         return []
+
+
+def _next_operators(estimates: deque[LaunchEstimate]) -> Iterator[Launch]:
+    """Those of torch are among the launches, but have no work and are in no total."""
+    while estimates and estimates[0].is_operator:
+        yield Launch(kernel=Kernel(estimates[0].kernel), estimate=estimates.popleft())
 
 
 def _to_launch(line: _Line, estimate: LaunchEstimate | None) -> Launch:

@@ -83,11 +83,13 @@ class _Trial:
         start = time.perf_counter()
         findings = self._watched_call("first", 0, inputs)
         self._ran.seconds = time.perf_counter() - start
+        first_work = self._kernels.launches, self._use.device_operators
         self._session.begin_own_step("moving the inputs to the device", self._case)
         findings += self._watched_call(
             "second", 1, self._on_device(1) if findings else self._refilled(inputs)
         )
         self._ran.findings += findings
+        self._ran.needs_warm_up = first_work != (self._kernels.launches, self._use.device_operators)
 
     def call_with_other_configs(self) -> None:
         """Any of an autotuner's configs may win on a card. Of many, each case takes its share in turn."""

@@ -13,7 +13,8 @@ _BELOW_PYTHON = torch._C._dispatch_keyset_full_after(torch._C.DispatchKey.Python
 
 
 class InsideOperators(DispatchMode):
-    def __init__(self, own: OwnOperators) -> None:
+    def __init__(self, own: OwnOperators | None) -> None:
+        """Without `own` it enters no operator."""
         super().__init__()
         self._own = own
 
@@ -29,7 +30,7 @@ class InsideOperators(DispatchMode):
         keywords: Mapping[str, Any] | None = None,
     ) -> Any:
         keywords = dict(keywords or {})
-        if not self._own.is_own(operator):
+        if not (self._own and self._own.is_own(operator)):
             return self.on_operator(operator, arguments, keywords)
         given = tensors.tensors_in([tuple(arguments), keywords])
         if not given:

@@ -1,5 +1,6 @@
 """Calls a model under the target's profiler, and keeps some of its outputs for the judge."""
 
+import contextlib
 import random
 import traceback
 from pathlib import Path
@@ -12,6 +13,7 @@ from orchestrator.profiling.collectors.plan import Plan
 from orchestrator.system.jobs import Channel
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Call, Ran, VerifyJob
 from orchestrator.verify.workers import tensors
+from orchestrator.verify.workers.operator_log import logging_operators
 from orchestrator.verify.workers.session import Session
 from orchestrator.verify.workers.variants import load_inputs
 
@@ -22,17 +24,17 @@ _FIRST_FRESH_VARIANT = 2
 def record_profile(job: VerifyJob, channel: Channel) -> None:
     collector = COLLECTORS[job.collector]
     is_timed = collector.cache_policy is not None
-    plan = Plan(budget_seconds=job.timeout) if is_timed else Plan(warmup=0)
     session = Session(job, channel)
     for case in job.cases:
         session.start_case(case)
         configs = session.kernels.chosen_configs
         configs.clear()
-        calls = _Calls(session, case, collector)
-        # A device's profiler needs time beyond the calls, to export what it recorded.
-        seconds = job.timeout + SETUP_SECONDS if is_timed else job.timeout
-        channel.send(Began(f"running {session.name}", seconds, case))
+        plan = Plan(budget_seconds=job.timeout) if is_timed else Plan(warmup=int(case in job.warmed_cases))
         folder = Path(job.profile_dir, str(case))
+        calls = _Calls(session, case, collector, folder)
+        # A device's profiler needs time beyond the calls, to export what it recorded.
+        seconds = job.timeout + SETUP_SECONDS if is_timed else job.timeout * (1 + plan.warmup)
+        channel.send(Began(f"running {session.name}", seconds, case))
         try:
             folder.mkdir(parents=True)
             recorded = collector.record(calls.make_one, folder, plan)
@@ -61,10 +63,11 @@ def record_profile(job: VerifyJob, channel: Channel) -> None:
 class _Calls:
     """Timed calls each get new values. Those and the outputs move by plain copies, which are no kernels."""
 
-    def __init__(self, session: Session, case: int, collector: Collector) -> None:
+    def __init__(self, session: Session, case: int, collector: Collector, folder: Path) -> None:
         self._session = session
         self._case = case
         self._collector = collector
+        self._folder = folder
         self._first_variant = _FIRST_FRESH_VARIANT if collector.cache_policy else 0
         self._made = 0
         self._chance = random.SystemRandom()
@@ -77,7 +80,9 @@ class _Calls:
         self._inputs = tensors.to_device(load_inputs(job, self._case, call.variant), job.device)
         self._session.reset()
         self._collector.prepare_cache()
-        result = self._session.call(self._inputs)
+        operators = logging_operators(self._folder, job.folder, self._session.own_operators, job.device)
+        with contextlib.nullcontext() if self._collector.cache_policy else operators:
+            result = self._session.call(self._inputs)
         self._made += 1
         if job.class_name != "ModelNew":
             return

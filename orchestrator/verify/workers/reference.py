@@ -9,6 +9,8 @@ from typing import Any
 import torch
 
 from orchestrator.model.limits import MOST_CASES
+from orchestrator.model.operator_calls import OperatorCall
+from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.system.jobs import Channel
 from orchestrator.task.model import INPUT_FACTORIES
 from orchestrator.verify.protocol import SETUP_SECONDS, Began, Described, Prepared, VerifyJob
@@ -16,6 +18,7 @@ from orchestrator.verify.workers import models, tensors, traits, variants
 from orchestrator.verify.workers.device import open_device
 from orchestrator.verify.workers.expected import Expected
 from orchestrator.verify.workers.guesses import guess_that_passes, is_sparse_update
+from orchestrator.verify.workers.operator_log import encoded
 from orchestrator.verify.workers.reference_model import Reference
 from orchestrator.verify.workers.resizing import axes_of
 
@@ -89,12 +92,15 @@ def facts_of(job: VerifyJob, case: int, inputs: list[Any], expected: Expected) -
 
 def _expect_cases(job: VerifyJob, channel: Channel, module: ModuleType, cases: range | list[int]) -> None:
     reference = constructed_reference(job, channel, module)
+    is_estimated = COLLECTORS[job.collector].cache_policy is None
     for case in cases:
-        results = []
+        results, operators = [], []
         for variant in (0, 1):
             channel.send(Began("running Model", _seconds(job), case))
-            results.append(reference.expect(variants.load_inputs(job, case, variant)))
+            results.append(reference.expect(variants.load_inputs(job, case, variant), is_estimated))
+            operators.append(reference.operators)
             tensors.save(results[-1], job.expected_file(case, variant))
+        _save_operators(job, case, *operators)
         inputs = variants.load_inputs(job, case, 0)
         facts = facts_of(job, case, inputs, results[0])
         facts.note, facts.neutral_weights = reference.no_float64, reference.neutral_weights
@@ -102,6 +108,18 @@ def _expect_cases(job: VerifyJob, channel: Channel, module: ModuleType, cases: r
         facts.axes = len(axes_of(inputs))
         channel.send(facts)
     tensors.save([reference.weights, sorted(reference.changed_weights)], job.data_file("weights"))
+
+
+def _save_operators(
+    job: VerifyJob, case: int, first: list[OperatorCall] | None, second: list[OperatorCall] | None
+) -> None:
+    """A device warms up first, so what only the first call does is left out."""
+    if first is None or second is None:
+        return
+    repeated = {(call.name, call.file, call.line) for call in second}
+    lasting = [call for call in first if (call.name, call.file, call.line) in repeated]
+    for variant, calls in enumerate((lasting, second)):
+        job.operators_file(case, variant).write_bytes(encoded(calls))
 
 
 def _seconds(job: VerifyJob) -> float:

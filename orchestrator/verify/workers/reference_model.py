@@ -3,15 +3,18 @@
 import contextlib
 import sys
 import traceback
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
+from orchestrator.model.operator_calls import OperatorCall
 from orchestrator.task.checks import spellings_of
 from orchestrator.verify.protocol import VerifyJob
 from orchestrator.verify.workers import models, tensors, weights
 from orchestrator.verify.workers.expected import Expected, expected_as
 from orchestrator.verify.workers.golden import Golden
+from orchestrator.verify.workers.operator_log import OperatorLog
 from orchestrator.verify.workers.shadow.choices import choice_of
 from orchestrator.verify.workers.shadow.run import ShadowRun
 from orchestrator.verify.workers.tensors import Outputs
@@ -31,9 +34,13 @@ class Reference:
         """Those that a call changes. They are put back, so that no call depends on an earlier one."""
         self.no_float64 = None if job.device == "cpu" else "runs only on the device"
         """Why there is no golden result, if there is none."""
+        self.operators: list[OperatorCall] | None = None
+        """Those of the last `expect`, if it was asked to list them and could."""
+        self._lists_operators = False
 
-    def expect(self, inputs: list[Any]) -> Expected:
+    def expect(self, inputs: list[Any], lists_operators: bool = False) -> Expected:
         self._require_inputs(inputs)
+        self.operators, self._lists_operators = None, lists_operators
         expected = self._expect(inputs)
         native = expected["native"]
         if all(output is None for output in native.values()):
@@ -60,8 +67,7 @@ class Reference:
         golden = Golden(self._call, self._model, inputs, dtypes, job.seed)
         if job.device == "cpu" and job.rule == "default" and (expected := golden.by_shadow()):
             return expected
-        # An error of the reference's own comes from here, with a plain traceback.
-        native = self.call(inputs)
+        native = self._native(inputs)
         if job.device != "cpu" or job.rule == "wa-triton":
             return expected_as(native)
         if not torch.equal(torch.get_rng_state(), torch.Generator().manual_seed(job.seed).get_state()):
@@ -74,16 +80,36 @@ class Reference:
                 self.no_float64 = "does not run in float64"
         return expected_as(native)
 
+    def _native(self, inputs: list[Any]) -> Outputs:
+        if self._lists_operators:
+            # Some of torch, such as torch.cond, refuses to be watched.
+            with contextlib.suppress(Exception):
+                return self.call(inputs)
+            self._lists_operators = False
+        # An error of the reference's own comes from here, with a plain traceback.
+        return self.call(inputs)
+
     def _call(
         self, model: Any, inputs: list[Any], run: ShadowRun | None = None, fetch: tensors.Fetch | None = None
     ) -> Outputs:
         models.seed_everything(self._job.seed)
         try:
-            with _without_compiling(), run.watching() if run else contextlib.nullcontext():
+            with _without_compiling(), run.watching() if run else contextlib.nullcontext(), self._listing():
                 result = model(*inputs)
             return tensors.outputs_of(result, inputs, self._job.checks.in_place, fetch)
         finally:
             self._restore_state(model)
+
+    @contextlib.contextmanager
+    def _listing(self) -> Iterator[None]:
+        """Of the runs that an expectation takes, the first to succeed gives the operators."""
+        if not self._lists_operators:
+            yield
+            return
+        log = OperatorLog(self._job.folder, None, self._job.device)
+        with log.recording():
+            yield
+        self.operators, self._lists_operators = log.calls, False
 
     def _restore_state(self, model: Any) -> None:
         held = weights.weights_of(model) if self._state else {}

@@ -21,6 +21,8 @@ class TorchUse:
         self.own = own
         self.operators: dict[str, OperatorUse] = {}
         self.bytes_to_host = 0
+        self.device_operators = 0
+        """In the last call, views included."""
         self.is_inside_heavy = False
         self._folder = folder
         self._from_operators: set[int] = set()
@@ -28,7 +30,7 @@ class TorchUse:
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[None]:
-        self.bytes_to_host = 0
+        self.bytes_to_host = self.device_operators = 0
         self._from_operators.clear()
         with _HeavyFunctions(self), _Operators(self):
             yield
@@ -103,6 +105,7 @@ class _Operators(InsideOperators):
         given = tensors.tensors_in([tuple(arguments), keywords])
         result = operator(*arguments, **keywords)
         self._use.follow(given, result, is_own=False)
+        self._use.device_operators += not all(each.is_cpu for each in (*given, *tensors.tensors_in(result)))
         if not all(tensor.is_cpu for tensor in given):
             fetched = (tensor for tensor in tensors.tensors_in(result) if tensor.is_cpu)
             self._use.bytes_to_host += sum(tensor.numel() * tensor.element_size() for tensor in fetched)

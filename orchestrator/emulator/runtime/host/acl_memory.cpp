@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -26,6 +27,9 @@ PinnedMemory& Pinned() {
   static auto* pinned = new PinnedMemory;
   return *pinned;
 }
+
+// Work within the device that no launch shows.
+std::atomic<size_t> copied_bytes = 0, filled_bytes = 0;
 
 bool IsOnDevice(const void* address) { return AllocationNear(address) != nullptr; }
 
@@ -59,6 +63,7 @@ aclError Copy(void* dst, size_t dst_capacity, const void* src, size_t bytes, acl
     return ACL_ERROR_INVALID_PARAM;
   }
   if (from_device && !to_device) CheckHostRead(src, bytes);
+  if (from_device && to_device) copied_bytes += bytes;
   std::memmove(dst, src, bytes);
   NoteHostWrite(dst, bytes);
   return ACL_SUCCESS;
@@ -67,6 +72,7 @@ aclError Copy(void* dst, size_t dst_capacity, const void* src, size_t bytes, acl
 aclError Fill(void* dst, size_t dst_capacity, int32_t value, size_t bytes) {
   if (dst == nullptr || bytes > dst_capacity) return ACL_ERROR_INVALID_PARAM;
   if (IsOnDevice(dst) && !IsDeviceRange("aclrtMemset", "dst", dst, bytes)) return ACL_ERROR_INVALID_PARAM;
+  if (IsOnDevice(dst)) filled_bytes += bytes;
   std::memset(dst, value, bytes);
   NoteHostWrite(dst, bytes);
   return ACL_SUCCESS;
@@ -222,5 +228,8 @@ aclError aclrtMemsetAsync(void* dst, size_t dst_capacity, int32_t value, size_t 
   };
   return capture::Record(stream, replay) ? ACL_SUCCESS : Fill(dst, dst_capacity, value, bytes);
 }
+
+size_t ascemu_bytes_copied_so_far() { return ascemu::copied_bytes; }
+size_t ascemu_bytes_filled_so_far() { return ascemu::filled_bytes; }
 
 }  // extern "C"

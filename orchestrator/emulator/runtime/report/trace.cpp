@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -151,14 +152,23 @@ void Trace::EndFrame() {
 }
 
 void Trace::Write() {
-  const bool is_written = AppendToFile(path_.c_str(), frames_.packed().data(), frames_.size());
+  errno = ENOSPC;  // A write that falls short sets none.
+  const bool fails = !is_lost_ && !AppendToFile(path_.c_str(), frames_.packed().data(), frames_.size());
   written_bytes_ += frames_.size();
   frames_.Clear();
-  if (is_written || std::exchange(is_given_up_, true)) return;
-  Report(Severity::kUnsupported,
-         {"environment", Site::Unknown(),
-          Format("The trace %s could not be written: %s.", path_.c_str(), std::strerror(errno)),
-          "ASCEND_EMULATOR_TRACE_DIR must name a folder that exists and has room."});
+  if (!fails) return;
+  is_lost_ = is_given_up_ = true;
+  const std::string message =
+      Format("The trace %s could not be written: %s.", path_.c_str(), std::strerror(errno));
+  // Want of room costs only the estimate, and the rest of the run needs the room that the trace took.
+  const bool lacks_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  unlink(path_.c_str());
+  if (lacks_room) {
+    std::fprintf(stderr, "%s\n", message.c_str());
+    return;
+  }
+  Report(Severity::kUnsupported, {"environment", Site::Unknown(), message,
+                                  "ASCEND_EMULATOR_TRACE_DIR must name a folder that can be written to."});
 }
 
 }  // namespace ascemu

@@ -82,6 +82,7 @@ class Trace {
   Packer frames_;
   uint64_t written_bytes_ = 0;
   bool is_given_up_ = false;
+  bool is_lost_ = false;
 };
 
 }  // namespace ascemu

@@ -9,6 +9,7 @@
 #include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -67,6 +68,9 @@ at::Tensor OnHost(const at::Tensor& tensor) {
 // While an operator runs on CPU copies, those copies are our own business and not the program's.
 thread_local bool in_fallback = false;
 
+// Those that a card would launch a kernel for, whichever thread asked.
+std::atomic<long> operators_so_far = 0;
+
 // Calls `visit(address, bytes)` for each contiguous piece of a tensor.
 template <typename Visitor>
 void ForEachPiece(const at::Tensor& tensor, Visitor visit) {
@@ -86,6 +90,7 @@ at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking)
     Synchronize();
   }
   if (dst.numel() == 0) return dst;
+  if (!in_fallback && src.device() == dst.device()) ++operators_so_far;
   if (!in_fallback && !dst.is_privateuseone()) ForEachPiece(OnHost(src), CheckHostRead);
   if (!in_fallback && dst.is_privateuseone()) CheckEverWritten(src.data_ptr());
   const at::Tensor target = OnHost(dst);
@@ -122,6 +127,7 @@ void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   if (!in_fallback) CheckInputs(op.schema().arguments(), *stack);
   // `item()` waits for the device, and so learns of a fault.
   const bool waits = op.operator_name().name == "aten::_local_scalar_dense";
+  if (!in_fallback && !waits) ++operators_so_far;
   const auto restore =
       c10::make_scope_exit([outer = std::exchange(in_fallback, true)] { in_fallback = outer; });
   at::native::cpu_fallback(op, stack);
@@ -180,6 +186,8 @@ TORCH_LIBRARY_IMPL(_, AutogradPrivateUse1, m) {
 
 }  // namespace
 }  // namespace ascemu
+
+extern "C" long ascemu_operators_so_far() { return ascemu::operators_so_far; }
 
 namespace at_npu::native {
 

@@ -26,7 +26,7 @@ from orchestrator.verify.workers.shadow.operators import (
 )
 
 _MARK = 2.0**-42
-_WAYS_OUT = ("numpy", "__array__", "__dlpack__", "data_ptr")
+WAYS_OUT = ("numpy", "__array__", "__dlpack__", "data_ptr")
 
 
 class ShadowRun(DispatchMode):
@@ -194,6 +194,6 @@ class _WaysOut(TorchFunctionMode):
         arguments: Sequence[Any] = (),
         keywords: Mapping[str, Any] | None = None,
     ) -> Any:
-        if getattr(function, "__name__", "") in _WAYS_OUT:
+        if getattr(function, "__name__", "") in WAYS_OUT:
             self._run.has_left_torch |= is_float(arguments[0].dtype)
         return function(*arguments, **(keywords or {}))
