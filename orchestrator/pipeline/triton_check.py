@@ -13,6 +13,7 @@ from orchestrator.build.triton.tiles import Followers, Sizes
 from orchestrator.emulator.device_log import (
     TRITON_FITS_ONLY_VARIABLE,
     TRITON_LAUNCH_LOG_VARIABLE,
+    TRITON_SINGLE_BUFFERED_VARIABLE,
     TRITON_TILE_LOG_VARIABLE,
     TRITON_TILE_TRIALS_VARIABLE,
 )
@@ -53,6 +54,7 @@ def check_triton(context: RunContext, chip: Chip, built: Built) -> None:
     )
     built.findings = [*checked.findings, *obstacles]
     built.variables[TRITON_FITS_ONLY_VARIABLE] = json.dumps(checked.fits_only)
+    built.variables[TRITON_SINGLE_BUFFERED_VARIABLE] = " ".join(checked.single_buffered)
     if not context.has_card:
         built.overflows = partial(_overflows, context, chip, compiler)
     record.run.kernels = record.run.kernels or checked.kernels

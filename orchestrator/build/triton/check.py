@@ -21,6 +21,8 @@ class Checked:
     findings: list[Finding] = field(default_factory=list)
     fits_only: dict[str, list[str]] = field(default_factory=dict)
     """For each autotune config that fails somewhere, the calls in which a card could still choose it."""
+    single_buffered: list[str] = field(default_factory=list)
+    """The identities of the launches that fit only without multi-buffering."""
 
 
 def check_launches(
@@ -35,6 +37,9 @@ def check_launches(
     rows = (_row(each, outcomes[key], chip, workspace) for key, each in every.items())
     checked = Checked(kernels=list({repr(row): row for row in rows}.values()))
     checked.fits_only = _fits_only(launches, outcomes)
+    checked.single_buffered = [
+        each.identity for key, each in every.items() if outcomes[key].lost_multibuffering
+    ]
     # For each kernel, and each config that is not alone, the failure that is furthest from fitting.
     worst: dict[tuple[object, ...], tuple[Specialisation, Outcome, bool]] = {}
     for launch in launches:

@@ -21,6 +21,8 @@ class Specialisation:
     config: str | None = None
     call: str = ""
     """The arguments that the autotuner was given."""
+    identity: str = ""
+    """By which the interpreter knows it again."""
 
     @property
     def name(self) -> str:
@@ -68,9 +70,13 @@ def read_launches(lines: Iterable[str]) -> list[list[Specialisation]]:
 
 
 def _specialisation(
-    places: list[tuple[str, int]], config: str | None = None, call: str = "", **request: Any
+    places: list[tuple[str, int]],
+    config: str | None = None,
+    call: str = "",
+    identity: str = "",
+    **request: Any,
 ) -> Specialisation:
-    return Specialisation(request, places, config, call)
+    return Specialisation(request, places, config, call, identity)
 
 
 def _constants(request: dict[str, Any]) -> list[tuple[str, dict[str, Any], str]]:

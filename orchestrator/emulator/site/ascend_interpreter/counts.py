@@ -41,18 +41,24 @@ def counting(function: Any, programs: int, given: Mapping[str, Any]) -> Iterator
             yield
     finally:
         accesses.listener, builder.create_dot = None, dot
-    append_line(_LOG_VARIABLE, counts.record(function, programs) | ({"trace": trace} if trace else {}))
+    append_line(_LOG_VARIABLE, counts.record(function, programs) | trace)
 
 
-def _tracing(kernel: str, programs: int, given: Mapping[str, Any]) -> contextlib.AbstractContextManager[str]:
-    if not (folder := os.environ.get(_TRACE_VARIABLE)):
-        return contextlib.nullcontext("")
+def is_tracing() -> bool:
+    return _TRACE_VARIABLE in os.environ
+
+
+def _tracing(
+    kernel: str, programs: int, given: Mapping[str, Any]
+) -> contextlib.AbstractContextManager[dict[str, object]]:
+    if not is_tracing():
+        return contextlib.nullcontext({})
     try:
         from .tracing import tracing
     except ModuleNotFoundError as error:
         log({"note": f"{kernel} has no estimate, since {sys.executable} cannot import {error.name}."})
-        return contextlib.nullcontext("")
-    return tracing(folder, kernel, programs, given)
+        return contextlib.nullcontext({})
+    return tracing(os.environ[_TRACE_VARIABLE], kernel, programs, given)
 
 
 @contextlib.contextmanager

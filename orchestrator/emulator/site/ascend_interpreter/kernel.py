@@ -11,7 +11,7 @@ import triton
 from triton.runtime import interpreter
 
 from . import offsets, races, specialisations, tile_trials, undefined
-from .counts import counting
+from .counts import counting, is_tracing
 from .memory import note_writes
 from .programs import Programs
 from .regions import pointer_to, regions
@@ -71,6 +71,8 @@ class Kernel(interpreter.InterpretedFunction):  # type: ignore[misc]
         bound = self.signature.bind(*arguments, **keywords)
         bound.apply_defaults()
         specialisations.record(self, bound.arguments, options)
+        if is_tracing() and specialisations.has_lost_multibuffering(self, bound.arguments, options):
+            options["multibuffer"] = False
         regions.clear()
 
         def launch(arguments: Mapping[str, Any], growth: Mapping[int, int]) -> int:

@@ -2,7 +2,9 @@
 
 import ast
 import contextlib
+import hashlib
 import inspect
+import json
 import os
 import sys
 import textwrap
@@ -17,6 +19,7 @@ from .reporting import append_line
 
 _LOG_VARIABLE = "ASCEND_TRITON_LAUNCH_LOG"
 _DRY_RUN_VARIABLE = "ASCEND_TRITON_DRY_RUN"
+_SINGLE_BUFFERED_VARIABLE = "ASCEND_TRITON_SINGLE_BUFFERED"
 _TRITON_MODULES = (
     "triton.language",
     "triton.language.math",
@@ -69,6 +72,19 @@ def element_type(tensor: Any) -> str:
 def record(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> None:
     if not is_recording():
         return
+    if _held_back:
+        _held_back[-1].append(_describe(kernel, arguments, options))
+    else:
+        append_line(_LOG_VARIABLE, [_describe(kernel, arguments, options)])
+
+
+def has_lost_multibuffering(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
+    """As the compiler found, when it was given this launch."""
+    lost = os.environ.get(_SINGLE_BUFFERED_VARIABLE, "").split()
+    return bool(lost) and _describe(kernel, arguments, options)["identity"] in lost
+
+
+def _describe(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     sources = _Sources(kernel)
     described = {name: _argument(kernel, name, value, sources) for name, value in arguments.items()}
     simple = {
@@ -76,16 +92,9 @@ def record(kernel: Any, arguments: Mapping[str, Any], options: Mapping[str, Any]
         for name, value in options.items()
         if isinstance(value, bool | int | str) and name != "stream"
     }
-    launch = {
-        "functions": sources.functions,
-        "places": sources.places,
-        "arguments": described,
-        "options": simple,
-    }
-    if _held_back:
-        _held_back[-1].append(launch)
-    else:
-        append_line(_LOG_VARIABLE, [launch])
+    request = {"functions": sources.functions, "arguments": described, "options": simple}
+    identity = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:16]
+    return request | {"places": sources.places, "identity": identity}
 
 
 def _argument(kernel: Any, name: str, value: Any, sources: "_Sources") -> dict[str, Any]:

@@ -31,14 +31,16 @@ _launches = itertools.count(1)
 
 
 @contextlib.contextmanager
-def tracing(folder: str, kernel: str, programs: int, given: Mapping[str, Any]) -> Iterator[str]:
-    """Gives the name of the trace's file."""
+def tracing(folder: str, kernel: str, programs: int, given: Mapping[str, Any]) -> Iterator[dict[str, object]]:
+    """Gives what the launch log is to say of it, which is filled in at the end."""
     path = Path(folder) / f"{os.getpid()}-triton-{next(_launches):08}.trace"
     with path.open("wb") as file:
         recorder = Recorder(file, kernel, programs, is_multibuffered=bool(given.get("multibuffer", True)))
-        with _observing(Operations(recorder, Allocations(given.values()))):
-            yield path.name
+        operations, said = Operations(recorder, Allocations(given.values())), dict[str, object]()
+        with _observing(operations):
+            yield said
         recorder.finish()
+    said.update(trace=path.name, lines=operations.transfers.lines())
 
 
 @contextlib.contextmanager

@@ -77,7 +77,12 @@ class Worker:
 
     def do(self, work: Work, spot: Spot, holds_scalar: bool = False) -> Issued:
         """Unless it has been done. `spot` needs it."""
-        if work.issued is None:
+        if work.issued is None and work.steps[0].api == "Arange":
+            (api, pipe, repeats, footprints), ranges = work.steps[0], self._recorder.program.ranges
+            if repeats not in ranges:
+                ranges[repeats] = self._recorder.issue(spot, api, pipe, footprints, (), repeats)
+            work.issued = ranges[repeats]
+        elif work.issued is None:
             spot = work.spot or spot
             needs = [self.for_vectors(each, spot) for each in work.operands]
             for step in work.steps:

@@ -55,8 +55,10 @@ class Program:
         """The last instruction before the first pipe last waited for the second."""
         self.releases: dict[Site, list[int]] = {}
         """The links of the signals that free each site's other buffer."""
-        self.stored: dict[int, tuple[int, int, Issued]] = {}
-        """By allocation, the range of offsets that it has written, and the last store."""
+        self.stored: dict[object, Issued] = {}
+        """The last store through each argument."""
+        self.ranges: dict[int, Issued] = {}
+        """By their repeats. The compiler takes them out of loops."""
 
 
 class Recorder:
@@ -97,6 +99,7 @@ class Recorder:
         needs: Iterable[Issued],
         amount: int = 0,
         holds_scalar: bool = False,
+        times: int = 1,
     ) -> Issued:
         """It starts once `needs` have finished, and the buffer for its result is free."""
         program, site, waits = self.program, self._site(spot, api), 0
@@ -107,8 +110,7 @@ class Recorder:
                 continue
             if other is not pipe and pipe is not Pipe.S and pipe not in source.readers:
                 source.readers.append(pipe)
-            # Only the vector pipe starts an instruction before it has the result of its last.
-            if (other is not pipe or pipe is Pipe.V) and number > program.awaited[pipe, other]:
+            if number > program.awaited[pipe, other]:
                 program.awaited[pipe, other] = program.issued
                 waits |= 1 << other
         if site.readers:
@@ -116,7 +118,7 @@ class Recorder:
         program.events.append(
             Event(
                 *(Kind.WORK, program.block, CoreKind.VECTOR, pipe, site.call, 0, amount, waits),
-                *(int(holds_scalar), footprints),
+                *(int(holds_scalar), footprints, times),
             )
         )
         if len(program.events) >= _FRAME_EVENTS:

@@ -26,7 +26,7 @@ _BASIC = _table(
         "fmul mul fneg": "Mul",
         "fdiv precise_divf approx_divf": "Div",
         "sdiv udiv": "Cast Cast Div Cast",
-        "srem urem": "Cast Cast Fmod Cast",
+        "srem urem": "Div Mul Sub",
         "frem fmod": "Fmod",
         "minsi minui minimumf minnumf": "Min",
         "maxsi maxui maximumf maxnumf": "Max",
@@ -70,9 +70,11 @@ _MATHEMATICS = _table(
     }
 )
 ELEMENTWISE = _BASIC | _MATHEMATICS
-NEED_THE_VECTOR_UNIT = frozenset(_MATHEMATICS)
+NEED_THE_VECTOR_UNIT = frozenset((*_MATHEMATICS, "fdiv", "precise_divf", "approx_divf"))
 """Even for a scalar."""
 _DIVISIONS = ("sdiv", "udiv", "srem", "urem")
+_FOR_AN_INDEX = ("Compare", "Select", "ReduceMax", "ReduceMax")
+_LOOP_NAMES = dict(zip(_DIVISIONS, ("Div", "Div", "Mod", "Mod"), strict=True))
 _SCALAR_DIVISION = 30  # Assumed, in scalar instructions.
 
 
@@ -121,7 +123,9 @@ def elementwise(name: str, elements: int, types: tuple[str, ...], blocks: int, i
             return tuple(vector(api, math.ceil(elements / 16), 2, blocks) for api in apis)
         apis, width = ("Cast", *apis, "Cast"), 2
     elif _falls_back(name, types, blocks) and not is_950:
-        return (scalar_loop(apis[0] if len(apis) == 1 else name, elements, blocks),)
+        return (scalar_loop(apis[0] if len(apis) == 1 else _LOOP_NAMES.get(name, name), elements, blocks),)
+    elif name in ORDERINGS and width == 4 and "int" in types[1] and not is_950:
+        apis = ("Max", "Compare")  # It can compare these only for equality.
     elif "bf16" in types and name not in (*CASTS, "select") and not is_950:
         apis, width = (*["Cast"] * blocks, *apis, "Cast"), 4
     return tuple(vector(api, elements, width, 1 if api == "Cast" else min(blocks, 2)) for api in apis)
@@ -129,22 +133,24 @@ def elementwise(name: str, elements: int, types: tuple[str, ...], blocks: int, i
 
 @cache
 def reduction(shape: tuple[int, ...], axis: int | None, dtype: str, api: str, is_950: bool) -> Steps:
-    """`api` combines two elements, and is "Argmax" or "Argmin" if the index is wanted too."""
+    """`api` combines two elements, and is "Argmax" if the index is wanted too."""
     elements, width = math.prod(shape), 4 if dtype == "bf16" else max(width_of(dtype), 2)
     length = elements if axis is None else shape[axis]
     is_integer, with_index = "int" in dtype, api.startswith("Arg")
     if not is_950 and is_integer and (width == 8 or with_index):
         return (scalar_loop("a reduction", elements, 2),)
-    passes = [vector(each, elements, width, 2) for each in ("Compare", "Select", "Select") if with_index]
+    # For an index, a second reduction looks for NaN.
+    passes = [vector(each, elements, width) for each in _FOR_AN_INDEX if with_index]
     if dtype == "bf16":
         passes.append(vector("Cast", elements, width))
-    combine = "Max" if with_index else api
+    if with_index:
+        return tuple(passes)
     if axis is not None and math.prod(shape[axis:]) > length:
-        return (*passes, vector(combine, elements, width, 2))
+        return (*passes, vector(api, elements, width, 2))
     # Each row is folded into one repeat, and that into one element.
     rows, lanes = elements // length, REPEAT_BYTES // width
     if length > lanes:
-        passes.append(vector(combine, elements - rows * lanes, width, 2))
+        passes.append(vector(api, elements - rows * lanes, width, 2))
     return (*passes, vector("WholeReduceSum" if api == "Add" else "WholeReduceMax", rows * lanes, width))
 
 
@@ -189,8 +195,6 @@ def _falls_back(name: str, types: tuple[str, ...], blocks: int) -> bool:
     """To a scalar loop, on the 910B."""
     if name in CASTS or name in ("and", "or", "xor"):
         return False
-    if max(map(width_of, types)) == 8 or name == "umulhi":
+    if max(map(width_of, types)) == 8 or name in ("umulhi", "srem", "urem"):
         return True
-    if name in ORDERINGS:
-        return any(each.endswith("int32") for each in types)
     return name in ("shl", "lshr", "ashr") and blocks > 1

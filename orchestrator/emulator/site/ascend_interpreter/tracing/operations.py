@@ -31,7 +31,7 @@ _COMBINATIONS = {"sum": "Add", "argm": "Argmax", "max": "Max", "min": "Min"}
 class Operations:
     def __init__(self, recorder: Recorder, allocations: Allocations) -> None:
         self._recorder, self._worker = recorder, Worker(recorder)
-        self._transfers = transfers = Transfers(recorder, self._worker, allocations)
+        self.transfers = transfers = Transfers(recorder, self._worker, allocations)
         self._is_950 = chip().npu_arch != "dav-2201"
         self._inner_operations: int | None = None
         """Counts in place of charging, while the interpreter takes apart one operation of the chip."""
@@ -68,10 +68,14 @@ class Operations:
         )
 
         def observe(*values: Any) -> None:
-            if self._inner_operations is None:
-                see(*values)
-            else:
+            if self._inner_operations is not None:
                 self._inner_operations += 1
+                return
+            try:
+                see(*values)
+            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+                # The kernel is not at fault, and keeps its verdict.
+                self._recorder.refuse(f"the model cannot follow its {name}: {error!r}")
 
         return observe
 

@@ -1,7 +1,6 @@
 """Loads, stores and atomics: copies in bursts where addresses have constant steps, and else scalar loops."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -17,13 +16,17 @@ from .events import Issued, Recorder, Spot
 
 _UB_BLOCK_BYTES = 32
 _SCALAR_LINE_BYTES = 64
-_FOR_EACH_ROW = 60  # Scalar instructions that find a gathered row and start its copy. Assumed.
+_FOR_EACH_COPY = 60  # The scalar instructions that start one in a loop. Assumed.
 _MOST_FOOTPRINTS = 1024
+
+Series = tuple[int, int, int, int]
+"""Of bursts: where the first starts, the bytes of each, how many they are, and their stride."""
 
 
 class Transfers:
     def __init__(self, recorder: Recorder, worker: Worker, allocations: Allocations) -> None:
         self._recorder, self._worker, self._allocations = recorder, worker, allocations
+        self._counts: dict[tuple[str, str, int], list[int]] = {}
         self.pads = True
         """Whether the next load fills the lanes that it masks off."""
 
@@ -81,45 +84,62 @@ class Transfers:
         passes: int = 1,
     ) -> Issued:
         recorder, width = self._recorder, max(1, pointers.get_element_ty().primitive_bitwidth // 8)
-        pipe = Pipe.MTE3 if writes else Pipe.MTE2
+        pipe = Pipe.MTE3 if writes else Pipe.S if pointers.data.size == 1 else Pipe.MTE2
         if not box.size:
-            return recorder.issue(spot, api, Pipe.S if pointers.data.size == 1 else pipe, [], needs)
-        block = block_of(pointers)
-        irregular = block.irregular if block else 0
-        # The compiler loops over the last irregular axis, and all before it.
-        looped = box.ndim - (irregular & -irregular).bit_length() + 1 if irregular else 0
+            return recorder.issue(spot, api, pipe, [], needs)
+        # The compiler cannot tell the places in a tensor apart, so any access waits for the last store.
+        stored = recorder.program.stored
+        needs = [*needs, stored[pointers.region]] if pointers.region in stored else needs
+        looped = _looped_axes(pointers, width)
+        turns, in_ub = math.prod(pointers.data.shape[:looped]), []
+        if looped:
+            sources, operations = self._worker.by_element(pointers.block.work, spot)
+            needs, in_ub = needs + sources, lowering.scalar_loop(api, turns, len(sources)).footprints
+            is_copied = writes or looped < box.ndim
+            recorder.program.scalar_work += turns * (operations + _FOR_EACH_COPY * is_copied)
+            api += " by element" if looped == box.ndim else " by row"
+            if is_copied:
+                recorder.issue(spot, api, Pipe.S, in_ub, needs if looped == box.ndim else sources)
+                in_ub = []
+            else:
+                pipe = Pipe.S
         allocation, base = self._allocations.around(int(box.flat[0]))
-        if block and looped:
-            sources, operations = self._worker.by_element(block.work, spot)
-            turns, row = math.prod(pointers.data.shape[:looped]), math.prod(pointers.data.shape[looped:])
-            if row == 1 or row * width % _UB_BLOCK_BYTES:
-                recorder.program.scalar_work += turns * row * operations
-                loop = lowering.scalar_loop(api, turns * row, len(sources))
-                parts = [
-                    Footprint(Space.GM, int(writes), 1, allocation, *each) for each in _spread(box, base)
-                ]
-                return recorder.issue(
-                    spot, loop.api, Pipe.S, loop.footprints + parts * passes, sources + needs
-                )
-            recorder.program.scalar_work += turns * (operations + _FOR_EACH_ROW)
-            loop = lowering.scalar_loop(f"{api} of rows", turns, len(sources))
-            recorder.issue(spot, loop.api, Pipe.S, loop.footprints, sources)
-        elif pointers.data.size == 1 and not writes:
-            pipe = Pipe.S
-        starts, length, pieces, stride = _bursts(box, looped, width)
         parts = [
             Footprint(Space.GM, int(writes), 1, allocation, start - base, length, pieces, stride)
-            for start in starts
+            for start, length, pieces, stride in (
+                _spread(box, width) if looped == box.ndim else _bursts(box, looped, width)
+            )
         ]
-        low, high = min(starts) - base, max(starts) - base + (pieces - 1) * stride + length
-        stored = recorder.program.stored.get(allocation)
-        if stored and not writes and low < stored[1] and stored[0] < high:
-            needs = [*needs, stored[2]]
-        issued = recorder.issue(spot, api, pipe, parts * passes, needs)
+        self._count(api, spot, parts)
+        times = math.prod(box.shape[:looped]) if writes else 1
+        issued = recorder.issue(spot, api, pipe, in_ub + parts * passes, needs, times=times)
         if writes:
-            low, high = (min(low, stored[0]), max(high, stored[1])) if stored else (low, high)
-            recorder.program.stored[allocation] = low, high, issued
+            stored[pointers.region] = issued
         return issued
+
+    def lines(self) -> list[dict[str, object]]:
+        """For the launch log."""
+        return [
+            {"api": api, "file": file, "line": line, "single_buffer_uses": 0}
+            | dict(zip(("calls", "gm_pieces", "gm_bytes"), counts, strict=True))
+            for (api, file, line), counts in self._counts.items()
+        ]
+
+    def _count(self, api: str, spot: Spot, parts: list[Footprint]) -> None:
+        counts = self._counts.setdefault((api, spot.file, spot.line), [0, 0, 0])
+        counts[0] += 1
+        for part in parts:
+            counts[1] += part.pieces
+            counts[2] += part.pieces * part.bytes
+
+
+def _looped_axes(pointers: Any, width: int) -> int:
+    """The last irregular axis and all before it, or all if that would leave rows that are not aligned."""
+    block, shape = block_of(pointers), pointers.data.shape
+    if not (block and block.irregular) or pointers.data.size == 1:
+        return 0
+    looped: int = len(shape) - (block.irregular & -block.irregular).bit_length() + 1
+    return len(shape) if math.prod(shape[looped:]) * width % _UB_BLOCK_BYTES else looped
 
 
 def _selector(mask: Any, other: Any = None) -> list[Work]:
@@ -147,8 +167,7 @@ def _box(pointers: Any, mask: Any) -> Array:
     return box
 
 
-def _bursts(box: Array, looped: int, width: int) -> tuple[Sequence[int], int, int, int]:
-    """Where each series of bursts starts, the bytes of a burst, how many a series has, and their stride."""
+def _bursts(box: Array, looped: int, width: int) -> list[Series]:
     origin = (0,) * box.ndim
     first, lowest, axes = box.item(origin), 0, []
     for axis in range(looped, box.ndim):
@@ -163,19 +182,19 @@ def _bursts(box: Array, looped: int, width: int) -> tuple[Sequence[int], int, in
     while axes and axes[-1][0] == stride * pieces:
         pieces *= axes.pop()[1]
     if not (looped or axes):
-        return [first + lowest], length, pieces, stride
+        return [(first + lowest, length, pieces, stride)]
     starts = box[(slice(None),) * looped + origin[looped:]].ravel() + lowest
     for step, count in axes:
         starts = numpy.add.outer(starts, step * numpy.arange(count)).ravel()
     # Of very many series, some stand for their neighbours too.
     together = math.ceil(starts.size / _MOST_FOOTPRINTS)
-    return starts[::together].tolist(), length, pieces * together, stride or length
+    return [(start, length, pieces * together, stride or length) for start in starts[::together].tolist()]
 
 
-def _spread(box: Array, base: int) -> list[tuple[int, int, int, int]]:
-    """Scalar accesses that change the cache's line as often, over the same range, as footprints have them."""
+def _spread(box: Array, width: int) -> list[Series]:
+    """Stands for accesses in any order: they change the cache's line as often, over the same range."""
     lines = box.ravel() // _SCALAR_LINE_BYTES
     changes = 1 + int(numpy.count_nonzero(lines[1:] != lines[:-1]))
     first, last = int(box.min()), int(box.max())
-    moving = (first - base, 1, changes, (last - first) // max(changes - 1, 1))
-    return [moving, (last - base, 1, box.size - changes, 0)]
+    moving = (first, width, changes, (last - first) // max(changes - 1, 1))
+    return [moving, (last, width, box.size - changes, 0)]
