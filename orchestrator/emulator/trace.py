@@ -39,6 +39,8 @@ class Launch(msgspec.Struct, array_like=True, frozen=True):
     blocks: int
     cores: int = 0
     """How many blocks can run at once."""
+    has_auto_sync: int = 0
+    """Whether the compiler puts barriers between vector instructions."""
 
 
 class Call(msgspec.Struct, array_like=True, frozen=True):
@@ -61,6 +63,8 @@ class Footprint(msgspec.Struct, array_like=True, frozen=True):
     pieces: int
     stride: int
     bypasses_l2: int = 0
+    continues: int = 0
+    """How many footprints back the same operand had its last. 0 for its first."""
 
 
 class Event(msgspec.Struct, array_like=True, frozen=True):

@@ -113,7 +113,11 @@ Moment Core::ImpliedStart(Moment earliest) {
   return earliest;
 }
 
-Moment Core::StartOfWork() { return ImpliedStart(Later(scalar_, pipes_[event_.pipe].free)); }
+Moment Core::StartOfWork() {
+  // The compiler cannot tell buffers apart, so its barriers also stand between independent instructions.
+  if (event_.pipe == kVector && launch_.trace.has_auto_sync) event_.implied_waits |= 1 << kVector;
+  return ImpliedStart(Later(scalar_, pipes_[event_.pipe].free));
+}
 
 void Core::Work(Moment start) {
   Transfer taken;

@@ -9,7 +9,7 @@ constexpr int64_t kMostBlocks = 1 << 20;
 constexpr int64_t kMostCores = 1 << 10;
 constexpr int64_t kLargest = int64_t{1} << 40;
 constexpr size_t kEventFields = 11;
-constexpr size_t kFootprintFields = 9;
+constexpr size_t kFootprintFields = 10;
 // By DType.
 constexpr int kElementBytes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 4, 1};
 
@@ -37,6 +37,7 @@ void Unpack(Unpacker& from, Footprint& part) {
   part.pieces = from.Count(kLargest);
   part.stride = from.Integer();
   part.bypasses_l2 = from.Integer();
+  part.continues = from.Count(kLargest);
 }
 
 }  // namespace
@@ -51,11 +52,12 @@ TraceFile::TraceFile(const std::string& path) {
   Frame frame = FrameAt(0);
   Read(frame, content);
   Unpacker header(content);
-  header.ExpectItems(4);
+  header.ExpectItems(5);
   kernel = header.Text();
   header.Text();
   frames_of_block.resize(header.Count(kMostBlocks));
   cores = header.Count(kMostCores);
+  has_auto_sync = header.Integer();
   if (cores == 0 || frames_of_block.empty()) RefuseDamaged();
   while (frame.offset + frame.bytes < size_) {
     frame = FrameAt(frame.offset + frame.bytes);

@@ -31,6 +31,7 @@ struct Footprint {
   int64_t pieces;
   int64_t stride;
   bool bypasses_l2;
+  size_t continues;
 
   int64_t OffsetOf(int64_t piece) const { return offset + piece * stride; }
 };
@@ -62,6 +63,7 @@ class TraceFile {
 
   std::string kernel;
   int64_t cores = 0;
+  bool has_auto_sync = false;
   std::vector<Call> calls;
   std::vector<std::vector<Frame>> frames_of_block;
 

@@ -51,8 +51,9 @@ void EventRecord::Touch(const Footprint& piece) {
     return earlier.role == piece.role && earlier.view == piece.view && earlier.writes == piece.writes;
   });
   if (last != oldest && Continue(*last, piece)) return;
+  const int32_t continues = last != oldest ? last - footprints.rbegin() + 1 : 0;
   if (footprints.empty()) footprints.reserve(4);
-  footprints.push_back(piece);
+  footprints.emplace_back(piece).continues = continues;
 }
 
 std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, long number) {
@@ -61,7 +62,7 @@ std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, long number
   auto trace = std::make_unique<Trace>(Format("%s/%d-%08ld.trace", folder, getpid(), number));
   const Chip& chip = CurrentChip();
   Packer header;
-  header.Array(kernel.name, chip.soc, kernel.blocks, chip.vector_cores);
+  header.Array(kernel.name, chip.soc, kernel.blocks, chip.vector_cores, kernel.has_auto_sync);
   trace->frames_.Length(header.size());
   trace->frames_.Append(header.packed());
   return trace;
@@ -129,7 +130,7 @@ void Trace::Pack(uint64_t call, const EventRecord& event) {
   events_.ArrayOf(event.footprints.size());
   for (const Footprint& part : event.footprints) {
     events_.Array(static_cast<int>(part.space), part.writes, static_cast<int>(part.type), part.allocation,
-                  part.offset, part.bytes, part.pieces, part.stride, part.bypasses_l2);
+                  part.offset, part.bytes, part.pieces, part.stride, part.bypasses_l2, part.continues);
   }
   events_.Value(event.times);
   ++event_count_;

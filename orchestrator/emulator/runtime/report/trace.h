@@ -32,6 +32,7 @@ struct Footprint {
   bool bypasses_l2 = false;
   int64_t pieces = 1;
   int64_t stride = 0;
+  int32_t continues = 0;
 };
 
 struct EventRecord {
