@@ -14,7 +14,7 @@ from orchestrator.system.files import replacing
 MARK = "estimatedByNpuOrchestrator"
 """The first key of the file, by which no reader takes it for a device's."""
 
-_PROCESS = "Estimated by the emulator, not measured"
+_PROCESS = "Emulator's estimate"
 _MOST_BARS = 200_000
 _WORK, _STALL, _LAUNCH = "estimated work", "estimated stall", "estimated launch"
 
