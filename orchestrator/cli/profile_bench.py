@@ -7,6 +7,7 @@ from orchestrator.cli.printing import print_document
 from orchestrator.cli.target_options import (
     add_build_options,
     add_remote_options,
+    add_start_option,
     add_target_options,
     options_of,
 )
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, help="for cases that have none (default: 0)")
     add("--timeout", metavar="SECONDS", type=float, help="limit for the case")
     add("--strict", action="store_true", default=None, help="warnings fail the run")
+    add_start_option(parser)
     add_build_options(parser)
     add_remote_options(parser)
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import msgspec
 
+from orchestrator.model.call_summary import Advice
+from orchestrator.model.estimate import Estimate
 from orchestrator.model.findings import Finding
 from orchestrator.system.cache import cache_dir, digest
 from orchestrator.system.files import read_source
@@ -121,6 +123,15 @@ class Workspace:
                 if (own := self.task_path(caller.file))
             ),
         )
+
+    def rename_files(self, advice: Iterable[Advice], estimates: Iterable[Estimate | None]) -> None:
+        """From the copy's names to the user's. A place outside their files is dropped."""
+        for piece in advice:
+            piece.file = self.task_path(piece.file) if piece.file else None
+            piece.line = piece.line if piece.file else None
+        for line in (line for estimate in estimates if estimate for line in estimate.lines):
+            line.file = self.task_path(line.file) if line.file else None
+            line.line, line.text = (line.line, line.text) if line.file else (None, None)
 
     def _remove_others(self, folder: Path, files: Collection[str], kept: Collection[str]) -> list[str]:
         removed = []

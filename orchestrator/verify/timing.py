@@ -175,12 +175,7 @@ def _summaries(attempt: Attempt, subject: Subject) -> dict[int, CallSummary]:
 
 
 def _in_task_terms(summary: CallSummary, workspace: Workspace) -> CallSummary:
-    for advice in summary.advice:
-        advice.file = workspace.task_path(advice.file) if advice.file else None
-        advice.line = advice.line if advice.file else None
-    for line in summary.estimate.lines if summary.estimate else ():
-        line.file = workspace.task_path(line.file) if line.file else None
-        line.line, line.text = (line.line, line.text) if line.file else (None, None)
+    workspace.rename_files(summary.advice, [summary.estimate])
     return summary
 
 

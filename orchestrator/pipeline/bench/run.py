@@ -12,10 +12,14 @@ from pathlib import Path
 import msgspec
 
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, read_device_log
+from orchestrator.emulator.estimates.costs import costs_of
+from orchestrator.emulator.estimates.recording import Estimator
+from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.errors import InfraError, UsageError
+from orchestrator.model.estimate import TRACES_NAME
 from orchestrator.model.events import Listener, noting
 from orchestrator.model.findings import Finding, errors_in
-from orchestrator.model.options import Options, layered
+from orchestrator.model.options import Options, layered, start_of, unused_start_note
 from orchestrator.model.results import Run
 from orchestrator.pipeline.bench.case_job import CaseJob, Recorded
 from orchestrator.pipeline.bench.header import read_header
@@ -28,6 +32,7 @@ from orchestrator.pipeline.reply import Reply
 from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.collectors.msprof import under_msprof
 from orchestrator.profiling.collectors.ncu import NCU_LOG_NAME, under_ncu
+from orchestrator.profiling.estimated_timeline import write_timeline
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.ncu import program as ncu
 from orchestrator.profiling.recording import summarize_recording
@@ -67,6 +72,7 @@ def run_bench(job: BenchJob, listener: Listener) -> BenchResult:
     with contextlib.ExitStack() as lock:
         if has_project or (task.backend == "ttx" and task.reference.is_file()):
             bench.record.stage("build", lambda: bench.build(lock))
+        lock.callback(bench.remove_traces)
         bench.record.stage("profile", bench.profile)
     run = bench.record.conclude()
     return msgspec.structs.replace(bench.result, outcome=run.outcome, findings=run.findings)
@@ -80,6 +86,7 @@ class _Bench:
         self._folder = folder = new_folder(make_output_folder(job.out, task), job.case_id)
         options = layered(job.options, task.options)
         self._building, self._verifying = settings_of(options)
+        self._start = start_of(options)
         self._workspace = Workspace(task.directory)
         self._log = folder / "profile.log"
         run = Run(
@@ -138,14 +145,32 @@ class _Bench:
             yield self._workspace.in_task_terms(_failure(reply, completed))
             return
         policy = COLLECTORS[self.result.collector].cache_policy
+        if policy is None:
+            self._estimate()
         self.result.call = summarize_recording(self._folder, reply.calls, policy, reply.host_us)
         if self.result.call.status == "no_kernel":
-            hint = "Put its inputs on the device. The emulator does not count torch's own operators."
+            hint = "Put its inputs on the device. On the emulator, torch's own operators are not enough."
             yield Finding(kind="no_kernel", message="The bench case launches no kernel.", hint=hint)
             return
         self.result.report = self._report(self._job.target_op)
-        for advice in (*self.result.call.advice, *self.result.report.advice):
-            advice.file = self._workspace.task_path(advice.file) if advice.file else None
+        call, report = self.result.call, self.result.report
+        if policy and self._start != "warm":
+            report.notes.append(unused_start_note(self._start))
+        rows = filter(None, [call, report, report.target_estimate, *report.kernel_estimates])
+        self._workspace.rename_files([*call.advice, *report.advice], (row.estimate for row in rows))
+
+    def remove_traces(self) -> None:
+        """They can take gigabytes, and those of a case that failed have not been replayed."""
+        shutil.rmtree(self._folder / TRACES_NAME, ignore_errors=True)
+
+    def _estimate(self) -> None:
+        program, chip = self._place.environment.replay_program, self._place.chip
+        if program is None or chip is None:
+            return
+        with Replayer(program) as replayer:
+            work = Estimator(replayer, costs_of(chip), self._start).estimate(self._folder)
+        if work and all(each.estimate().estimate for each in work):
+            write_timeline(self._folder, (each.timeline() for each in work), self._workspace.task_path)
 
     def _run_worker(self, scratch: Path) -> tuple[Recorded | Failure | None, process.Completed]:
         environment = self._place.environment

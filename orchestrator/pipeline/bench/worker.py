@@ -1,5 +1,6 @@
 """Runs one bench case under a collector, in the target's environment."""
 
+import contextlib
 import signal
 import sys
 import traceback
@@ -16,7 +17,9 @@ from orchestrator.profiling.collectors import COLLECTORS
 from orchestrator.profiling.host_time import HostTimer
 from orchestrator.verify.workers.device import load_backend, open_device
 from orchestrator.verify.workers.entry import describe_error
+from orchestrator.verify.workers.kernels import OwnOperators
 from orchestrator.verify.workers.models import import_path, seed_everything
+from orchestrator.verify.workers.operator_log import logging_operators
 
 _HOOKS = ("build_operator_api", "build_bench_cases", "build_bench_case_fn")
 _NEVER_OFF = ("msprof", "ncu")
@@ -44,6 +47,7 @@ def _record(job: CaseJob, reply: Recorded) -> None:
     sys.dont_write_bytecode = True
     sys.path[:0] = dict.fromkeys(str(Path(file).parent) for file in (job.operator_file, job.bench_file))
     seed_everything(job.seed)
+    own = OwnOperators()
     bench = import_path(Path(job.bench_file))
     if missing := [name for name in _HOOKS if not callable(getattr(bench, name, None))]:
         raise UsageError(f"{Path(job.bench_file).name} does not define {', '.join(missing)}.", CONTRACT_HINT)
@@ -58,7 +62,10 @@ def _record(job: CaseJob, reply: Recorded) -> None:
 
     def call() -> None:
         reply.is_ours = False
-        host_timer.call(function)
+        source = str(Path(job.operator_file).parent)
+        operators = logging_operators(Path(job.profile_dir), source, own, job.device_type)
+        with contextlib.nullcontext() if collector.cache_policy else operators:
+            host_timer.call(function)
         getattr(torch, job.device_type).synchronize()
         reply.is_ours = True
 

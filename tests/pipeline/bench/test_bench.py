@@ -30,16 +30,29 @@ def test_the_generated_file_is_built_counted_and_kept(task, tmp_path):
         orchestrate("profile-bench", *arguments, *more, cwd=task) for more in ([], ["--json"])
     )
     assert (printed.returncode, as_json.returncode) == (0, 0), printed.stderr
-    assert "no times" in printed.stdout
-    assert " us" not in printed.stdout
+    assert "not measured" in printed.stdout
+    assert "time per call" not in printed.stdout
     result = json.loads(as_json.stdout)
     assert (result["call"]["latency_us"], result["call"]["counts"]["gm_read_bytes"]) == (
         None,
         2 * 8 * 1024 * 2,
     )
+    call, report = result["call"], result["report"]
+    assert (report["total_time_us"], report["target_row"]["avg_time_us"]) == (None, None)
+    assert report["estimate"] == call["estimate"]
+    assert {line["file"] for line in call["estimate"]["lines"]} == {KERNEL, None}
+    assert Path(report["estimated_timeline_file"]).is_file()
+    assert not list(tmp_path.rglob("traces"))
     assert report_profile(result["profile_dir"]).counts.gm_write_bytes == 8 * 1024 * 2
     assert len(list((tmp_path / "out").iterdir())) == 2
     assert snapshot(task) == before
+
+
+def test_an_estimate_has_its_start_and_the_calls_torch_operators(task):
+    edit(task / BENCH, "operator_api(*inputs)", "operator_api(*inputs).exp()")
+    estimate = bench(task, Options(start="cleared")).call.estimate
+    assert estimate.start == "cleared"
+    assert ("aten::exp", BENCH) in {(line.api, line.file) for line in estimate.lines}
 
 
 def test_a_lone_case_selects_itself_and_several_are_listed(task):
@@ -93,7 +106,7 @@ def test_the_header_is_checked(task, old, new, mode, message):
 def test_a_failure_names_the_users_line(task, file, old, new, kind):
     line = edit(task / file, old, new)
     result = bench(task)
-    assert (result.exit_code, result.report) == (1, None)
+    assert (result.exit_code, result.report, list(task.rglob("traces"))) == (1, None, [])
     assert [(finding.kind, finding.file, finding.line) for finding in result.findings[:1]] == [
         (kind, file, line)
     ]
