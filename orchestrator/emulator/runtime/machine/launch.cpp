@@ -48,7 +48,7 @@ void RunKernel(const KernelLaunch& kernel) {
   }
   const PausedStackWatch paused;
   if (capture::RecordLaunch(kernel, site)) return task_queue::CheckLaunch(kernel, site);
-  ++launches_so_far;
+  const long number = ++launches_so_far;
   if (is_suppressed || !CanLaunch(kernel, site)) return;
   task_queue::CheckLaunch(kernel, site);
   last_kernel_site = kernel.site;
@@ -57,7 +57,7 @@ void RunKernel(const KernelLaunch& kernel) {
   const std::lock_guard lock(device);
   const Chip& chip = CurrentChip();
   Launch launch{kernel, chip, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores)),
-                Trace::IfAskedFor(kernel, launches_so_far)};
+                Trace::IfAskedFor(kernel, number)};
   const SignalWatch watch;
   // What a stopped kernel leaves unwritten is no second mistake.
   if (RunBlocks(launch)) NoteArguments(kernel, site);
