@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from orchestrator.model.errors import UsageError
-from orchestrator.model.events import Listener
+from orchestrator.model.estimate import TIMELINE_NAME
+from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options, for_a_job, with_environment
 from orchestrator.pipeline.bench.result import BenchResult
 from orchestrator.pipeline.execute import ExecJob, Execution, NcuJob, execute_here
 from orchestrator.pipeline.output_folder import make_output_folder
+from orchestrator.pipeline.profile_folder import filling
 from orchestrator.profiling.ncu.capture import NcuCapture, capture_with_ncu
 from orchestrator.system.cache import cache_folders
-from orchestrator.system.files import user_path
+from orchestrator.system.files import printable, user_path
 from orchestrator.task.model import load_task
 
 if TYPE_CHECKING:
@@ -23,16 +25,50 @@ if TYPE_CHECKING:
 
 
 def execute_command(
-    command: Sequence[str], options: Options | None = None, *, listener: Listener | None = None
+    command: Sequence[str],
+    options: Options | None = None,
+    *,
+    listener: Listener | None = None,
+    profile: str | Path | None = None,
 ) -> Execution:
-    """Runs any command in a target's environment, on our terminal or in a remote copy of this folder."""
+    """Runs any command in a target's environment, on our terminal or in a remote copy of this folder.
+
+    `profile` names a folder for the profile of its launches.
+    """
     if not command:
         raise UsageError("No command was given.", "For example: orchestrate exec -- python test.py")
     asked, listener = with_environment(options), listener or (lambda event: None)
+    if profile is None:
+        if options and options.start:
+            raise UsageError("--start applies only to the estimates of a profile.", "Add --profile DIR.")
+        return _execute(command, asked, listener, None)
+    if not str(profile):
+        raise UsageError("--profile has an empty name.", "Name a folder.")
+    with filling(folder := user_path(profile)) as staging:
+        try:
+            execution = _execute(command, asked, listener, staging)
+        except KeyboardInterrupt:
+            if any(staging.iterdir()):
+                noting(listener)(f"the profile of what it has launched is kept in {printable(folder)}")
+            raise
+    if made := execution.profile:
+        made.folder, made.timeline = printable(folder), made.timeline and printable(folder / TIMELINE_NAME)
+    return execution
+
+
+def _execute(command: Sequence[str], asked: Options, listener: Listener, profile: Path | None) -> Execution:
     if not asked.remote:
-        return execute_here(command, asked, listener)
-    job = ExecJob(folder=_folder_to_send(), command=list(map(str, command)), options=for_a_job(asked))
-    return msgspec.convert(_remotely(job, asked, listener), Execution)
+        return execute_here(command, asked, listener, profile)
+    job = ExecJob(
+        folder=_folder_to_send(),
+        command=list(map(str, command)),
+        options=for_a_job(asked),
+        profiles=profile is not None,
+    )
+    if profile is None:
+        return msgspec.convert(_remotely(job, asked, listener), Execution)
+    answer = _remotely(job, replace(asked, out=profile.parent), listener, lambda name: profile)
+    return msgspec.convert(answer, Execution)
 
 
 def profile_bench(

@@ -40,4 +40,6 @@ class Parcel(Job, kw_only=True):
         if isinstance(job, BenchJob):
             files = {name: str(mirror / getattr(job, name)) for name in ("bench_file", "operator_file")}
             return msgspec.structs.replace(job, out=self.out, **files)
+        if isinstance(job, ExecJob):
+            job = msgspec.structs.replace(job, out=self.out)
         return msgspec.structs.replace(job, folder=str(mirror / job.folder))

@@ -13,10 +13,11 @@ import msgspec
 from orchestrator.build.diagnostics import findings_in_compile
 from orchestrator.emulator.device_log import DEVICE_LOG_VARIABLE, DeviceLog, read_device_log
 from orchestrator.model.cann import cann_variables, is_met_by
+from orchestrator.model.command_profile import CommandProfile
 from orchestrator.model.errors import ExitCode, UsageError, as_exit_status
 from orchestrator.model.events import Event, Listener, noting
 from orchestrator.model.findings import ADVISORY_KINDS, Finding, errors_in
-from orchestrator.model.options import Options
+from orchestrator.model.options import Options, start_of
 from orchestrator.model.unchecked_code import UNCHECKED, without_a_verdict
 from orchestrator.pipeline.reply import Reply
 from orchestrator.profiling.ncu.capture import capture_with_ncu
@@ -34,6 +35,8 @@ class Execution:
     """What the device reported while it ran."""
     notes: list[str] = field(default_factory=list)
     """What ran and could not be checked."""
+    profile: CommandProfile | None = None
+    """If one was asked for and could be made."""
 
     @property
     def exit_code(self) -> int:
@@ -48,10 +51,14 @@ class ExecJob(Job, kw_only=True):
     folder: str
     command: list[str]
     options: Options
+    profiles: bool = False
+    out: str = ""
 
     def perform(self, channel: Channel) -> Reply:
         os.chdir(self.folder)
-        return Reply(answer=execute_here(self.command, self.options, channel.tell))
+        if profile := Path(self.out, "profile") if self.profiles else None:
+            profile.mkdir(parents=True)
+        return Reply(answer=execute_here(self.command, self.options, channel.tell, profile))
 
 
 class NcuJob(Job, kw_only=True):
@@ -68,8 +75,10 @@ class NcuJob(Job, kw_only=True):
         return Reply(answer=capture_with_ncu(self.command, warn, self.ncu, self.timeout))
 
 
-def execute_here(command: Sequence[str], options: Options, listener: Listener) -> Execution:
-    """Of the options, `arch`, `target`, `device`, `cann` and `strict` apply."""
+def execute_here(
+    command: Sequence[str], options: Options, listener: Listener, profile_dir: Path | None = None
+) -> Execution:
+    """Of the options, `arch`, `target`, `device`, `cann`, `strict` and `start` apply."""
     note = noting(listener)
     place = select_place(options, note)
     environment, variables = place.environment, place.variables
@@ -80,8 +89,17 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
 
     with scratch_folder() as scratch, place.holding_the_device(note):
         log_path = scratch / "device-log"
-        returncode = process.run_in_foreground(command, variables | {DEVICE_LOG_VARIABLE: str(log_path)})
+        variables = variables | {DEVICE_LOG_VARIABLE: str(log_path)}
+        if profile_dir:
+            from orchestrator.pipeline.profiled_command import run_profiled
+
+            returncode, profile = run_profiled(command, variables, place, profile_dir, start_of(options))
+        else:
+            returncode, profile = process.run_in_foreground(command, variables), None
         log = read_device_log(log_path)
+    if isinstance(profile, Finding):
+        log.findings.append(profile)
+        profile = None
     for failed in log.failed_compiles:
         users_path = partial(_users_path, Path(failed.folder))
         log.findings += findings_in_compile(failed.diagnostics, users_path, environment.missing_api)
@@ -106,7 +124,7 @@ def execute_here(command: Sequence[str], options: Options, listener: Listener) -
     notes = list(dict.fromkeys(log.notes))
     for text in notes:
         note(text)
-    return Execution(returncode, list(strict), notes)
+    return Execution(returncode, list(strict), notes, profile)
 
 
 def _left_out(log: DeviceLog) -> list[Finding]:

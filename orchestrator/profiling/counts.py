@@ -10,24 +10,24 @@ _BYTES_PER_REPEAT = 256
 
 
 def add_up_work(launches: Sequence[Work]) -> Counts:
-    cores = [core for launch in launches for core in launch.cores]
+    cores = [(launch.repeats, core) for launch in launches for core in launch.cores]
     instructions: Counter[str] = Counter()
     for launch in launches:
-        instructions.update(launch.instructions)
+        instructions.update({name: launch.repeats * n for name, n in launch.instructions.items()})
     return Counts(
-        gm_read_bytes=sum(core.gm_read_bytes for core in cores),
-        gm_write_bytes=sum(core.gm_write_bytes for core in cores),
-        gm_distinct_bytes=sum(launch.gm_distinct_bytes for launch in launches),
-        copies_in=sum(core.copies_in for core in cores),
-        copies_out=sum(core.copies_out for core in cores),
-        scalar_gm_accesses=sum(core.scalar_gm_accesses for core in cores),
-        vector_instructions=sum(core.vector_instructions for core in cores),
-        vector_repeats=sum(core.vector_repeats for core in cores),
+        gm_read_bytes=sum(n * core.gm_read_bytes for n, core in cores),
+        gm_write_bytes=sum(n * core.gm_write_bytes for n, core in cores),
+        gm_distinct_bytes=sum(launch.repeats * launch.gm_distinct_bytes for launch in launches),
+        copies_in=sum(n * core.copies_in for n, core in cores),
+        copies_out=sum(n * core.copies_out for n, core in cores),
+        scalar_gm_accesses=sum(n * core.scalar_gm_accesses for n, core in cores),
+        vector_instructions=sum(n * core.vector_instructions for n, core in cores),
+        vector_repeats=sum(n * core.vector_repeats for n, core in cores),
         instructions=instructions.total(),
         instructions_by_name=dict(instructions.most_common()),
-        ub_peak_bytes=max((core.ub_peak_bytes for core in cores), default=0),
+        ub_peak_bytes=max((core.ub_peak_bytes for _, core in cores), default=0),
         ub_capacity_bytes=launches[0].ub_capacity_bytes,
-        programs=sum(launch.programs or 0 for launch in launches) or None,
+        programs=sum(launch.repeats * (launch.programs or 0) for launch in launches) or None,
         cores_used=max(len(launch.cores) for launch in launches),
         cores_available=launches[0].cores_available,
         core_balance=_balance(launches),
@@ -36,7 +36,7 @@ def add_up_work(launches: Sequence[Work]) -> Counts:
 
 def _balance(launches: Sequence[Work]) -> float | None:
     # Each launch waits for its own busiest core, so two lopsided launches do not cancel out.
-    loads = [[load_of(core) for core in launch.cores] for launch in launches if launch.cores]
+    loads = [[launch.repeats * load_of(core) for core in launch.cores] for launch in launches if launch.cores]
     busiest = sum(max(launch) for launch in loads)
     mean = sum(sum(launch) / len(launch) for launch in loads)
     return round(mean / busiest, 4) if busiest else None

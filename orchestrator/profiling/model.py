@@ -194,6 +194,8 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     file: str | None
     """Where the kernel is defined."""
     line: int | None
+    repeats: int = 1
+    """How many launches like it this stands for. The counts are of one, but the estimate is of all."""
 
 
 class Launch(msgspec.Struct, frozen=True, kw_only=True):

@@ -41,7 +41,7 @@ class Estimates:
         return KernelEstimate(
             name=name,
             readable_name=readable_name(name),
-            count=len(launches),
+            count=sum(launch.work.repeats if launch.work else 1 for launch in launches),
             share_percent=share,
             estimate=estimate,
             no_estimate=reason,

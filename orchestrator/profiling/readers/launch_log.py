@@ -1,8 +1,9 @@
-"""The emulator's launch log: one line of JSON per launch."""
+"""The emulator's launch log: one line of JSON per launch, or per group of launches that are alike."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -32,23 +33,37 @@ class _Line(msgspec.Struct):
     lines: list[LineWork] = []
     file: str | None = None
     line: int | None = None
+    repeats: Annotated[int, msgspec.Meta(ge=1, le=2**53)] = 1
+    approximate: bool = False
+    """Whether some of the repeats only take about as long."""
 
 
 def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
     path, launches, losses = paths[0], list[Launch](), Losses()
     estimates = deque(_estimates_beside(path, losses))
+    approximated = 0
     for number, text in enumerate(path.read_bytes().splitlines(), start=1):
         try:
             if text.strip():
                 launches += _next_operators(estimates)
                 estimate = estimates.popleft() if estimates else None
-                launches.append(_to_launch(msgspec.json.decode(text, type=_Line), estimate))
+                line = msgspec.json.decode(text, type=_Line)
+                launches.append(_to_launch(line, estimate))
+                approximated += line.repeats if line.approximate else 0
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             losses.add(path, "line", f"{path.name}:{number} is not a launch record ({error})")
     launches += _next_operators(estimates)
-    tally = Counter(launch.kernel for launch in launches if launch.work)
+    tally = Counter[Kernel]()
+    for launch in launches:
+        if launch.work:
+            tally[launch.kernel] += launch.work.repeats
     totals = [KernelTotal(kernel=kernel, launches=count) for kernel, count in tally.items()]
     profile = Profile(source=path, clock="emulator", totals=totals, read_launches=lambda: launches)
+    if approximated:
+        profile.notes.append(
+            f"The counts of {approximated:,} launches are approximate: there were too many different ones to "
+            "keep, so those of a kernel whose estimates are within 2% count as the same."
+        )
     return losses.noted_in(profile)
 
 
@@ -79,5 +94,20 @@ def _to_launch(line: _Line, estimate: LaunchEstimate | None) -> Launch:
         lines=line.lines,
         file=line.file,
         line=line.line,
+        repeats=line.repeats,
     )
+    if estimate and line.repeats > 1:
+        estimate = _times(line.repeats, estimate)
     return Launch(kernel=Kernel(line.kernel), work=work, estimate=estimate)
+
+
+def _times(count: int, one: LaunchEstimate) -> LaunchEstimate:
+    if not (estimate := one.estimate):
+        return one
+    replace = msgspec.structs.replace
+    spans = {
+        name: count * getattr(estimate, name) for name in ("latency_us", "low_us", "high_us", "limit_us")
+    }
+    pipe_us = {pipe: count * us for pipe, us in estimate.pipe_us.items()}
+    lines = [replace(line, us=count * line.us) for line in estimate.lines]
+    return replace(one, estimate=replace(estimate, pipe_us=pipe_us, lines=lines, **spans))
