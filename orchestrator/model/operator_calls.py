@@ -1,7 +1,5 @@
 """The torch operators of one call, as far as their cost depends on them. Workers write this."""
 
-from typing import Literal
-
 import msgspec
 
 OPERATORS_NAME = "operators.json"
@@ -22,6 +20,8 @@ class Operand(msgspec.Struct, frozen=True, kw_only=True):
     run_bytes: int
     """How many of them lie together."""
     is_indexed: bool = False
+    is_converted: bool = False
+    """Whether a kernel of its own first makes it contiguous, or afterwards puts it in place."""
 
 
 class Product(msgspec.Struct, frozen=True):
@@ -48,7 +48,7 @@ class OperatorCall(msgspec.Struct, kw_only=True, omit_defaults=True):
     """Those that its vector arithmetic goes over."""
     dtype: str = ""
     element_bytes: int = 0
-    sort: Literal["pointwise", "other"] = "other"
+    is_pointwise: bool = False
     casts: bool = False
     transposes: bool = False
     products: list[Product] = []

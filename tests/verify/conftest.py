@@ -56,6 +56,7 @@ TORCH_LIBRARY_FRAGMENT(npu, m) {
   m.def("by_aten(Tensor a, Tensor b) -> Tensor");
   m.def("with_matmul(Tensor a, Tensor b) -> Tensor");
   m.def("without_meta(Tensor a, Tensor b) -> Tensor");
+  m.def("rms_norm(Tensor a, Tensor b) -> Tensor");
 }
 TORCH_LIBRARY_IMPL(npu, PrivateUse1, m) {
   m.impl("by_aten", [](const at::Tensor& a, const at::Tensor& b) { return Difference(a, b), a.sub(b); });
@@ -63,6 +64,12 @@ TORCH_LIBRARY_IMPL(npu, PrivateUse1, m) {
     return a.matmul(b), Difference(a, b);
   });
   m.impl("without_meta", Difference);
+  m.impl("rms_norm", [](const at::Tensor& a, const at::Tensor& b) {
+    const at::Tensor staged = a.new_zeros(a.sizes());
+    aclrtMemset(Bytes(staged), a.nbytes(), 0, a.nbytes());
+    aclrtMemcpy(Bytes(staged), a.nbytes(), Bytes(a), a.nbytes(), ACL_MEMCPY_DEVICE_TO_DEVICE);
+    return Difference(staged, b.contiguous());
+  });
 }
 TORCH_LIBRARY_IMPL(npu, Meta, m) {
   m.impl("difference", [](const at::Tensor& a, const at::Tensor&) {

@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from orchestrator.emulator.estimates.costs import OPERATORS_TABLE, Costs
 from orchestrator.emulator.estimates.launches import PIPE_NAMES, estimate_of
 from orchestrator.emulator.estimates.limits import least_us
@@ -22,7 +25,6 @@ from orchestrator.system.source_lines import source_line
 _REPEAT_BYTES = 256
 _CUBE_SIDE = 16
 _QUEUE_CALLS_OF_A_TILE = 4
-_COPIES = ("copy", "to_copy", "clone")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class CostedOperator:
     @cached_property
     def _estimate(self) -> LaunchEstimate:
         call, costs = self.call, self.costs
-        recipe = _recipes().get(call.plain_name) or (_recipes()["*"] if call.sort == "pointwise" else None)
+        recipe = _recipes().get(call.plain_name) or (_recipes()["*"] if call.is_pointwise else None)
         if call.uncosted or recipe is None:
             where = f" ({Path(call.file).name}:{call.line})" if call.file else ""
             reason = f"{call.name} has no estimate, since {call.uncosted or 'the model has no cost for it'}"
@@ -63,45 +65,56 @@ class CostedOperator:
 
         instructions = self._instructions(recipe)
         busy = self._busy_cycles(instructions)
-        limiting = max(busy, key=busy.__getitem__)
-        moved = sum(each.bytes for each in self._operands)
-        shared = max(
-            moved / costs["l2_rate"], (self.missed_bytes + self.written_back_bytes) / costs["hbm_rate"]
-        )
-        if shared > busy[limiting]:
-            limiting = Pipe.MTE2 if call.reads else Pipe.MTE3
-        # The first tile is loaded, and the last one stored, with nothing beside it.
-        unhidden = (sum(busy.values()) - max(busy.values())) / self._tiles
-        busy[limiting] = max(busy[limiting], shared)
-        # Further kernels bring operands into the form that the main one needs, and so move them once more.
-        gapped = [] if call.plain_name in _COPIES else [each for each in self._operands if _has_gaps(each)]
-        converted = sum(each.bytes for each in gapped) + (moved if recipe.kernels > 1 else 0)
-        kernels = recipe.kernels + len(gapped)
-        working = busy[limiting] + unhidden + 2 * converted / costs["l2_rate"]
+        limiting, cycles = self._streaming(busy)
+        busy[limiting] = max(busy[limiting], self._shared_cycles)
+        # Further kernels read and write operands, to bring them into the form that the main one needs.
+        converted = [each.bytes for each in self._operands if each.is_converted]
+        kernels = recipe.kernels + len(converted)
+        cycles += 2 * self._shared_cycles * (sum(converted) / self._moved_bytes + (recipe.kernels > 1))
+        cycles += kernels * self._latency_cycles(instructions)
 
-        first_us = costs["first_launch_us"] if self.is_first and self.start == "first_launch" else 0
-        starting_us = first_us + kernels * (costs["launch_us"] + costs.microseconds(self._start_up_cycles()))
-        latency = kernels * self._latency_cycles(instructions)
+        starting_us = kernels * (costs["launch_us"] + costs.microseconds(self._start_up_cycles()))
+        parts = {LAUNCH: self._first_us + starting_us, PIPE_NAMES[limiting]: costs.microseconds(cycles)}
         text = source_line(call.file, call.line)
         lines = [
             CriticalLine(api=call.name, file=call.file, line=call.line, text=text, pipe=pipe, us=us)
-            for pipe, us in (
-                (LAUNCH, starting_us),
-                (PIPE_NAMES[limiting], costs.microseconds(working + latency)),
-            )
+            for pipe, us in parts.items()
         ]
-        read, written = (
-            sum(min(each.bytes, each.span_bytes) for each in side) for side in (call.reads, call.writes)
-        )
-        arithmetic = max(
-            self._vector_cycles(instructions) / costs.chip.vector_cores,
-            self._cube_cycles() / costs.chip.cube_cores,
-        )
-        least = first_us + costs["launch_us"] + least_us(costs, self.start, read, written, arithmetic)
-        pipe_us = {PIPE_NAMES[pipe]: costs.microseconds(cycles) for pipe, cycles in busy.items() if cycles}
-        estimate = estimate_of(costs, lines, pipe_us, least, rough=True)
+        pipe_us = {PIPE_NAMES[pipe]: costs.microseconds(each) for pipe, each in busy.items() if each}
+        estimate = estimate_of(costs, lines, pipe_us, self._least_us(instructions), rough=True)
         estimate.start = self.start
         return LaunchEstimate(kernel=call.name, is_operator=True, estimate=estimate)
+
+    def _streaming(self, busy: dict[Pipe, float]) -> tuple[Pipe, float]:
+        """The pipe that limits the main kernel, and the cycles in which its tiles pass."""
+        limiting = max(busy, key=busy.__getitem__)
+        # The first tile is loaded, and the last one stored, with nothing beside it.
+        unhidden = (sum(busy.values()) - busy[limiting]) / self._tiles
+        if self._shared_cycles > busy[limiting]:
+            return Pipe.MTE2 if self.call.reads else Pipe.MTE3, self._shared_cycles + unhidden
+        return limiting, busy[limiting] + unhidden
+
+    def _least_us(self, instructions: list[str]) -> float:
+        costs = self.costs
+        read = sum(min(each.bytes, each.span_bytes) for each in self.call.reads)
+        written = sum(min(each.bytes, each.span_bytes) for each in self.call.writes)
+        vector = self._vector_cycles(instructions) / costs.chip.vector_cores
+        arithmetic = max(vector, self._cube_cycles() / costs.chip.cube_cores)
+        return self._first_us + costs["launch_us"] + least_us(costs, self.start, read, written, arithmetic)
+
+    @property
+    def _first_us(self) -> float:
+        return self.costs["first_launch_us"] if self.is_first and self.start == "first_launch" else 0
+
+    @property
+    def _moved_bytes(self) -> int:
+        return sum(each.bytes for each in self._operands)
+
+    @property
+    def _shared_cycles(self) -> float:
+        """What L2 and HBM need, which all cores share."""
+        through_hbm = self.missed_bytes + self.written_back_bytes
+        return max(self._moved_bytes / self.costs["l2_rate"], through_hbm / self.costs["hbm_rate"])
 
     @property
     def _operands(self) -> list[Operand]:
@@ -127,7 +140,7 @@ class CostedOperator:
             return []
         instructions = [*recipe.instructions, *["Transpose"] * call.transposes]
         if self._is_widened(recipe.instructions):
-            return [*instructions, *["Cast"] * min(len(self._operands), 3 if call.sort == "pointwise" else 2)]
+            return [*instructions, *["Cast"] * min(len(self._operands), 3 if call.is_pointwise else 2)]
         return [*instructions, *["Cast"] * call.casts]
 
     def _is_widened(self, instructions: tuple[str, ...] | list[str]) -> bool:
@@ -145,8 +158,8 @@ class CostedOperator:
         """Summed over the cores."""
         call = self.call
         # torch_npu lets convolutions, but not products of matrices, round float32 to HF32.
-        kind = "hf32" if call.plain_name == "convolution" else "fp32"
-        depth = self.costs[f"cube_depth_{({1: 'int8', 2: 'fp16'}).get(call.element_bytes, kind)}"]
+        wide = "hf32" if call.plain_name == "convolution" else "fp32"
+        depth = self.costs["cube_depth_" + {1: "int8", 2: "fp16"}.get(call.element_bytes, wide)]
         return sum(_result_tiles(each, _CUBE_SIDE) * math.ceil(each.k / depth) for each in call.products)
 
     def _busy_cycles(self, instructions: list[str]) -> dict[Pipe, float]:
@@ -192,8 +205,22 @@ class CostedOperator:
         return (load if self.call.reads else 0) + vector + costs["store_latency_cycles"]
 
 
-def _has_gaps(operand: Operand) -> bool:
-    return not operand.is_indexed and operand.run_bytes < operand.bytes
+class OperatorCosts:
+    """Costs each operator of a loop once, though every turn has other operands."""
+
+    def __init__(self, costs: Costs, start: Start) -> None:
+        self._costs, self._start = costs, start
+        self._known: dict[bytes, CostedOperator] = {}
+
+    def costed(
+        self, call: OperatorCall, missed: float, written_back: float, is_first: bool
+    ) -> CostedOperator:
+        reads, writes = (
+            [replace(each, buffer=0, offset=0) for each in side] for side in (call.reads, call.writes)
+        )
+        alike = replace(call, reads=reads, writes=writes, log_bytes=0)
+        costed = CostedOperator(self._costs, self._start, alike, missed, written_back, is_first)
+        return self._known.setdefault(msgspec.msgpack.encode((alike, missed, written_back, is_first)), costed)
 
 
 def _result_tiles(product: Product, side: float) -> int:

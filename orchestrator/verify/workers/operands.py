@@ -18,6 +18,8 @@ _SHAPE_ONLY = frozenset(
     randint_like uniform normal random exponential""".split()  # noqa: SIM905
 )
 """These do not read `self`."""
+_COPIES = ("copy", "to_copy", "clone")
+_SIMPLE_POWERS = {2: "square", 3: "square", 0.5: "sqrt", -0.5: "rsqrt", -1: "reciprocal"}
 _GATHERS = {
     "embedding": "weight",
     **dict.fromkeys(("index", "unsafe_index", "index_select", "gather", "take"), "self"),
@@ -45,6 +47,7 @@ class Buffers:
         self._numbers: dict[int, tuple[int, object]] = {}
         self._freed: dict[int, list[int]] = defaultdict(list)
         self._count = 0
+        self._orders: dict[int, list[int]] = {}
 
     def new_number(self) -> int:
         self._count += 1
@@ -57,7 +60,15 @@ class Buffers:
             number = self._freed[size].pop() if is_new and self._freed[size] else self.new_number()
             watch = weakref.ref(storage, lambda _: self._freed[size].append(self._numbers.pop(key)[0]))
             self._numbers[key] = number, watch
+            self._orders[number] = _order_of(tensor) if is_new and not tensor.is_contiguous() else []
         return self._numbers[key][0]
+
+    def is_permuted(self, tensor: torch.Tensor) -> bool:
+        """On a card, where a result is contiguous even if it takes after a transposed operand here."""
+        if tensor.is_contiguous():
+            return False
+        order = _order_of(tensor)
+        return order not in (sorted(order, reverse=True), self._orders[self.number_of(tensor, False)])
 
 
 def describe(
@@ -67,14 +78,16 @@ def describe(
     changed: Tensors,
     made: Tensors,
     buffers: Buffers,
-) -> OperatorCall:
+) -> OperatorCall | None:
     """`given` are the arguments on the device, `changed` those that it writes, and `made` its new results."""
     plain = plain_name(name)
-    unread = [arguments.get("out"), arguments.get("self") if plain in _SHAPE_ONLY else None]
-    read = [tensor for tensor in given if not any(tensor is each for each in unread)]
+    if plain == "pow" and isinstance(exponent := arguments["exponent"], int | float):
+        plain = _SIMPLE_POWERS.get(exponent, plain)
+    outs = [] if name.endswith("_") else changed
+    read = _without(given, [arguments.get("self")] if plain in _SHAPE_ONLY else outs)
     written = [*changed, *made]
-    reads = [_operand(tensor, buffers) for tensor in read]
-    writes = [_operand(tensor, buffers, is_new=index >= len(changed)) for index, tensor in enumerate(written)]
+    reads = [_operand(tensor, plain, buffers) for tensor in read]
+    writes = [_operand(each, plain, buffers, index >= len(changed)) for index, each in enumerate(written)]
     everything = [*read, *written]
     main = max(everything, key=lambda tensor: (tensor.numel(), tensor.element_size()))
     call = OperatorCall(name=name, plain_name=plain, elements=main.numel())
@@ -100,9 +113,11 @@ def describe(
         call.products = products
         scores = products[0].count * products[0].m * products[0].n
         call.elements = scores if "attention" in plain else 0
-    elif plain != "cat":
-        alike = [tensor for tensor in everything if tensor.shape == main.shape]
-        call.transposes = len({_innermost_axis(tensor) for tensor in alike} - {None}) > 1
+    elif plain in _COPIES and read:
+        call.transposes = any(map(buffers.is_permuted, everything))
+        is_reordered = _order_of(read[0]) != _order_of(written[0]) and reads[0].run_bytes == writes[0].bytes
+        if plain == "clone" and is_reordered and not call.transposes:
+            return None  # `.contiguous()` of what is so already on a card.
 
     call.reads, call.writes = list(dict.fromkeys(reads)), writes
     call.dtype, call.element_bytes = dtype_name(main), main.element_size()
@@ -125,23 +140,36 @@ def _axes(tensor: torch.Tensor) -> list[tuple[int, int, int]]:
     return sorted(axis for axis in axes if axis[0] and axis[1] > 1)
 
 
-def _innermost_axis(tensor: torch.Tensor) -> int | None:
-    axes = _axes(tensor)
-    is_broadcast = math.prod(size for _, size, _ in axes) < tensor.numel()
-    return axes[0][2] if axes and not is_broadcast else None
+def _order_of(tensor: torch.Tensor) -> list[int]:
+    return [number for _, _, number in _axes(tensor)]
 
 
-def _operand(tensor: torch.Tensor, buffers: Buffers, is_new: bool = False) -> Operand:
-    axes, width, run = _axes(tensor), tensor.element_size(), 1
+def _without(given: Tensors, unwanted: Sequence[object]) -> list[torch.Tensor]:
+    """One that is given twice stays once, as in `add(x, y, out=x)`."""
+    kept = list(given)
+    for each in unwanted:
+        places = [index for index, tensor in enumerate(kept) if tensor is each]
+        if places:
+            del kept[places[-1]]
+    return kept
+
+
+def _operand(tensor: torch.Tensor, plain: str, buffers: Buffers, is_new: bool = False) -> Operand:
+    axes = [(1, tensor.numel(), 0)] if tensor.is_contiguous() else _axes(tensor)
+    width, run = tensor.element_size(), 1
     for stride, size, _ in axes:
         run *= size if stride == run else 1
+    buffer, elements = buffers.number_of(tensor, is_new), math.prod(size for _, size, _ in axes)
+    # The vendor's operators want contiguous tensors, though the cube takes a transposed one as it is.
+    is_unfit = run < elements or (plain not in _FACTORS and buffers.is_permuted(tensor))
     return Operand(
-        buffer=buffers.number_of(tensor, is_new),
+        buffer=buffer,
         buffer_bytes=tensor.untyped_storage().nbytes(),
         offset=int(tensor.storage_offset()) * width,
         span_bytes=(1 + sum(stride * (size - 1) for stride, size, _ in axes)) * width,
-        bytes=math.prod(size for _, size, _ in axes) * width,
+        bytes=elements * width,
         run_bytes=run * width,
+        is_converted=is_unfit and plain not in _COPIES,
     )
 
 

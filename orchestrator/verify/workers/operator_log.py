@@ -17,13 +17,16 @@ from torch.overrides import TorchFunctionMode
 from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.model.operator_calls import OPERATORS_NAME, OperatorCall
 from orchestrator.verify.workers.inside_operators import InsideOperators
-from orchestrator.verify.workers.kernels import OwnOperators
+from orchestrator.verify.workers.kernels import OwnOperators, qualified_name
 from orchestrator.verify.workers.operands import Buffers, describe, describe_bytes
 from orchestrator.verify.workers.shadow.operators import described, tensors_among
 from orchestrator.verify.workers.shadow.run import WAYS_OUT
 from orchestrator.verify.workers.torch_use import place_in
 
+MOST_OPERATORS = 100_000
+"""Beyond that, listing them would take longer than the estimate is worth."""
 _FUSED = {
+    **dict.fromkeys(("max_pool1d", "max_pool2d", "max_pool3d", "one_hot"), ("input",)),
     "rms_norm": ("input", "normalized_shape", "weight"),
     "scaled_dot_product_attention": ("query", "key", "value", "attn_mask", "dropout_p", "is_causal"),
 }
@@ -56,16 +59,19 @@ class OperatorLog:
         copied_now, filled_now = self._moved_by_runtime()
         for name, size in (("aclrtMemcpy", copied_now - copied), ("aclrtMemset", filled_now - filled)):
             if size:
-                self.calls.append(describe_bytes(name, size, self._buffers, reads=name == "aclrtMemcpy"))
-        if self._run_by_device() - before > self._seen:
+                self._add(describe_bytes(name, size, self._buffers, reads=name == "aclrtMemcpy"))
+        if len(self.calls) > MOST_OPERATORS:
+            reason = f"it runs more than {MOST_OPERATORS:,} of torch's operators"
+            self.calls = [OperatorCall(name="The call", uncosted=reason)]
+        elif self._run_by_device() - before > self._seen:
             reason = "some of it ran out of the recording's sight, as work on another thread does"
-            self.calls.append(OperatorCall(name="The work of torch", uncosted=reason))
+            self.refuse("The work of torch", reason)
 
     def perform(
         self, name: str, arguments: Mapping[str, Any], operator: Any, perform: Callable[[], Any]
     ) -> Any:
         """`operator` is None for a function."""
-        if self._is_inside:
+        if self._is_inside or len(self.calls) > MOST_OPERATORS:
             return perform()
         before, self._is_inside = self._run_by_device(), True
         try:
@@ -97,12 +103,13 @@ class OperatorLog:
         if self._is_on_cpu and _makes_host_scalars(name, given, results):
             self._host_scalars.update(tensor.untyped_storage() for tensor in results)
             return None
+        if not given and not any(map(self.is_device_data, results)):
+            return None
         tags = operator.tags if operator else ()
         if operator and (operator.is_view or torch.Tag.inplace_view in tags or _does_nothing(name)):
             return None
         if not name.startswith("aten::"):
-            is_used = given or any(map(self.is_device_data, results))
-            return OperatorCall(name=name, uncosted="it is not one of torch's own") if is_used else None
+            return OperatorCall(name=name, uncosted="it is not one of torch's own")
         if name in ("aten::copy_", "aten::_to_copy") and len(given) < len(every):
             return None  # From or to the host.
         if name == "aten::copy_" and _address_of(arguments["src"]) in self._last_made and _is_replayed():
@@ -117,8 +124,8 @@ class OperatorLog:
             return None
         if not self._is_on_cpu and torch.get_device_module("npu").is_current_stream_capturing():
             return None
-        call = describe(name, arguments, given, changed, made, self._buffers)
-        call.sort = "pointwise" if torch.Tag.pointwise in tags else "other"
+        if call := describe(name, arguments, given, changed, made, self._buffers):
+            call.is_pointwise = torch.Tag.pointwise in tags
         return call
 
     def _with_data(self, values: Sequence[Any]) -> list[torch.Tensor]:
@@ -178,6 +185,13 @@ def _makes_host_scalars(name: str, given: list[torch.Tensor], results: list[torc
     return is_from_numbers and all(tensor.dim() == 0 for tensor in results)
 
 
+def _is_torchs(function: object) -> bool:
+    """A task may well call its own operator rms_norm."""
+    if name := qualified_name(function):
+        return name.startswith("aten::")
+    return str(getattr(function, "__module__", "")).partition(".")[0] == "torch"
+
+
 def _is_replayed() -> bool:
     frames = traceback.walk_stack(sys._getframe())
     return any(frame.f_globals.get("__name__") == "torch_npu.graphs" for frame, _ in frames)
@@ -196,10 +210,7 @@ class _Functions(TorchFunctionMode):
         keywords: Mapping[str, Any] | None = None,
     ) -> Any:
         name, named = getattr(function, "__name__", ""), dict(keywords or {})
-        is_torchs = str(getattr(function, "__module__", "")).startswith(
-            ("torch.nn", "torch._C", "torch._ops.aten")
-        )
-        if name in _FUSED and (is_torchs or function is torch.rms_norm):
+        if name in _FUSED and _is_torchs(function):
             given = dict(zip(_FUSED[name], arguments, strict=False)) | named
             return self._log.perform(f"aten::{name}", given, None, lambda: function(*arguments, **named))
         if name in WAYS_OUT and self._log.own is None and arguments[0].is_floating_point():
