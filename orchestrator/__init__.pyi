@@ -1,11 +1,13 @@
 from .api.commands import execute_command as execute_command
 from .api.commands import profile_bench as profile_bench
+from .api.comparing import compare_versions as compare_versions
 from .api.doctor import diagnose as diagnose
 from .api.tasks import accept_tasks as accept_tasks
 from .api.tasks import build_and_verify as build_and_verify
 from .api.tasks import build_tasks as build_tasks
 from .api.tasks import lint_tasks as lint_tasks
 from .api.tasks import verify_tasks as verify_tasks
+from .api.tuning import tune_task as tune_task
 from .model.errors import InfraError as InfraError
 from .model.errors import OrchestratorError as OrchestratorError
 from .model.errors import UsageError as UsageError
@@ -14,6 +16,9 @@ from .model.findings import Finding as Finding
 from .model.options import Options as Options
 from .model.results import Result as Result
 from .model.results import Run as Run
+from .model.tuning import Tuning as Tuning
+from .model.tuning import TuningInterrupted as TuningInterrupted
+from .model.tuning import VersionComparison as VersionComparison
 from .pipeline.bench.result import BenchResult as BenchResult
 from .report.profile import render_profile as render_profile
 from .scaffold import new_task as new_task

@@ -28,6 +28,7 @@ from orchestrator.task.model import Task
 from orchestrator.task.sources import list_sources
 
 Tasks = str | Path | Iterable[str | Path]
+MAIN_STAGES = ("lint", "build", "verify", "profile")
 
 
 def lint_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
@@ -57,12 +58,12 @@ def build_and_verify(
     tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None
 ) -> Result:
     """Build and verify, and profile what passes."""
-    return _run(tasks, ("lint", "build", "verify", "profile"), options, listener)
+    return _run(tasks, MAIN_STAGES, options, listener)
 
 
 def accept_tasks(tasks: Tasks, options: Options | None = None, *, listener: Listener | None = None) -> Result:
     """The main job, then opcheck and the baselines. Each run gets its acceptance checklist."""
-    return _run(tasks, ("lint", "build", "verify", "profile", "accept"), options, listener)
+    return _run(tasks, (*MAIN_STAGES, "accept"), options, listener)
 
 
 def _run(
@@ -97,22 +98,9 @@ def run_loaded(
     home: Path | None = None,
 ) -> Result:
     listener, delivery = listener or (lambda event: None), delivery or Delivery()
-    # Bad usage in any task stops the command before the first is built.
-    cache_limit()
-    lock_timeout()
+    check_usage(tasks, stages, asked, delivery)
     only_lints = tuple(stages) == ("lint",)
     is_elsewhere = bool(asked.remote or asked.ray) and not only_lints
-    if is_elsewhere and delivery.in_place:
-        raise UsageError(
-            "--in-place is for this machine: nothing from another is written into the task.", "Use --wheel."
-        )
-    if asked.arch is not None:
-        find_chips(asked.arch)
-    for task in tasks:
-        if asked.arch is None:
-            _check_own_arch(task)
-        if not only_lints:
-            _check_usage(task, stages, asked, delivery)
     out = OutputFolder(make_output_folder(asked.out, tasks[0], home))
     out.remove_reports()
     if delivery.wheel:
@@ -121,7 +109,7 @@ def run_loaded(
         wheels = WheelFolder(out)
         wheels.prepare(tasks, asked.arch)
     jobs = [
-        _job(task, label, stages, asked, delivery, out)
+        job_for(task, label, stages, asked, delivery, out)
         for task, label in zip(tasks, _labels(tasks), strict=True)
     ]
     if is_elsewhere or (len(jobs) > 1 and not only_lints):
@@ -144,6 +132,24 @@ def run_loaded(
     return result
 
 
+def check_usage(tasks: Sequence[Task], stages: Sequence[str], asked: Options, delivery: Delivery) -> None:
+    """Bad usage in any task stops the command before the first is built."""
+    cache_limit()
+    lock_timeout()
+    only_lints = tuple(stages) == ("lint",)
+    if (asked.remote or asked.ray) and delivery.in_place:
+        raise UsageError(
+            "--in-place is for this machine: nothing from another is written into the task.", "Use --wheel."
+        )
+    if asked.arch is not None:
+        find_chips(asked.arch)
+    for task in tasks:
+        if asked.arch is None:
+            _check_own_arch(task)
+        if not only_lints:
+            _check_task(task, stages, asked, delivery)
+
+
 def _check_own_arch(task: Task) -> None:
     try:
         if task.options.arch is not None:
@@ -152,7 +158,7 @@ def _check_own_arch(task: Task) -> None:
         raise UsageError(f"{task.directory / 'task.yaml'}: {error.message}", error.hint) from error
 
 
-def _check_usage(task: Task, stages: Sequence[str], asked: Options, delivery: Delivery) -> None:
+def _check_task(task: Task, stages: Sequence[str], asked: Options, delivery: Delivery) -> None:
     if target := target_named(layered(asked, task.options).target):
         require_support(target, task)
     if "accept" in stages:
@@ -172,7 +178,7 @@ def _labels(tasks: Sequence[Task]) -> Iterator[str]:
         yield label
 
 
-def _job(
+def job_for(
     task: Task, label: str, stages: Sequence[str], asked: Options, delivery: Delivery, out: OutputFolder
 ) -> TaskJob:
     sources = list_sources(task, out.excluded())

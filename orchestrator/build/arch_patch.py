@@ -16,7 +16,7 @@ _ARCH_SETTINGS = re.compile(
 _SOC_SETTING = re.compile(rb'(\b(?i:set)\s*\(\s*SOC_VERSION\s+"?)(?i:(?=ascend))' + _LITERAL)
 _OUR_VARIABLES = re.compile(rb"\b(?:(?:ASCENDC_)?NPU_ARCH|CMAKE_ASC_ARCHITECTURES)\b")
 _SOC_VERSION = re.compile(rb"\bSOC_VERSION\b")
-_STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]|\\.)*"|\\.)|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
+STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]|\\.)*"|\\.)|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ArchControl:
 
 def find_arch_control(cmake_files: Mapping[str, bytes]) -> ArchControl:
     code = b"\n".join(
-        _STRING_OR_COMMENT.sub(lambda match: match[1] or b"", text) for text in cmake_files.values()
+        STRING_OR_COMMENT.sub(lambda match: match[1] or b"", text) for text in cmake_files.values()
     )
     return ArchControl(
         by_npu_arch=bool(_ARCH_SETTINGS.search(code) or _OUR_VARIABLES.search(code)),

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from orchestrator import __version__
 from orchestrator.cli import (
     cache,
+    compare,
     doctor,
     exec,
     merge_trace,
@@ -22,6 +23,7 @@ from orchestrator.cli import (
     profile_report,
     run_tasks,
     setup,
+    tune,
     wa,
 )
 from orchestrator.cli.parser import Parser
@@ -29,6 +31,8 @@ from orchestrator.model.errors import NO_ROOM, ExitCode, OrchestratorError, Usag
 from orchestrator.system.files import write_unless_closed
 
 _OTHER_COMMANDS = {
+    "compare": compare,
+    "tune": tune,
     "exec": exec,
     "wa": wa,
     "profile-bench": profile_bench,

@@ -31,9 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "tasks", metavar="TASK", nargs="+", help="a folder with kernel.py and reference.py, or a WA batch"
     )
+    add_run_options(parser, default_out="TASK/.orchestrate")
+    parser.add_argument("--watch", action="store_true", help="run again whenever a file of the task is saved")
+
+
+def add_run_options(parser: argparse.ArgumentParser, default_out: str) -> None:
     parser.add_argument("--arch", metavar="LIST", help="chips or dav-NNNN values, separated by commas")
     add_target_options(parser)
-    parser.add_argument("--out", metavar="DIR", help="where results go (default: TASK/.orchestrate)")
+    parser.add_argument("--out", metavar="DIR", help=f"where results go (default: {default_out})")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON document")
     parser.add_argument("--seed", type=int, help="replay a run's inputs (default: a fresh seed)")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="limit for each case")
@@ -50,7 +55,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster; `local` starts a private one")
     parser.add_argument("--kernel", metavar="FILE", help="the file that defines ModelNew, if not kernel.py")
     parser.add_argument("--ref", metavar="FILE", help="the file that defines Model, if not reference.py")
-    parser.add_argument("--watch", action="store_true", help="run again whenever a file of the task is saved")
 
 
 def add_delivery_arguments(parser: argparse.ArgumentParser) -> None:

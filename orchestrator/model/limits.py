@@ -10,6 +10,8 @@ LARGEST_SETTINGS = 1 << 20
 MOST_SETTINGS = 200_000
 """Values in a YAML file, with its aliases written out."""
 MOST_CASES = 10_000
+MOST_COMBINATIONS = 64
+"""Of a sweep, unless more are asked for."""
 LARGEST_OUTPUT = 64 << 20
 """What one worker or program may print."""
 

@@ -1,5 +1,6 @@
 """What a command wants done with one task. It becomes a context, and a run for each chip."""
 
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,6 +65,13 @@ class TaskJob(Job, kw_only=True):
 
 def run_task(job: TaskJob, out: OutputFolder, listener: Listener) -> list[Run]:
     """Its chips share a seed, and one run of the reference."""
+    return list(run_versions(job, [job.label], out, listener))
+
+
+def run_versions(
+    job: TaskJob, labels: Iterable[str], out: OutputFolder, listener: Listener
+) -> Generator[Run, None, None]:
+    """Runs the task for each label, sharing the same. Before it gives one, the caller may edit the kernel."""
     task, sources = job.task, list_sources(job.task, out.excluded())
     digest = pinning.judge_digest(task, sources, job.options.accuracy)
     is_unchanged = job.pinned_digest in (None, digest)
@@ -79,17 +87,17 @@ def run_task(job: TaskJob, out: OutputFolder, listener: Listener) -> list[Run]:
     if job.stages == ("lint",):
         record = recorder(_new_run(task, None, None), out.path)
         record.stage("lint", lambda: pin_findings or lint_alone(task))
-        return [record.conclude()]
+        yield record.conclude()
+        return
 
-    shared, runs = _context(job, sources, pin_findings, out, listener), []
+    shared = _context(job, sources, pin_findings, out, listener)
     with shared.cleanup:
-        for chip in shared.chips:
+        for label, chip in ((label, chip) for label in labels for chip in shared.chips):
             run = _new_run(task, chip, shared.target.name)
             run.seed = shared.verifying.seed if job.runs_kernels else None
-            record = recorder(run, out.for_run(f"{job.label}-{run.arch or run.target}"))
+            record = recorder(run, out.for_run(f"{label}-{run.arch or run.target}"))
             has_card = shared.will_run and shared.device is not None and shared.device.chip == chip
-            runs.append(run_stages(RunContext(shared, chip, record, has_card or job.stops_at_the_device)))
-    return runs
+            yield run_stages(RunContext(shared, chip, record, has_card or job.stops_at_the_device))
 
 
 def runs_without_a_verdict(job: TaskJob, failure: Failure, host: str | None = None) -> list[Run]:

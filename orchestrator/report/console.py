@@ -1,9 +1,10 @@
 """Writes styled lines: in colour to a terminal, plain to anything else, and never wrapped."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
-from orchestrator.report.text import printable
+from orchestrator.report.cells import Table
+from orchestrator.report.text import one_line, printable
 from orchestrator.system.files import write_unless_closed
 
 if TYPE_CHECKING:
@@ -22,6 +23,18 @@ STYLES = {
     "error": "bold red",
     "warning": "bold yellow",
 }
+
+
+def table_lines(table: Table) -> Iterator[Line]:
+    columns = []
+    for column in table:
+        texts = [column.title, *(one_line(cell.text) for cell in column.cells)]
+        width = max(map(len, texts))
+        columns.append(
+            [text.rjust(width) if column.kind == "number" else text.ljust(width) for text in texts]
+        )
+    for index, row in enumerate(zip(*columns, strict=True)):
+        yield [("    " + "  ".join(row).rstrip(), "" if index else "dim")]
 
 
 class LineWriter:

@@ -7,8 +7,8 @@ from typing import TextIO
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Case, Result, Run
 from orchestrator.report import estimate_tables, estimate_wording, tables, wording
-from orchestrator.report.cells import Cell, Table
-from orchestrator.report.console import STYLES, Line, LineWriter
+from orchestrator.report.cells import Cell
+from orchestrator.report.console import STYLES, Line, LineWriter, table_lines
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
@@ -35,7 +35,7 @@ def _summary(result: Result) -> Iterator[Line]:
         yield from _cases(run)
         for label, table in zip(("accept", "speed"), tables.acceptance_tables(run), strict=False):
             yield _field(label, "")
-            yield from _table(table)
+            yield from table_lines(table)
         same_run = next(
             (r for r in result.runs[:index] if (r.task, r.findings) == (run.task, run.findings)), None
         )
@@ -46,7 +46,7 @@ def _summary(result: Result) -> Iterator[Line]:
         yield from _paths(run)
     yield []
     if len(result.runs) > 1:
-        yield from _table(matrix_table(result))
+        yield from table_lines(matrix_table(result))
         yield []
     yield [(wording.overall_verdict(result), STYLES[result.outcome])]
     if summary := wording.describe_summary(result):
@@ -78,14 +78,14 @@ def _compiled(run: Run) -> Iterator[Line]:
     ):
         selection = f"; the {_CASES_SHOWN} tightest" if len(kernels) > _CASES_SHOWN else ""
         yield _field("compiled", plural(len(kernels), "specialisation") + selection)
-        yield from _table(tables.compiled_table(kernels[:_CASES_SHOWN]))
+        yield from table_lines(tables.compiled_table(kernels[:_CASES_SHOWN]))
 
 
 def _cases(run: Run) -> Iterator[Line]:
     if run.cases:
         yield _field("cases", wording.tally(run.cases))
     if failed := wording.failed_cases(run):
-        yield from _table(tables.failure_table(run, failed[:_CASES_SHOWN]))
+        yield from table_lines(tables.failure_table(run, failed[:_CASES_SHOWN]))
         if hidden := failed[_CASES_SHOWN:]:
             yield [(f"    and {plural(len(hidden), 'more failed case')} in the reports", "dim")]
     if run.probes:
@@ -103,7 +103,7 @@ def _cases(run: Run) -> Iterator[Line]:
             yield from _estimates(run, shown)
         else:
             yield _field("profile", wording.describe_profile(run) + selection)
-            yield from _table(tables.cost_table(shown))
+            yield from table_lines(tables.cost_table(shown))
     yield from (_field("estimate", each) for each in estimate_wording.reasons_for_none(run)[:_REASONS_SHOWN])
     for advice in wording.advice_of(run):
         message, _, hint = advice.rpartition("\n")
@@ -112,32 +112,20 @@ def _cases(run: Run) -> Iterator[Line]:
 
 
 def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
-    yield from _table(tables.estimate_table(costliest, with_lines=False))
+    yield from table_lines(tables.estimate_table(costliest, with_lines=False))
     if len(costliest) > 1 and (means := estimate_wording.describe_means(run)):
         yield _field("estimate", means)
     case = costliest[0]
     if case.profile and case.profile.estimate:
         yield _field("critical", f"the longest steps on the critical path of case {case.index}")
         *columns, source = estimate_tables.critical_path_table(case.profile.estimate, _LINES_SHOWN)
-        yield from _table([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
+        yield from table_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
     counts = ", ".join(f"{column.title} {column.cells[0].text}" for column in cost_columns([case]))
     yield _field("counts", f"of case {case.index}: {counts}")
 
 
 def _shortened(cell: Cell) -> Cell:
     return cell if len(cell.text) <= _LONGEST_SOURCE else Cell(f"{cell.text[: _LONGEST_SOURCE - 3]}...")
-
-
-def _table(table: Table) -> Iterator[Line]:
-    columns = []
-    for column in table:
-        texts = [column.title, *(one_line(cell.text) for cell in column.cells)]
-        width = max(map(len, texts))
-        columns.append(
-            [text.rjust(width) if column.kind == "number" else text.ljust(width) for text in texts]
-        )
-    for index, row in enumerate(zip(*columns, strict=True)):
-        yield [("    " + "  ".join(row).rstrip(), "" if index else "dim")]
 
 
 def _findings(run: Run) -> Iterator[Line]:

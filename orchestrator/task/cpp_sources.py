@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.task.model import Task
 
-_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".h", ".hpp")
+CPP_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx", ".h", ".hpp")
 _STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
 _COMMENT_OR_STRING = re.compile(rf"//[^\n]*|/\*.*?\*/|{_STRING.pattern}", re.DOTALL)
 
@@ -16,7 +16,7 @@ def cpp_files(task: Task) -> Iterator[tuple[Path, str]]:
     """Without comments, but each line in its place. An unreadable file is the build's to report."""
     for folder, subfolders, names in os.walk(task.directory / task.project_dir):
         subfolders[:] = [name for name in subfolders if name != "build" and not name.startswith(".")]
-        for path in (Path(folder, name) for name in names if name.endswith(_SUFFIXES)):
+        for path in (Path(folder, name) for name in names if name.endswith(CPP_SUFFIXES)):
             if path.is_file() and os.access(path, os.R_OK):
                 text = path.read_text(encoding="utf-8", errors="replace")
                 yield path, _COMMENT_OR_STRING.sub(_blank_if_comment, text)

@@ -82,7 +82,7 @@ def changes_since(commit: str, task: Task, sources: Sources) -> list[Finding]:
     wanted = [task.directory, *(path for path in present if not path.is_relative_to(task.directory))]
     listed = _listing(top, commit, wanted)
     links = [path for path, (mode, _) in listed.items() if mode == _LINK_MODE]
-    behind = [user_path(path) for path in links if _is_fixed(task, task.relative(path))]
+    behind = [user_path(path) for path in links if is_fixed(task, task.relative(path))]
     listed |= _listing(top, commit, behind)
     pinned = {path: entry for path, entry in listed.items() if entry[0] != _SUBMODULE_MODE}
     submodules = listed.keys() - pinned.keys()  # Their files are not in this commit.
@@ -130,10 +130,10 @@ def _differences(
         # A folder, or a link to nothing, does not take a file's place.
         if not (os.path.lexists(path) if mode == _LINK_MODE else is_file(path)):
             name = task.relative(path)
-            if _is_fixed(task, name) and (is_copied(name) or name in task.data_files):
+            if is_fixed(task, name) and (is_copied(name) or name in task.data_files):
                 yield path, "deleted"
             continue
-        is_fixed_link = mode == _LINK_MODE and _is_fixed(task, task.relative(path))
+        is_fixed_link = mode == _LINK_MODE and is_fixed(task, task.relative(path))
         if (path in present or is_fixed_link) and not _has_content(path, mode, blob, top):
             yield path, "changed"
 
@@ -154,10 +154,10 @@ def _has_content(path: Path, mode: str, blob: str, top: Path) -> bool:
 
 
 def _fixed_files(task: Task, sources: Sources) -> dict[str, Path]:
-    return {name: path for name, path in sources.files.items() if _is_fixed(task, name)}
+    return {name: path for name, path in sources.files.items() if is_fixed(task, name)}
 
 
-def _is_fixed(task: Task, name: str) -> bool:
+def is_fixed(task: Task, name: str) -> bool:
     if name in ("task.yaml", task.relative(task.reference), *task.data_files, *sidecars_of(task)):
         return True
     editable = task.editable_files or (task.relative(task.kernel), task.project_dir)
