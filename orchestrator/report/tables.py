@@ -36,7 +36,7 @@ def cost_table(cases: Sequence[Case]) -> Table:
 
 
 def estimate_table(cases: Sequence[Case], *, with_lines: bool = True) -> Table:
-    cases = [case for case in cases if case.profile and case.profile.status == "counted"]
+    cases = [case for case in cases if case.profile and (case.profile.estimate or case.profile.no_estimate)]
     estimates = [case.profile.estimate if case.profile else None for case in cases]
     return [
         *_name_columns(cases),
@@ -107,12 +107,13 @@ def acceptance_tables(run: Run) -> list[Table]:
 
 
 def breakdown(run: Run) -> Breakdown | None:
-    """The kernels and instructions of the costliest case that launched any."""
+    """The kernels and instructions of the costliest case that launched any, or has an estimate."""
     for case in costliest_cases(run):
-        if (call := case.profile) and call.kernels:
+        if (call := case.profile) and (call.kernels or call.estimate):
             instructions = [_instruction_table(call.counts)] if call.counts else []
             pipes = [estimate_tables.pipe_table(call.estimate)] if call.estimate else []
-            return Breakdown(case, call.estimate, [*pipes, _kernel_table(call), *instructions])
+            kernels = [_kernel_table(call)] if call.kernels else []
+            return Breakdown(case, call.estimate, [*pipes, *kernels, *instructions])
     return None
 
 

@@ -75,6 +75,13 @@ def test_a_reason_is_given_once_and_no_mean_hides_its_cases(shown):
     assert "the mean of" not in text
 
 
+def test_a_case_that_only_torch_computes_is_shown(shown):
+    run = samples.estimated()
+    run.cases[0].profile.estimate = estimate(900, text="x.clone()", rough=True)
+    text = shown(run)
+    assert ("rough ~900 us" in text, "x.clone()" in text) == (True, True)
+
+
 def test_advice_says_what_it_would_save(shown):
     run = samples.estimated()
     run.cases[4].profile.advice = [Advice(kind="single_buffer", message="Turns.", hint="Two.", saves_us=101)]
