@@ -53,7 +53,9 @@ def critical_path_table(estimate: Estimate, most: int | None = None) -> Table:
     lines = _by_source_line(estimate)[:most]
 
     def source(line: CriticalLine) -> str:
-        return "starting and ending kernels" if line.api == LAUNCH else line.text or line.api
+        if line.api == LAUNCH:
+            return "starting and ending kernels"
+        return f"{line.api} in {line.text}" if line.text and _is_torchs(line) else line.text or line.api
 
     shares = [_share(line.us, estimate) for line in lines]
     return [
@@ -81,10 +83,15 @@ def _by_source_line(estimate: Estimate) -> list[CriticalLine]:
     """The calls of one line on one pipe are one row, under the API of the longest."""
     rows: dict[tuple[object, ...], CriticalLine] = {}
     for line in estimate.lines:
-        key = (line.pipe, line.file, line.line) if line.file else (line.pipe, line.api)
+        key = (line.pipe, line.file, line.line, line.api if _is_torchs(line) or not line.file else "")
         earlier = rows.get(key)
         rows[key] = msgspec.structs.replace(earlier, us=earlier.us + line.us) if earlier else line
     return sorted(rows.values(), key=lambda line: -line.us)
+
+
+def _is_torchs(line: CriticalLine) -> bool:
+    """One line of Python often calls several operators."""
+    return "::" in line.api and str(line.file).endswith(".py")
 
 
 def _share(us: float, whole: Estimate) -> float:

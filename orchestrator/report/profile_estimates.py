@@ -16,7 +16,7 @@ BY_KERNEL = "Estimated times"
 
 def estimate_sections(report: ProfileReport) -> Iterator[Section]:
     rows, whole = report.kernel_estimates, report.estimate
-    facts = [Fact("Times", words.describe_conditions([whole] if whole else []))]
+    facts = [Fact("Times", words.describe_conditions(row.estimate for row in rows if row.estimate))]
     if whole:
         total = f"{words.format_estimate(whole.latency_us)}, in a range of {words.format_range(whole)} us"
         facts.append(Fact("All launches", f"{total}. The gaps between launches are not in it"))

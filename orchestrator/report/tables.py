@@ -13,7 +13,7 @@ from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.text import format_us
 from orchestrator.report.wording import costliest_cases, describe_failure, device_kind
 
-_SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\])(?:, \1)+")
+_SAME_INPUT_REPEATED = re.compile(r"(\w+\[[^\]]*\](?: strided)?)(?:, \1(?! strided))+")
 
 
 class Breakdown(NamedTuple):

@@ -62,6 +62,17 @@ def test_a_launch_without_an_estimate_leaves_no_total_and_no_shares(tmp_path):
     assert render_profile(report_profile(tmp_path, target_op="odd")).startswith("# `odd`: no estimate")
 
 
+def test_a_recording_of_torchs_operators_alone_is_a_run(tmp_path):
+    operators = [
+        LaunchEstimate(kernel=name, is_operator=True, estimate=estimate(us, rough=True))
+        for name, us in (("aten::add", 1), ("aten::mul", 3))
+    ]
+    (record(tmp_path, []) / ESTIMATES_NAME).write_bytes(msgspec.json.Encoder().encode_lines(operators))
+    report = report_profile(tmp_path)
+    assert (report.target_operator, report.launches, report.runs[0].has_kernel_data) == ("aten::mul", 2, True)
+    assert "not measured, rough" in render_profile(report)
+
+
 def test_counts_alone_have_no_estimates(tmp_path):
     (record(tmp_path) / ESTIMATES_NAME).unlink()
     report = report_profile(tmp_path)

@@ -14,6 +14,7 @@ from orchestrator.report.estimate_tables import critical_path_table
 from orchestrator.report.estimate_wording import format_estimate
 from orchestrator.report.html import render_html
 from orchestrator.report.markdown import render_markdown, render_overview
+from orchestrator.report.tables import estimate_table
 from orchestrator.report.terminal import print_summary
 from orchestrator.report.wording import costliest_cases
 
@@ -98,6 +99,22 @@ def test_the_calls_of_one_line_are_one_step():
     whole.lines.append(CriticalLine(api="Mul", file=whole.lines[1].file, line=20, pipe="aiv_vec", us=3.5))
     times, *_, sources = critical_path_table(whole)
     assert (len(times.cells), times.cells[0].text, sources.cells[0].text) == (3, "~6.5 us", ADD_TEXT)
+
+
+def test_torchs_operators_of_one_line_are_told_apart():
+    whole, line = estimate(10), {"file": "kernel.py", "line": 3, "text": "-x * y", "pipe": "aiv_vec"}
+    whole.lines = [CriticalLine(api="aten::mul", us=6, **line), CriticalLine(api="aten::neg", us=4, **line)]
+    sources = [cell.text for cell in critical_path_table(whole)[-1].cells]
+    assert sources == ["aten::mul in -x * y", "aten::neg in -x * y"]
+
+
+def test_only_inputs_of_one_layout_are_counted_together():
+    cases = samples.estimated().cases[1:3]
+    cases[0].description, cases[1].description = "f[2] strided, f[2] strided", "f[2], f[2] strided"
+    assert [cell.text for cell in estimate_table(cases)[1].cells] == [
+        "2 x f[2] strided",
+        "f[2], f[2] strided",
+    ]
 
 
 def test_an_overview_of_several_runs_has_their_estimates():

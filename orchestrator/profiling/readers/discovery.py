@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from orchestrator.model.estimate import LAUNCH_LOG_NAME
+from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME
 from orchestrator.profiling.model import ProfileError
 from orchestrator.profiling.readers.blocks import may_be_blocks
 from orchestrator.profiling.readers.exports import exports_of
@@ -28,7 +28,12 @@ class Capture:
 
     @property
     def has_kernel_files(self) -> bool:
-        return any(path.stat().st_size for role in KERNEL_ROLES for path in self.files.get(role, ()))
+        paths = [path for role in KERNEL_ROLES for path in self.files.get(role, ())]
+        # torch's operators are among the estimates, and not in the log.
+        paths += filter(
+            Path.is_file, (log.with_name(ESTIMATES_NAME) for log in self.files.get("launch_log", ()))
+        )
+        return any(path.stat().st_size for path in paths)
 
 
 def find_captures(path: Path) -> list[Capture]:

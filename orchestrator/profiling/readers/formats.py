@@ -9,7 +9,7 @@ from pathlib import Path
 from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.profiling import estimated_timeline
 from orchestrator.profiling.model import Profile, Selection
-from orchestrator.profiling.readers import database, launch_log, msprof_op, ncu, tables, timeline
+from orchestrator.profiling.readers import database, emulator_recording, msprof_op, ncu, tables, timeline
 from orchestrator.profiling.readers.table import Column, Columns, find_header, read_head
 
 
@@ -52,7 +52,7 @@ FORMATS = {
         rank=7,
     ),
     "task_timeline": Format(r"task_time(.*)\.json"),
-    "launch_log": Format(LAUNCH_LOG_NAME, read=launch_log.read_launch_log, rank=1),
+    "launch_log": Format(LAUNCH_LOG_NAME, read=emulator_recording.read_with_operators, rank=1),
     "ncu": Format(None, read=ncu.read_ncu, rank=2),
 }
 KERNEL_ROLES = ("statistics", *(role for role, format in FORMATS.items() if format.read))
