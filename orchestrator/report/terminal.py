@@ -120,8 +120,9 @@ def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
         yield _field("critical", f"the longest steps on the critical path of case {case.index}")
         *columns, source = estimate_tables.critical_path_table(case.profile.estimate, _LINES_SHOWN)
         yield from table_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
-    counts = ", ".join(f"{column.title} {column.cells[0].text}" for column in cost_columns([case]))
-    yield _field("counts", f"of case {case.index}: {counts}")
+    if case.profile and case.profile.counts:
+        counts = ", ".join(f"{column.title} {column.cells[0].text}" for column in cost_columns([case]))
+        yield _field("counts", f"of case {case.index}: {counts}")
 
 
 def _shortened(cell: Cell) -> Cell:
