@@ -84,7 +84,8 @@ class Event(msgspec.Struct, array_like=True, frozen=True):
     footprints: list[Footprint]
     times: int = 1
     """Between two events of other pipes, all the scalar work of one call is one event, done this often. Its
-    footprints in the core's own memory give only the first place, and the number of accesses as `pieces`."""
+    footprints in the core's own memory give only the first place, and the number of accesses as `pieces`.
+    A copy stands for this many, each of which waits for the last."""
 
 
 def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:

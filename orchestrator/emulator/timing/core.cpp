@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kMostSignals = 512;
 
 bool IsCopy(const Event& event) {
-  return event.kind == Kind::kWork && (event.pipe == kMte2 || event.pipe == kMte3);
+  return event.kind == Kind::kWork && (event.pipe == kMte2 || event.pipe == kMte3 || event.pipe == kFixpipe);
 }
 
 }  // namespace
@@ -123,6 +123,7 @@ void Core::Work(Moment start) {
   Transfer taken;
   if (IsCopy(event_)) {
     taken = launch_.memory.Copy(event_, index_, start.at);
+    taken.sent_at += (event_.times - 1) * (costs_.least_copy_cycles + taken.latency);
   } else if (call().instruction != nullptr) {
     const Arithmetic cost = CostOfArithmetic(costs_, *call().instruction, event_);
     launch_.least_arithmetic_cycles += cost.least_cycles;
@@ -132,11 +133,11 @@ void Core::Work(Moment start) {
   }
   PipeState& pipe = pipes_[event_.pipe];
   LeaveQueue(start);
-  const double shown_from = std::max(start.at, pipe.done.at);
+  const double idle_until = std::max(start.at, pipe.done.at);
   pipe.free = After(start, taken.sent_at - start.at, event_.pipe);
   pipe.done = Later(pipe.done, After(pipe.free, taken.latency, event_.pipe));
-  pipe.busy_cycles += pipe.done.at - shown_from;
-  if (timeline_ != nullptr) timeline_->Add(event_.pipe, event_.call, false, shown_from, pipe.done.at);
+  pipe.busy_cycles += pipe.done.at - idle_until;
+  if (timeline_ != nullptr) timeline_->Add(event_.pipe, event_.call, false, start.at, pipe.done.at);
   if (event_.holds_scalar) Hold(kScalar, After(pipe.done, costs_.flag_cycles, event_.pipe));
 }
 

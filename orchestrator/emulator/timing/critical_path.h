@@ -25,18 +25,8 @@ inline Moment Later(Moment a, Moment b) { return b.at > a.at ? b : a; }
 class CriticalPath {
  public:
   Moment Extend(Moment from, double until, int32_t call, Pipe pipe) {
-    latest_ = std::max(latest_, until);
-    const double cycles = tick_ == 0
-                              ? until - from.at
-                              : tick_ * (std::floor(until * per_tick_) - std::floor(from.at * per_tick_));
-    if (cycles <= 0) return {until, from.step};
-    steps_.push_back({from.step, call, static_cast<float>(cycles), pipe});
-    if (steps_.size() % kStepsAtOneRate == 0) {
-      // No round number, with which a loop could keep step.
-      tick_ = std::max(2 * tick_, latest_ / kTicksSoFar * M_SQRT2);
-      per_tick_ = 1 / tick_;
-    }
-    return {until, static_cast<int32_t>(steps_.size()) - 1};
+    const double cycles = tick_ == 0 ? until - from.at : tick_ * (TicksAt(until) - TicksAt(from.at));
+    return {until, cycles > 0 ? Keep({from.step, call, static_cast<float>(cycles), pipe}, until) : from.step};
   }
 
   // By call and pipe. They add up to `end`.
@@ -61,6 +51,19 @@ class CriticalPath {
     float cycles;
     Pipe pipe;
   };
+
+  int64_t TicksAt(double time) const { return time * per_tick_; }
+
+  int32_t Keep(Step step, double until) {
+    steps_.push_back(step);
+    latest_ = std::max(latest_, until);
+    if (steps_.size() % kStepsAtOneRate == 0) {
+      // No round number, with which a loop could keep step.
+      tick_ = std::max(2 * tick_, latest_ / kTicksSoFar * M_SQRT2);
+      per_tick_ = 1 / tick_;
+    }
+    return steps_.size() - 1;
+  }
 
   std::deque<Step> steps_;
   double latest_ = 0;

@@ -2,44 +2,49 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 namespace timing {
 
-// Cores book it only roughly in order of time, so a transfer may fill the gaps between those booked earlier.
+// Cores book it only roughly in order of time, so it keeps how much of each slot of time is taken.
 class SharedLink {
  public:
   // When a transfer ends that can begin at `start` and needs the link for `cycles`.
   double Book(double start, double cycles) {
     if (cycles <= 0) return start;
-    if (busy_.size() >= kMostSpans) busy_.erase(busy_.begin(), busy_.begin() + kMostSpans / 2);
-    auto first = busy_.end();
-    while (first != busy_.begin() && std::prev(first)->end >= start) --first;
-    Span whole{start, start};
-    auto next = first;
-    for (; next != busy_.end() && next->start <= whole.end + cycles; ++next) {
-      cycles -= std::max(0.0, next->start - whole.end);
-      whole = {std::min(whole.start, next->start), next->end};
+    for (auto index = static_cast<int64_t>(start / kSlotCycles);; ++index) {
+      if (index >= full_from_ && index < full_until_) index = full_until_;
+      Slot& slot = slots_[index % kSlots];
+      if (slot.index != index) slot = {index, 0};
+      const double begins = index * kSlotCycles;
+      const double taken = std::min({cycles, kSlotCycles - slot.taken, begins + kSlotCycles - start});
+      slot.taken += taken;
+      if (slot.taken >= kSlotCycles) NoteFull(index);
+      cycles -= taken;
+      if (cycles <= 0) return std::max(begins + slot.taken, start + taken);
     }
-    whole.end += cycles;
-    if (first == next) {
-      busy_.insert(first, whole);
-    } else {
-      *first = whole;
-      busy_.erase(first + 1, next);
-    }
-    return whole.end;
   }
 
  private:
-  static constexpr size_t kMostSpans = 512;
+  static constexpr double kSlotCycles = 64;
+  // Older ones are forgotten.
+  static constexpr int64_t kSlots = 2048;
 
-  struct Span {
-    double start;
-    double end;
+  struct Slot {
+    int64_t index = -1;
+    double taken = 0;
   };
 
-  std::vector<Span> busy_;
+  void NoteFull(int64_t index) {
+    if (index > full_until_) full_from_ = index;
+    full_until_ = std::max(full_until_, index + 1);
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
+  // The latest run of full slots, which spares a walk through a long queue.
+  int64_t full_from_ = 0;
+  int64_t full_until_ = 0;
 };
 
 }  // namespace timing

@@ -7,6 +7,13 @@ namespace timing {
 
 void Timeline::Add(Pipe pipe, int32_t call, bool is_stall, double start, double end) {
   if (end <= start || most_bars_ == 0) return;
+  // An event whose result is still on its way gives way to the next, as it does on the critical path.
+  if (last_[pipe] > 0) {
+    Bar& last = bars_[last_[pipe] - 1];
+    const double overlap = std::clamp(last.end - start, 0.0, last.end - last.start);
+    last.end -= overlap;
+    last.busy = std::max(0.0, last.busy - overlap);
+  }
   Keep({pipe, call, is_stall, start, end, is_stall ? 0 : end - start, 1, is_stall ? 0 : end - start});
   while (bars_.size() > std::max<size_t>(most_bars_, exact_bars() + kPipeNumbers)) Coarsen();
 }

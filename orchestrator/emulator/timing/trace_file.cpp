@@ -26,7 +26,7 @@ size_t ForEachNewCall(Unpacker& frame, Visitor visit) {
   return frame.Items();
 }
 
-void Unpack(Unpacker& from, Footprint& part) {
+[[gnu::always_inline]] inline void Unpack(Unpacker& from, Footprint& part) {
   from.ExpectItems(kFootprintFields);
   part.is_in_gm = from.Integer() == 0;
   part.writes = from.Integer();

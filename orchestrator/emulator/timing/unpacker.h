@@ -16,27 +16,27 @@ struct Refusal : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-[[noreturn]] inline void RefuseDamaged() { throw Refusal("its trace is damaged"); }
+[[noreturn, gnu::cold, gnu::noinline]] inline void RefuseDamaged() { throw Refusal("its trace is damaged"); }
 
 class Unpacker {
  public:
   explicit Unpacker(std::string_view packed = {}) : rest_(packed) {}
 
   // Or a bool.
-  int64_t Integer() {
+  [[gnu::always_inline]] int64_t Integer() {
     const uint8_t tag = Byte();
     if (tag < 0x80 || tag >= 0xe0) return static_cast<int8_t>(tag);
-    if (tag >= 0xd0 && tag <= 0xd3) {
-      const int spare_bits = 64 - (8 << (tag - 0xd0));
-      return static_cast<int64_t>(BigEndian(1 << (tag - 0xd0)) << spare_bits) >> spare_bits;
-    }
+    if (tag == 0xd1) return static_cast<int16_t>(BigEndian(2));
+    if (tag == 0xd2) return static_cast<int32_t>(BigEndian(4));
+    if (tag == 0xd0) return static_cast<int8_t>(Byte());
+    if (tag == 0xd3) return BigEndian(8);
     if (tag >= 0xcc && tag <= 0xcf) return BigEndian(1 << (tag - 0xcc));
     if (tag != 0xc2 && tag != 0xc3) RefuseDamaged();
     return tag == 0xc3;
   }
 
   // An integer from 0 to `most`.
-  int64_t Count(int64_t most) {
+  [[gnu::always_inline]] int64_t Count(int64_t most) {
     const int64_t number = Integer();
     if (number < 0 || number > most) RefuseDamaged();
     return number;
@@ -61,7 +61,7 @@ class Unpacker {
   }
 
   // How many follow, in an array.
-  size_t Items() {
+  [[gnu::always_inline]] size_t Items() {
     const uint8_t tag = Byte();
     if (tag >= 0x90 && tag <= 0x9f) return tag - 0x90;
     if (tag != 0xdc && tag != 0xdd) RefuseDamaged();

@@ -46,12 +46,16 @@ void CountLocalAccess(EventRecord& sum, const Footprint& piece) {
 }  // namespace
 
 void EventRecord::Touch(const Footprint& piece) {
-  const auto oldest = footprints.rbegin() + std::min(footprints.size(), kMostOperands);
-  const auto last = std::find_if(footprints.rbegin(), oldest, [&](const Footprint& earlier) {
+  const auto is_same = [&](const Footprint& earlier) {
     return earlier.role == piece.role && earlier.view == piece.view && earlier.writes == piece.writes;
-  });
-  if (last != oldest && Continue(*last, piece)) return;
-  const int32_t continues = last != oldest ? last - footprints.rbegin() + 1 : 0;
+  };
+  // The operand's last footprint is a recent one, unless it has only ever had one.
+  const size_t window = std::min(footprints.size(), kMostOperands);
+  auto last = std::find_if(footprints.rbegin(), footprints.rbegin() + window, is_same);
+  if (last == footprints.rbegin() + window)
+    last = std::find_if(footprints.rend() - window, footprints.rend(), is_same);
+  if (last != footprints.rend() && Continue(*last, piece)) return;
+  const int32_t continues = last != footprints.rend() ? last - footprints.rbegin() + 1 : 0;
   if (footprints.empty()) footprints.reserve(4);
   footprints.emplace_back(piece).continues = continues;
 }
