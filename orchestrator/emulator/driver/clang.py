@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from .twins import with_hosts_symbols
+
 _ARCH_MACROS = {
     2201: ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
     3510: ["-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310_VEC__", "-D__DAV_VEC__"],
@@ -84,7 +86,8 @@ class Clang:
     def to_ir(self, text: str) -> tuple[str, str]:
         """The IR, not optimised, and the warnings."""
         options = ["-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"]
-        return _run([*self.command, *options, "-x", "c++-cpp-output", "-", "-o", "-"], text)
+        ir, warnings = _run([*self.command, *options, "-x", "c++-cpp-output", "-", "-o", "-"], text)
+        return with_hosts_symbols(ir), warnings
 
     def check_syntax(self, text: str) -> None:
         _run([*self.command, "-fsyntax-only", "-x", "c++-cpp-output", "-"], text)

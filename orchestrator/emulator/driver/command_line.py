@@ -28,6 +28,11 @@ _NO_FINAL_FLUSH = (
     "--cce-no-dcache-flush=true",
     "-cce-aicore-dcci-before-kernel-end=false",
 )
+# Options that give reserved UB to a kernel: the macro that each defines, and the bytes by arch.
+_UB_RELEASES = {
+    "--cce-disable-asc-reserved-ubuf": ("__ASC_DISABLE_RESERVED_UBUF__", {2201: 8192, 3510: 2048}),
+    "--cce-disable-vf-stack-reserved-ubuf": ("__ASC_DISABLE_VF_STACK_RESERVED__", {3510: 6144}),
+}
 _ASC_LANGUAGES = ("asc", "cce")
 _SOURCE_SUFFIXES = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
 _ARCH_OF_NAME = {
@@ -51,6 +56,8 @@ class CommandLine:
         # As in the vendor's builds, it wins over --cce-auto-sync wherever that stands.
         self.has_auto_sync = "--cce-auto-sync=off" not in arguments
         self.flushes_cache_at_end = not any(option in arguments for option in _NO_FINAL_FLUSH)
+        self._ub_releases = [release for option, release in _UB_RELEASES.items() if option in arguments]
+        self.preprocessor += [f"-D{macro}" for macro, _ in self._ub_releases]
         remaining = iter(arguments)
         for argument in remaining:
             if argument in _TAKES_A_VALUE or argument in _CHIP_OPTIONS:
@@ -69,6 +76,9 @@ class CommandLine:
         if self._language == "none" and source.endswith(".c"):
             return "c"
         return "asc" if self.npu_archs else "c++" if self._language == "none" else self._language
+
+    def released_ub_bytes(self, arch: int) -> int:
+        return sum(sizes.get(arch, 0) for _, sizes in self._ub_releases)
 
     def defines(self, macro: str) -> bool:
         return any(re.fullmatch(rf"(-D)?{macro}(=.*)?", argument) for argument in self.preprocessor)

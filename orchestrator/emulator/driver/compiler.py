@@ -17,6 +17,7 @@ from .launches import RewriteError, Settings, rewrite_launches
 from .newer_names import newer_names
 from .object_cache import CachedObject
 from .stand_ins import StandIns
+from .twins import Twins
 
 # Lets the device pass see what stands under `#ifndef __NPU_DEVICE__`.
 _SHOW_HOST_CODE = "-U__NPU_DEVICE__"
@@ -113,12 +114,18 @@ class _Driver:
         text, missing = preprocess_despite_gaps(partial(self._preprocess, source), self._root)
         stand_ins = StandIns(text, missing, self._root)
         host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, self._root)
+        twins = Twins(self._root)
         while True:
             try:
-                self._compile_preprocessed(stand_ins, host, output, arch)
+                self._compile_preprocessed(stand_ins, twins, host, output, arch)
                 break
             except subprocess.CalledProcessError as failure:
-                if not (isinstance(failure.stderr, str) and stand_ins.leave_out_failures(failure.stderr)):
+                errors = failure.stderr
+                if not isinstance(errors, str):
+                    raise
+                texts = [stand_ins.text(), *([host.text] if host else [])]
+                has_twins = any(twins.note_clashes(each, errors) for each in texts)
+                if not (has_twins or stand_ins.leave_out_failures(errors)):
                     raise
             except RewriteError as failure:
                 with_column = str(failure).replace(": error: ", ":1: error: ", 1)
@@ -133,23 +140,27 @@ class _Driver:
         reporting.embed([*left_out, *newer], self._host, output)
 
     def _compile_preprocessed(
-        self, stand_ins: StandIns, host: HostPass | None, output: str, arch: int
+        self, stand_ins: StandIns, twins: Twins, host: HostPass | None, output: str, arch: int
     ) -> None:
         command = self._command
-        settings = Settings(arch, command.has_auto_sync, command.flushes_cache_at_end)
+        settings = Settings(
+            arch, command.has_auto_sync, command.flushes_cache_at_end, command.released_ub_bytes(arch)
+        )
         launchers = launch_headers.Launchers.asked_for_by(command)
-        text = rewrite_launches(stand_ins.text(), self._root, settings, launchers)
+        text = twins.kept_apart(rewrite_launches(stand_ins.text(), self._root, settings, launchers))
         cached = CachedObject(
             text + (host.text if host else ""), [self._root, str(Path.cwd()), *self._clang.command]
         )
-        if not cached.restore(output) and self._compile_rewritten(text, host, output, arch):
+        if not cached.restore(output) and self._compile_rewritten(text, twins, host, output, arch):
             cached.store(output)
         if launchers:
             for kernel, gap in stand_ins.lost_kernels().items():
                 launchers.refuse(kernel, gap)
             launchers.save(output)
 
-    def _compile_rewritten(self, text: str, host: HostPass | None, output: str, arch: int) -> bool:
+    def _compile_rewritten(
+        self, text: str, twins: Twins, host: HostPass | None, output: str, arch: int
+    ) -> bool:
         """True if it compiled without a remark."""
         ir, diagnostics, space_errors = address_spaces.to_ir(text, self._clang)
         module = Module(ir, self._root)
@@ -164,7 +175,7 @@ class _Driver:
             )
         reporting.show(diagnostics)
         hooks.instrument(module, device.functions)
-        if not (host and host.compile_with(module, output, self._host)):
+        if not (host and host.compile_with(module, twins, output, self._host)):
             self._clang.to_object(module.text(), output)
         if faults:
             reporting.report(faults, self._host, output)

@@ -63,11 +63,11 @@ def own_code(text: str, root: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def declarations(code: str) -> Iterator[Declaration]:
+def declarations(code: str, start: int = 0, end: int | None = None) -> Iterator[Declaration]:
     c_blocks: list[bool] = []
     head: list[re.Match[str]] = []
-    position = 0
-    while token := next(tokens(code, position), None):
+    position = start
+    while (token := next(tokens(code, position), None)) and (end is None or token.start() < end):
         word, position = token[0], token.end()
         if word == "{" and head and (head[-1][0][0] == '"' or any(each[0] == "namespace" for each in head)):
             c_blocks.append(head[-1][0] == '"C"')

@@ -8,6 +8,7 @@ from .declarations import KERNEL_MARK, Declaration, declarations
 from .tokens import closing, outer_tokens, tokens
 
 _ATTRIBUTE = re.compile(r"\b(?:__attribute__|alignas|decltype) \(|\[ ?|\bfinal\b")
+_ACCESS = re.compile(r"^(?:(?:public|protected|private) : )+")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _BASES = re.compile(r"(?<!:) : (?!:).*")
 _QUALIFIED_NAME = re.compile(r"((?:\w+ +: : (?:~ )?)*\w+) *$")
@@ -21,11 +22,13 @@ class Definition:
         self._code = code
         self.start, self.end = declaration.start, declaration.end
         self.is_kernel = KERNEL_MARK in code[declaration.start : declaration.body]
+        self._opening = declaration.body
         self._words = _ATTRIBUTE.sub("", " ".join(token[0] for token in declaration.head))
+        self._words = _ACCESS.sub("", self._words)
         while (shorter := _TEMPLATE_ARGUMENTS.sub("", self._words)) != self._words:
             self._words = shorter
         self._is_operator = "operator" in self._words.split()
-        self._is_function = self._is_operator or re.match(r"[^=]*\(", self._words) is not None
+        self.is_function = self._is_operator or re.match(r"[^=]*\(", self._words) is not None
         self._declarators = ""
         """What follows the braces of a class."""
         self.body: int | None = None
@@ -36,7 +39,7 @@ class Definition:
     def _read_on(self, braces: int) -> None:
         """Past a constructor's initialisers, or to the semicolon after a class or a value."""
         for token in outer_tokens(self._code, braces):
-            if self._is_function and token[0] == "{":
+            if self.is_function and token[0] == "{":
                 self.body, self.end = token.start(), closing(self._code, token.start()) + 1
                 following = next(tokens(self._code, self.end), None)
                 if following is None or following[0] not in (",", "{"):
@@ -45,6 +48,23 @@ class Definition:
                 self._declarators = self._code[self.end : token.start()]
                 self.end = token.start()
                 return
+
+    @property
+    def head(self) -> str:
+        return self._code[self.start : self._opening]
+
+    @property
+    def is_template(self) -> bool:
+        return self._words.startswith("template ")
+
+    @cached_property
+    def members(self) -> list["Definition"]:
+        """The functions that a class declares, with those of the classes in it."""
+        is_class = {"class", "struct", "union"} & set(self._words.split()) and "=" not in self._words
+        if self.is_function or not is_class or self._code[self._opening] != "{":
+            return []
+        inner = definitions(self._code, self._opening + 1, closing(self._code, self._opening))
+        return [member for each in inner for member in ([each] if each.is_function else each.members)]
 
     @property
     def is_called_from_elsewhere(self) -> bool:
@@ -62,7 +82,7 @@ class Definition:
             return []
         head = re.split(r"[(=]", _BASES.sub("", self._words))[0]
         names = [name for part in head.split(",") for name in _QUALIFIED_NAME.findall(part)]
-        if not self._is_function and (self._words.startswith("using ") or "=" not in self._words):
+        if not self.is_function and (self._words.startswith("using ") or "=" not in self._words):
             names = [_NAME.findall(name)[-1] for name in names]
         found = _NAME.findall(" ".join([*names, self._declarators]))
         return [name for name in found if name not in ("struct", "class", "union", "enum")]
@@ -77,10 +97,10 @@ class Definition:
         return set(_MENTION.findall(self._code, self.start, self.body or self.end))
 
 
-def definitions(code: str) -> Iterator[Definition]:
-    end = 0
-    for declaration in declarations(code):
-        if declaration.start >= end:
+def definitions(code: str, start: int = 0, end: int | None = None) -> Iterator[Definition]:
+    position = start
+    for declaration in declarations(code, start, end):
+        if declaration.start >= position:
             definition = Definition(code, declaration)
-            end = definition.end
+            position = definition.end
             yield definition

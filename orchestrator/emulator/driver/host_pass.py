@@ -19,6 +19,7 @@ from .gaps import preprocess_despite_gaps
 from .ir import Module
 from .launches import is_host_function, rewrite_launches
 from .stand_ins import StandIns
+from .twins import Twins
 
 _PASS_MACRO = re.compile(rb"__(?:CCE_AICORE|NPU_ARCH|NPU_DEVICE|(?:ASC_)?NPU_HOST|DAV_\w+)__")
 _USERS_FILE = re.compile(r'^# 1 "([^<"][^"]*)"(?: 1)?$', re.M)
@@ -61,10 +62,10 @@ class HostPass:
         text = rewrite_launches(StandIns(text, missing, root).text(), root, None)
         return cls(text, bool(dict(on_host).keys() - dict(on_device).keys()), clang, root)
 
-    def compile_with(self, device: Module, output: str, linker: str) -> bool:
+    def compile_with(self, device: Module, twins: Twins, output: str, linker: str) -> bool:
         """Writes the object of both passes. False if the device pass must serve the host after all."""
         try:
-            ir = Module(address_spaces.to_ir(self.text, self._clang)[0], self._root).text()
+            ir = Module(address_spaces.to_ir(twins.kept_apart(self.text), self._clang)[0], self._root).text()
         except subprocess.CalledProcessError:
             if self._has_more_functions:
                 raise

@@ -13,11 +13,9 @@ from typing import NamedTuple
 from .address_spaces import QUALIFIER
 from .declarations import KERNEL_MARK, Declaration, declarations, own_code, parameters
 from .launch_headers import STUB, Launchers
-from .tokens import OPAQUE, RewriteError, error_at, outer_tokens, tokens
+from .tokens import OPAQUE, Edit, RewriteError, edited, error_at, outer_tokens, tokens
 
 __all__ = ["RewriteError", "Settings", "is_host_function", "rewrite_launches"]
-
-Edit = tuple[int, int, str]
 
 _DEVICE = '__attribute__((annotate("ascemu_aicore")))'
 _SHARED = '__attribute__((annotate("ascemu_host"), annotate("ascemu_aicore")))'
@@ -37,11 +35,12 @@ _NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
 
 class Settings(NamedTuple):
-    """What the command line says of every kernel, in the order of KernelBuild's fields."""
+    """What the command line says of every kernel."""
 
     npu_arch: int
     has_auto_sync: bool = True
     flushes_cache_at_end: bool = True
+    released_ub_bytes: int = 0
 
 
 def rewrite_launches(
@@ -61,7 +60,7 @@ def rewrite_launches(
             edits += _rewrite_kernel(text, declaration, settings, launchers)
         elif is_host_function(code, declaration):
             edits += _without_spaces(code, declaration.start, declaration.end)
-    return _apply(text, edits)
+    return edited(text, edits)
 
 
 def is_host_function(code: str, declaration: Declaration) -> bool:
@@ -123,7 +122,8 @@ def _rewrite_kernel(
 
     source = text[kernel.start : kernel.end]
     kind = next((kind for marks, kind in _KERNEL_TYPES.items() if re.search(marks, source)), "kNotStated")
-    build = f"{{::ascemu::KernelType::{kind}, {', '.join(str(value).lower() for value in settings)}}}"
+    fields = f"{settings.npu_arch}, {settings.has_auto_sync}, {settings.flushes_cache_at_end}".lower()
+    build = f"{{::ascemu::KernelType::{kind}, {fields}}}"
     launch = (
         f'::ascemu::LaunchKernel("{name}", {build}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
     )
@@ -136,6 +136,8 @@ def _rewrite_kernel(
         is_template = any(token[0] == "template" for token in kernel.head)
         prologue = launchers.prologue(words)
         stubs += launchers.define(name, words, is_template, text)
+    if settings.released_ub_bytes:
+        prologue = f"::ascemu::ReleaseReservedUb({settings.released_ub_bytes}); {prologue}"
     body = f'[={captures}]() __attribute__((annotate("ascemu_body"))) mutable'
     yield kernel.body, kernel.body, f"{{ {launch}{body} {{ {prologue}"
     yield kernel.end, kernel.end, "}); }" + stubs
@@ -148,11 +150,3 @@ def _c_stub(name: str, count: int) -> str:
     declaration = f"void ascemu_c_stub_{name}({parameters})"
     arguments = ", ".join(f"p{i}" for i in indices)
     return f' {declaration} __asm__("{name}"); {STUB} {declaration} {{ {name}({arguments}); }}'
-
-
-def _apply(text: str, edits: list[Edit]) -> str:
-    pieces, position = [], 0
-    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[position:start], replacement]
-        position = end
-    return "".join([*pieces, text[position:]])

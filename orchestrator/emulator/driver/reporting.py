@@ -12,7 +12,9 @@ from .ir import Place
 
 _DEVICE_LOG_VARIABLE = "ORCHESTRATE_DEVICE_LOG"
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (warning|(?:fatal )?error): (.*)", re.M)
+HOST_TWIN = re.compile(r"ascemu_hosts_(\w+?)_twin_")
 _VENDORS_NAMES = {
+    HOST_TWIN.pattern: r"\1",
     r"__fp16\b": "half",
     r"__bf16\b": "bfloat16_t",
     r"__attribute__\(\(address_space\(1\)\)\)|address space '1'": "__gm__",
@@ -75,6 +77,11 @@ def remarks(diagnostics: str) -> list[Remark]:
         )
         for each, end in zip(found, ends, strict=False)
     ]
+
+
+def host_twin(name: str) -> str:
+    """What host code calls a function whose name the device uses too."""
+    return f"ascemu_hosts_{name}_twin_"
 
 
 def in_vendors_names(text: str) -> str:

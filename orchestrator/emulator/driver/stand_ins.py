@@ -3,6 +3,9 @@
 A declaration that fails for such a gap is left out, and so is whatever names it. A kernel, or a function that
 other files may call, stays as a stand-in: its body only reports the gap. The rest of the source is compiled
 and checked as usual, so a mistake there is still an error.
+
+A template's member function loses only its body, which fails to compile where it is used. So the class still
+serves the kernels that do not use it.
 """
 
 import os
@@ -13,6 +16,7 @@ from . import reporting
 from .declarations import KERNEL_MARK
 from .definitions import Definition, definitions
 from .gaps import Gap, gap_of
+from .ir import Place
 from .missing_api import BUILT_IN
 from .reporting import Notice, Remark
 from .tokens import RewriteError, location
@@ -26,6 +30,7 @@ _HAS_KERNELS = '\n__attribute__((used, retain)) static const char ascemu_mark[] 
 # What is left has loose ends, and the project may compile with -Werror.
 _LOOSE_ENDS = ("unused", "unused-parameter", "extra-semi", "undefined-inline", "undefined-internal")
 _QUIETLY = "".join(f'#pragma clang diagnostic ignored "-W{name}"\n' for name in _LOOSE_ENDS)
+_REFUSAL = '{ static_assert(false, "the emulator lacks this member"); }'
 _MOST_NOTICES = 5
 _MOST_NAMES = 3
 _HINT = "That code went unchecked, and launching or calling it gives no verdict. Use --target npu."
@@ -44,11 +49,22 @@ class StandIns:
         """Why each is left out."""
         self._removed: set[Definition] = set()
         """Those that leave no stand-in."""
+        self._emptied: dict[Definition, Gap] = {}
+        """The members of templates that have lost their bodies."""
         for mark in _MARK.finditer(text):
             # A qualifier may come before the first word of its declaration.
             marked = next((each for each in self._definitions if mark.start() < each.end), None)
-            if marked and not (marked.is_kernel and marked.body is None):
-                self._leave_out(marked, Gap(mark[1], location(text, mark.start())), has_good_head=True)
+            if marked is None or (marked.is_kernel and marked.body is None):
+                continue
+            gap = Gap(mark[1], location(text, mark.start()))
+            members = (each for each in _lazy_members(marked) if mark.start() < each.end)
+            member = next(members, None)
+            if (
+                member and not self.code.text[mark.start() : member.start].strip()
+            ):  # In it, or just before it.
+                self._emptied.setdefault(member, gap)
+            else:
+                self._leave_out(marked, gap, has_good_head=True)
 
     @cached_property
     def _definitions(self) -> list[Definition]:
@@ -68,10 +84,15 @@ class StandIns:
 
     def text(self) -> str:
         """Without what is left out. No line moves."""
-        pieces, position = [_QUIETLY if self._gaps else ""], 0
-        for definition in sorted(self._gaps, key=lambda each: each.start):
+        left_out = self._left_out()
+        pieces, position = [_QUIETLY if left_out else ""], 0
+        for definition in sorted(left_out, key=lambda each: each.start):
             start, stand_in = definition.start, ""
-            if definition.body and definition not in self._removed:
+            if definition not in self._gaps:
+                if definition.body is None:
+                    continue
+                start, stand_in = definition.body, _REFUSAL
+            elif definition.body and definition not in self._removed:
                 start, stand_in = definition.body, _stand_in(self._gaps[definition])
             lines = re.sub(r"(?m)^(?!# \d).+", "", self._text[start : definition.end])
             pieces += [self._text[position:start], stand_in, lines]
@@ -85,17 +106,26 @@ class StandIns:
         gaps = {each[:2]: gap for each in reversed(errors) if (gap := gap_of(each, self._root))}
         built_ins = (gap for gap in reversed(gaps.values()) if gap.what.startswith(BUILT_IN))
         self._hidden_by = self._hidden_by or next(built_ins, None)
-        earlier, before = dict(self._gaps), len(self._gaps) + len(self._removed)
+        earlier, emptied_earlier, before = dict(self._gaps), dict(self._emptied), self._progress()
         decided: set[Definition] = set()
         for error in errors:
             gap = gaps.get(error[:2]) or (None if _BROKEN_RULE.match(error.message) else self._hidden_by)
-            for definition, is_in_body in self._blamed(error):
+            member = self._lazy_member_at(error)
+            if member and member in emptied_earlier:
+                gap = emptied_earlier[member]
+            for definition, is_in_body in self._blamed(error, kernel_pays=member in emptied_earlier):
+                is_its_own = member in _lazy_members(definition) and not _INSTANTIATION.search(error.notes)
+                if member and gap and is_its_own and member.body and member not in emptied_earlier:
+                    self._emptied.setdefault(member, gap)
+                    continue
                 if definition in earlier:
                     self._leave_out(definition, earlier[definition], has_good_head=False)
                 elif gap and definition not in decided:
                     self._leave_out(definition, gap, has_good_head=is_in_body)
                 decided.add(definition)
-            if len(self._gaps) + len(self._removed) == before:
+            if self._progress() == before:
+                if self._leave_out_whole_classes():
+                    return True
                 if gap:
                     raise RewriteError(f"{gap.place[0]}:{gap.place[1]}: error: the emulator lacks {gap.what}")
                 return False
@@ -104,9 +134,10 @@ class StandIns:
     def notices(self, source: str) -> list[Notice]:
         """`source` is the file's name. model/unchecked_code.py reads the gap from the message."""
         names: dict[str, list[str]] = {}
-        places = {gap.what: gap.place for gap in reversed([*self._missing_headers, *self._gaps.values()])}
-        for definition in sorted(self._gaps, key=lambda each: (not each.is_kernel, each.start)):
-            names.setdefault(self._gaps[definition].what, []).extend(definition.names[-1:])
+        left_out = self._left_out()
+        places = {gap.what: gap.place for gap in reversed([*self._missing_headers, *left_out.values()])}
+        for definition in sorted(left_out, key=lambda each: (not each.is_kernel, each.start)):
+            names.setdefault(left_out[definition].what, []).extend(definition.names[-1:])
         names |= {gap.what: [] for gap in self._missing_headers if gap.what not in names}
         return [
             Notice(
@@ -118,19 +149,54 @@ class StandIns:
             for what in list(names)[:_MOST_NOTICES]
         ]
 
-    def _blamed(self, error: Remark) -> list[tuple[Definition, bool]]:
-        """Each with whether the error is in its body. A template may suit others, so its user pays."""
+    def _leave_out_whole_classes(self) -> bool:
+        """Code around an emptied member may fail in words that name no gap. False if there is none."""
+        members = {member: gap for member, gap in self._left_out().items() if member not in self._gaps}
+        for member, gap in members.items():
+            whole = next(each for each in self._definitions if member.start < each.end)
+            self._leave_out(whole, gap, has_good_head=False)
+        return bool(members)
+
+    def _progress(self) -> int:
+        return len(self._gaps) + len(self._removed) + len(self._emptied)
+
+    def _left_out(self) -> dict[Definition, Gap]:
+        """With the emptied members, unless their class has gone too."""
+        return self._gaps | {
+            member: gap
+            for member, gap in self._emptied.items()
+            if not any(each.start <= member.start < each.end for each in self._gaps)
+        }
+
+    def _lazy_member_at(self, error: Remark) -> Definition | None:
+        found = (
+            member
+            for start, end in self.code.spans((error.file, error.line))
+            for each in self._definitions
+            if each.start < end and start < each.end
+            for member in _lazy_members(each)
+            if member.start < end and start < member.end
+        )
+        return next(found, None)
+
+    def _blamed(self, error: Remark, kernel_pays: bool) -> list[tuple[Definition, bool]]:
+        """Each with whether the error is in its body.
+
+        A template may suit others, so its outermost user pays. `kernel_pays` spares the host code beyond.
+        """
         places = [(file, int(line)) for file, line in reversed(_INSTANTIATION.findall(error.notes))]
-        for place in [*places, (error.file, error.line)]:
-            found = [
-                (each, each.body is not None and each.body < end)
-                for start, end in self.code.spans(place)
-                for each in self._definitions
-                if each.start < end and start < each.end
-            ]
-            if found:
-                return found
-        return []
+        users = (self._definitions_at(place) for place in [*places, (error.file, error.line)])
+        if kernel_pays:
+            users = (found for found in sorted(users, key=_has_no_kernel_body))
+        return next(filter(None, users), [])
+
+    def _definitions_at(self, place: Place) -> list[tuple[Definition, bool]]:
+        return [
+            (each, each.body is not None and each.body < end)
+            for start, end in self.code.spans(place)
+            for each in self._definitions
+            if each.start < end and start < each.end
+        ]
 
     def _leave_out(self, first: Definition, gap: Gap, has_good_head: bool) -> None:
         pending = [(first, has_good_head)]
@@ -149,6 +215,17 @@ class StandIns:
             else:
                 self._hidden_by = self._hidden_by or gap
                 pending += ((each, True) for each in self._definitions if each.is_kernel and each.body)
+
+
+def _has_no_kernel_body(found: list[tuple[Definition, bool]]) -> bool:
+    return not any(each.is_kernel and is_in_body for each, is_in_body in found)
+
+
+def _lazy_members(definition: Definition) -> list[Definition]:
+    """The member functions in it that are compiled only where they are used."""
+    if definition.is_function:
+        return [definition] if definition.is_template and len(definition.names) > 1 else []
+    return [each for each in definition.members if definition.is_template or each.is_template]
 
 
 def _stand_in(gap: Gap) -> str:

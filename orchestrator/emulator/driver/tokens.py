@@ -17,6 +17,9 @@ _TOKEN = re.compile(rf"{OPAQUE}|\w+|\S", re.MULTILINE)
 LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
+Edit = tuple[int, int, str]
+"""A start, an end, and what replaces the text between them."""
+
 
 class RewriteError(Exception):
     """Its text is a diagnostic in the compiler's own format."""
@@ -62,3 +65,11 @@ def outer_tokens(text: str, start: int) -> Iterator[re.Match[str]]:
     while token := next(tokens(text, start), None):
         yield token
         start = closing(text, token.start()) + 1 if token[0] in _CLOSERS else token.end()
+
+
+def edited(text: str, edits: list[Edit]) -> str:
+    pieces, position = [], 0
+    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [text[position:start], replacement]
+        position = end
+    return "".join([*pieces, text[position:]])

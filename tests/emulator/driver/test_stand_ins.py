@@ -30,8 +30,9 @@ def test_launch_names_the_gap_and_its_line(kernel, line, what):
     assert (finding.file, finding.line) == (str(SOURCE), line)
 
 
-def test_kernel_beside_them_runs():
-    outcome = run_kernel(SOURCE, "works", torch.zeros(8, dtype=torch.int32))
+@pytest.mark.parametrize("kernel", ["works", "needs_no_such_member"])
+def test_kernel_beside_them_runs(kernel):
+    outcome = run_kernel(SOURCE, kernel, torch.zeros(8, dtype=torch.int32))
     assert (outcome.findings, outcome.tensors[0][0].item()) == ([], 7)
 
 

@@ -17,6 +17,7 @@ enum class ScalarSide : uint8_t { kRight, kLeft };
 void Compute(const Call& call, Arithmetic operation, const Extent& extent,
              std::initializer_list<Operand> operands, Scalar scalar = {},
              ScalarSide side = ScalarSide::kRight);
+void FillWithFirst(const Call& call, const Local& dst, const Local& src, int32_t count);
 
 }  // namespace ascemu
 
@@ -176,10 +177,13 @@ void ShiftRight(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<
   ASCEMU_LACKS_FORM(T, "ShiftRight by a tensor");
 }
 
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 template <typename T>
-void Duplicate(const LocalTensor<T>&, const LocalTensor<T>&, int32_t) {
-  ASCEMU_LACKS_FORM(T, "Duplicate from a tensor");
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_COUNT_FORM(Duplicate);
+  ascemu::FillWithFirst({"Duplicate", site}, dst.view(), src.view(), count);
 }
+#endif
 
 template <typename T>
 void Duplicate(const LocalTensor<T>& dst, const T& scalar, int32_t count, ASCEMU_SITE) {

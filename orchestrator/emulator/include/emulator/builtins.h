@@ -86,6 +86,9 @@ struct KernelLaunch : KernelBuild {
 
 ASCEMU_REVISION(2) void RunKernel(const KernelLaunch& launch);
 
+// A kernel calls it first if its compiler options give it UB that is otherwise reserved.
+void ReleaseReservedUb(uint32_t bytes);
+
 // The body of a kernel or a function that was left out, because the emulator lacks `what`.
 [[noreturn]] void ReportGap(const char* what, const char* file, int line);
 

@@ -13,8 +13,8 @@ constexpr int kExitInfraFail = 3;
 // From asc-devkit's docs: the sizes from the pages of each architecture's specification, and the order of the
 // vector pipe from the page on automatic synchronisation.
 constexpr Architecture kArchitectures[] = {
-    {2201, 1024, 2048, false},
-    {3510, 4096, 4096, true},
+    {2201, 1024, 2048, 0, false},
+    {3510, 4096, 4096, 8192, true},
 };
 
 Chip ChipFromEnvironment() {
@@ -39,7 +39,7 @@ Chip ChipFromEnvironment() {
 }  // namespace
 
 uint32_t Chip::BytesOf(Space space, CoreKind core) const {
-  if (core == CoreKind::kVector) return space == Space::kUb ? ub_bytes : 0;
+  if (core == CoreKind::kVector) return space == Space::kUb ? ub_bytes + architecture.hidden_ub_bytes : 0;
   const uint32_t of_cube[kSpaceCount] = {
       0, 0, l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, architecture.bias_bytes, architecture.fixpipe_bytes};
   return of_cube[static_cast<int>(space)];

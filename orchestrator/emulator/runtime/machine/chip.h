@@ -14,6 +14,8 @@ struct Architecture {
   int number;
   uint32_t bias_bytes;
   uint32_t fixpipe_bytes;
+  // UB beyond a chip's ub_bytes, which the compiler and the vendor's API keep for themselves.
+  uint32_t hidden_ub_bytes;
   // Whether a vector instruction waits for those that it depends on, with no barrier.
   bool orders_vector_pipe;
 };

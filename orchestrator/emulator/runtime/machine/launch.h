@@ -61,6 +61,8 @@ struct Launch {
   std::unique_ptr<Trace> trace;
   uint64_t events = 0;
   uint64_t links = 0;
+  // Reserved UB that the compiler's options give to the kernel.
+  uint32_t released_ub_bytes = 0;
   CoreOrder order = {};
   ScalarCaches caches = {};
   std::map<Rendezvous::Key, Rendezvous> rendezvous = {};

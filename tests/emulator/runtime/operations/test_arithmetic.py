@@ -125,6 +125,10 @@ SHIFTS = STATEMENTS.add(
 )
 NARROW_OR = STATEMENTS.add("Or(d, a, b, 32)", I8)
 WIDE_AND = STATEMENTS.add("And(d, a, b, 16)", I32)
+FROM_A_TENSOR = {
+    dtype: STATEMENTS.add("Duplicate(d, a, 301); Duplicate(b, b, 301)", dtype, only_on="dav-3510")
+    for dtype in (I8, F16, F32, I64)
+}
 OPERATORS = STATEMENTS.add("d = a * b; d = d - a; c = a < b", F32, F32, F32, I8)
 
 
@@ -132,6 +136,15 @@ def test_half_accumulates_into_float(rng):
     d, a, b = noise(F32), noise(F16), noise(F16)
     a32, b32 = a[:300].float(), b[:300].float()
     assert_same(WIDENING(d, a, b, p=[300], s=0.5).d[:300], a32 * 0.5 + (a32 * b32 + d[:300]))
+
+
+@pytest.mark.parametrize("dtype", FROM_A_TENSOR, ids=str)
+def test_duplicate_repeats_a_tensors_first_element(rng, dtype):
+    d, a, b = noise(dtype), noise(dtype), noise(dtype)
+    after = FROM_A_TENSOR[dtype](d, a, b)
+    assert after.kinds == []
+    assert_same(after.d, torch.cat([a[:1].expand(301), d[301:]]))
+    assert_same(after.b, torch.cat([b[:1].expand(301), b[301:]]))
 
 
 def test_counting_mask_ignores_the_repeat_count(rng):

@@ -25,27 +25,34 @@ void ClearLayout(const Call& call) {
   std::fill_n(core.claimed_event_ids, kEvents, 0);
 }
 
-}  // namespace
+void WarnOfReservedUb(const Call& call, const Core& core, int64_t end) {
+  const bool is_2201 = core.launch.chip.is_2201();
+  const int64_t limit =
+      is_2201 ? kReservedScratchOf2201 + core.launch.released_ub_bytes : UsableUbBytes(core);
+  if (end <= limit) return;
+  Report(
+      Severity::kWarning,
+      {"ub_reserved_scratch", call.site,
+       Format("%s brings the buffers to %ld bytes; dav-%d keeps what lies above %ld as scratch.", call.api,
+              end, core.launch.chip.arch, limit),
+       is_2201 ? "Select and some other instructions overwrite that part. Keep the buffers within 184 KiB."
+               : "Spilled registers and some forms of the API overwrite that part. Keep the buffers within "
+                 "248 KiB, or claim it with --cce-disable-vf-stack-reserved-ubuf and "
+                 "--cce-disable-asc-reserved-ubuf."});
+}
 
-Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
+// Both halves of a mixed kernel lay out every space, and each uses only its own: the other's capacity is 0.
+Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin, int64_t bytes) {
   Core& core = Event(call).core;
   const Chip& chip = core.launch.chip;
   const int64_t end = RoundUp(begin + bytes, kBlockBytes);
-  // Both halves of a mixed kernel lay out every space, and each uses only its own.
-  const int64_t capacity = core.memory.Of(space).size();
   if (capacity > 0 && end > capacity) {
     Fault({"ub_overflow", call.site,
            Format("%s brings the buffers to %ld bytes, but the %s of %s has %ld.", call.api, end,
                   NameOf(space), chip.soc, capacity),
            "Use a smaller tile. Each queue takes its size once per buffer, so twice when double-buffered."});
   }
-  if (space == Space::kUb && chip.is_2201() && end > kReservedScratchOf2201) {
-    Report(Severity::kWarning,
-           {"ub_reserved_scratch", call.site,
-            Format("%s brings the buffers to %ld bytes; dav-2201 keeps what lies above %ld as scratch.",
-                   call.api, end, kReservedScratchOf2201),
-            "Select and some other instructions overwrite that part. Keep the buffers within 184 KiB."});
-  }
+  if (space == Space::kUb && capacity > 0) WarnOfReservedUb(call, core, end);
   if (space == Space::kUb) core.counters.ub_peak_bytes = std::max(core.counters.ub_peak_bytes, end);
   Local view;
   view.space = space;
@@ -55,9 +62,26 @@ Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
   return view;
 }
 
+}  // namespace
+
+void ReleaseReservedUb(uint32_t bytes) { RunningCore()->launch.released_ub_bytes = bytes; }
+
+int64_t UsableUbBytes(const Core& core) {
+  return std::min<int64_t>(core.launch.chip.ub_bytes + core.launch.released_ub_bytes,
+                           core.memory.Of(Space::kUb).size());
+}
+
+// Nothing stops a tensor with an address of its own short of the physical end, and the vendor's samples go
+// there.
+Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
+  return PlaceWithin(CoreFor(call).memory.Of(space).size(), call, space, begin, bytes);
+}
+
 Local ReserveBuffer(const Call& call, Space space, int64_t bytes) {
-  uint32_t& used = CoreFor(call).layout.used_bytes[static_cast<int>(space)];
-  const Local view = PlaceBuffer(call, space, used, RoundUp(bytes, kBlockBytes));
+  Core& core = CoreFor(call);
+  const int64_t capacity = space == Space::kUb ? UsableUbBytes(core) : core.memory.Of(space).size();
+  uint32_t& used = core.layout.used_bytes[static_cast<int>(space)];
+  const Local view = PlaceWithin(capacity, call, space, used, RoundUp(bytes, kBlockBytes));
   used = view.buffer_end;
   return view;
 }

@@ -7,6 +7,9 @@
 
 namespace ascemu {
 
+// What the vendor promises to this kernel. The chip may have more.
+int64_t UsableUbBytes(const Core& core);
+
 // The next `bytes` of the space, rounded up to whole blocks. Faults when the chip has no more.
 Local ReserveBuffer(const Call& call, Space space, int64_t bytes);
 

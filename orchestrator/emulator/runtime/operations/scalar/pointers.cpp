@@ -8,6 +8,7 @@
 #include "ascendc/tensor.h"
 #include "emulator/code_hooks.h"
 #include "machine/scheduler.h"
+#include "operations/buffers/layout.h"
 #include "operations/scalar/access.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
@@ -41,7 +42,7 @@ struct Dereference {
 Local WholeUb(const Core& core, int64_t address) {
   Local view;
   view.address = address;
-  view.buffer_end = core.memory.Of(Space::kUb).size();
+  view.buffer_end = std::max(UsableUbBytes(core), core.counters.ub_peak_bytes);
   view.space = Space::kUb;
   return view;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "machine/chip.h"
 #include "operations/vector/map_elements.h"
@@ -200,6 +201,20 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
       ComputeBatch<decltype(number)>(operation, operands, scalar, side, dst, sources, count);
     });
   });
+}
+
+void FillWithFirst(const Call& call, const Local& dst, const Local& src, int32_t count) {
+  Instruction instruction(call, PIPE_V);
+  CheckType(call, Op::kDuplicate, dst.type);
+  Scalar first{};
+  if (count > 0) {
+    instruction.RequireAligned(src, "src");
+    std::memcpy(&first.bits, instruction.Read(src, "src", 0, src.element_bytes), src.element_bytes);
+  }
+  MapElements(instruction, Extent::Count(count), {{dst}, {}, 0, false},
+              [&](uint8_t* result, const uint8_t* const*, int64_t elements) {
+                FillElements(result, elements * dst.element_bytes, first, dst.element_bytes);
+              });
 }
 
 }  // namespace ascemu
