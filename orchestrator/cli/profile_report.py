@@ -10,12 +10,11 @@ HELP = "summarise a recorded profile, and say what bounds an operator"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--profile-dir",
-        metavar="PATH",
-        required=True,
-        help="a profiler's folder, a parent of one, or one file",
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument(
+        "path", metavar="PATH", nargs="?", help="a profiler's folder, a parent of one, or one file"
     )
+    where.add_argument("--profile-dir", metavar="PATH", help="the same, as an option")
     add("--target-op", metavar="NAME", help="an operator type or a kernel's name (default: the costliest)")
     add("--format", choices=("markdown", "json", "html"), default="markdown")
     add("--top", metavar="N", type=int, default=5, help="rows in each table (default: 5)")
@@ -31,11 +30,12 @@ def run(args: argparse.Namespace) -> int:
     from orchestrator.report.profile import render_profile
     from orchestrator.report.text import printable
 
+    path = args.profile_dir if args.path is None else args.path
     if args.block is not None:
-        print_document(printable(profiling.read_block(args.profile_dir, args.block)) + "\n")
+        print_document(printable(profiling.read_block(path, args.block)) + "\n")
         return ExitCode.OK
     report = profiling.report_profile(
-        args.profile_dir,
+        path,
         target_op=args.target_op,
         top=args.top,
         run=args.which,
