@@ -4,6 +4,7 @@ It exits 1 if a target is missed. docs/benchmarks.md has the figures.
 """
 
 import ctypes
+import gc
 import os
 import re
 import subprocess
@@ -62,6 +63,7 @@ def calls_of(folder: Path, library: str) -> Callable[[str, int], Call]:
         ["bisheng", f"--npu-arch={CHIP.npu_arch}", "-O2", "-shared", source, "-o", built], check=True
     )
     kernels = ctypes.CDLL(str(built))
+    gc.freeze()  # The stage estimates in a process without torch, whose objects would slow each collection.
 
     def make_call(name: str, elements: int) -> Call:
         x, y = torch.ones(elements).npu(), torch.ones(elements).npu()

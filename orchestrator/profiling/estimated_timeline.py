@@ -64,7 +64,7 @@ def write_timeline(
 ) -> Path:
     """The launches follow each other. `own_name` gives the user's name for a file, or None if not theirs."""
     events = list(_events(launches, functools.cache(own_name)))
-    lanes = {event.tid: _lane_title(event) for event in events}
+    lanes = {tid: _lane_title(event) for tid, event in {event.tid: event for event in events}.items()}
     names = [_Event(name="process_name", pid=1, tid=0, args=_Arguments(name=_PROCESS), ph="M")]
     for tid, title in sorted(lanes.items()):
         names.append(_Event(name="thread_name", pid=1, tid=tid, args=_Arguments(name=title), ph="M"))

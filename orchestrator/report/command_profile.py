@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from orchestrator.model.command_profile import CommandProfile, KernelProfile
-from orchestrator.model.estimate import in_sequence
 from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.report import estimate_tables
 from orchestrator.report import estimate_wording as words
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
-from orchestrator.report.console import Line, LineWriter
+from orchestrator.report.console import Line, LineWriter, field, table_lines
+from orchestrator.report.terminal import critical_path_lines
 from orchestrator.report.text import one_line, plural
 
 _KERNELS_SHOWN = 8
@@ -54,12 +54,12 @@ def _estimates(kernels: list[KernelProfile]) -> Iterator[Line]:
         yield field("times", words.describe_conditions(estimates) + selection)
     yield from table_lines(_kernel_table(shown))
     if len(estimates) == len(kernels) > 1:
-        yield field("in all", words.format_estimate(in_sequence(estimates).latency_us))
+        yield field("in all", words.format_estimate(sum(each.latency_us for each in estimates)))
     reasons = [kernel.no_estimate for kernel in kernels if kernel.no_estimate]
     yield from (field("estimate", reason) for reason in reasons[:_PIECES_SHOWN])
     if costliest := kernels[0].estimate:
         yield field("critical", f"the longest steps on the critical path of {_name(kernels[0])}")
-        yield from table_lines(estimate_tables.critical_path_table(costliest, _PIECES_SHOWN))
+        yield from critical_path_lines(costliest)
 
 
 def _kernel_table(kernels: list[KernelProfile]) -> Table:
@@ -91,17 +91,3 @@ def _advice(kernels: list[KernelProfile]) -> Iterator[Line]:
 def _name(kernel: KernelProfile) -> str:
     name = one_line(readable_name(kernel.name))
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
-
-
-def field(label: str, text: str) -> Line:
-    return [(f"  {label:<9}", "dim"), (one_line(text), "")]
-
-
-def table_lines(table: Table) -> Iterator[Line]:
-    columns = []
-    for column in table:
-        texts = [column.title, *(one_line(cell.text) for cell in column.cells)]
-        align = str.rjust if column.kind == "number" else str.ljust
-        columns.append([align(text, max(map(len, texts))) for text in texts])
-    for index, row in enumerate(zip(*columns, strict=True)):
-        yield [("    " + "  ".join(row).rstrip(), "" if index else "dim")]

@@ -25,6 +25,10 @@ STYLES = {
 }
 
 
+def field(label: str, text: str) -> Line:
+    return [(f"  {label:<9}", "dim"), (one_line(text), "")]
+
+
 def table_lines(table: Table) -> Iterator[Line]:
     columns = []
     for column in table:

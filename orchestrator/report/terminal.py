@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from orchestrator.model.estimate import Estimate
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Case, Result, Run
 from orchestrator.report import estimate_tables, estimate_wording, tables, wording
 from orchestrator.report.cells import Cell
-from orchestrator.report.console import STYLES, Line, LineWriter, table_lines
+from orchestrator.report.console import STYLES, Line, LineWriter, field, table_lines
 from orchestrator.report.cost_columns import cost_columns
 from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
@@ -34,13 +35,13 @@ def _summary(result: Result) -> Iterator[Line]:
         yield from _compiled(run)
         yield from _cases(run)
         for label, table in zip(("accept", "speed"), tables.acceptance_tables(run), strict=False):
-            yield _field(label, "")
+            yield field(label, "")
             yield from table_lines(table)
         same_run = next(
             (r for r in result.runs[:index] if (r.task, r.findings) == (run.task, run.findings)), None
         )
         if same_run and run.findings:
-            yield _field("findings", f"the same as for {wording.title(same_run)}")
+            yield field("findings", f"the same as for {wording.title(same_run)}")
         else:
             yield from _findings(run)
         yield from _paths(run)
@@ -55,21 +56,17 @@ def _summary(result: Result) -> Iterator[Line]:
     yield [("         beside it: report.md, result.json, junit.xml", "dim")]
 
 
-def _field(label: str, text: str) -> Line:
-    return [(f"  {label:<9}", "dim"), (one_line(text), "")]
-
-
 def _overview(run: Run) -> Iterator[Line]:
     yield [(wording.verdict(run), STYLES[run.outcome]), (f"  {one_line(wording.title(run))}", "bold")]
     if run.target:
-        yield _field("target", wording.describe_target(run))
-    stages = _field("stages", "")
+        yield field("target", wording.describe_target(run))
+    stages = field("stages", "")
     for index, (name, stage) in enumerate(run.stages.items()):
         stages.append((f"{', ' if index else ''}{name} ", ""))
         stages.append((wording.describe_stage(stage), STYLES[stage.status]))
     yield stages
     if run.rebuilt_because:
-        yield _field("rebuilt", run.rebuilt_because)
+        yield field("rebuilt", run.rebuilt_because)
 
 
 def _compiled(run: Run) -> Iterator[Line]:
@@ -77,52 +74,56 @@ def _compiled(run: Run) -> Iterator[Line]:
         run.kernels, key=lambda kernel: (not kernel.lost_multibuffering, -tables.fullness(kernel))
     ):
         selection = f"; the {_CASES_SHOWN} tightest" if len(kernels) > _CASES_SHOWN else ""
-        yield _field("compiled", plural(len(kernels), "specialisation") + selection)
+        yield field("compiled", plural(len(kernels), "specialisation") + selection)
         yield from table_lines(tables.compiled_table(kernels[:_CASES_SHOWN]))
 
 
 def _cases(run: Run) -> Iterator[Line]:
     if run.cases:
-        yield _field("cases", wording.tally(run.cases))
+        yield field("cases", wording.tally(run.cases))
     if failed := wording.failed_cases(run):
         yield from table_lines(tables.failure_table(run, failed[:_CASES_SHOWN]))
         if hidden := failed[_CASES_SHOWN:]:
             yield [(f"    and {plural(len(hidden), 'more failed case')} in the reports", "dim")]
     if run.probes:
-        yield _field("probes", wording.tally(run.probes))
-    yield from (_field("note", note) for note in run.notes)
+        yield field("probes", wording.tally(run.probes))
+    yield from (field("note", note) for note in run.notes)
     if metrics := wording.describe_metrics(run):
-        yield _field("latency", metrics)
+        yield field("latency", metrics)
     if profiled := wording.costliest_cases(run):
         shown = profiled[:_CASES_SHOWN]
         selection = (
             f"; the {len(shown)} costliest of {len(profiled)} cases" if len(shown) < len(profiled) else ""
         )
         if estimates := estimate_wording.estimates_of(run):
-            yield _field("times", estimate_wording.describe_conditions(estimates) + selection)
+            yield field("times", estimate_wording.describe_conditions(estimates) + selection)
             yield from _estimates(run, shown)
         else:
-            yield _field("profile", wording.describe_profile(run) + selection)
+            yield field("profile", wording.describe_profile(run) + selection)
             yield from table_lines(tables.cost_table(shown))
-    yield from (_field("estimate", each) for each in estimate_wording.reasons_for_none(run)[:_REASONS_SHOWN])
+    yield from (field("estimate", each) for each in estimate_wording.reasons_for_none(run)[:_REASONS_SHOWN])
     for advice in wording.advice_of(run):
         message, _, hint = advice.rpartition("\n")
-        yield _field("advice", message)
-        yield _field("", hint)
+        yield field("advice", message)
+        yield field("", hint)
 
 
 def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
     yield from table_lines(tables.estimate_table(costliest, with_lines=False))
     if len(costliest) > 1 and (means := estimate_wording.describe_means(run)):
-        yield _field("estimate", means)
+        yield field("estimate", means)
     case = costliest[0]
     if case.profile and case.profile.estimate:
-        yield _field("critical", f"the longest steps on the critical path of case {case.index}")
-        *columns, source = estimate_tables.critical_path_table(case.profile.estimate, _LINES_SHOWN)
-        yield from table_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
+        yield field("critical", f"the longest steps on the critical path of case {case.index}")
+        yield from critical_path_lines(case.profile.estimate)
     if case.profile and case.profile.counts:
         counts = ", ".join(f"{column.title} {column.cells[0].text}" for column in cost_columns([case]))
-        yield _field("counts", f"of case {case.index}: {counts}")
+        yield field("counts", f"of case {case.index}: {counts}")
+
+
+def critical_path_lines(estimate: Estimate) -> Iterator[Line]:
+    *columns, source = estimate_tables.critical_path_table(estimate, _LINES_SHOWN)
+    return table_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
 
 
 def _shortened(cell: Cell) -> Cell:
@@ -163,7 +164,7 @@ def _paths(run: Run) -> Iterator[Line]:
         logs = {name: path for name, path in run.artifacts.items() if name.endswith("_log")}
         failed = [f"{name}_log" for name, stage in run.stages.items() if stage.status == "failed"]
         for path in [logs[name] for name in failed if name in logs] or logs.values():
-            yield _field("log", path)
+            yield field("log", path)
     elif not run.cases:
         labels = {
             "library": "library",
@@ -171,4 +172,4 @@ def _paths(run: Run) -> Iterator[Line]:
             "wheel": "wheel",
             "in_place_library": "in place",
         }
-        yield from (_field(labels[name], run.artifacts[name]) for name in labels if name in run.artifacts)
+        yield from (field(labels[name], run.artifacts[name]) for name in labels if name in run.artifacts)

@@ -125,6 +125,17 @@ def test_exec_runs_in_a_copy_that_keeps_what_it_built(host, task):
     assert not (task / "made").exists()
 
 
+def test_exec_brings_back_its_profile(host, tmp_path):
+    shutil.copy(DATA / "launching_program.asc", tmp_path / "main.asc")
+    script = "bisheng --npu-arch=dav-2201 main.asc -o main && ./main copy:3:512:0; exit 7"
+    done = remotely(
+        host, "exec", "--profile", "prof", "--start", "cleared", "--", "sh", "-c", script, cwd=tmp_path
+    )
+    assert (done.returncode, f"profile-report {tmp_path / 'prof'}" in done.stderr) == (7, True), done.stderr
+    report = json.loads(orchestrate("profile-report", tmp_path / "prof", "--format", "json").stdout)
+    assert (report["launches"], report["estimate"]["start"]) == (3, "cleared")
+
+
 def test_exec_copes_with_what_is_in_its_way(host, tmp_path):
     remotely(host, "exec", "--", "sh", "-c", "mkdir -p was-folder/made; touch was-file", cwd=tmp_path)
     (tmp_path / "was-file").mkdir()

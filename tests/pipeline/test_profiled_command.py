@@ -13,6 +13,7 @@ from orchestrator.emulator.estimates import program as estimating
 from orchestrator.model.errors import InfraError
 from orchestrator.profiling import report_profile
 from orchestrator.profiling.estimated_timeline import read_timeline
+from orchestrator.report.estimate_wording import format_estimate
 
 SOURCE = DATA / "launching_program.asc"
 ONE_COPY = "copy:1:512:0"
@@ -52,6 +53,7 @@ def test_it_says_what_a_program_launched_and_keeps_the_programs_status(program, 
         assert words in done.stderr
     assert names_in(folder) == ["estimated_timeline.json", "estimates.jsonl", "launches.jsonl"]
     report = report_profile(folder)
+    assert f"in all   {format_estimate(report.estimate.latency_us)}" in done.stderr
     assert (report.total_time_us, report.counts.gm_read_bytes) == (None, 3 * 64 * 32768)
     assert [(row.name, row.count) for row in report.kernel_estimates] == [("copy_tiles", 3), ("idle", 1)]
     drawn = read_timeline(folder / "estimated_timeline.json")
@@ -71,9 +73,9 @@ def test_a_loop_is_one_record_and_its_costliest_launch_is_drawn(profiled, folder
 
 
 def test_launches_with_equal_counts_keep_their_own_times(profiled):
-    aligned, shifted = latency(profiled(ONE_COPY)), latency(profiled("copy:1:512:32"))
-    assert shifted >= aligned
-    assert latency(profiled(ONE_COPY, "copy:1:512:32")) == pytest.approx(aligned + shifted, abs=1e-3)
+    aligned, shifted = latency(profiled("copy:1:4096:0")), latency(profiled("copy:1:4096:32"))
+    assert shifted > aligned + 0.01
+    assert latency(profiled("copy:1:4096:0", "copy:1:4096:32")) == pytest.approx(aligned + shifted, abs=1e-3)
 
 
 def test_a_program_that_never_repeats_itself_gets_few_records_and_a_note(profiled, folder, monkeypatch):

@@ -3,6 +3,7 @@
 A program is not one call, so each launch is replayed alone. Warm, it is as if a loop repeated it.
 """
 
+import hashlib
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,11 +15,13 @@ from orchestrator.emulator.estimates.launches import ReplayedLaunch
 from orchestrator.emulator.estimates.recording import Estimator
 from orchestrator.emulator.estimates.replay import Replay
 from orchestrator.model.errors import InfraError
-from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Timeline
+from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start, Timeline
 
 MOST_EXACT_RECORDS = 1000
 """After these, a record stands for all further launches of its kernel that take about as long."""
 _ABOUT_AS_LONG = 1.02
+_MOST_TRACES_REMEMBERED = 10_000
+_LARGEST_TRACE_REMEMBERED = 4 << 20
 _MOST_LAUNCHES_DRAWN = 100
 _MOST_BARS_DRAWN = 100_000
 
@@ -38,6 +41,7 @@ class ProgramEstimator:
         self._estimator = estimator
         self._traces, self._single = recording / TRACES_NAME, recording / "single"
         self._records: dict[tuple[object, ...], _Record] = {}
+        self._replayed: dict[tuple[Start, bytes], tuple[bytes, int]] = {}
         self._first: list[_Record] = []
         self._costliest: ReplayedLaunch | None = None
         self.launches = 0
@@ -87,15 +91,10 @@ class ProgramEstimator:
         if estimator.start == "first_launch":
             self._estimator = replace(estimator, start="cleared")
         # Equal counts do not make equal times: alignment, strides and the order of events are not counted.
-        (answer,) = estimator.replayer.run(Replay(estimator.costs, [trace], estimator.start))
-        key: tuple[object, ...] = (
-            estimator.start,
-            answer.refusal,
-            msgspec.json.encode(logged),
-            answer.cycles,
-        )
+        refusal, cycles = self._replay(estimator, trace)
+        key: tuple[object, ...] = (estimator.start, refusal, msgspec.json.encode(logged), cycles)
         if is_coarse := key not in self._records and len(self._records) >= MOST_EXACT_RECORDS:
-            key = (answer.refusal, logged.get("kernel"), round(math.log(answer.cycles + 1, _ABOUT_AS_LONG)))
+            key = (refusal, logged.get("kernel"), round(math.log(cycles + 1, _ABOUT_AS_LONG)))
         if key not in self._records:
             self._records[key] = self._new_record(estimator, logged, trace)
         record = self._records[key]
@@ -104,6 +103,17 @@ class ProgramEstimator:
         self.launches += 1
         if self.launches <= _MOST_LAUNCHES_DRAWN:
             self._first.append(record)
+
+    def _replay(self, estimator: Estimator, trace: Path) -> tuple[bytes, int]:
+        """Why it has no time, and its cycles. A loop over the same buffers repeats its trace exactly."""
+        is_small = trace.exists() and trace.stat().st_size <= _LARGEST_TRACE_REMEMBERED
+        key = (estimator.start, hashlib.sha256(trace.read_bytes()).digest()) if is_small else None
+        if key and key in self._replayed:
+            return self._replayed[key]
+        (answer,) = estimator.replayer.run(Replay(estimator.costs, [trace], estimator.start))
+        if key and len(self._replayed) < _MOST_TRACES_REMEMBERED:
+            self._replayed[key] = answer.refusal, answer.cycles
+        return answer.refusal, answer.cycles
 
     def _new_record(self, estimator: Estimator, logged: dict[str, Any], trace: Path) -> _Record:
         """As the recording of a call with only this launch."""
