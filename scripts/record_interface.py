@@ -105,7 +105,10 @@ def members_of(name: str, kind: type) -> Facts:
         if not field.startswith("_"):
             yield from facts_of_value(name, f".{field}", hint, members_of)
     for attribute, member in inspect.getmembers(kind):
-        if attribute.startswith("_"):
+        # A static method makes another of its kind, whose members would never end.
+        if attribute.startswith("_") or isinstance(
+            inspect.getattr_static(kind, attribute, None), staticmethod
+        ):
             continue
         if isinstance(member, property):
             hint = typing.get_type_hints(member.fget).get("return")
