@@ -57,7 +57,7 @@ class CostedOperator:
     @cached_property
     def _estimate(self) -> LaunchEstimate:
         call, costs = self.call, self.costs
-        recipe = _recipes().get(call.plain_name) or (_recipes()["*"] if call.is_pointwise else None)
+        recipe = _recipe_of(call)
         if call.uncosted or recipe is None:
             where = f" ({Path(call.file).name}:{call.line})" if call.file else ""
             reason = f"{call.name} has no estimate, since {call.uncosted or 'the model has no cost for it'}"
@@ -90,8 +90,10 @@ class CostedOperator:
         limiting = max(busy, key=busy.__getitem__)
         # The first tile is loaded, and the last one stored, with nothing beside it.
         unhidden = (sum(busy.values()) - busy[limiting]) / self._tiles
-        if self._shared_cycles > busy[limiting]:
-            return Pipe.MTE2 if self.call.reads else Pipe.MTE3, self._shared_cycles + unhidden
+        # The first cores use the memories while the last are still being started.
+        shared = self._shared_cycles - (self._cores - 1) * self.costs["block_dispatch_cycles"]
+        if shared > busy[limiting]:
+            return Pipe.MTE2 if self.call.reads else Pipe.MTE3, shared + unhidden
         return limiting, busy[limiting] + unhidden
 
     def _least_us(self, instructions: list[str]) -> float:
@@ -158,7 +160,7 @@ class CostedOperator:
         """Summed over the cores."""
         call = self.call
         # torch_npu lets convolutions, but not products of matrices, round float32 to HF32.
-        wide = "hf32" if call.plain_name == "convolution" else "fp32"
+        wide = "hf32" if call.plain_name.startswith("convolution") else "fp32"
         depth = self.costs["cube_depth_" + {1: "int8", 2: "fp16"}.get(call.element_bytes, wide)]
         return sum(_result_tiles(each, _CUBE_SIDE) * math.ceil(each.k / depth) for each in call.products)
 
@@ -225,6 +227,17 @@ class OperatorCosts:
 
 def _result_tiles(product: Product, side: float) -> int:
     return product.count * math.ceil(product.m / side) * math.ceil(product.n / side)
+
+
+def _recipe_of(call: OperatorCall) -> _Recipe | None:
+    """A gradient is taken to need twice the arithmetic of its operator."""
+    recipes = _recipes()
+    name, backward, _ = call.plain_name.partition("_backward")
+    if call.plain_name in recipes:
+        return recipes[call.plain_name]
+    if backward and (forward := recipes.get(name) or recipes.get(f"{name}_forward")):
+        return _Recipe(forward.kernels, 2 * forward.instructions)
+    return recipes["*"] if call.is_pointwise else None
 
 
 @cache

@@ -21,7 +21,7 @@ _SHAPE_ONLY = frozenset(
 _COPIES = ("copy", "to_copy", "clone")
 _SIMPLE_POWERS = {2: "square", 3: "square", 0.5: "sqrt", -0.5: "rsqrt", -1: "reciprocal"}
 _GATHERS = {
-    "embedding": "weight",
+    **dict.fromkeys(("embedding", "embedding_bag", "embedding_bag_forward_only"), "weight"),
     **dict.fromkeys(("index", "unsafe_index", "index_select", "gather", "take"), "self"),
     **dict.fromkeys(("nll_loss_forward", "nll_loss2d_forward"), "self"),
 }
@@ -94,7 +94,7 @@ def describe(
 
     if (source := arguments.get(_GATHERS.get(plain, ""))) is not None:
         main = source
-        call.elements = arguments["target"].numel() if "target" in arguments else written[0].numel()
+        call.elements = _gathered_elements(plain, arguments, written[0])
         reads = [
             _picked(each, source, call.elements, _row_length(plain, arguments)) if tensor is source else each
             for tensor, each in zip(read, reads, strict=True)
@@ -113,6 +113,8 @@ def describe(
         call.products = products
         scores = products[0].count * products[0].m * products[0].n
         call.elements = scores if "attention" in plain else 0
+    elif plain in ("cdist_forward", "euclidean_dist"):
+        call.elements = written[0].numel() * arguments["x1"].shape[-1]
     elif plain in _COPIES and read:
         call.transposes = any(map(buffers.is_permuted, everything))
         is_reordered = _order_of(read[0]) != _order_of(written[0]) and reads[0].run_bytes == writes[0].bytes
@@ -179,9 +181,15 @@ def _picked(whole: Operand, tensor: torch.Tensor, elements: int, row_length: int
     return msgspec.structs.replace(whole, bytes=elements * width, run_bytes=run_bytes, is_indexed=True)
 
 
+def _gathered_elements(plain: str, arguments: Mapping[str, Any], result: torch.Tensor) -> int:
+    if plain.startswith("embedding"):
+        return int(arguments["indices"].numel() * arguments["weight"].shape[-1])
+    return int(arguments.get("target", result).numel())
+
+
 def _row_length(plain: str, arguments: Mapping[str, Any]) -> int:
     """How many neighbouring elements one index stands for."""
-    if plain == "embedding":
+    if plain.startswith("embedding"):
         return int(arguments["weight"].shape[-1])
     shape = arguments["self"].shape
     if "indices" in arguments:
@@ -219,17 +227,25 @@ def _products(plain: str, arguments: Mapping[str, Any], written: Tensors) -> lis
         left, right = (arguments[name] for name in _FACTORS[plain])
         *batch, m, k = left.shape
         return [Product(math.prod(batch), m, right.shape[-1] if right.dim() > 1 else 1, k)]
-    if plain == "convolution":
+    if plain.startswith("convolution"):
         weight, groups = arguments["weight"], arguments["groups"]
         # A transposed one does for each position of its input what a plain one does for each of its output.
-        positions = arguments["input"] if arguments["transposed"] else written[0]
+        positions = (
+            arguments["input"] if arguments["transposed"] else arguments.get("grad_output", written[0])
+        )
         filters = weight.shape[0]
-        return [Product(groups, positions.numel() // filters, filters // groups, weight.numel() // filters)]
+        each = Product(groups, positions.numel() // filters, filters // groups, weight.numel() // filters)
+        return [each] * sum(arguments.get("output_mask", [True])[:2])
     if plain.startswith("scaled_dot_product"):
         query, key, value = (arguments[name] for name in ("query", "key", "value"))
         heads, queries, keys = math.prod(written[0].shape[:-2]), query.shape[-2], key.shape[-2]
         if arguments.get("is_causal"):
             keys = min(keys, queries)
             keys -= keys * (keys - 1) // (2 * queries)  # What a query sees on average.
-        return [Product(heads, queries, keys, key.shape[-1]), Product(heads, queries, value.shape[-1], keys)]
+        scores, mix = (
+            Product(heads, queries, keys, key.shape[-1]),
+            Product(heads, queries, value.shape[-1], keys),
+        )
+        # The gradients take the scores again, and two products for each of the two.
+        return [scores] * 3 + [mix] * 2 if plain.endswith("backward") else [scores, mix]
     return []

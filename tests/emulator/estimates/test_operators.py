@@ -135,11 +135,31 @@ def test_everyday_operators_have_a_cost(summary):
         torch.where(x > 0, x, 0.0), x.repeat(2, 1), torch.stack([x, x]), x.clamp(0, 1).char() >> 1, x**1.7
         functional.cross_entropy(x[:3], ROWS), functional.one_hot(ROWS), functional.pad(x, [1, 1])
         functional.group_norm(image, 2), functional.instance_norm(image), functional.avg_pool2d(image, 2)
+        functional.embedding_bag(ROWS[None], x), torch.cdist(small, small)
         functional.interpolate(image, scale_factor=2), functional.dropout(x), torch.einsum("ab,cb->ac", x, x)
 
     found = summary(everything, X)
     assert found.no_estimate is None
     assert found.estimate.rough
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: functional.layer_norm(functional.gelu(x[1:, 0]), [256]).softmax(-1),
+        lambda x: functional.cross_entropy(x[0, :3], ROWS),
+        lambda x: functional.conv1d(x, x[:, :, :3]),
+        lambda x: functional.scaled_dot_product_attention(*[x[None]] * 3),
+    ],
+)
+def test_gradients_cost_more_than_their_operators(us, function):
+    @torch.enable_grad()
+    def gradient(x):
+        return torch.autograd.grad(function(x.requires_grad_()).sum(), x)
+
+    slow = COSTS.changed(operator_cube_efficiency=0.001)
+    x = X.view(4, 16, 256)
+    assert us(gradient, x.clone(), costs=slow) > 2 * us(function, x, costs=slow)
 
 
 @pytest.mark.parametrize("chip", ["910b3", "950pr_9599"])
