@@ -40,7 +40,9 @@ void AwaitSignal(const Call& call, pipe_t pipe, const Signal& signal) {
 }
 
 void Barrier(const Call& call, pipe_t pipe) {
-  const Event event(call, pipe, EventKind::kBarrier);
+  // An estimate names it apart, since it costs far more than the barrier of one pipe.
+  const Call named{pipe == PIPE_ALL ? "PipeBarrier<PIPE_ALL>" : call.api, call.site};
+  const Event event(named, pipe, EventKind::kBarrier);
   event.core.order.Barrier(pipe, event.tick);
 }
 
