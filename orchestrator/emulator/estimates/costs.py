@@ -23,7 +23,7 @@ OPERATORS_TABLE = Path(__file__).with_name("operators.csv")
 _REPLAY_VERSION = 1
 """Raise it when the same trace and costs would give another time."""
 
-Unit = enum.IntEnum("Unit", "repeat read written", start=0)
+Unit = enum.IntEnum("Unit", "repeat read written sorted", start=0)
 
 
 class InstructionCost(msgspec.Struct, array_like=True, frozen=True):
@@ -36,6 +36,7 @@ class InstructionCost(msgspec.Struct, array_like=True, frozen=True):
     extra_latency: float
     steps: float
     banks: int
+    row_cycles: float
 
 
 @dataclass(frozen=True)

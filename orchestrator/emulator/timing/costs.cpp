@@ -14,14 +14,15 @@ Costs::Costs(Unpacker& from) {
   TIMING_FIGURES(TIMING_READ)
 #undef TIMING_READ
   for (size_t left = from.Items(); left > 0; --left) {
-    from.ExpectItems(7);
+    from.ExpectItems(8);
     const std::string api(from.Text());
     instructions[api] = {static_cast<Unit>(from.Integer()),
                          from.Real(),
                          from.Real(),
                          from.Real(),
                          from.Real(),
-                         from.Integer() != 0};
+                         from.Integer() != 0,
+                         from.Real()};
   }
 }
 
