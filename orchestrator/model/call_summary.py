@@ -62,7 +62,9 @@ class Advice(msgspec.Struct, kw_only=True):
     file: str | None = None
     line: int | None = None
     saves_us: float | None = None
-    """An estimate of what following it takes off the call's time; None where the call has no estimate."""
+    """An estimate of what following it takes off the call's time; None where the launch has no estimate."""
+    saves_at_most: bool = False
+    """Whether `saves_us` is an upper bound, and not the likely gain."""
 
 
 class CallSummary(msgspec.Struct, kw_only=True):

@@ -6,6 +6,8 @@ from typing import Literal
 
 import msgspec
 
+from orchestrator.model.savings import Saving
+
 Start = Literal["warm", "cleared", "first_launch"]
 
 # What a recording of the emulator holds, and how the emulator is told. Traces last until their replay.
@@ -131,6 +133,7 @@ class LaunchEstimate(msgspec.Struct, kw_only=True):
     estimate: Estimate | None = None
     no_estimate: str | None = None
     """Why there is none."""
+    savings: list[Saving] = []
 
 
 class Bar(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,82 +1,71 @@
-"""What the emulator's counts suggest. docs/profiling.md gives the thresholds."""
+"""Advice on the emulator's launches: by what it would save, or else by the counts. See docs/profiling.md."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from orchestrator.model.call_summary import Advice
+from orchestrator.model.launch_work import LineWork, has_excess_traffic
+from orchestrator.model.savings import NOISE, Place
+from orchestrator.profiling.advice_wording import put_in_words
 from orchestrator.profiling.counts import load_of
-from orchestrator.profiling.model import LineWork, Work
+from orchestrator.profiling.model import Launch, Work
 
 _LOOP_CALLS_PER_CORE = 32
 _TINY_COPY_BYTES = 512
 _TILES_WORTH_OVERLAPPING = 4
 _WORK_WORTH_SHARING = 128 * 1024
 _LEAST_CORE_USE = 0.75
-_MOST_TRAFFIC = 1.25
-# Each core must fetch its own copy of tiling data and weights.
-_EXCESS_BYTES_PER_CORE = 64 * 1024
 
 
-def advise(launches: Sequence[Work]) -> list[Advice]:
-    """One piece of each kind for each line, however often the kernel is launched."""
-    advice: dict[tuple[object, ...], Advice] = {}
-    for launch in (launch for launch in launches if launch.cores):
-        on_lines = [piece for line in launch.lines for piece in _on_line(line, len(launch.cores))]
-        for piece in (*_on_cores(launch), *_on_traffic(launch), *on_lines):
-            advice.setdefault((piece.kind, piece.file, piece.line), piece)
-    return list(advice.values())
+class _Sign(NamedTuple):
+    kind: str
+    places: list[Place]
 
 
-def _on_line(line: LineWork, cores: int) -> Iterator[Advice]:
-    def advice(kind: str, message: str, hint: str) -> Advice:
-        return Advice(kind=kind, message=message, hint=hint, file=line.file, line=line.line)
+def advise(launches: Sequence[Launch]) -> list[Advice]:
+    """One piece of each kind for each line, however often the kernel is launched. The best comes first."""
+    saving: dict[tuple[object, ...], Advice] = {}
+    counted: dict[tuple[object, ...], Advice] = {}
+    whole_us = 0.0
+    for launch in launches:
+        work, estimated = launch.work, launch.estimate
+        if estimated and estimated.estimate:
+            whole_us += estimated.estimate.latency_us
+        if not work or not work.cores:
+            continue
+        if not estimated or not estimated.estimate:
+            for sign in _signs_in_counts(work):
+                piece = put_in_words(sign.kind, work, sign.places)
+                counted.setdefault((piece.kind, piece.file, piece.line), piece)
+            continue
+        for each in estimated.savings:
+            piece = put_in_words(each.kind, work, each.places, each.units)
+            piece = saving.setdefault((piece.kind, piece.file, piece.line), piece)
+            piece.saves_us = round((piece.saves_us or 0) + each.us, 4)
+            piece.saves_at_most |= each.at_most
+    worthwhile = {key: piece for key, piece in saving.items() if (piece.saves_us or 0) >= NOISE * whole_us}
+    return [
+        *sorted(worthwhile.values(), key=lambda piece: -(piece.saves_us or 0)),
+        *(piece for key, piece in counted.items() if key not in worthwhile),
+    ]
 
+
+def _signs_in_counts(work: Work) -> Iterator[_Sign]:
+    loads = [load_of(core) for core in work.cores]
+    if max(loads) >= _WORK_WORTH_SHARING and sum(loads) < _LEAST_CORE_USE * max(loads) * work.cores_available:
+        yield _Sign("idle_cores", [])
+    if has_excess_traffic(work.cores, work.gm_distinct_bytes):
+        yield _Sign("excess_traffic", [])
+    for line in work.lines:
+        if kind := _kind_shown_by(line, len(work.cores)):
+            yield _Sign(kind, [(line.file, line.line)])
+
+
+def _kind_shown_by(line: LineWork, cores: int) -> str | None:
     if line.single_buffer_uses >= _TILES_WORTH_OVERLAPPING:
-        yield advice(
-            "single_buffer",
-            f"{line.single_buffer_uses:,} tiles pass through this queue's only buffer, "
-            "so copying and computing take turns.",
-            "Give the queue two buffers, with smaller tiles if need be.",
-        )
-    if not line.gm_pieces or line.calls < _LOOP_CALLS_PER_CORE * cores:
-        return
-    if line.api in ("GetValue", "SetValue", "operator()", "raw pointer"):
-        yield advice(
-            "scalar_gm_loop",
-            f"{line.api} accesses global memory {line.gm_pieces:,} times, one element at a time.",
-            "Copy a tile with DataCopyPad, and work on it in the Unified Buffer.",
-        )
-    elif (mean_bytes := line.gm_bytes / line.calls) < _TINY_COPY_BYTES:
-        yield advice(
-            "tiny_copies",
-            f"{line.api} is called {line.calls:,} times, for {mean_bytes:.0f} bytes on average.",
-            "Move many rows in one call. The vendor reports full bandwidth from about 16 KiB a copy.",
-        )
-
-
-def _on_cores(launch: Work) -> Iterator[Advice]:
-    loads = [load_of(core) for core in launch.cores]
-    if max(loads) < _WORK_WORTH_SHARING:
-        return
-    if len(loads) < _LEAST_CORE_USE * launch.cores_available:
-        message = f"The launch uses {len(loads)} of {launch.cores_available} vector cores."
-        hint = "Query the chip's core count, and divide the work among that many blocks."
-    elif sum(loads) < _LEAST_CORE_USE * max(loads) * launch.cores_available:
-        times = max(loads) * launch.cores_available / sum(loads)
-        message = f"The busiest core does {times:.1f} times an even share, and the others wait for it."
-        hint = "Spread the remainder over the cores, and launch a multiple of the core count."
-    else:
-        return
-    yield Advice(kind="idle_cores", message=message, hint=hint, file=launch.file, line=launch.line)
-
-
-def _on_traffic(launch: Work) -> Iterator[Advice]:
-    moved = sum(core.gm_read_bytes + core.gm_write_bytes for core in launch.cores)
-    least = launch.gm_distinct_bytes
-    if moved > _MOST_TRAFFIC * least > 0 and moved - least >= _EXCESS_BYTES_PER_CORE * len(launch.cores):
-        yield Advice(
-            kind="excess_traffic",
-            message=f"The launch moves {moved:,} bytes, {moved / least:.1f} times the {least:,} it touches.",
-            hint="Keep what is used again in the Unified Buffer, and merge passes over the same data.",
-            file=launch.file,
-            line=launch.line,
-        )
+        return "single_buffer"
+    if not line.gm_pieces or line.instructions < _LOOP_CALLS_PER_CORE * cores:
+        return None
+    if line.is_scalar_access:
+        return "scalar_gm_loop"
+    return "tiny_copies" if line.gm_bytes < _TINY_COPY_BYTES * line.instructions else None

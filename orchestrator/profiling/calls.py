@@ -33,7 +33,11 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
     launches_by_call = _divide(profile, calls)
     if work := [launch.work for launch in launches_by_call[0] if launch.work]:
         summary = CallSummary(
-            status="counted", calls=calls, kernels=kernels, counts=add_up_work(work), advice=advise(work)
+            status="counted",
+            calls=calls,
+            kernels=kernels,
+            counts=add_up_work(work),
+            advice=advise(launches_by_call[0]),
         )
         summary.estimate, summary.no_estimate = _estimate_of(launches_by_call[0])
         return summary

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from orchestrator.model.call_summary import Counts
-from orchestrator.profiling.model import CoreWork, Work
+from orchestrator.model.launch_work import CoreWork
+from orchestrator.profiling.model import Work
 
 _BYTES_PER_REPEAT = 256
 
@@ -43,5 +44,5 @@ def _balance(launches: Sequence[Work]) -> float | None:
 
 
 def load_of(core: CoreWork) -> int:
-    moved = core.gm_read_bytes + core.gm_write_bytes + core.scalar_gm_accesses
+    moved = core.gm_bytes + core.scalar_gm_accesses
     return moved + core.vector_repeats * _BYTES_PER_REPEAT

@@ -9,6 +9,7 @@ import msgspec
 
 from orchestrator.model.errors import UsageError
 from orchestrator.model.estimate import LaunchEstimate
+from orchestrator.model.launch_work import CoreWork, LineWork
 
 if TYPE_CHECKING:
     import polars as pl
@@ -153,32 +154,6 @@ class Activity(msgspec.Struct, frozen=True, kw_only=True):
     span_ns: int
     lanes: dict[str, list[float]]
     """For each kind of core, how busy it is in equal slices of the span."""
-
-
-class CoreWork(msgspec.Struct, frozen=True, kw_only=True):
-    """What one physical core did during one launch."""
-
-    gm_read_bytes: int
-    gm_write_bytes: int
-    copies_in: int
-    copies_out: int
-    vector_instructions: int
-    vector_repeats: int
-    scalar_gm_accesses: int
-    ub_peak_bytes: int
-
-
-class LineWork(msgspec.Struct, frozen=True, kw_only=True):
-    """What all cores did through one API at one line."""
-
-    api: str
-    file: str | None
-    line: int
-    calls: int
-    gm_pieces: int
-    gm_bytes: int
-    single_buffer_uses: int
-    """For InitBuffer: the most tiles that one core passed through a queue of one buffer."""
 
 
 class Work(msgspec.Struct, frozen=True, kw_only=True):

@@ -83,7 +83,7 @@ def _advice(kernels: list[KernelProfile]) -> Iterator[Line]:
     pieces = [(advice, kernel) for kernel in kernels for advice in kernel.advice]
     for advice, kernel in sorted(pieces, key=lambda piece: -(piece[0].saves_us or 0))[:_PIECES_SHOWN]:
         location = f"{advice.file}:{advice.line}: " if advice.file else ""
-        message = f"{advice.message} {words.describe_saving(advice.saves_us, kernel.estimate)}".rstrip()
+        message = f"{advice.message} {words.describe_saving(advice, kernel.estimate)}".rstrip()
         yield field("advice", f"{location}{message} [{advice.kind}, {_name(kernel)}]")
         yield field("", f"hint: {advice.hint}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from orchestrator.model.call_summary import Advice
 from orchestrator.model.estimate import PIPE_TITLES, Bar, CriticalLine, Estimate, Start
 from orchestrator.model.results import Run
 
@@ -52,11 +53,12 @@ def describe_conditions(estimates: Iterable[Estimate]) -> str:
     return ", ".join(filter(None, [NOT_MEASURED, rough, *starts]))
 
 
-def describe_saving(saves_us: float | None, whole: Estimate | None) -> str:
-    if saves_us is None:
+def describe_saving(advice: Advice, whole: Estimate | None) -> str:
+    if (saves_us := advice.saves_us) is None:
         return ""
     share = f" ({format_share(saves_us / whole.latency_us)})" if whole and whole.latency_us else ""
-    return f"Estimated saving: {format_estimate(saves_us)}{share}."
+    how_much = "up to" if advice.saves_at_most else "about"
+    return f"Estimated saving: {how_much} {format_estimate(saves_us)}{share}."
 
 
 def estimates_of(run: Run) -> list[Estimate]:

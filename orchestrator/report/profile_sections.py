@@ -124,7 +124,7 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
     advice = [
         one_line(
             f"{each.file or ''}:{each.line or ''}: {each.message} {each.hint} "
-            f"{describe_saving(each.saves_us, whole)}".strip(": ")
+            f"{describe_saving(each, whole)}".strip(": ")
         )
         for each in report.advice
     ]

@@ -111,7 +111,7 @@ def advice_of(run: Run) -> list[str]:
         assert case.profile
         for advice in case.profile.advice:
             location = f"{advice.file}:{advice.line}: " if advice.file else ""
-            message = f"{advice.message} {describe_saving(advice.saves_us, case.profile.estimate)}".rstrip()
+            message = f"{advice.message} {describe_saving(advice, case.profile.estimate)}".rstrip()
             text = f"{location}{message} [{advice.kind}, case {case.index}]\nhint: {advice.hint}"
             pieces.setdefault((advice.kind, advice.file, advice.line), text)
     return list(pieces.values())

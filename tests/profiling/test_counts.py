@@ -1,8 +1,9 @@
 import pytest
 
 from orchestrator.model.call_summary import Counts
+from orchestrator.model.launch_work import CoreWork
 from orchestrator.profiling.counts import add_up_work
-from orchestrator.profiling.model import CoreWork, Work
+from orchestrator.profiling.model import Work
 
 
 def core(**counts):

@@ -8,9 +8,10 @@ from made_up_estimates import ADD_TEXT, estimate, launch_of, tiles
 from pages import Page
 
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, LaunchEstimate
+from orchestrator.model.launch_work import CoreWork
 from orchestrator.profiling import report_profile
 from orchestrator.profiling.estimated_timeline import write_timeline
-from orchestrator.profiling.model import CoreWork, ProfileError
+from orchestrator.profiling.model import ProfileError
 from orchestrator.report.profile import render_profile
 
 LAUNCHES = [("small", 2), ("large", 8), ("small", 2), ("large", 8)]

@@ -10,8 +10,10 @@ import msgspec
 from orchestrator.emulator.estimates import working_set
 from orchestrator.emulator.estimates.costs import Costs
 from orchestrator.emulator.estimates.launches import ReplayedLaunch
+from orchestrator.emulator.estimates.losses import LoggedWork
 from orchestrator.emulator.estimates.operators import CostedOperator
 from orchestrator.emulator.estimates.replay import Replay, Replayer
+from orchestrator.emulator.estimates.savings import add_savings
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start
 from orchestrator.model.operator_calls import OPERATORS_NAME, OperatorCall
 
@@ -19,7 +21,7 @@ _MOST_BARS = 40_000
 _LEAST_BARS_OF_A_LAUNCH = 200
 
 
-class _Logged(msgspec.Struct):
+class _Logged(LoggedWork):
     kernel: str = ""
     trace: str = ""
     programs: int | None = None
@@ -39,10 +41,18 @@ class Estimator:
         With fewer launches in its log than it is known to make, the call has no estimate.
         """
         try:
-            work = self._costed(_work_in(folder, least_launches), folder / TRACES_NAME)
+            recorded = _work_in(folder, least_launches)
+            work = self._costed(recorded, folder / TRACES_NAME)
+            estimates = [each.estimate() for each in work]
+            launches = [
+                (launch, logged, estimate)
+                for launch, logged, estimate in zip(work, recorded, estimates, strict=True)
+                if isinstance(launch, ReplayedLaunch) and isinstance(logged, _Logged)
+            ]
+            call_us = sum(each.estimate.latency_us for each in estimates if each.estimate)
+            add_savings(self.replayer, launches, call_us)
         finally:
             shutil.rmtree(folder / TRACES_NAME, ignore_errors=True)
-        estimates = [each.estimate() for each in work]
         (folder / ESTIMATES_NAME).write_bytes(msgspec.json.Encoder().encode_lines(estimates))
         return work
 

@@ -38,7 +38,8 @@ def analyse(
     notes += _notes_on_target(profile, target, target_op)
     kernels = {total.kernel for total in target.totals}
     launches = profile.read_launches() if profile.clock == "emulator" else ()
-    work = [launch.work for launch in launches if launch.work and launch.kernel in kernels]
+    of_target = [launch for launch in launches if launch.kernel in kernels]
+    work = [launch.work for launch in of_target if launch.work]
 
     def file(role: str) -> str | None:
         return Path(profile.files[role][0]).name if role in profile.files else None
@@ -84,7 +85,7 @@ def analyse(
         msprof_timeline_signals=report.Streams(stream_like_tracks=profile.streams),
         binary_signals={"tables": profile.details} if profile.details else {},
         counts=add_up_work(work) if work else None,
-        advice=advise(work),
+        advice=advise(of_target),
         estimate=estimates.whole,
         no_estimate=estimates.no_estimate,
         kernel_estimates=estimates.kernels[:top],

@@ -8,12 +8,11 @@ from typing import Annotated
 import msgspec
 
 from orchestrator.model.estimate import ESTIMATES_NAME, LaunchEstimate
+from orchestrator.model.launch_work import CoreWork, LineWork
 from orchestrator.profiling.model import (
-    CoreWork,
     Kernel,
     KernelTotal,
     Launch,
-    LineWork,
     Profile,
     Selection,
     Work,
@@ -110,4 +109,5 @@ def _times(count: int, one: LaunchEstimate) -> LaunchEstimate:
     }
     pipe_us = {pipe: count * us for pipe, us in estimate.pipe_us.items()}
     lines = [replace(line, us=count * line.us) for line in estimate.lines]
-    return replace(one, estimate=replace(estimate, pipe_us=pipe_us, lines=lines, **spans))
+    savings = [replace(saving, us=count * saving.us) for saving in one.savings]
+    return replace(one, estimate=replace(estimate, pipe_us=pipe_us, lines=lines, **spans), savings=savings)

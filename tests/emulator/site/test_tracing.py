@@ -10,6 +10,7 @@ from orchestrator.emulator.estimates.costs import costs_of
 from orchestrator.emulator.estimates.recording import Estimator
 from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.chips import find_chip
+from orchestrator.profiling.advice import advise
 from orchestrator.profiling.readers import read_recording
 from orchestrator.targets.emulator import EmulatorTarget
 
@@ -76,6 +77,18 @@ def test_kernels_rank_as_their_instructions_do(launches):
     loads = {name: launch.work.lines[0] for name, launch in launches.items()}
     assert loads["doubled"].gm_pieces == loads["doubled"].calls == 160
     assert loads["strided"].gm_pieces * 4 == loads["strided"].gm_bytes == loads["doubled"].gm_bytes
+
+    # Each of these becomes `doubled` when its advice is followed.
+    assert advise([launches["doubled"]]) == []
+    for name, kind, words in (
+        ("gathered", "scalar_gm_loop", "tl.arange"),
+        ("scattered", "tiny_copies", "constant steps"),
+        ("small_blocks", "tiny_copies", "block size"),
+        ("one_program", "idle_cores", "a program for each core"),
+    ):
+        (piece,) = advise([launches[name]])
+        assert (piece.kind, words in piece.hint) == (kind, True)
+        assert piece.saves_us == pytest.approx(us[name] - us["doubled"], rel=0.3)
 
 
 def test_a_kernel_that_fits_only_without_multibuffering_is_estimated_so(compiler, make_task):

@@ -1,0 +1,109 @@
+"""What following a piece of advice would save, from replays that pretend it was followed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from orchestrator.emulator.estimates import losses
+from orchestrator.emulator.estimates.launches import PIPE_NAMES, ReplayedLaunch
+from orchestrator.emulator.estimates.losses import LoggedWork, Loss, Suspect
+from orchestrator.emulator.estimates.replay import Change, Replay, Replayer
+from orchestrator.emulator.trace import Pipe
+from orchestrator.model.estimate import Estimate, LaunchEstimate
+from orchestrator.model.savings import NOISE, Place, Saving
+
+_COPY_LATENCIES = ("load_latency_cycles", "store_latency_cycles", "miss_latency_cycles")
+_OVERHEADS = (
+    *_COPY_LATENCIES,
+    *("least_copy_cycles", "least_vector_cycles", "vector_latency_cycles", "flag_cycles"),
+    *("issue_cycles", "flag_issue_cycles", "queue_call_cycles", "scalar_instruction_cycles"),
+    *("burst_cycles", "block_dispatch_cycles"),
+)
+_RATES = ("load_rate", "store_rate", "miss_rate", "l2_rate", "hbm_rate")
+_UNLIMITED = 1e9
+_LEAST_PART = 0.2
+
+
+@dataclass(frozen=True)
+class _Remedy:
+    find: Callable[[Suspect], Loss | None]
+    change: Change = Change.NONE
+    figures: dict[str, float] | None = None
+
+    @property
+    def needs_replay(self) -> bool:
+        return self.change is not Change.NONE or self.figures is not None
+
+
+_REMEDIES = {
+    "single_buffer": _Remedy(losses.to_single_buffers, Change.MORE_BUFFERS),
+    "barrier_of_all_pipes": _Remedy(losses.to_barriers, Change.NARROW_BARRIERS),
+    "scalar_gm_loop": _Remedy(losses.to_scalar_loops_on_gm, Change.FREE_SCALAR_WORK),
+    "scalar_ub_loop": _Remedy(losses.to_scalar_loops_on_ub, Change.FREE_SCALAR_WORK),
+    "l2_thrashing": _Remedy(losses.to_streaming_through_l2, Change.LOADS_BYPASS_L2),
+    "bank_conflicts": _Remedy(losses.to_bank_conflicts, figures={"bank_groups": 0}),
+    "tiny_copies": _Remedy(losses.to_tiny_copies, Change.FREE_SCALAR_WORK, dict.fromkeys(_OVERHEADS, 0)),
+    "excess_traffic": _Remedy(
+        losses.to_excess_traffic,
+        figures=dict.fromkeys((*_COPY_LATENCIES, "queue_call_cycles"), 0) | dict.fromkeys(_RATES, _UNLIMITED),
+    ),
+    "idle_cores": _Remedy(losses.to_idle_cores),
+}
+
+
+def add_savings(
+    replayer: Replayer, launches: Sequence[tuple[ReplayedLaunch, LoggedWork, LaunchEstimate]], call_us: float
+) -> None:
+    """The launches are those of one replay, whose traces must still exist. A kind takes one more at most."""
+    suspects = {
+        index: Suspect(launch, work, estimated.estimate)
+        for index, (launch, work, estimated) in enumerate(launches)
+        if work.cores and estimated.estimate
+    }
+    for kind, remedy in _REMEDIES.items():
+        found = {index: loss for index, suspect in suspects.items() if (loss := remedy.find(suspect))}
+        if not found or sum(loss.most_us for loss in found.values()) < NOISE * call_us:
+            continue
+        answers = None
+        if remedy.needs_replay:
+            answers = replayer.run(_pretending(remedy, [(suspects[index], found[index]) for index in found]))
+        for index, loss in found.items():
+            launch, _, estimated = launches[index]
+            before, us, places = suspects[index].estimate, loss.most_us, loss.places
+            if answers:
+                after = replace(launch, answer=answers[index]).estimate().estimate or before
+                us = min(us, loss.share * (before.latency_us - after.latency_us - loss.kept_us))
+                if remedy.find is losses.to_bank_conflicts:
+                    places = _sped_up(places, before, after)
+            if us > 0:
+                estimated.savings.append(Saving(kind, round(us, 4), loss.at_most, places, loss.units))
+
+
+def _pretending(remedy: _Remedy, found: list[tuple[Suspect, Loss]]) -> Replay:
+    lines = {
+        (call.file, call.line)
+        for suspect, loss in found
+        for call in suspect.launch.answer.calls
+        if (call.file.decode(errors="replace"), call.line) in (*loss.places, *loss.also_changed)
+    }
+    replay = found[0][0].launch.replay
+    costs = replay.costs.changed(**remedy.figures or {})
+    return replace(replay, costs=costs, most_bars=0, change=remedy.change, changed_lines=sorted(lines))
+
+
+def _sped_up(places: list[Place], before: Estimate, after: Estimate) -> list[Place]:
+    """The lines that gained, most first. What every vector line lost of the path is no gain of one."""
+    old, new = _vector_us(before), _vector_us(after)
+    longest = max(old.values())
+    kept = max(new[place] / us for place, us in old.items() if us >= _LEAST_PART * longest) or 1
+    gains = {place: old[place] - new[place] / kept for place in places}
+    gained = [place for place in places if gains[place] > _LEAST_PART * old[place]]
+    return sorted(gained, key=lambda place: -gains[place]) or places[:1]
+
+
+def _vector_us(estimate: Estimate) -> dict[Place, float]:
+    us: dict[Place, float] = defaultdict(float)
+    for line in estimate.lines:
+        if line.pipe == PIPE_NAMES[Pipe.V]:
+            us[line.file, line.line] += line.us
+    return us
