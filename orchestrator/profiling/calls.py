@@ -23,7 +23,7 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
     if not profile.totals:
         summary = CallSummary(status="no_kernel", calls=calls)
         if profile.clock == "emulator" and (operators := list(profile.read_launches())):
-            summary.estimate, summary.no_estimate = _estimate_of(operators)
+            summary.estimate, summary.no_estimate = estimate_of_launches(operators)
         return summary
 
     by_kernel: dict[Kernel, list[KernelTotal]] = {}
@@ -39,7 +39,7 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
             counts=add_up_work(work),
             advice=advise(launches_by_call[0]),
         )
-        summary.estimate, summary.no_estimate = _estimate_of(launches_by_call[0])
+        summary.estimate, summary.no_estimate = estimate_of_launches(launches_by_call[0])
         return summary
 
     times_ns = sorted(sum(launch.duration_ns or 0 for launch in call) for call in launches_by_call)
@@ -61,7 +61,7 @@ def summarize_calls(profile: Profile, calls: int, cache_policy: CachePolicy | No
     )
 
 
-def _estimate_of(launches: list[Launch]) -> tuple[Estimate | None, str | None]:
+def estimate_of_launches(launches: list[Launch]) -> tuple[Estimate | None, str | None]:
     """Or why there is none. One launch without it leaves the call without."""
     estimates = []
     for launch in launches:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from orchestrator.model.estimate import TIMELINE_NAME, Estimate
 from orchestrator.profiling.analysis.kernel_names import readable_name
-from orchestrator.profiling.calls import _estimate_of as estimate_of_launches
+from orchestrator.profiling.calls import estimate_of_launches
 from orchestrator.profiling.model import Kernel, Launch, Profile, ProfileError
 from orchestrator.profiling.report_model import EstimatedBaseline, EstimatedChange, KernelEstimate
 
