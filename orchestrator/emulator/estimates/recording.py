@@ -11,7 +11,7 @@ from orchestrator.emulator.estimates import working_set
 from orchestrator.emulator.estimates.costs import Costs
 from orchestrator.emulator.estimates.launches import ReplayedLaunch
 from orchestrator.emulator.estimates.losses import LoggedWork
-from orchestrator.emulator.estimates.operators import CostedOperator
+from orchestrator.emulator.estimates.operators import CostedOperator, OperatorCosts
 from orchestrator.emulator.estimates.replay import Replay, Replayer
 from orchestrator.emulator.estimates.savings import add_savings
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start
@@ -74,8 +74,9 @@ class Estimator:
             for each in work
         ]
         traffic = working_set.hbm_bytes(self.costs, self.start, steps)
+        operator_costs = OperatorCosts(self.costs, self.start)
         return [
-            CostedOperator(self.costs, self.start, each, missed, written_back, is_first=index == 0)
+            operator_costs.costed(each, missed, written_back, is_first=index == 0)
             if isinstance(each, OperatorCall)
             else ReplayedLaunch(
                 replay,
