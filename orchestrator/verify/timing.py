@@ -93,8 +93,10 @@ def time_reference(
             summary = estimate_reference(estimator, job, case, recording, variant=int(case in warmed))
             run.cases[case].ref_profile = _in_task_terms(summary, Workspace(Path(job.folder)))
         return []
-    # Only the rounds of a loop reuse the times, and a pin is what marks those.
-    timed = recall(_reference_times(run), dict[int, CallSummary]) if run.pinned else None
+    # Only the rounds of a sweep or a loop reuse the times, and a pin is what marks a loop.
+    timed: dict[int, CallSummary] | Finding | None = verifier.reference_times.get(run.device)
+    if not timed and run.pinned:
+        timed = recall(_reference_times(run), dict[int, CallSummary])
     if timed:
         run.notes.append("The reference's times are those of an earlier round.")
     else:
@@ -108,6 +110,7 @@ def time_reference(
         )
         untimed = msgspec.structs.replace(timed, kind="reference_untimed", source="ref", hint=hint)
         return [msgspec.structs.replace(untimed, severity="warning")]
+    verifier.reference_times[run.device] = timed
     for index, summary in timed.items():
         run.cases[index].ref_profile = summary
     return []

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.findings import Finding, errors_in
 from orchestrator.model.results import Case, Run
 from orchestrator.system.cache import remember
@@ -45,6 +46,8 @@ class Verifier:
         self.runner = Runner(environment, task, scratch)
         self._template = job_template(task, environment, settings, scratch)
         self.launched: set[str] = set()
+        self.reference_times: dict[str | None, dict[int, CallSummary]] = {}
+        """By the card that measured them."""
         self.verified: dict[int, Ran] = {}
         """What each case ran in the last `verify`."""
         self.expectations = Expectations(self.runner, self._template, files)

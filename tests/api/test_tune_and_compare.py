@@ -1,9 +1,10 @@
 """Both commands on real tasks."""
 
 import json
+from pathlib import Path
 
 import pytest
-from support import ADD, KERNEL, add_settings, edit, orchestrate, snapshot, use_cases
+from support import ADD, KERNEL, add_settings, append, edit, orchestrate, snapshot, use_cases
 
 from orchestrator import Options, TuningInterrupted, UsageError, compare_versions, new_task, tune_task
 from orchestrator.task.model import load_task
@@ -99,3 +100,15 @@ def test_what_cannot_be_done_is_refused_before_anything_runs(blocked):
         2,
         "--sweep TILE has no values.",
     )
+
+
+def test_on_a_card_the_times_are_measured_and_the_reference_is_timed_once(task, server, table):
+    use_cases(task, "[[torch.randn(999), torch.randn(999)]]")
+    add_settings(task, "probe_seconds: 0")
+    append(task / "kernel.py", "UNUSED = 1")  # No combination needs another build.
+    done = orchestrate("tune", task, "--sweep", "UNUSED=2", "--json", STAND_IN_KERNEL_DETAILS=table, **server)
+    tuning = json.loads(done.stdout)
+    rows = tuning["combinations"]
+    assert (tuning["time_source"], tuning["arch"]) == ("device", "ascend910b4")
+    assert all(row["latency_us"] and not row["estimated_latency_us"] for row in rows)
+    assert [Path(row["out_dir"], "profile/reference").exists() for row in rows] == [True, False]

@@ -10,10 +10,18 @@ enum class DType : int32_t { kFloat32, kFloat16, kBFloat16 };
 
 constexpr int32_t kInputs = 2;
 
-constexpr int32_t kBuffers = 2;           // One tile is copied while another is computed.
+// To try others: orchestrate tune . --sweep TILE=1024,2048 --sweep BUFFERS=1,2
+constexpr int32_t TILE = 4096;  // Elements of each input. More leave mid-sized tensors nothing to overlap.
+constexpr int32_t BUFFERS = 2;  // With two, one tile is copied while another is computed.
+
+constexpr int32_t kBuffers = BUFFERS;
 constexpr int32_t kUbBytes = 180 * 1024;  // Unified Buffer that every supported chip leaves to a kernel.
-constexpr int32_t kMaxTileLength = 4096;  // Longer tiles leave mid-sized tensors nothing to overlap.
-constexpr int32_t kGrain = 256;  // Blocks and tiles start on multiples of this, so on 512-byte boundaries.
+constexpr int32_t kGrain = 256;           // Blocks start on multiples of this, so on 512-byte boundaries.
+
+// Keep in step with Kernel::Init: every input and the output are queued, and 16-bit ones also widened.
+constexpr int64_t kUbBytesPerElement = (kInputs + 1) * std::max(kBuffers * 4, kBuffers * 2 + 4);
+static_assert(TILE * kUbBytesPerElement <= kUbBytes, "Tiles overflow the UB");
+static_assert(TILE > 0 && TILE % 16 == 0, "A tile must be a whole number of 32-byte blocks");
 
 // Passed to the kernel by value. Lengths count elements.
 struct Tiling {
@@ -28,17 +36,12 @@ struct Tiling {
 inline int64_t CeilDiv(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
 
 // `length` must be positive.
-inline Tiling MakeTiling(int64_t length, DType dtype, int64_t element_bytes, int64_t cores) {
-  // Keep in step with Kernel::Init: every input and the output are queued, and 16-bit ones also widened.
-  const int64_t widened_bytes = element_bytes < 4 ? 4 : 0;
-  const int64_t ub_bytes_per_element = (kInputs + 1) * (kBuffers * element_bytes + widened_bytes);
-  const int64_t longest_tile = kUbBytes / ub_bytes_per_element / kGrain * kGrain;
-
+inline Tiling MakeTiling(int64_t length, DType dtype, [[maybe_unused]] int64_t element_bytes, int64_t cores) {
   Tiling tiling{};
   tiling.length = length;
   tiling.block_length = CeilDiv(length, cores * kGrain) * kGrain;
   tiling.blocks = static_cast<int32_t>(CeilDiv(length, tiling.block_length));
-  tiling.tile_length = static_cast<int32_t>(std::min<int64_t>(longest_tile, kMaxTileLength));
+  tiling.tile_length = TILE;
   tiling.dtype = dtype;
   return tiling;
 }
