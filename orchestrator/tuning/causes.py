@@ -18,9 +18,8 @@ _COUNTS = {
     "copies_in": "copies in",
     "copies_out": "copies out",
     "scalar_gm_accesses": "scalar accesses to GM",
-    "vector_instructions": "vector instructions",
-    "vector_repeats": "vector repeats",
 }
+_ASCENDC_COUNTS = {"vector_instructions": "vector instructions", "vector_repeats": "vector repeats"}
 _LAUNCHES = "launches"
 
 
@@ -92,7 +91,7 @@ def _estimated(a: Estimate, b: Estimate) -> Iterator[Difference]:
     yield from _largest("idle", _idle_us(a), _idle_us(b), least)
     yield from _largest("pipe", _pipe_us(a), _pipe_us(b), least)
     (ours, our_places), (theirs, their_places) = _line_us(a), _line_us(b)
-    for each in _largest("line", ours, theirs, least):
+    for each in _largest("line", ours, theirs, max(least, _unlisted_us(a), _unlisted_us(b))):
         each.a_at, each.b_at = our_places.get(each.name), their_places.get(each.name)
         yield each
 
@@ -120,6 +119,12 @@ def _line_us(estimate: Estimate) -> tuple[dict[str, float], dict[str, str]]:
     return times, places
 
 
+def _unlisted_us(estimate: Estimate) -> float:
+    """It keeps only its longest lines, so a gap of up to two of the others may be none."""
+    listed = [line.us for line in estimate.lines]
+    return min(estimate.latency_us - sum(listed), 2 * min(listed, default=0))
+
+
 def _kernel_us(call: CallSummary) -> dict[str, float]:
     times: dict[str, float] = defaultdict(float)
     for kernel in call.kernels:
@@ -128,7 +133,8 @@ def _kernel_us(call: CallSummary) -> dict[str, float]:
 
 
 def _counts(call: CallSummary) -> dict[str, float]:
-    counts = {words: getattr(call.counts, key) for key, words in _COUNTS.items()} if call.counts else {}
+    names = {} if call.counts is None else _COUNTS if call.counts.programs else _COUNTS | _ASCENDC_COUNTS
+    counts = {words: getattr(call.counts, key) for key, words in names.items()}
     return {_LAUNCHES: sum(kernel.launches_per_call for kernel in call.kernels), **counts}
 
 

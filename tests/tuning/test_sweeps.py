@@ -34,6 +34,7 @@ CPP = [
     "constexpr int32_t TILE = «4096»;",
     "class K { static constexpr uint32_t TILE = «4 * 1024»; };",
     "int const TILE=«4096»;",
+    "void f() { const Shape TILE{1, f(2)}; }\nconst int TILE{«Min(1, 2)»};",
     "static const unsigned long long TILE{«4096»};",
     "constexpr std::size_t TILE(«4096»);",
     "constexpr auto TILE = «4096»ULL;",

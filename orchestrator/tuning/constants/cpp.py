@@ -21,6 +21,7 @@ _NEXT_ENUMERATOR = re.compile(r"\s*(?:\w+\s*[=,}]|\})")
 _VARIABLE = re.compile(
     r"\b(?:u?int\d+_t|int|unsigned|long|size_t|bool|auto)\s+(\w+)\s*=\s*(\d[\w']*|true|false)\s*([;,>])"
 )
+_NESTED = re.compile(r"\(.*\)|<.*>")
 _AFTER_A_FUNCTION = ("override", "final", "noexcept")
 _BLANK = " \t\r\n\\"
 
@@ -87,7 +88,8 @@ def _declarators(code: str, position: int) -> Iterator[_Found]:
         )
         position, _ = _trimmed(code, end + (each[2] != "="), len(code))
         ending = code[position : position + 1]
-        if ending in (",", ";"):
+        is_one_value = each[2] == "=" or not re.search("[,;]", _NESTED.sub("", code[each.end() : end]))
+        if ending in (",", ";") and is_one_value:
             yield _Found(each[1], each.start(1), each.end(), end)
         if ending != ",":
             return
