@@ -35,7 +35,7 @@ class CaseTime(msgspec.Struct, kw_only=True):
 
 
 class Difference(msgspec.Struct, kw_only=True):
-    kind: Literal["idle", "pipe", "line", "kernel", "count"]
+    aspect: Literal["idle", "pipe", "line", "kernel", "count"]
     """The first three are estimated microseconds, and a kernel's are measured."""
     name: str
     a: float

@@ -133,16 +133,16 @@ def _differences(case: CaseComparison) -> Table:
 
 
 def _name(difference: Difference) -> str:
-    name = pipe_title(difference.name) if difference.kind == "pipe" else difference.name
-    return _WORDS.get(difference.kind, "{}").format(name)
+    name = pipe_title(difference.name) if difference.aspect == "pipe" else difference.name
+    return _WORDS.get(difference.aspect, "{}").format(name)
 
 
 def _amount(difference: Difference, value: float) -> str:
-    if difference.kind == "count":
+    if difference.aspect == "count":
         return f"{value:,.0f}" if value == int(value) else f"{value:,.2f}"
     if not value:
         return NO_VALUE
-    return format_us(value) if difference.kind == "kernel" else format_estimate(value)
+    return format_us(value) if difference.aspect == "kernel" else format_estimate(value)
 
 
 def _places(difference: Difference) -> str:

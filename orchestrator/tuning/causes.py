@@ -10,7 +10,7 @@ from orchestrator.model.tuning import CaseComparison, Difference
 
 _LEAST_SHARE = 0.02
 """Of the longer time, or of the larger count."""
-_MOST_OF_A_KIND = 4
+_MOST_OF_AN_ASPECT = 4
 _COUNTS = {
     "cores_used": "cores used",
     "gm_read_bytes": "bytes read",
@@ -32,7 +32,7 @@ def differences_of(a: CallSummary, b: CallSummary, *, with_times: bool) -> list[
         found += _estimated(a.estimate, b.estimate)
     ours, theirs = _counts(a), _counts(b)
     found += [
-        Difference(kind="count", name=name, a=ours[name], b=theirs[name])
+        Difference(aspect="count", name=name, a=ours[name], b=theirs[name])
         for name in ours
         if name in theirs and abs(ours[name] - theirs[name]) > _LEAST_SHARE * max(ours[name], theirs[name])
     ]
@@ -63,25 +63,25 @@ def main_cause(case: CaseComparison) -> str:
         if (each.name == _LAUNCHES and own > other) or (each.name == "cores used" and own < other):
             causes.append(f"{each.name}: {own:,g} against {other:,g}")
     timed = sorted(
-        (each for each in costs if each.kind in ("idle", "pipe", "kernel")), key=_gap, reverse=True
+        (each for each in costs if each.aspect in ("idle", "pipe", "kernel")), key=_gap, reverse=True
     )
     # Of the pipes, only the one that grew most: they run side by side, so their times do not add up.
-    firsts = {each.kind: each for each in reversed(timed)}
+    firsts = {each.aspect: each for each in reversed(timed)}
     for each in sorted(firsts.values(), key=_gap, reverse=True):
         if each is timed[0] or _gap(each) > gap / 3:
             causes.append(_describe(each))
     if not causes:
         return f"{slower} is slower, and the profiles do not show why."
-    line = next((each for each in costs if each.kind == "line"), None)
+    line = next((each for each in costs if each.aspect == "line"), None)
     place = line and (line.b_at if slower == "B" else line.a_at)
     where = f" Most is added by {line.name} at {place.rpartition('/')[2]}." if line and place else ""
     return f"In {slower}, {', and '.join(causes)}.{where}"
 
 
 def _describe(cost: Difference) -> str:
-    if cost.kind == "idle":
+    if cost.aspect == "idle":
         return "the pipes overlap less"
-    name = f"the {PIPE_TITLES.get(cost.name, cost.name)}" if cost.kind == "pipe" else cost.name
+    name = f"the {PIPE_TITLES.get(cost.name, cost.name)}" if cost.aspect == "pipe" else cost.name
     less, more = sorted((cost.a, cost.b))
     return f"{name} takes {more / less:,.1f} times as long" if less else f"{name} comes on top"
 
@@ -139,16 +139,16 @@ def _counts(call: CallSummary) -> dict[str, float]:
 
 
 def _largest(
-    kind: Literal["idle", "pipe", "line", "kernel", "count"],
+    aspect: Literal["idle", "pipe", "line", "kernel", "count"],
     a: Mapping[str, float],
     b: Mapping[str, float],
     least: float,
 ) -> list[Difference]:
     every = (
-        Difference(kind=kind, name=name, a=round(a.get(name, 0), 4), b=round(b.get(name, 0), 4))
+        Difference(aspect=aspect, name=name, a=round(a.get(name, 0), 4), b=round(b.get(name, 0), 4))
         for name in {**a, **b}
     )
-    return sorted((each for each in every if _gap(each) > least), key=_gap, reverse=True)[:_MOST_OF_A_KIND]
+    return sorted((each for each in every if _gap(each) > least), key=_gap, reverse=True)[:_MOST_OF_AN_ASPECT]
 
 
 def _gap(difference: Difference) -> float:
