@@ -173,7 +173,7 @@ def _other_conditions(a: CallSummary, b: CallSummary) -> str | None:
 
 def _verdict(run: RunComparison) -> str:
     tally, ratio = Counter(case.faster for case in run.cases), run.ratio or 1
-    is_rough = any(time and time.rough for case in run.cases if case.ratio for time in (case.a, case.b))
+    is_rough = all(any(time and time.rough for time in (case.a, case.b)) for case in run.cases if case.ratio)
     label = "Measured" if run.time_source == "device" else "By rough estimate" if is_rough else "By estimate"
     answer = {"a": "A is faster", "b": "B is faster", "tie": "A and B tie"}.get(
         run.faster or "", "each is faster in some cases"

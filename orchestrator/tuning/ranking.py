@@ -37,7 +37,7 @@ def rank(tuning: Tuning, trials: Sequence[Trial]) -> None:
     if timed:
         tuning.best = timed[0].values
         tuning.time_source = "device" if timed[0].latency_us else "estimate"
-    tuning.rough = any(estimate.rough for trial in trials for estimate in _estimates(trial.run))
+    tuning.rough = {estimate.rough for trial in trials for estimate in _estimates(trial.run)} == {True}
     tuning.notes += _notes(tuning, timed, trials)
 
 
