@@ -76,6 +76,8 @@ def test_advice_names_the_users_line_and_leaves_the_verdict_alone(task):
     use_cases(task, "[[torch.randn(2**21), torch.randn(2**21)]]")
     assert build_and_verify(task).runs[0].cases[0].profile.advice == []
 
+    # As generated it waits for memory, and a second buffer would hardly save anything.
+    edit(task / KERNEL, "AscendC::Add(y,", "for (int again = 0; again < 6; ++again) AscendC::Add(y,")
     line = edit(task / KERNEL, "in_queue_, kBuffers", "in_queue_, 1")
     done = orchestrate("build-and-verify", task, "--strict")
     assert done.returncode == 0
@@ -84,3 +86,4 @@ def test_advice_names_the_users_line_and_leaves_the_verdict_alone(task):
         *((task / ".orchestrate" / name).read_text() for name in ("report.md", "report.html")),
     ):
         assert f"{KERNEL}:{line}: 13 tiles pass through" in report
+        assert "Estimated saving: " in report

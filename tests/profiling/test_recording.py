@@ -72,6 +72,8 @@ def test_latency_is_the_median_of_each_calls_sum(summarize):
         ],
         "counts": None,
         "advice": [],
+        "estimate": None,
+        "no_estimate": None,
     }
 
 
