@@ -67,7 +67,7 @@ def test_kernels_rank_as_their_instructions_do(launches):
         "aiv_scalar",
         *place,
     )
-    assert "aic_mac" in estimates["float_product"].pipe_us
+    assert {"aic_mte1", "aic_mac", "aic_fixpipe"} <= estimates["float_product"].pipe_us.keys()
     assert "aiv_vec" not in estimates["float_product"].pipe_us
 
     assert "float64" in launches["in_float64"].estimate.no_estimate

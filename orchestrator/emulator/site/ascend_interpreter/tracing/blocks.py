@@ -5,7 +5,10 @@ the compiler turns that into the strides and the lengths of a copy.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
+
+import msgspec
 
 from orchestrator.emulator.trace import Footprint, Pipe, Space
 
@@ -27,7 +30,10 @@ class Work:
     def __init__(self, spot: Spot | None, steps: Steps, operands: Sequence["Work"], size: int = 0) -> None:
         """Without a spot, it is charged where it is needed. `size` is that of the result, in bytes."""
         self.spot, self.steps, self.operands, self.size = spot, steps, operands, size
-        self.depth: int = 1 + max([each.depth for each in operands], default=0)
+        self.depth: int = 1
+        for each in operands:
+            if each.depth >= self.depth:
+                self.depth = each.depth + 1
         self.issued: Issued | None = None
         self.moved: Issued | None = None
         """Its arrival at the other kind of core."""
@@ -43,7 +49,7 @@ class Work:
         return self.issued is not None and self.issued.pipe is Pipe.M
 
 
-class Block(NamedTuple):
+class Block(msgspec.Struct, frozen=True, gc=False):
     """Sets of axes are bits, the lowest for the last axis."""
 
     work: Work
@@ -53,7 +59,8 @@ class Block(NamedTuple):
     """Those along which they have no constant step or, in a mask, are no single range."""
 
 
-def axes_of(shape: Sequence[int]) -> int:
+@cache
+def axes_of(shape: tuple[int, ...]) -> int:
     return sum(1 << bit for bit, size in enumerate(reversed(shape)) if size > 1)
 
 
@@ -127,7 +134,8 @@ class Worker:
         if work.moved is None:
             recorder, work.moved = self._recorder, issued
             offset = recorder.program.block % 64 * _WORKSPACE_BYTES_OF_A_CORE
-            for api, pipe in (("store to the workspace", Pipe.MTE3), ("load from the workspace", Pipe.MTE2)):
-                part = Footprint(Space.GM, int(pipe is Pipe.MTE3), 1, _WORKSPACE, offset, work.size, 1, 0)
+            out = Pipe.FIX if issued.pipe is Pipe.M else Pipe.MTE3
+            for api, pipe in (("store to the workspace", out), ("load from the workspace", Pipe.MTE2)):
+                part = Footprint(Space.GM, int(pipe is out), 1, _WORKSPACE, offset, work.size, 1, 0)
                 work.moved = recorder.issue(issued.spot, api, pipe, [part], [work.moved])
         return work.moved

@@ -5,18 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import FrameType
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
+
+import msgspec
 
 from orchestrator.emulator.trace import Call, CoreKind, Event, Footprint, Kind, Launch, Pipe, framed
 
 from ..device import chip
 from ..reporting import is_users, running
 
-_FRAME_EVENTS = 2048
+_FRAME_EVENTS = 256
+# Looking up an enum's member is slow.
+_WORK, _SCALAR, _CORE = Kind.WORK, Pipe.S, CoreKind.VECTOR
 # Scalar instructions, all assumed: to fetch the arguments and find the program's place in the grid, and to
 # describe the operands of an instruction.
 _TO_START = 200
-_TO_PREPARE = {Pipe.S: 0, Pipe.V: 8, Pipe.M: 60, Pipe.MTE1: 30, Pipe.MTE2: 60, Pipe.MTE3: 60}
+_TO_PREPARE = {Pipe.S: 0, Pipe.V: 8, Pipe.M: 60, Pipe.MTE1: 30, Pipe.MTE2: 60, Pipe.MTE3: 60, Pipe.FIX: 60}
 
 
 @dataclass(eq=False)
@@ -37,7 +41,7 @@ class Spot:
     sites: dict[str, Site] = field(default_factory=dict)
 
 
-class Issued(NamedTuple):
+class Issued(msgspec.Struct, frozen=True, gc=False):
     site: Site
     pipe: Pipe
     number: int
@@ -102,24 +106,22 @@ class Recorder:
         times: int = 1,
     ) -> Issued:
         """It starts once `needs` have finished, and the buffer for its result is free."""
-        program, site, waits = self.program, self._site(spot, api), 0
-        program.scalar_work += _TO_PREPARE[pipe]
-        self._add_scalar_work(program, spot)
-        for source, other, number, _ in needs:
-            if other is Pipe.S:
+        program, site, waits = self.program, spot.sites.get(api) or self._site(spot, api), 0
+        self._add_scalar_work(program, spot, _TO_PREPARE[pipe])
+        for need in needs:
+            source, other = need.site, need.pipe
+            if other is _SCALAR:
                 continue
-            if other is not pipe and pipe is not Pipe.S and pipe not in source.readers:
+            if other is not pipe and pipe is not _SCALAR and pipe not in source.readers:
                 source.readers.append(pipe)
-            if number > program.awaited[pipe, other]:
+            if need.number > program.awaited[pipe, other]:
                 program.awaited[pipe, other] = program.issued
                 waits |= 1 << other
         if site.readers:
             waits |= self._take_buffer(program, site, pipe)
+        holds = int(holds_scalar)
         program.events.append(
-            Event(
-                *(Kind.WORK, program.block, CoreKind.VECTOR, pipe, site.call, 0, amount, waits),
-                *(int(holds_scalar), footprints, times),
-            )
+            Event(_WORK, program.block, _CORE, pipe, site.call, 0, amount, waits, holds, footprints, times)
         )
         if len(program.events) >= _FRAME_EVENTS:
             self._write_frame(program)
@@ -160,17 +162,14 @@ class Recorder:
                 self._add(program, Kind.SIGNAL, reader, site, self._links)
         return 0
 
-    def _add_scalar_work(self, program: Program, spot: Spot) -> None:
-        if program.scalar_work:
-            self._add(program, Kind.WORK, Pipe.S, self._site(spot, "scalar work"), 0, program.scalar_work)
+    def _add_scalar_work(self, program: Program, spot: Spot, more: int = 0) -> None:
+        if amount := program.scalar_work + more:
+            call = (spot.sites.get("scalar work") or self._site(spot, "scalar work")).call
+            program.events.append(Event(_WORK, program.block, _CORE, _SCALAR, call, 0, amount, 0, 0, []))
             program.scalar_work = 0
 
-    def _add(
-        self, program: Program, kind: Kind, pipe: Pipe, site: Site, link: int = 0, amount: int = 0
-    ) -> None:
-        program.events.append(
-            Event(kind, program.block, CoreKind.VECTOR, pipe, site.call, link, amount, 0, 0, [])
-        )
+    def _add(self, program: Program, kind: Kind, pipe: Pipe, site: Site, link: int = 0) -> None:
+        program.events.append(Event(kind, program.block, _CORE, pipe, site.call, link, 0, 0, 0, []))
 
     def _site(self, spot: Spot, api: str) -> Site:
         if api not in spot.sites:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import triton.language as tl
@@ -135,8 +135,8 @@ class Operations:
 
     def _elementwise(self, name: str, result: Any, *given: Any) -> None:
         handles = [each for each in given if type(each) is Handle]
-        blocks = [block for each in handles if (block := block_of(each))]
         recorder, size = self._recorder, result.data.size
+        blocks = [block for each in handles if (block := each.block or (size > 1 and block_of(each)))]
         if not blocks and name not in lowering.NEED_THE_VECTOR_UNIT:
             recorder.program.scalar_work += lowering.scalar_instructions(name)
             return
@@ -150,7 +150,7 @@ class Operations:
             recorder.refuse("the chip has no arithmetic on float64")
         if name == "addptr" and len(varying) == 1:
             result.block = varying[0]
-        elif (product := _left_on_the_cube(name, varying)) is not None:
+        elif recorder.uses_cubes and (product := _left_on_the_cube(name, varying)):
             set_irregular(result, Work.done(product, result.data.nbytes))
         else:
             spot = recorder.here()
@@ -181,14 +181,8 @@ class Operations:
     def _reshape(self, result: Any, source: Any, *_: object) -> None:
         if not (block := block_of(source)):
             return
-        old, new = ([size for size in each.data.shape if size > 1] for each in (source, result))
-        axes = axes_of(result.data.shape)
-        if old == new:
-            pairs = list(zip(_bits(axes_of(source.data.shape)), _bits(axes), strict=True))
-            result.block = _with_axes_moved(block, block.work, pairs)
-        else:
-            is_regular = not block.varies or (len(old) == 1 and not block.irregular)
-            result.block = Block(block.work, axes if block.varies else 0, 0 if is_regular else axes)
+        axes = _reshaped(source.data.shape, result.data.shape, block.varies, block.irregular)
+        result.block = Block(block.work, *axes)
 
     def _broadcast(self, result: Any, source: Any, *_: object) -> None:
         if not (block := block_of(source)):
@@ -200,7 +194,7 @@ class Operations:
             steps = (lowering.vector("Brcb", data.size * 8, 4),)
             work = Work(self._recorder.here(), steps, [work], result.data.nbytes)
         # A block of one element varies too, in that only the vector unit has it.
-        result.block = block._replace(work=work, varies=block.varies or int(data.size == 1))
+        result.block = Block(work, block.varies or int(data.size == 1), block.irregular)
 
     def _transpose(self, result: Any, source: Any, order: Sequence[Any] = ()) -> None:
         if not (block := block_of(source)):
@@ -210,7 +204,7 @@ class Operations:
         steps = (lowering.vector("Transpose", data.size, data.itemsize),)
         work = _Transposed(self._recorder.here(), steps, [work], data.nbytes)
         pairs = [(1 << last - old, 1 << last - new) for new, old in enumerate(order)]
-        result.block = _with_axes_moved(block, work, pairs)
+        result.block = Block(work, _moved(block.varies, pairs), _moved(block.irregular, pairs))
 
     def _move(self, api: str, results: Any, *operands: Any) -> None:
         for result in results if type(results) is tuple else [results]:
@@ -280,5 +274,15 @@ def _bits(axes: int) -> list[int]:
     return [1 << bit for bit in range(axes.bit_length()) if axes >> bit & 1]
 
 
-def _with_axes_moved(block: Block, work: Work, pairs: Sequence[tuple[int, int]]) -> Block:
-    return Block(work, *(sum(new for old, new in pairs if axes & old) for axes in block[1:]))
+@cache
+def _reshaped(old: tuple[int, ...], new: tuple[int, ...], varies: int, irregular: int) -> tuple[int, int]:
+    axes = axes_of(new)
+    if [size for size in old if size > 1] == [size for size in new if size > 1]:
+        pairs = list(zip(_bits(axes_of(old)), _bits(axes), strict=True))
+        return _moved(varies, pairs), _moved(irregular, pairs)
+    is_regular = not varies or (axes_of(old).bit_count() == 1 and not irregular)
+    return axes if varies else 0, 0 if is_regular else axes
+
+
+def _moved(axes: int, pairs: Sequence[tuple[int, int]]) -> int:
+    return sum(new for old, new in pairs if axes & old)

@@ -85,6 +85,8 @@ class Transfers:
     ) -> Issued:
         recorder, width = self._recorder, max(1, pointers.get_element_ty().primitive_bitwidth // 8)
         pipe = Pipe.MTE3 if writes else Pipe.S if pointers.data.size == 1 else Pipe.MTE2
+        if writes and needs and needs[0].pipe is Pipe.M:
+            pipe = Pipe.FIX
         if not box.size:
             return recorder.issue(spot, api, pipe, [], needs)
         # The compiler cannot tell the places in a tensor apart, so any access waits for the last store.
