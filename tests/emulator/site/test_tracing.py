@@ -46,7 +46,7 @@ def test_kernels_rank_as_their_instructions_do(launches):
         "unchanged chosen wide_sum",
         "unchanged centred scanned",
         "unchanged transposed tangent",
-        "centred ordered",
+        "centred ordered scanned",
         "unchanged one_by_one",
         "half_product float_product many_products",
     ):

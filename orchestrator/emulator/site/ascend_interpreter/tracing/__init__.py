@@ -64,7 +64,8 @@ def _observing(operations: Operations) -> Iterator[None]:
         (notes, "listener", lambda name, *values: operations.observer(name)(*values)),
         method(interpreter.ReduceOps, "apply_impl", operations.reduce),
         method(interpreter.ScanOps, "apply_impl", operations.scan),
-        method(interpreter.InterpretedFunction, "__call__", operations.call),
+        # Triton made its own functions before our class took the place of its base.
+        method(interpreter.InterpretedFunction.__base__, "__call__", operations.call),
     ]
     with contextlib.ExitStack() as restoring:
         for owner, name, replacement in replacements:
