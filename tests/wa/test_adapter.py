@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from ssh_server import SSHD, running_sshd
 from support import ADD, KERNEL, append, commit_all, edit, git
 
 from orchestrator.wa import eval_kernel
@@ -96,7 +97,7 @@ def test_rounds_on_estimates(task, monkeypatch):
     for name in ("latency_us", "ref_latency_us", "speedup_vs_ref"):
         assert run["metrics"][name] is None
         assert metrics[name] == run["metrics"][f"estimated_{name}"] > 0
-    assert KERNEL in metrics["estimate_notes"][0]
+    assert Path(KERNEL).name in metrics["estimate_notes"][0]
     record(task, metrics)
 
     edit(task / KERNEL, ADD, f"for (int i = 0; i < 50; ++i) {{ {ADD} }}")
@@ -116,6 +117,21 @@ def test_a_measured_history_refuses_estimates_but_no_verification(task):
     edit(task / "kernel.py", "class ModelNew", "class Other")  # Spares the build.
     assert "history holds measurements" in eval_kernel(task, current_step=1, estimate=True)["error"]
     assert eval_kernel(task, verify_only=True, estimate=True)["outcome"] == "kernel_fail"
+
+
+@pytest.mark.skipif(not SSHD, reason="no sshd; .ci/run installs it")
+def test_estimates_come_from_another_machines_emulator_beside_its_card(
+    task, server, tmp_path_factory, monkeypatch
+):
+    edit(task / "kernel.py", "class ModelNew", "class Other")
+    with running_sshd(tmp_path_factory.mktemp("sshd")) as host:
+        host.set_up(**server)
+        for name, value in (host.variables | {"ORCHESTRATE_REMOTE": "card"}).items():
+            monkeypatch.setenv(name, value)
+        result = eval_kernel(task, estimate=True)
+    (run,) = json.loads((task / ".orchestrate/reference/result.json").read_text())["runs"]
+    assert (run["host"], run["target"], result["time_source"]) == ("card", "emulator", "estimate")
+    assert result["metrics"]["ref_latency_us"] == run["metrics"]["estimated_ref_latency_us"] > 0
 
 
 @pytest.fixture
