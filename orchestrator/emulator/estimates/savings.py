@@ -22,6 +22,9 @@ _OVERHEADS = (
 _RATES = ("load_rate", "store_rate", "miss_rate", "l2_rate", "hbm_rate")
 _UNLIMITED = 1e9
 _LEAST_PART = 0.2
+# A replay's time goes with its traces' size, and the emulator's also with the bytes that the kernels move.
+_LEAST_REPLAYED_BYTES = 16 << 20
+_MOVED_FOR_A_REPLAYED_BYTE = 16
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class _Remedy:
     find: Callable[[Suspect], Loss | None]
     change: Change = Change.NONE
     figures: dict[str, float] | None = None
+    is_bounded: bool = True
+    """Whether the critical path alone tells that there is a gain, and its most."""
 
     @property
     def needs_replay(self) -> bool:
@@ -36,11 +41,11 @@ class _Remedy:
 
 
 _REMEDIES = {
-    "single_buffer": _Remedy(losses.to_single_buffers, Change.MORE_BUFFERS),
-    "barrier_of_all_pipes": _Remedy(losses.to_barriers, Change.NARROW_BARRIERS),
+    "single_buffer": _Remedy(losses.to_single_buffers, Change.MORE_BUFFERS, is_bounded=False),
+    "barrier_of_all_pipes": _Remedy(losses.to_barriers, Change.NARROW_BARRIERS, is_bounded=False),
     "scalar_gm_loop": _Remedy(losses.to_scalar_loops_on_gm, Change.FREE_SCALAR_WORK),
     "scalar_ub_loop": _Remedy(losses.to_scalar_loops_on_ub, Change.FREE_SCALAR_WORK),
-    "l2_thrashing": _Remedy(losses.to_streaming_through_l2, Change.LOADS_BYPASS_L2),
+    "l2_thrashing": _Remedy(losses.to_streaming_through_l2, Change.LOADS_BYPASS_L2, is_bounded=False),
     "bank_conflicts": _Remedy(losses.to_bank_conflicts, figures={"bank_groups": 0}),
     "tiny_copies": _Remedy(losses.to_tiny_copies, Change.FREE_SCALAR_WORK, dict.fromkeys(_OVERHEADS, 0)),
     "excess_traffic": _Remedy(
@@ -60,12 +65,16 @@ def add_savings(
         for index, (launch, work, estimated) in enumerate(launches)
         if work.cores and estimated.estimate
     }
-    for kind, remedy in _REMEDIES.items():
+    replays = _affordable_replays(list(suspects.values()))
+    for kind, remedy in sorted(_REMEDIES.items(), key=lambda item: item[1].is_bounded):
         found = {index: loss for index, suspect in suspects.items() if (loss := remedy.find(suspect))}
         if not found or sum(loss.most_us for loss in found.values()) < NOISE * call_us:
             continue
         answers = None
-        if remedy.needs_replay:
+        if not replays and not remedy.is_bounded:
+            continue
+        if replays and remedy.needs_replay:
+            replays -= 1
             answers = replayer.run(_pretending(remedy, [(suspects[index], found[index]) for index in found]))
         for index, loss in found.items():
             launch, _, estimated = launches[index]
@@ -76,7 +85,15 @@ def add_savings(
                 if remedy.find is losses.to_bank_conflicts:
                     places = _sped_up(places, before, after)
             if us > 0:
-                estimated.savings.append(Saving(kind, round(us, 4), loss.at_most, places, loss.units))
+                at_most = loss.at_most or not answers
+                estimated.savings.append(Saving(kind, round(us, 4), at_most, places, loss.units))
+
+
+def _affordable_replays(suspects: list[Suspect]) -> int:
+    traces = suspects[0].launch.replay.traces if suspects else ()
+    traced = sum(trace.stat().st_size for trace in traces if trace.exists())
+    moved = sum(core.gm_bytes for suspect in suspects for core in suspect.work.cores)
+    return max(_LEAST_REPLAYED_BYTES, moved // _MOVED_FOR_A_REPLAYED_BYTE) // max(traced, 1)
 
 
 def _pretending(remedy: _Remedy, found: list[tuple[Suspect, Loss]]) -> Replay:

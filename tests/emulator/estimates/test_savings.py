@@ -7,6 +7,7 @@ import pytest
 import torch
 from emulated import run_kernel
 
+from orchestrator.emulator.estimates import savings
 from orchestrator.emulator.estimates.costs import costs_of
 from orchestrator.emulator.estimates.recording import Estimator
 from orchestrator.emulator.estimates.replay import Replayer
@@ -165,13 +166,23 @@ def test_savings_add_up_over_launches_and_are_judged_against_the_whole_call(summ
 
 def test_advice_is_in_order_of_saving(summarize):
     summary = summarize({"buffers": 1, "exps": 1, "passes": 2})
-    savings = [piece.saves_us for piece in summary.advice]
-    assert len(savings) >= 3
-    assert savings == sorted(savings, reverse=True)
-    assert savings[-1] >= NOISE * summary.estimate.latency_us
-    assert savings[0] <= summary.estimate.latency_us - summary.estimate.limit_us + 0.001
+    saved = [piece.saves_us for piece in summary.advice]
+    assert len(saved) >= 3
+    assert saved == sorted(saved, reverse=True)
+    assert saved[-1] >= NOISE * summary.estimate.latency_us
+    assert saved[0] <= summary.estimate.latency_us - summary.estimate.limit_us + 0.001
 
 
 def test_a_kernel_with_nothing_to_gain_is_replayed_once(summarize, replayer):
     assert summarize({"rows": 320, "blocks": 40}, l2_rate=200).advice == []
     assert replayer.replays == 1
+
+
+def test_long_traces_get_upper_bounds_without_further_replays(summarize, replayer, monkeypatch):
+    change = {"tile": 64, "tiles": 64, "buffers": 1}
+    replayed, replays = summarize(change), replayer.replays
+    monkeypatch.setattr(savings, "_LEAST_REPLAYED_BYTES", 0)
+    bounded = summarize(change)
+    assert replayer.replays == replays + 1
+    assert piece_of(bounded, "single_buffer") is None
+    assert piece_of(bounded, "tiny_copies").saves_us >= piece_of(replayed, "tiny_copies").saves_us
