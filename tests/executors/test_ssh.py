@@ -246,3 +246,11 @@ def test_the_callers_side_needs_nothing_that_only_linux_has(host, tmp_path):
     subprocess.run(
         [sys.executable, "-c", code, report], cwd=tmp_path, env=os.environ | host.variables, check=True
     )
+
+
+def test_a_sweep_runs_there_and_its_reports_come_back(host, make_task):
+    task = make_task(launch="add[grid](x, y, out, n, BLOCK=TILE)", before="TILE = 4")
+    done = remotely(host, "tune", task, "--sweep", "TILE=256", "--no-compile-check", "--json")
+    best, present = json.loads(done.stdout)["combinations"]
+    assert (best["values"], present["status"]) == ({"TILE": "256"}, "slower")
+    assert json.loads(Path(best["out_dir"], "result.json").read_text())["runs"][0]["host"] == "card"
