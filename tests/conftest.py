@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support import DATA, REPOSITORY, append, shared
 
+from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.chips import find_chip
 from orchestrator.scaffold import new_task
 from orchestrator.system.cache import cache_dir
@@ -43,6 +44,12 @@ def task(_generated, tmp_path):
 def stub_task(tmp_path):
     """A task in the style of AKG's example."""
     return shutil.copytree(DATA / "stub_launch", tmp_path / "stub_launch")
+
+
+@pytest.fixture(scope="module")
+def replayer():
+    with Replayer(EmulatorTarget().environment(print).replay_program) as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -115,7 +115,7 @@ class CostedOperator:
     @property
     def _shared_cycles(self) -> float:
         """What L2 and HBM need, which all cores share."""
-        through_hbm = self.missed_bytes + self.written_back_bytes
+        through_hbm = self.missed_bytes + self.written_back_bytes * self.costs["write_back_factor"]
         return max(self._moved_bytes / self.costs["l2_rate"], through_hbm / self.costs["hbm_rate"])
 
     @property

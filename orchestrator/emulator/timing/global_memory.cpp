@@ -34,9 +34,9 @@ Transfer GlobalMemory::Copy(const Event& event, int core, double start) {
   const bool is_in_lockstep = last.allocation == first->allocation && last.offset == first->offset &&
                               last.core != core && last.sent_at > start;
   const double crowding = is_in_lockstep ? costs_.lockstep_factor : 1;
-  const double sent_at =
-      std::max({start + alone, to_l2_.Book(start, crowding * bytes / costs_.l2_rate),
-                to_hbm_.Book(start, crowding * (missed + written_back) / costs_.hbm_rate)});
+  const double hbm_cycles = (missed + written_back * costs_.write_back_factor) / costs_.hbm_rate;
+  const double sent_at = std::max({start + alone, to_l2_.Book(start, crowding * bytes / costs_.l2_rate),
+                                   to_hbm_.Book(start, crowding * hbm_cycles)});
   last = {first->allocation, first->offset, core, sent_at};
   if (first->writes) return {sent_at, costs_.store_latency_cycles};
   return {sent_at, costs_.load_latency_cycles + (missed > 0 ? costs_.miss_latency_cycles : 0)};

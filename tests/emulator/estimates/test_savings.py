@@ -15,7 +15,6 @@ from orchestrator.model.chips import find_chip
 from orchestrator.model.estimate import LAUNCH_LOG_NAME, TRACE_DIR_VARIABLE, TRACES_NAME
 from orchestrator.model.savings import NOISE
 from orchestrator.profiling.recording import summarize_recording
-from orchestrator.targets.emulator import EmulatorTarget
 
 SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -82,15 +81,9 @@ class CountingReplayer:
         return self.replayer.run(replay)
 
 
-@pytest.fixture(scope="module")
-def started_replayer():
-    with Replayer(EmulatorTarget().environment(print).replay_program) as replayer:
-        yield replayer
-
-
 @pytest.fixture
-def replayer(started_replayer):
-    return CountingReplayer(started_replayer)
+def replayer(replayer):
+    return CountingReplayer(replayer)
 
 
 @pytest.fixture

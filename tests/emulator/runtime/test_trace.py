@@ -124,3 +124,63 @@ def test_folder_that_is_missing_is_reported(tmp_path, monkeypatch):
     monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path / "missing"))
     (finding,) = run().findings
     assert (finding.kind, finding.source) == ("environment", "infra")
+
+
+OTHERS = """#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __mix__(0, 1) void others(GM_ADDR input, GM_ADDR flag, int64_t polls) {
+  GlobalTensor<float> in;
+  in.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+  in.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(input));
+  LocalTensor<float> x(TPosition::VECCALC, 0, 1024), y(TPosition::VECCALC, 8192, 8192);
+  DataCopy(x, in, 1024);
+  in.SetL2CacheHint(CacheMode::CACHE_MODE_NORMAL);
+  float sum = 0;
+  for (int i = 0; i < 500; ++i) sum += in.GetValue(2 * i) + x.GetValue(i);
+  Adds(y, x, sum, 64, 64, {1, 0, 8, 2});
+  auto* word = reinterpret_cast<__gm__ int32_t*>(flag);
+  if (polls && GetBlockIdx() == 1) WriteGmByPassDCache(word, 1);
+  while (polls && GetBlockIdx() == 0 && ReadGmByPassDCache(word) == 0) {}
+}
+"""
+
+
+@pytest.fixture
+def others(tmp_path, monkeypatch):
+    def events(polls=0):
+        monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path))
+        flag = torch.zeros(8, dtype=torch.int32)
+        done = run_kernel(OTHERS, "others", torch.ones(1024), flag, polls, blocks=2)
+        assert done.findings == []
+        return list(read_trace(tmp_path / done.launch["trace"])[1])
+
+    return events
+
+
+def test_scalar_loop_becomes_one_event_for_each_call(others):
+    (reads,) = [event for event in at_line(others(), 11) if event.footprints and event.times > 1]
+    assert reads.times >= 999
+    assert sorted((f.space, f.stride) for f in reads.footprints) == [(Space.GM, 8), (Space.UB, 0)]
+
+
+def test_hint_to_bypass_l2_lasts_until_it_is_taken_back(others):
+    events = others()
+    in_gm = [
+        [f.bypasses_l2 for e in at_line(events, line) for f in e.footprints if f.space == Space.GM]
+        for line in (8, 11)
+    ]
+    assert (set(in_gm[0]), set(in_gm[1])) == ({1}, {0})
+
+
+def test_footprints_of_one_operand_are_linked(others):
+    (adds,) = [event for event in at_line(others(), 12) if event.pipe == Pipe.V]
+    assert [(f.writes, f.bytes * f.pieces) for f in adds.footprints if not f.continues] == [
+        (0, 256),
+        (1, 16384),
+    ]
+
+
+def test_waiting_by_polling_cannot_be_costed(others):
+    assert [event for _, event in others() if event.kind == Kind.UNCOSTED] == []
+    (call,) = [call for call, event in others(polls=1) if event.kind == Kind.UNCOSTED]
+    assert (call.api, call.line) == (b"a core waits for another by polling GM", 15)

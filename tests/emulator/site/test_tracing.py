@@ -8,24 +8,21 @@ from support import DATA, line_of, orchestrate
 from orchestrator import Options, build_and_verify
 from orchestrator.emulator.estimates.costs import costs_of
 from orchestrator.emulator.estimates.recording import Estimator
-from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.model.chips import find_chip
 from orchestrator.profiling.advice import advise
 from orchestrator.profiling.readers import read_recording
-from orchestrator.targets.emulator import EmulatorTarget
 
 KERNELS = DATA / "triton_timed.py"
 CHIP = "ascend910b3"
 
 
 @pytest.fixture(scope="module")
-def launches(tmp_path_factory):
+def launches(tmp_path_factory, replayer):
     folder = tmp_path_factory.mktemp("recordings")
     done = orchestrate("exec", "--arch", CHIP, "--", sys.executable, KERNELS, folder)
     assert done.returncode == 0, done.stderr
-    with Replayer(EmulatorTarget().environment(print).replay_program) as replayer:
-        for recording in folder.iterdir():
-            Estimator(replayer, costs_of(find_chip(CHIP))).estimate(recording)
+    for recording in folder.iterdir():
+        Estimator(replayer, costs_of(find_chip(CHIP))).estimate(recording)
     return {each.name: next(iter(read_recording(each).read_launches())) for each in folder.iterdir()}
 
 
