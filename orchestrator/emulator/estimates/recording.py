@@ -17,7 +17,7 @@ from orchestrator.emulator.estimates.savings import add_savings
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start
 from orchestrator.model.operator_calls import OPERATORS_NAME, OperatorCall
 
-_MOST_BARS = 40_000
+_MOST_BARS = 10_000
 _LEAST_BARS_OF_A_LAUNCH = 200
 
 

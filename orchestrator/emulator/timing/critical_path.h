@@ -42,7 +42,7 @@ class CriticalPath {
   }
 
  private:
-  static constexpr size_t kStepsAtOneRate = 1 << 16;
+  static constexpr size_t kStepsAtOneRate = 1 << 14;
   static constexpr double kTicksSoFar = 1 << 12;
 
   struct Step {

@@ -10,44 +10,46 @@
 namespace timing {
 namespace {
 
+using ascemu::Packer;
+
 constexpr size_t kAnswerFields = 12;
 
-void PackCalls(ascemu::Packer& out, const std::vector<Call>& calls) {
-  out.ArrayOf(calls.size());
+void PackCalls(Packer& out, const std::vector<Call>& calls) {
+  out.Values(Packer::ArrayOf{calls.size()});
   for (const Call& call : calls) out.Array(call.api, call.file, call.line);
 }
 
-void PackTimes(ascemu::Packer& out, const Launch& launch, const std::deque<Core>& cores, int drawn_core) {
+void PackTimes(Packer& out, const Launch& launch, const std::deque<Core>& cores, int drawn_core) {
   const Core& last = *std::max_element(
       cores.begin(), cores.end(), [](const Core& a, const Core& b) { return a.scalar().at < b.scalar().at; });
-  out.ArrayOf(kAnswerFields);
-  out.Value(launch.trace.kernel);
+  out.Values(Packer::ArrayOf{kAnswerFields});
+  out.Values(launch.trace.kernel);
   PackCalls(out, launch.trace.calls);
   out.Values("", kNoCall, std::llround(last.scalar().at), std::llround(launch.least_arithmetic_cycles),
              std::llround(launch.memory.hbm_bytes()));
-  out.ArrayOf(kPipeNumbers);
-  for (int pipe = 0; pipe < kPipeNumbers; ++pipe) out.Value(std::llround(last.busy_cycles(Pipe(pipe))));
+  out.Values(Packer::ArrayOf{kPipeNumbers});
+  for (int pipe = 0; pipe < kPipeNumbers; ++pipe) out.Values(std::llround(last.busy_cycles(Pipe(pipe))));
   const auto path = launch.path.CyclesBefore(last.scalar());
-  out.ArrayOf(path.size());
+  out.Values(Packer::ArrayOf{path.size()});
   for (const auto& [place, cycles] : path) out.Array(place.first, place.second, std::llround(cycles));
-  out.ArrayOf(cores.size());
-  for (const Core& core : cores) out.Value(std::llround(core.scalar().at));
-  out.Value(drawn_core);
-  out.ArrayOf(launch.timeline.bars().size());
+  out.Values(Packer::ArrayOf{cores.size()});
+  for (const Core& core : cores) out.Values(std::llround(core.scalar().at));
+  out.Values(drawn_core);
+  out.Values(Packer::ArrayOf{launch.timeline.bars().size()});
   for (const Bar& bar : launch.timeline.bars()) {
     out.Array(bar.pipe, bar.call, bar.is_stall, std::llround(bar.start), std::llround(bar.end),
               std::llround(bar.busy), bar.events);
   }
 }
 
-void PackRefusal(ascemu::Packer& out, const std::vector<Call>& calls, const char* reason, int32_t call) {
-  out.ArrayOf(4);
-  out.Value("");
+void PackRefusal(Packer& out, const std::vector<Call>& calls, const char* reason, int32_t call) {
+  out.Values(Packer::ArrayOf{4});
+  out.Values("");
   PackCalls(out, calls);
   out.Values(reason, call);
 }
 
-void Replay(const Request& request, const std::string& path, L2Cache& l2, ascemu::Packer& out) {
+void Replay(const Request& request, const std::string& path, L2Cache& l2, Packer& out) {
   try {
     TraceFile trace(path);
     Launch launch(request, trace, l2);
@@ -62,9 +64,9 @@ void Replay(const Request& request, const std::string& path, L2Cache& l2, ascemu
   }
 }
 
-ascemu::Packer ReplayAll(const Request& request, L2Cache& l2) {
-  ascemu::Packer out;
-  out.ArrayOf(request.traces.size());
+Packer ReplayAll(const Request& request, L2Cache& l2) {
+  Packer out;
+  out.Values(Packer::ArrayOf{request.traces.size()});
   for (const std::string& path : request.traces) Replay(request, path, l2, out);
   l2.Crowd(request.other_bytes / request.costs.l2_line_bytes);
   return out;
@@ -72,10 +74,10 @@ ascemu::Packer ReplayAll(const Request& request, L2Cache& l2) {
 
 // A warm call follows another like it. If that one fits in L2, its replay with every line a hit is the
 // answer.
-ascemu::Packer Answer(const Request& request) {
+Packer Answer(const Request& request) {
   L2Cache l2(request.costs.l2_bytes / request.costs.l2_line_bytes);
   l2.assumes_earlier_call = request.start == Start::kWarm;
-  const ascemu::Packer first = ReplayAll(request, l2);
+  const Packer first = ReplayAll(request, l2);
   if (!std::exchange(l2.assumes_earlier_call, false) || !l2.has_dropped_lines()) return first;
   return ReplayAll(request, l2);
 }
@@ -91,7 +93,7 @@ int main() {
     timing::Unpacker from(request);
     const ascemu::Packer answer = timing::Answer(timing::Request(from));
     ascemu::Packer head;
-    head.Length(answer.size());
+    head.Values(ascemu::Packer::Length{answer.size()});
     std::cout << head.packed() << answer.packed() << std::flush;
   }
 }

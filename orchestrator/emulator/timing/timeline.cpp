@@ -4,6 +4,12 @@
 #include <utility>
 
 namespace timing {
+namespace {
+
+// Every call takes the scalar pipe a few cycles. A bar for each would be too thin to see.
+constexpr double kIssuingCycles = 100;
+
+}  // namespace
 
 void Timeline::Add(Pipe pipe, int32_t call, bool is_stall, double start, double end) {
   if (end <= start || most_bars_ == 0) return;
@@ -19,9 +25,11 @@ void Timeline::Add(Pipe pipe, int32_t call, bool is_stall, double start, double 
 }
 
 void Timeline::Keep(const Bar& bar) {
-  if (last_[bar.pipe] > exact_bars()) {
+  if (last_[bar.pipe] > 0) {
     Bar& last = bars_[last_[bar.pipe] - 1];
-    if (bar.end - last.start <= resolution_) {
+    const double span = bar.end - last.start;
+    const bool only_issues = bar.pipe == kScalar && !bar.is_stall && !last.is_stall && span <= kIssuingCycles;
+    if (only_issues || (last_[bar.pipe] > exact_bars() && span <= resolution_)) {
       if (bar.longest > last.longest) last.call = bar.call;
       last.is_stall &= bar.is_stall;
       last.end = bar.end;

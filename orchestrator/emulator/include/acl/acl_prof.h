@@ -1,4 +1,4 @@
-// ACL's profiler. The emulator has no times to collect, so its calls succeed and write nothing.
+// ACL's profiler. The emulator measures nothing, so its calls succeed and write nothing.
 #pragma once
 
 #include <string_view>

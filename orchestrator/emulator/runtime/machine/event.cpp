@@ -13,7 +13,9 @@ Event::Event(const Call& api_call, pipe_t pipe, EventKind kind, uint64_t link, i
       record_{kind, pipe, link, cores},
       repeats_before_(core.counters.vector_repeats) {
   ++core.launch.events;
-  if (!is_traced() || core.scalar_work.instructions == 0) return;
+  if (!is_traced()) return;
+  record_.footprints.swap(core.launch.trace->spare_footprints);
+  if (core.scalar_work.instructions == 0) return;
   const ScalarWork work = std::exchange(core.scalar_work, {});
   core.launch.trace->Add(core.block, core.kind, {"scalar work", work.began_at},
                          {EventKind::kWork, PIPE_S, 0, work.instructions});
@@ -24,6 +26,8 @@ Event::~Event() {
   if (record_.pipe == PIPE_V) record_.amount += core.counters.vector_repeats - repeats_before_;
   record_.implied_waits = core.order.TakeImpliedWaits();
   core.launch.trace->Add(core.block, core.kind, call, record_);
+  record_.footprints.clear();
+  record_.footprints.swap(core.launch.trace->spare_footprints);
 }
 
 void Event::FinishOnScalar() {

@@ -56,7 +56,6 @@ void EventRecord::Touch(const Footprint& piece) {
     last = std::find_if(footprints.rend() - window, footprints.rend(), is_same);
   if (last != footprints.rend() && Continue(*last, piece)) return;
   const int32_t continues = last != footprints.rend() ? last - footprints.rbegin() + 1 : 0;
-  if (footprints.empty()) footprints.reserve(4);
   footprints.emplace_back(piece).continues = continues;
 }
 
@@ -67,7 +66,7 @@ std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, long number
   const Chip& chip = CurrentChip();
   Packer header;
   header.Array(kernel.name, chip.soc, kernel.blocks, chip.vector_cores, kernel.has_auto_sync);
-  trace->frames_.Length(header.size());
+  trace->frames_.Values(Packer::Length{header.size()});
   trace->frames_.Append(header.packed());
   return trace;
 }
@@ -96,13 +95,16 @@ void Trace::Add(int64_t block, CoreKind core, const Call& call, const EventRecor
 }
 
 uint64_t Trace::NumberOf(const Call& call) {
+  auto& [recent, number] = recent_calls_[SameCall()(call) % recent_calls_.size()];
+  if (SameCall()(recent, call)) return number;
   const auto [known, is_new] = call_numbers_.try_emplace(call, call_numbers_.size());
   if (is_new) {
     calls_.Array(call.api, FileOf(call.site), call.site.line);
     ++call_count_;
     scalar_sums_.emplace_back().times = 0;
   }
-  return known->second;
+  recent = call;
+  return number = known->second;
 }
 
 void Trace::AddToScalarRun(uint64_t call, const EventRecord& event) {
@@ -128,15 +130,14 @@ void Trace::EndScalarRun() {
 
 void Trace::Pack(uint64_t call, const EventRecord& event) {
   constexpr size_t kFields = 11;
-  events_.ArrayOf(kFields);
-  events_.Values(static_cast<int>(event.kind), block_, static_cast<int>(core_), event.pipe, call, event.link,
-                 event.amount, event.implied_waits, event.holds_scalar);
-  events_.ArrayOf(event.footprints.size());
+  events_.Values(Packer::ArrayOf{kFields}, static_cast<int>(event.kind), block_, static_cast<int>(core_),
+                 event.pipe, call, event.link, event.amount, event.implied_waits, event.holds_scalar,
+                 Packer::ArrayOf{event.footprints.size()});
   for (const Footprint& part : event.footprints) {
     events_.Array(static_cast<int>(part.space), part.writes, static_cast<int>(part.type), part.allocation,
                   part.offset, part.bytes, part.pieces, part.stride, part.bypasses_l2, part.continues);
   }
-  events_.Value(event.times);
+  events_.Values(event.times);
   ++event_count_;
   if (events_.size() >= kFrameBytes) EndFrame();
 }
@@ -144,11 +145,11 @@ void Trace::Pack(uint64_t call, const EventRecord& event) {
 void Trace::EndFrame() {
   if (event_count_ == 0) return;
   Packer head;
-  head.ArrayOf(2);
-  head.ArrayOf(std::exchange(call_count_, 0));
+  head.Values(Packer::ArrayOf{2});
+  head.Values(Packer::ArrayOf{std::exchange(call_count_, 0)});
   head.Append(calls_.packed());
-  head.ArrayOf(std::exchange(event_count_, 0));
-  frames_.Length(head.size() + events_.size());
+  head.Values(Packer::ArrayOf{std::exchange(event_count_, 0)});
+  frames_.Values(Packer::Length{head.size() + events_.size()});
   frames_.Append(head.packed());
   frames_.Append(events_.packed());
   calls_.Clear();

@@ -1,6 +1,7 @@
 // The events of a launch, in a file from which it can be replayed. ../trace.py describes the format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -60,6 +61,9 @@ class Trace {
   std::string name() const { return path_.substr(path_.rfind('/') + 1); }
   void Add(int64_t block, CoreKind core, const Call& call, const EventRecord& event);
 
+  // Lent to each event in turn, so that none allocates.
+  std::vector<Footprint> spare_footprints;
+
  private:
   uint64_t NumberOf(const Call& call);
   void AddToScalarRun(uint64_t call, const EventRecord& event);
@@ -70,6 +74,8 @@ class Trace {
 
   std::string path_;
   std::unordered_map<Call, uint64_t, SameCall, SameCall> call_numbers_;
+  // The same for the last few, which is quicker to ask.
+  std::array<std::pair<Call, uint64_t>, 128> recent_calls_ = {};
   int64_t block_ = 0;
   CoreKind core_ = CoreKind::kVector;
   // By call: what it has done since the core last used another pipe. `run_` lists those that have done any.

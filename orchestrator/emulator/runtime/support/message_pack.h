@@ -10,35 +10,27 @@ namespace ascemu {
 
 class Packer {
  public:
-  void Value(int64_t number) {
-    if (number >= -32 && number < 128) return Tagged(number, 0, 0);
-    if (number == static_cast<int16_t>(number)) return Tagged(0xd1, number, 2);
-    if (number == static_cast<int32_t>(number)) return Tagged(0xd2, number, 4);
-    Tagged(0xd3, number, 8);
-  }
+  // Stands among values for an array whose items follow.
+  struct ArrayOf {
+    size_t items;
+  };
+  // Always takes five bytes, so that a reader knows how much to fetch.
+  struct Length {
+    size_t bytes;
+  };
 
-  // As bytes, since a path need not be UTF-8.
-  void Value(std::string_view text) {
-    Tagged(0xc6, text.size(), 4);
-    Append(text);
-  }
-
+  // Integers, texts, and the two above.
   template <typename... T>
   void Values(const T&... values) {
-    (Value(values), ...);
+    char* to = Room((MostBytes(values) + ...));
+    ((to = Put(to, values)), ...);
+    size_ = to - room_.data();
   }
-
-  // Its items follow.
-  void ArrayOf(size_t items) { items < 16 ? Tagged(0x90 + items, 0, 0) : Tagged(0xdd, items, 4); }
 
   template <typename... T>
   void Array(const T&... values) {
-    ArrayOf(sizeof...(values));
-    Values(values...);
+    Values(ArrayOf{sizeof...(values)}, values...);
   }
-
-  // Always in five bytes, so that a reader knows how much to fetch.
-  void Length(uint32_t bytes) { Tagged(0xce, bytes, 4); }
 
   void Append(std::string_view packed) {
     std::memcpy(Room(packed.size()), packed.data(), packed.size());
@@ -50,12 +42,41 @@ class Packer {
   void Clear() { size_ = 0; }
 
  private:
-  void Tagged(uint8_t tag, uint64_t value, int bytes) {
-    char* to = Room(1 + bytes);
+  static constexpr size_t kLongestNumber = 9;
+
+  template <typename T>
+  static size_t MostBytes(const T& value) {
+    if constexpr (std::is_convertible_v<T, std::string_view>) {
+      return kLongestNumber + std::string_view(value).size();
+    } else {
+      return kLongestNumber;
+    }
+  }
+
+  [[gnu::always_inline]] static char* Tagged(char* to, uint8_t tag, uint64_t value, int bytes) {
     *to++ = static_cast<char>(tag);
     for (int byte = bytes - 1; byte >= 0; --byte) *to++ = static_cast<char>(value >> 8 * byte);
-    size_ += 1 + bytes;
+    return to;
   }
+
+  [[gnu::always_inline]] static char* Put(char* to, int64_t number) {
+    if (number >= -32 && number < 128) return Tagged(to, number, 0, 0);
+    if (number == static_cast<int16_t>(number)) return Tagged(to, 0xd1, number, 2);
+    if (number == static_cast<int32_t>(number)) return Tagged(to, 0xd2, number, 4);
+    return Tagged(to, 0xd3, number, 8);
+  }
+
+  // As bytes, since a path need not be UTF-8.
+  static char* Put(char* to, std::string_view text) {
+    to = Tagged(to, 0xc6, text.size(), 4);
+    return to + text.copy(to, text.size());
+  }
+
+  static char* Put(char* to, ArrayOf array) {
+    return array.items < 16 ? Tagged(to, 0x90 + array.items, 0, 0) : Tagged(to, 0xdd, array.items, 4);
+  }
+
+  static char* Put(char* to, Length length) { return Tagged(to, 0xce, length.bytes, 4); }
 
   char* Room(size_t bytes) {
     if (size_ + bytes > room_.size()) room_.resize(2 * (size_ + bytes));
