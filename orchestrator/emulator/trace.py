@@ -86,6 +86,9 @@ class Event(msgspec.Struct, array_like=True, frozen=True):
     """Between two events of other pipes, all the scalar work of one call is one event, done this often. Its
     footprints in the core's own memory give only the first place, and the number of accesses as `pieces`.
     A copy stands for this many, each of which waits for the last."""
+    float_instructions: int = 0
+    divisions: int = 0
+    """How many of the instructions of "scalar work" are of these sorts. A square root is a division."""
 
 
 def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:

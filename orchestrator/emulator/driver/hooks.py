@@ -16,6 +16,7 @@ declare ptr @ascemu_load(ptr, i64, i32, i1 zeroext, ptr, i32)
 declare void @ascemu_store(ptr, ptr, i64, i32, i1 zeroext, ptr, i32)
 declare void @ascemu_pointer_origin(ptr)
 declare void @ascemu_scalar_work(i32, ptr, i32)
+declare void @ascemu_slow_scalar_work(i32, i32)
 declare void @ascemu_enter(ptr, ptr, i32)
 declare void @ascemu_leave()
 """
@@ -31,6 +32,9 @@ _WORK = re.compile(
     r"  (?:%\S+ = )?(?:f?(?:add|sub|mul|neg)|[suf](?:div|rem)|shl|[al]shr|and|x?or|[if]cmp|select|[su]itofp|"
     r"fpto[su]i|fpext|fptrunc|br i1|switch|call|invoke) "
 )
+_FLOAT_WORK = re.compile(r" = (?:f(?:add|sub|mul|neg|cmp)|[su]itofp|fpto[su]i|fpext|fptrunc) |@llvm\.fmuladd")
+# A division of integers by a constant becomes shifts and products.
+_DIVISION = re.compile(r" = (?:f(?:div|rem) |[su](?:div|rem) [^,]*, %)|call [^@]*@(?:llvm\.|_Z4)?sqrtf?[.(I]")
 
 
 def instrument(module: Module, device_functions: Iterable[Function]) -> None:
@@ -96,7 +100,15 @@ class _Instrumenter:
     def _end_block(self) -> None:
         if self._work and self._is_users:
             hook = f"call void @ascemu_scalar_work(i32 {len(self._work)}, {self._site(self._work[0])})"
-            self._lines.insert(self._work_index, _located(hook, self._work[0]))
+            hooks = [hook]
+            floats, divisions = (
+                sum(1 for line in self._work if sort.search(line)) for sort in (_FLOAT_WORK, _DIVISION)
+            )
+            if floats or divisions:
+                hooks.append(f"call void @ascemu_slow_scalar_work(i32 {floats}, i32 {divisions})")
+            self._lines[self._work_index : self._work_index] = [
+                _located(each, self._work[0]) for each in hooks
+            ]
         self._work = []
 
     def _replace(self, line: str, call: re.Match[str] | None) -> bool:

@@ -50,7 +50,10 @@ class ReplayedLaunch:
             where = f" ({Path(file).name}:{line})" if file else ""
             reason = f"{self.kernel} has no estimate, since {answer.refusal.decode(errors='replace')}{where}."
             return LaunchEstimate(kernel=self.kernel, no_estimate=reason)
-        arithmetic = answer.least_arithmetic_cycles / costs.chip.vector_cores
+        arithmetic = max(
+            answer.least_vector_cycles / costs.chip.vector_cores,
+            answer.least_cube_cycles / costs.chip.cube_cores,
+        )
         least = least_us(
             costs, self.replay.start, self.distinct_read_bytes, self.distinct_write_bytes, arithmetic
         )

@@ -132,7 +132,9 @@ def to_bank_conflicts(suspect: Suspect) -> Loss | None:
     lines = [
         line for line in suspect.path_on(Pipe.V) if (cost := costs.instructions.get(line.api)) and cost.banks
     ]
-    least_us = costs.microseconds(launch.answer.least_arithmetic_cycles / len(suspect.work.cores))
+    least_us = costs.microseconds(
+        max(launch.answer.least_vector_cycles, launch.answer.least_cube_cycles) / len(suspect.work.cores)
+    )
     beyond_us = suspect.estimate.pipe_us.get(PIPE_NAMES[Pipe.V], 0) - least_us
     return Loss(min(_total_us(lines), beyond_us, suspect.room_us), _places(lines)) if lines else None
 

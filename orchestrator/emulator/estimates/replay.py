@@ -65,7 +65,8 @@ class Answer(msgspec.Struct, array_like=True):
     refused_call: int
     cycles: int = 0
     """Until its last block ends."""
-    least_arithmetic_cycles: int = 0
+    least_vector_cycles: int = 0
+    least_cube_cycles: int = 0
     """Summed over the cores, with no start-up and no bank conflict."""
     hbm_bytes: int = 0
     busy_cycles: list[int] = []

@@ -17,7 +17,7 @@ _OVERHEADS = (
     *_COPY_LATENCIES,
     *("least_copy_cycles", "least_vector_cycles", "vector_latency_cycles", "flag_cycles"),
     *("issue_cycles", "flag_issue_cycles", "queue_call_cycles", "scalar_instruction_cycles"),
-    *("burst_cycles", "block_dispatch_cycles"),
+    *("scalar_float_cycles", "scalar_division_cycles", "burst_cycles", "block_dispatch_cycles"),
 )
 _RATES = ("load_rate", "store_rate", "miss_rate", "l2_rate", "hbm_rate")
 _UNLIMITED = 1e9

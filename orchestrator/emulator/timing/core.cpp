@@ -86,7 +86,11 @@ double Core::ScalarCycles() {
   using Sort = CallCost::Sort;
   const Sort sort = call().sort;
   if (call().change == Change::kFreeScalarWork && event_.pipe == kScalar) return 0;
-  if (sort == Sort::kScalarWork) return event_.amount * costs_.scalar_instruction_cycles;
+  if (sort == Sort::kScalarWork) {
+    return event_.amount * costs_.scalar_instruction_cycles +
+           event_.float_instructions * costs_.scalar_float_cycles +
+           event_.divisions * costs_.scalar_division_cycles;
+  }
   if (sort == Sort::kQueueCall) return event_.times * costs_.queue_call_cycles;
   if (event_.kind != Kind::kWork) return costs_.flag_issue_cycles;
   if (sort == Sort::kCacheFlush) {
@@ -126,7 +130,7 @@ void Core::Work(Moment start) {
     taken.sent_at += (event_.times - 1) * (costs_.least_copy_cycles + taken.latency);
   } else if (call().instruction != nullptr) {
     const Arithmetic cost = CostOfArithmetic(costs_, *call().instruction, event_);
-    launch_.least_arithmetic_cycles += cost.least_cycles;
+    launch_.least_cycles[event_.pipe] += cost.least_cycles;
     taken = {start.at + cost.cycles, cost.latency};
   } else {
     throw Uncosted("the model has no cost for " + launch_.trace.calls[event_.call].api, event_.call);

@@ -11,7 +11,8 @@ namespace timing {
 // clang-format off
 #define TIMING_FIGURES(X) \
   X(block_dispatch_cycles) X(fetch_cycles) X(cold_fetch_factor) X(pipe_queue_depth) \
-  X(scalar_instruction_cycles) X(issue_cycles) X(flag_issue_cycles) X(queue_call_cycles) \
+  X(scalar_instruction_cycles) X(scalar_float_cycles) X(scalar_division_cycles) \
+  X(issue_cycles) X(flag_issue_cycles) X(queue_call_cycles) \
   X(flag_cycles) X(meeting_cycles) X(local_read_cycles) X(local_write_cycles) \
   X(scalar_cache_bytes) X(scalar_line_bytes) X(scalar_hit_cycles) X(scalar_miss_cycles) \
   X(vector_latency_cycles) X(least_vector_cycles) X(bank_groups) X(bank_bytes) X(read_write_conflict_cycles) \

@@ -43,8 +43,8 @@ struct Launch {
   CriticalPath path;
   Timeline timeline;
   std::unordered_map<int64_t, Meeting> meetings;
-  // Summed over the cores.
-  double least_arithmetic_cycles = 0;
+  // Of each pipe's arithmetic, summed over the cores.
+  std::array<double, kPipeNumbers> least_cycles = {};
 };
 
 }  // namespace timing

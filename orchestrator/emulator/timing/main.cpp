@@ -12,7 +12,7 @@ namespace {
 
 using ascemu::Packer;
 
-constexpr size_t kAnswerFields = 12;
+constexpr size_t kAnswerFields = 13;
 
 void PackCalls(Packer& out, const std::vector<Call>& calls) {
   out.Values(Packer::ArrayOf{calls.size()});
@@ -25,8 +25,8 @@ void PackTimes(Packer& out, const Launch& launch, const std::deque<Core>& cores,
   out.Values(Packer::ArrayOf{kAnswerFields});
   out.Values(launch.trace.kernel);
   PackCalls(out, launch.trace.calls);
-  out.Values("", kNoCall, std::llround(last.scalar().at), std::llround(launch.least_arithmetic_cycles),
-             std::llround(launch.memory.hbm_bytes()));
+  out.Values("", kNoCall, std::llround(last.scalar().at), std::llround(launch.least_cycles[kVector]),
+             std::llround(launch.least_cycles[kCube]), std::llround(launch.memory.hbm_bytes()));
   out.Values(Packer::ArrayOf{kPipeNumbers});
   for (int pipe = 0; pipe < kPipeNumbers; ++pipe) out.Values(std::llround(last.busy_cycles(Pipe(pipe))));
   const auto path = launch.path.CyclesBefore(last.scalar());

@@ -8,7 +8,8 @@ namespace {
 constexpr int64_t kMostBlocks = 1 << 20;
 constexpr int64_t kMostCores = 1 << 10;
 constexpr int64_t kLargest = int64_t{1} << 40;
-constexpr size_t kEventFields = 11;
+constexpr size_t kEventFields = 13;
+constexpr size_t kLeastEventFields = 11;
 constexpr size_t kFootprintFields = 10;
 // By DType.
 constexpr int kElementBytes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 4, 1};
@@ -68,7 +69,7 @@ TraceFile::TraceFile(const std::string& path) {
           calls.push_back({std::string(api), std::string(file), line});
         });
     if (events == 0) continue;
-    unread.ExpectItems(kEventFields);
+    unread.Items();
     unread.Integer();
     frames_of_block[unread.Count(frames_of_block.size() - 1)].push_back(frame);
   }
@@ -114,7 +115,8 @@ bool BlockEvents::Next(Event& event) {
   --unread_events_;
   // A copy, which can stay in registers.
   Unpacker from = unread_;
-  from.ExpectItems(kEventFields);
+  const size_t fields = from.Items();
+  if (fields != kEventFields && fields != kLeastEventFields) RefuseDamaged();
   event.kind = static_cast<Kind>(from.Count(static_cast<int>(Kind::kUncosted)));
   from.Integer();  // The block.
   from.Integer();  // The kind of core.
@@ -127,6 +129,8 @@ bool BlockEvents::Next(Event& event) {
   event.footprints.resize(from.Items());
   for (Footprint& part : event.footprints) Unpack(from, part);
   event.times = from.Count(INT64_MAX);
+  event.float_instructions = fields == kEventFields ? from.Count(INT64_MAX) : 0;
+  event.divisions = fields == kEventFields ? from.Count(INT64_MAX) : 0;
   unread_ = from;
   return true;
 }

@@ -46,6 +46,8 @@ struct Event {
   bool holds_scalar;
   std::vector<Footprint> footprints;
   int64_t times;
+  int64_t float_instructions;
+  int64_t divisions;
 };
 
 struct Frame {

@@ -137,7 +137,7 @@ extern "C" __global__ __mix__(0, 1) void others(GM_ADDR input, GM_ADDR flag, int
   in.SetL2CacheHint(CacheMode::CACHE_MODE_NORMAL);
   float sum = 0;
   for (int i = 0; i < 500; ++i) sum += in.GetValue(2 * i) + x.GetValue(i);
-  Adds(y, x, sum, 64, 64, {1, 0, 8, 2});
+  Adds(y, x, sqrt(sum) / float(1000 / (polls + 1) / 8), 64, 64, {1, 0, 8, 2});
   auto* word = reinterpret_cast<__gm__ int32_t*>(flag);
   if (polls && GetBlockIdx() == 1) WriteGmByPassDCache(word, 1);
   while (polls && GetBlockIdx() == 0 && ReadGmByPassDCache(word) == 0) {}
@@ -161,6 +161,12 @@ def test_scalar_loop_becomes_one_event_for_each_call(others):
     (reads,) = [event for event in at_line(others(), 11) if event.footprints and event.times > 1]
     assert reads.times >= 999
     assert sorted((f.space, f.stride) for f in reads.footprints) == [(Space.GM, 8), (Space.UB, 0)]
+
+
+def test_floats_and_divisions_are_counted_among_scalar_work(others):
+    work = [event for _, event in others() if event.block == 1]
+    assert sum(event.float_instructions for event in work) == 2 * 500 + 1
+    assert sum(event.divisions for event in work) == 3
 
 
 def test_hint_to_bypass_l2_lasts_until_it_is_taken_back(others):

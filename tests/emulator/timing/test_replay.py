@@ -46,8 +46,8 @@ def gm(offset, size, writes=0, pieces=1, stride=0, allocation=1, bypass=0):
     return Footprint(Space.GM, writes, FLOAT, allocation, offset, size, pieces, stride, bypass)
 
 
-def step(api, pipe, *footprints, kind=Kind.WORK, link=0, amount=0, implied=0, times=1):
-    return api, (kind, pipe, link, amount, implied, list(footprints), times)
+def step(api, pipe, *footprints, kind=Kind.WORK, link=0, amount=0, implied=0, times=1, slow=(0, 0)):
+    return api, (kind, pipe, link, amount, implied, 0, list(footprints), times, *slow)
 
 
 def load(offset, size, **details):
@@ -95,20 +95,8 @@ def traced(tmp_path):
         apis = list(dict.fromkeys(api for block in blocks for api, _ in block))
         events = [
             [
-                Event(
-                    kind,
-                    index,
-                    CoreKind.VECTOR,
-                    pipe,
-                    apis.index(api),
-                    link,
-                    amount,
-                    implied,
-                    0,
-                    parts,
-                    times,
-                )
-                for api, (kind, pipe, link, amount, implied, parts, times) in block
+                Event(kind, index, CoreKind.VECTOR, pipe, apis.index(api), *rest)
+                for api, (kind, pipe, *rest) in block
             ]
             for index, block in enumerate(blocks)
         ]
@@ -156,6 +144,8 @@ def test_latency_is_paid_only_by_what_waits(cycles):
 
 def test_scalar_pipe_issues_in_order_and_only_so_far_ahead(cycles):
     assert cycles([scalar_work(500), compute(100)], scalar_instruction_cycles=2) == 1120
+    slow = step("scalar work", Pipe.S, amount=10, slow=(4, 1))
+    assert cycles([slow], scalar_instruction_cycles=1, scalar_float_cycles=3, scalar_division_cycles=20) == 42
     busy = [*[compute(100)] * 10, scalar_work(1000)]
     assert cycles(busy, scalar_instruction_cycles=1) == 1020
     assert cycles(busy, scalar_instruction_cycles=1, pipe_queue_depth=2) == 700 + 1000

@@ -17,6 +17,8 @@ void ascemu_pointer_origin(const void* origin);
 
 // At the start of each basic block.
 void ascemu_scalar_work(int instructions, const char* file, int line);
+// After that, if some of those instructions are of a slower sort.
+void ascemu_slow_scalar_work(int float_instructions, int divisions);
 
 // Around each call of one of the user's own functions.
 void ascemu_enter(const char* function, const char* file, int line);

@@ -105,6 +105,7 @@ struct UndefinedPart {
 // What the kernel's own code has computed since its last event.
 struct ScalarWork {
   int64_t instructions = 0;
+  SlowScalarWork slow = {};
   Site began_at = Site::Unknown();
 };
 

@@ -18,7 +18,7 @@ Event::Event(const Call& api_call, pipe_t pipe, EventKind kind, uint64_t link, i
   if (core.scalar_work.instructions == 0) return;
   const ScalarWork work = std::exchange(core.scalar_work, {});
   core.launch.trace->Add(core.block, core.kind, {"scalar work", work.began_at},
-                         {EventKind::kWork, PIPE_S, 0, work.instructions});
+                         {EventKind::kWork, PIPE_S, 0, work.instructions, work.slow});
 }
 
 Event::~Event() {

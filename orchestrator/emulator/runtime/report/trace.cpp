@@ -112,6 +112,7 @@ void Trace::AddToScalarRun(uint64_t call, const EventRecord& event) {
   if (event.implied_waits != 0 || sum.footprints.size() >= kMostFootprintsInRun) EndScalarRun();
   if (sum.times++ == 0) run_.push_back(call);
   sum.amount += event.amount;
+  sum.slow += event.slow;
   sum.implied_waits |= event.implied_waits;
   for (const Footprint& piece : event.footprints) {
     piece.space == Space::kGm ? sum.Touch(piece) : CountLocalAccess(sum, piece);
@@ -123,14 +124,16 @@ void Trace::EndScalarRun() {
     EventRecord& sum = scalar_sums_[call];
     Pack(call, sum);
     sum.times = sum.amount = sum.implied_waits = 0;
+    sum.slow = {};
     sum.footprints.clear();
   }
   run_.clear();
 }
 
 void Trace::Pack(uint64_t call, const EventRecord& event) {
-  constexpr size_t kFields = 11;
-  events_.Values(Packer::ArrayOf{kFields}, static_cast<int>(event.kind), block_, static_cast<int>(core_),
+  const bool has_slow_work = event.slow.float_instructions + event.slow.divisions > 0;
+  const size_t fields = has_slow_work ? 13 : 11;
+  events_.Values(Packer::ArrayOf{fields}, static_cast<int>(event.kind), block_, static_cast<int>(core_),
                  event.pipe, call, event.link, event.amount, event.implied_waits, event.holds_scalar,
                  Packer::ArrayOf{event.footprints.size()});
   for (const Footprint& part : event.footprints) {
@@ -138,6 +141,7 @@ void Trace::Pack(uint64_t call, const EventRecord& event) {
                   part.offset, part.bytes, part.pieces, part.stride, part.bypasses_l2, part.continues);
   }
   events_.Values(event.times);
+  if (has_slow_work) events_.Values(event.slow.float_instructions, event.slow.divisions);
   ++event_count_;
   if (events_.size() >= kFrameBytes) EndFrame();
 }

@@ -36,11 +36,23 @@ struct Footprint {
   int32_t continues = 0;
 };
 
+// Among the instructions of scalar work.
+struct SlowScalarWork {
+  int64_t float_instructions = 0;
+  int64_t divisions = 0;
+
+  void operator+=(const SlowScalarWork& more) {
+    float_instructions += more.float_instructions;
+    divisions += more.divisions;
+  }
+};
+
 struct EventRecord {
   EventKind kind = EventKind::kWork;
   pipe_t pipe = PIPE_S;
   uint64_t link = 0;
   int64_t amount = 0;
+  SlowScalarWork slow = {};
   uint32_t implied_waits = 0;
   bool holds_scalar = false;
   std::vector<Footprint> footprints = {};

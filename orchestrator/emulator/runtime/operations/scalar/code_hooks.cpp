@@ -22,6 +22,12 @@ void ascemu_scalar_work(int instructions, const char* file, int line) {
   core->scalar_work.instructions += instructions;
 }
 
+void ascemu_slow_scalar_work(int float_instructions, int divisions) {
+  Core* core = RunningCore();
+  if (core == nullptr) return;
+  core->scalar_work.slow += {float_instructions, divisions};
+}
+
 void ascemu_enter(const char* function, const char* file, int line) {
   if (Core* core = RunningCore()) core->callers = &core->callers->Enter(function, Site::Here(file, line));
 }

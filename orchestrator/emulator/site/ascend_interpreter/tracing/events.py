@@ -21,6 +21,8 @@ _WORK, _SCALAR, _CORE = Kind.WORK, Pipe.S, CoreKind.VECTOR
 # describe the operands of an instruction.
 _TO_START = 200
 _TO_PREPARE = {Pipe.S: 0, Pipe.V: 8, Pipe.M: 60, Pipe.MTE1: 30, Pipe.MTE2: 60, Pipe.MTE3: 60, Pipe.FIX: 60}
+# A trace counts operations before optimisation, and about this many become one instruction.
+_SOURCE_OPERATIONS = 2
 
 
 @dataclass(eq=False)
@@ -163,7 +165,7 @@ class Recorder:
         return 0
 
     def _add_scalar_work(self, program: Program, spot: Spot, more: int = 0) -> None:
-        if amount := program.scalar_work + more:
+        if amount := (program.scalar_work + more) * _SOURCE_OPERATIONS:
             call = (spot.sites.get("scalar work") or self._site(spot, "scalar work")).call
             program.events.append(Event(_WORK, program.block, _CORE, _SCALAR, call, 0, amount, 0, 0, []))
             program.scalar_work = 0
