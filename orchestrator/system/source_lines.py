@@ -1,6 +1,7 @@
 """The text of a line of the user's source."""
 
 import functools
+import os
 import stat
 from pathlib import Path
 
@@ -12,7 +13,7 @@ def source_line(file: str | None, line: int | None) -> str | None:
     if not file or not line:
         return None
     try:
-        status = Path(file).stat()
+        status = os.stat(file)  # noqa: PTH116  A Path takes longer to make than all the rest.
         lines = _lines_of(file, status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else []
     except (OSError, ValueError):
         return None

@@ -24,7 +24,7 @@ inline Moment Later(Moment a, Moment b) { return b.at > a.at ? b : a; }
 // steps grow in number. So memory grows with the logarithm of the launch's length.
 class CriticalPath {
  public:
-  Moment Extend(Moment from, double until, int32_t call, Pipe pipe) {
+  [[gnu::always_inline]] Moment Extend(Moment from, double until, int32_t call, Pipe pipe) {
     const double cycles = tick_ == 0 ? until - from.at : tick_ * (TicksAt(until) - TicksAt(from.at));
     return {until, cycles > 0 ? Keep({from.step, call, static_cast<float>(cycles), pipe}, until) : from.step};
   }
@@ -54,7 +54,7 @@ class CriticalPath {
 
   int64_t TicksAt(double time) const { return time * per_tick_; }
 
-  int32_t Keep(Step step, double until) {
+  [[gnu::noinline]] int32_t Keep(Step step, double until) {
     steps_.push_back(step);
     latest_ = std::max(latest_, until);
     if (steps_.size() % kStepsAtOneRate == 0) {

@@ -7,7 +7,7 @@ namespace timing {
 namespace {
 
 // Every call takes the scalar pipe a few cycles. A bar for each would be too thin to see.
-constexpr double kIssuingCycles = 100;
+constexpr double kIssuingCycles = 200;
 
 }  // namespace
 

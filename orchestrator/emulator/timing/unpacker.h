@@ -5,6 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace timing {
 
@@ -20,7 +21,7 @@ struct Refusal : std::runtime_error {
 
 class Unpacker {
  public:
-  explicit Unpacker(std::string_view packed = {}) : rest_(packed) {}
+  explicit Unpacker(std::string_view packed = {}) : next_(packed.begin()), end_(packed.end()) {}
 
   // Or a bool.
   [[gnu::always_inline]] int64_t Integer() {
@@ -43,7 +44,7 @@ class Unpacker {
   }
 
   double Real() {
-    if (rest_.empty() || static_cast<uint8_t>(rest_.front()) != 0xcb) return Integer();
+    if (next_ == end_ || static_cast<uint8_t>(*next_) != 0xcb) return Integer();
     Byte();
     const uint64_t bits = BigEndian(sizeof(double));
     double number;
@@ -66,31 +67,35 @@ class Unpacker {
     if (tag >= 0x90 && tag <= 0x9f) return tag - 0x90;
     if (tag != 0xdc && tag != 0xdd) RefuseDamaged();
     const size_t items = BigEndian(tag == 0xdc ? 2 : 4);
-    if (items > rest_.size()) RefuseDamaged();
+    if (items > left()) RefuseDamaged();
     return items;
   }
 
-  void ExpectItems(size_t items) {
+  [[gnu::always_inline]] void ExpectItems(size_t items) {
     if (Items() != items) RefuseDamaged();
   }
 
  private:
-  uint8_t Byte() { return Take(1).front(); }
+  size_t left() const { return end_ - next_; }
 
-  uint64_t BigEndian(size_t bytes) {
+  [[gnu::always_inline]] uint8_t Byte() {
+    if (next_ == end_) RefuseDamaged();
+    return *next_++;
+  }
+
+  [[gnu::always_inline]] uint64_t BigEndian(size_t bytes) {
     uint64_t number = 0;
     for (const uint8_t byte : Take(bytes)) number = number << 8 | byte;
     return number;
   }
 
-  std::string_view Take(size_t bytes) {
-    if (bytes > rest_.size()) RefuseDamaged();
-    const std::string_view taken(rest_.data(), bytes);
-    rest_.remove_prefix(bytes);
-    return taken;
+  [[gnu::always_inline]] std::string_view Take(size_t bytes) {
+    if (bytes > left()) RefuseDamaged();
+    return {std::exchange(next_, next_ + bytes), bytes};
   }
 
-  std::string_view rest_;
+  const char* next_;
+  const char* end_;
 };
 
 }  // namespace timing
