@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.model.errors import UsageError, os_error_as
+from orchestrator.model.errors import OrchestratorError, UsageError, os_error_as
 from orchestrator.system.cache import scratch_folder
 from orchestrator.system.files import is_plain_file
 from orchestrator.system.locks import Lock, try_lock
@@ -18,16 +18,26 @@ _BETWEEN_NAMES = b"\0"
 
 @contextlib.contextmanager
 def filling(folder: Path) -> Iterator[Path]:
-    """Gives an empty scratch folder, whose contents replace an earlier profile, even after an error."""
-    with scratch_folder() as scratch, _emptied(folder) or contextlib.nullcontext():
+    """Gives an empty scratch folder, whose contents replace an earlier profile, even after an error.
+
+    The earlier one comes back if the error left nothing, as when the command's name is misspelt.
+    """
+    with scratch_folder() as scratch:
         (staging := scratch / "profile").mkdir()
-        try:
-            yield staging
-        finally:
-            _move(staging, folder)
+        (earlier := scratch / "earlier").mkdir()
+        with _emptied(folder, earlier) or contextlib.nullcontext():
+            kept = staging
+            try:
+                yield staging
+            except OrchestratorError:
+                if not any(entry.stat().st_size for entry in staging.iterdir()):
+                    kept = earlier
+                raise
+            finally:
+                _move(kept, folder)
 
 
-def _emptied(folder: Path) -> Lock | None:
+def _emptied(folder: Path, aside: Path) -> Lock | None:
     marker = folder / RUN_MARKER
     with os_error_as(UsageError, "Cannot write to", folder, _HINT):
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,10 +52,8 @@ def _emptied(folder: Path) -> Lock | None:
         except OSError:  # Some network file systems have no locks.
             lock = None
         for entry in entries:
-            if entry.is_dir():
-                shutil.rmtree(entry)
-            elif entry != marker:
-                entry.unlink()
+            if entry != marker:
+                shutil.move(entry, aside / entry.name)
         marker.write_bytes(b"")
     return lock
 

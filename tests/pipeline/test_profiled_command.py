@@ -150,6 +150,15 @@ def test_a_program_that_launches_nothing_replaces_the_earlier_profile(profiled, 
     assert (folder / "launches.jsonl").read_text() == ""
 
 
+def test_a_command_that_cannot_start_leaves_the_earlier_profile(profiled, folder):
+    profiled(ONE_COPY)
+    before = report_profile(folder)
+    with pytest.raises(UsageError, match="not found"):
+        execute_command(["no-such-program"], profile=folder)
+    assert report_profile(folder) == before
+    assert profiled(ONE_COPY).exit_code == 0
+
+
 def test_a_failure_of_ours_costs_only_the_profile(profiled, folder, monkeypatch):
     def fail(*_):
         raise InfraError("The timing model was killed.")
