@@ -117,3 +117,22 @@ def test_two_recordings_compare_by_their_estimates(tmp_path):
 def test_unlike_recordings_do_not(tmp_path, other, reason):
     with pytest.raises(ProfileError, match=reason):
         report_profile(record(tmp_path / "after"), baseline=record(tmp_path / "before", **other))
+
+
+@pytest.mark.parametrize("name", [LAUNCH_LOG_NAME, ESTIMATES_NAME])
+@pytest.mark.parametrize("kept", [slice(1, None), slice(2, None), slice(None, None, -1)])
+def test_no_launch_gets_the_estimate_of_another(tmp_path, name, kept):
+    path = record(tmp_path) / name
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[kept]))
+    report = report_profile(tmp_path)
+    assert (report.estimate, report.kernel_estimates) == (None, [])
+    assert "does not list the same launches" in " ".join(report.notes)
+
+
+def test_damaged_estimates_leave_the_counts(tmp_path):
+    path = record(tmp_path) / ESTIMATES_NAME
+    path.write_bytes(path.read_bytes()[:-9])
+    report = report_profile(tmp_path)
+    assert (report.launches, "no estimate is shown" in " ".join(report.notes)) == (4, True)
+    with pytest.raises(ProfileError, match="Give its folder"):
+        report_profile(path)

@@ -43,6 +43,8 @@ def find_captures(path: Path) -> list[Capture]:
         )
     if not path.is_dir():
         role = role_of(path, by_content=True)
+        if path.name == ESTIMATES_NAME:
+            raise ProfileError(f"{path} is only a part of a recording.", "Give its folder.")
         if role is None and is_estimated_timeline(path):
             raise ProfileError(
                 f"{path} is a timeline that the emulator estimated, not a profiler's.",

@@ -14,10 +14,15 @@ from orchestrator.profiling.model import (
     KernelTotal,
     Launch,
     Profile,
+    ProfileError,
     Selection,
     Work,
 )
 from orchestrator.profiling.readers.losses import Losses
+
+
+class _Named(msgspec.Struct):
+    kernel: str
 
 
 class _Line(msgspec.Struct):
@@ -39,9 +44,10 @@ class _Line(msgspec.Struct):
 
 def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
     path, launches, losses = paths[0], list[Launch](), Losses()
-    estimates = deque(_estimates_beside(path, losses))
+    texts = path.read_bytes().splitlines()
+    estimates, notes = _estimates_beside(path, [text for text in texts if text.strip()])
     approximated = 0
-    for number, text in enumerate(path.read_bytes().splitlines(), start=1):
+    for number, text in enumerate(texts, start=1):
         try:
             if text.strip():
                 launches += _next_operators(estimates)
@@ -58,6 +64,7 @@ def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
             tally[launch.kernel] += launch.work.repeats
     totals = [KernelTotal(kernel=kernel, launches=count) for kernel, count in tally.items()]
     profile = Profile(source=path, clock="emulator", totals=totals, read_launches=lambda: launches)
+    profile.notes += notes
     if approximated:
         profile.notes.append(
             f"The counts of {approximated:,} launches are approximate: there were too many different ones to "
@@ -66,14 +73,29 @@ def read_launch_log(paths: Sequence[Path], selection: Selection) -> Profile:
     return losses.noted_in(profile)
 
 
-def _estimates_beside(log: Path, losses: Losses) -> list[LaunchEstimate]:
-    if not (path := log.with_name(ESTIMATES_NAME)).exists():
-        return []
+def _estimates_beside(log: Path, logged: Sequence[bytes]) -> tuple[deque[LaunchEstimate], list[str]]:
+    """Or none, with a note. Only their order ties them to the log, so a part of them is of no use."""
+    if not (path := log.with_name(ESTIMATES_NAME)).is_file():
+        return deque(), []
     try:
-        return msgspec.json.Decoder(LaunchEstimate).decode_lines(path.read_bytes())
+        estimates = msgspec.json.Decoder(LaunchEstimate).decode_lines(path.read_bytes())
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        losses.add(path, "line", f"{path.name} holds something other than estimates ({error})")
-        return []
+        fault = f"holds something other than estimates ({error})"
+    else:
+        kernels = [each.kernel for each in estimates if not each.is_operator]
+        if len(kernels) == len(logged) and all(map(_may_be_of, kernels, logged)):
+            return deque(estimates), []
+        fault = f"does not list the same launches as {log.name}, as when one of them is cut or edited"
+    if not logged:
+        raise ProfileError(f"{path} {fault}.", "Record again.")
+    return deque(), [f"{path} {fault}, so no estimate is shown. Record again."]
+
+
+def _may_be_of(kernel: str, text: bytes) -> bool:
+    try:
+        return msgspec.json.decode(text, type=_Named).kernel == kernel
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return True  # That line is reported by itself.
 
 
 def _next_operators(estimates: deque[LaunchEstimate]) -> Iterator[Launch]:
