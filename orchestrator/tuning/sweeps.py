@@ -47,6 +47,8 @@ class Plan:
     ) -> None:
         if not asked:
             raise UsageError("There is nothing to sweep.", "Give --sweep NAME=V1,V2.")
+        if limit < 1:
+            raise UsageError(f"--max-combinations cannot be {limit}.", "It must be 1 or more.")
         values = {name: _distinct(name, each, limit) for name, each in asked.items()}
         if (count := math.prod(map(len, values.values()))) > limit:
             raise _too_many(f"{count:,}", limit)
@@ -193,7 +195,8 @@ def _require_fitting(sweep: Sweep) -> None:
         if not place.takes(value):
             raise UsageError(
                 f"{value!r} cannot be the value of {place.name} at {place.file}:{place.line}.",
-                "Give a number or a word. C++ and Python also take arithmetic, such as 4*1024.",
+                "Give numbers or words, with commas between them and a --sweep for each name. "
+                "C++ and Python also take arithmetic, such as 4*1024.",
             )
 
 

@@ -111,7 +111,7 @@ def test_arithmetic_stays_whole_in_a_macro(plan):
 
 @pytest.mark.parametrize("file", [HEADER, "kernel.py", CMAKE])
 @pytest.mark.parametrize(
-    "value", ["1; x", "1\n2", "1 /* x", "1 //", "1 # x", "1)+(2", '"x', "1}", "1\\", "${X}", "\uff11"]
+    "value", ["1; x", "1\n2", "1 /* x", "1 //", "1 # x", "1)+(2", '"x', "1}", "1\\", "${X}", "\uff11", "1 2"]
 )
 def test_a_value_cannot_leave_its_definition(plan, file, value):
     text = {HEADER: "const int TILE = 1;", "kernel.py": "TILE = 1", CMAKE: "set(TILE 1)"}[file]

@@ -12,6 +12,8 @@ _WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _STRING = re.compile(r"""(["'])[\w.+ -]*\1""", re.ASCII)
 _EXPRESSION = re.compile(r"(?:[\w.+*/<>() -]|::)+", re.ASCII)
 _COMMENT_OR_DIGRAPH = re.compile(r"//|/\*|\*/|<:|:>|^\*|^/|/$")
+_NUMBER_BEFORE_A_WORD = re.compile(r"\b\d\w* +\w")
+"""As in `1024 2048`, where a comma is missing."""
 _LONGEST_VALUE = 200
 _LARGEST_OPERAND = 1 << 16
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
@@ -51,9 +53,9 @@ class Definition:
             return True
         if not (_EXPRESSION.fullmatch(value) and _is_balanced(value)):
             return False
-        return (
-            _parsed(value) is not None if self.language == "python" else not _COMMENT_OR_DIGRAPH.search(value)
-        )
+        if self.language == "python":
+            return _parsed(value) is not None
+        return not (_COMMENT_OR_DIGRAPH.search(value) or _NUMBER_BEFORE_A_WORD.search(value))
 
     def spelling(self, value: str) -> str:
         if are_equal(value, self.value):
