@@ -9,9 +9,10 @@ import msgspec
 
 from orchestrator.api.tasks import MAIN_STAGES, run_loaded
 from orchestrator.model.errors import UsageError
+from orchestrator.model.estimate import LAUNCH_LOG_NAME
 from orchestrator.model.events import Listener, noting
 from orchestrator.model.options import Options, layered, with_environment
-from orchestrator.model.results import SCHEMA_VERSION, Result
+from orchestrator.model.results import SCHEMA_VERSION, Result, estimates_of
 from orchestrator.model.tuning import VersionComparison
 from orchestrator.pipeline.output_folder import DEFAULT_NAME
 from orchestrator.system.files import decode_text, is_file, printable, read_source, user_path
@@ -36,8 +37,7 @@ def compare_versions(
     tasks = [task for side in sides.values() if isinstance(side, list) for task in side]
     seeds = [*(run.seed for run in stored), *(task.options.seed for task in tasks)]
     seed = next((each for each in seeds if each is not None), random.SystemRandom().getrandbits(31))
-    estimates = (case.profile.estimate for run in stored for case in run.cases if case.profile)
-    start = next((estimate.start for estimate in estimates if estimate), None)
+    start = next((estimate.start for run in stored for estimate in estimates_of(run)), None)
     asked = layered(asked, Options(seed=seed, start=start))
     stored_archs = list(dict.fromkeys(run.arch for run in stored if run.arch))
     arch = next(filter(None, [stored_archs, *(task.options.arch for task in tasks)]), None)
@@ -74,6 +74,11 @@ def _load(version: Version, asked: Options) -> Result | list[Task]:
     is_task = any(is_file(path / name) for name in ("kernel.py", "task.yaml"))
     if not is_task and is_file(path / "result.json"):
         return _read_result(path / "result.json")
+    if not is_task and is_file(path / LAUNCH_LOG_NAME):
+        raise UsageError(
+            f"{version} is a recording, not a task or a result.",
+            "Compare two recordings with `orchestrate profile-report B --baseline A`.",
+        )
     if not is_task and (DEFAULT_NAME in path.parts[-1:] or path.suffix == ".json") and not is_file(path):
         raise UsageError(f"There is no result at {version}.", _RESULT_HINT)
     return load_tasks(version, asked)

@@ -9,6 +9,7 @@ from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.constraints import Constraint
 from orchestrator.model.documents import as_document
 from orchestrator.model.errors import ExitCode
+from orchestrator.model.estimate import Estimate
 from orchestrator.model.findings import ErrorSource, Finding
 
 SCHEMA_VERSION = 1
@@ -223,3 +224,7 @@ def worst_outcome(outcomes: Iterable[Outcome]) -> Outcome:
 
 if __name__ == "__main__":
     print(msgspec.json.format(msgspec.json.encode(json_schema())).decode())
+
+
+def estimates_of(run: Run) -> list[Estimate]:
+    return [case.profile.estimate for case in run.cases if case.profile and case.profile.estimate]

@@ -6,6 +6,7 @@ import msgspec
 
 from orchestrator.model.documents import as_document
 from orchestrator.model.errors import ExitCode
+from orchestrator.model.estimate import Start
 from orchestrator.model.findings import Finding
 from orchestrator.model.results import Outcome
 
@@ -73,6 +74,8 @@ class RunComparison(msgspec.Struct, kw_only=True):
     a: Side | None
     b: Side | None
     time_source: TimeSource | None = None
+    start: Start | None = None
+    """Of the estimates."""
     faster: Faster | Literal["mixed"] | None = None
     """`mixed` if each side wins a case."""
     ratio: float | None = None
@@ -143,6 +146,8 @@ class Tuning(msgspec.Struct, kw_only=True):
     device: str | None = None
     seed: int | None = None
     time_source: TimeSource | None = None
+    start: Start | None = None
+    """Of the estimates."""
     rough: bool = False
     constants: list[SweptConstant]
     planned: int

@@ -9,7 +9,8 @@ from orchestrator.profiling.analysis.kernel_names import readable_name
 from orchestrator.report import estimate_tables
 from orchestrator.report import estimate_wording as words
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
-from orchestrator.report.console import Line, LineWriter, field, table_lines
+from orchestrator.report.console import Line, LineWriter, field
+from orchestrator.report.folding import folded_lines
 from orchestrator.report.terminal import critical_path_lines
 from orchestrator.report.text import one_line, plural
 
@@ -52,7 +53,7 @@ def _estimates(kernels: list[KernelProfile]) -> Iterator[Line]:
     if estimates:
         selection = f"; the {len(shown)} costliest kernels" if len(shown) < len(kernels) else ""
         yield field("times", words.describe_conditions(estimates) + selection)
-    yield from table_lines(_kernel_table(shown))
+    yield from folded_lines(_kernel_table(shown))
     if len(estimates) == len(kernels) > 1:
         yield field("in all", words.format_estimate(sum(each.latency_us for each in estimates)))
     reasons = [kernel.no_estimate for kernel in kernels if kernel.no_estimate]

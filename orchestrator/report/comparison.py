@@ -14,8 +14,10 @@ from orchestrator.model.tuning import (
     VersionComparison,
 )
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
-from orchestrator.report.console import Line, LineWriter, table_lines
-from orchestrator.report.estimate_wording import format_estimate, pipe_title
+from orchestrator.report.console import Line, LineWriter
+from orchestrator.report.estimate_wording import describe_source, format_estimate, pipe_title
+from orchestrator.report.folding import folded_lines
+from orchestrator.report.tables import inputs_cell
 from orchestrator.report.text import format_us, one_line
 
 _WORDS = {"pipe": "busy: {}", "line": "critical path: {}", "kernel": "kernel {}"}
@@ -61,18 +63,20 @@ def _run(run: RunComparison) -> Iterator[Line]:
     titles = (f"{side.name} on {side.device or side.arch}" for side in (run.a, run.b) if side)
     yield [(one_line(" against ".join(dict.fromkeys(titles))), "bold")]
     if run.cases:
-        yield from table_lines(_cases(run))
+        yield from folded_lines(_cases(run))
+        yield from _reasons(run)
     explained = [case for case in run.cases if case.differences]
     if explained:
         case = max(explained, key=_weight)
         yield []
-        yield [(f"  What differs in case {_number(case)}, {one_line(case.description)}:", "")]
-        yield from table_lines(_differences(case))
+        yield [
+            (f"  What differs in case {_number(case)}, {one_line(inputs_cell(case.description).text)}:", "")
+        ]
+        yield from folded_lines(_differences(case))
     yield []
     yield from ([(line, "bold")] for line in run.verdict.split("\n"))
     if run.faster:
-        source = " No time here was measured." if run.time_source == "estimate" else ""
-        yield [(f"A gap under {TIE:.0%} is a tie.{source}", "dim")]
+        yield [(f"A gap under {TIE:.0%} is a tie.{describe_source(run.start)}", "dim")]
 
 
 def _weight(case: CaseComparison) -> tuple[bool, float]:
@@ -89,16 +93,30 @@ def _cases(run: RunComparison) -> Table:
     cases = run.cases
     table = [
         Column("case", "number", [Cell(_number(case)) for case in cases]),
-        Column("inputs", "literal", [Cell(case.description) for case in cases]),
+        Column("inputs", "literal", [inputs_cell(case.description) for case in cases]),
         _times("A", [case.a for case in cases]),
         _times("B", [case.b for case in cases]),
         Column("faster", "literal", [Cell(_faster(case)) for case in cases]),
     ]
     if any(side and side.bound for case in cases for side in (case.a, case.b)):
-        table.append(Column("limited by (A / B)", "literal", [Cell(_bounds(case)) for case in cases]))
-    # A reason that holds for every case is in the verdict.
-    whys = [Cell("" if case.why in run.verdict else case.why) for case in cases]
-    return [*table, Column("why", "literal", whys)] if any(cell.text for cell in whys) else table
+        table.append(Column("limited by (A/B)", "literal", [Cell(_bounds(case)) for case in cases]))
+    return table
+
+
+def _reasons(run: RunComparison) -> Iterator[Line]:
+    """Each once, with its cases. One that holds for every case is in the verdict."""
+    cases_of: dict[str, list[str]] = {}
+    for case in (case for case in run.cases if case.why not in run.verdict):
+        cases_of.setdefault(case.why, []).append(_number(case))
+    if cases_of:
+        named = ("all" if len(cases) == len(run.cases) else ", ".join(cases) for cases in cases_of.values())
+        yield []
+        yield from folded_lines(
+            [
+                Column("cases", "literal", list(map(Cell, named))),
+                Column("why", "literal", list(map(Cell, cases_of))),
+            ]
+        )
 
 
 def _times(label: str, times: list[CaseTime | None]) -> Column:
@@ -147,4 +165,6 @@ def _amount(difference: Difference, value: float) -> str:
 
 def _places(difference: Difference) -> str:
     places = {label: Path(at).name for label, at in (("A", difference.a_at), ("B", difference.b_at)) if at}
+    if len(places) > len(set(places.values())):
+        return places["A"]
     return ", ".join(f"{label} {at}" for label, at in places.items())

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 Line = list[tuple[str, str]]
 """Pieces of text, each with a rich style or the empty string."""
 
+INDENT, GAP = "    ", "  "
+"""Before a table's row, and between its cells."""
+
 STYLES = {
     "passed": "green",
     "failed": "red",
@@ -29,16 +32,16 @@ def field(label: str, text: str) -> Line:
     return [(f"  {label:<9}", "dim"), (one_line(text), "")]
 
 
-def table_lines(table: Table) -> Iterator[Line]:
+def table_lines(table: Table, title_lines: int = 1) -> Iterator[Line]:
     columns = []
     for column in table:
-        texts = [column.title, *(one_line(cell.text) for cell in column.cells)]
+        texts = [one_line(column.title), *(one_line(cell.text) for cell in column.cells)]
         width = max(map(len, texts))
         columns.append(
             [text.rjust(width) if column.kind == "number" else text.ljust(width) for text in texts]
         )
     for index, row in enumerate(zip(*columns, strict=True)):
-        yield [("    " + "  ".join(row).rstrip(), "" if index else "dim")]
+        yield [(INDENT + GAP.join(row).rstrip(), "dim" if index < title_lines else "")]
 
 
 class LineWriter:

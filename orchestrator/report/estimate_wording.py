@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from orchestrator.model.call_summary import Advice
 from orchestrator.model.estimate import PIPE_TITLES, Bar, CriticalLine, Estimate, Start
-from orchestrator.model.results import Run
+from orchestrator.model.results import Run, estimates_of
 
 NOT_MEASURED = "estimated on the emulator, not measured"
 _STARTS: dict[Start, str] = {
@@ -53,16 +53,19 @@ def describe_conditions(estimates: Iterable[Estimate]) -> str:
     return ", ".join(filter(None, [NOT_MEASURED, rough, *starts]))
 
 
+def describe_source(start: Start | None) -> str:
+    """A sentence to follow times, or nothing if they have no start, as measured ones."""
+    if start is None:
+        return ""
+    return f" Times are {', '.join(filter(None, [NOT_MEASURED, _STARTS[start]]))}."
+
+
 def describe_saving(advice: Advice, whole: Estimate | None) -> str:
     if (saves_us := advice.saves_us) is None:
         return ""
     share = f" ({format_share(saves_us / whole.latency_us)})" if whole and whole.latency_us else ""
     how_much = "up to" if advice.saves_at_most else "about"
     return f"Estimated saving: {how_much} {format_estimate(saves_us)}{share}."
-
-
-def estimates_of(run: Run) -> list[Estimate]:
-    return [case.profile.estimate for case in run.cases if case.profile and case.profile.estimate]
 
 
 def describe_means(run: Run) -> str:

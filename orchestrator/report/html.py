@@ -8,7 +8,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from orchestrator.model.errors import InfraError
-from orchestrator.model.results import Result
+from orchestrator.model.results import Result, estimates_of
 from orchestrator.report import estimate_tables, estimate_wording, grid, tables, wording
 from orchestrator.report.cells import rows_of
 from orchestrator.report.text import printable
@@ -50,9 +50,8 @@ def render_page(template: str, **values: object) -> str:
         keep_trailing_newline=True,
     )
     environment.globals.update(grid=grid, tables=tables, wording=wording, rows_of=rows_of)
-    environment.globals.update(
-        estimate_tables=estimate_tables, estimate_wording=estimate_wording, drawings_of=drawings_of
-    )
+    environment.globals.update(estimate_tables=estimate_tables, estimate_wording=estimate_wording)
+    environment.globals.update(estimates_of=estimates_of, drawings_of=drawings_of)
     return environment.get_template(template).render(values)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.model.results import Result, Run
+from orchestrator.model.results import Result, Run, estimates_of
 from orchestrator.report import estimate_tables, estimate_wording, tables, wording
 from orchestrator.report.markdown_parts import bullets, code, fence, pipe_table
 from orchestrator.report.matrix import matrix_table
@@ -67,7 +67,7 @@ def _cases(run: Run) -> Iterator[str]:
     if run.probes:
         yield "### Probes"
         yield pipe_table(tables.probe_table(run))
-    if estimates := estimate_wording.estimates_of(run):
+    if estimates := estimates_of(run):
         yield f"### Times: {estimate_wording.describe_conditions(estimates)}"
         yield pipe_table(tables.estimate_table(run.cases))
         yield estimate_tables.LEGEND

@@ -77,7 +77,7 @@ def fullness(kernel: CompiledKernel) -> float:
 
 def probe_table(run: Run) -> Table:
     return [
-        Column("Inputs", "literal", [_inputs(probe.description) for probe in run.probes]),
+        Column("Inputs", "literal", [inputs_cell(probe.description) for probe in run.probes]),
         Column("Status", "status", [Cell(probe.status) for probe in run.probes]),
         Column("Error", "literal", [Cell(probe.error or NO_VALUE) for probe in run.probes]),
     ]
@@ -94,7 +94,7 @@ def acceptance_tables(run: Run) -> list[Table]:
     ]
     performance = [
         Column("Case", "number", [Cell(str(row.case)) for row in rows]),
-        Column("Inputs", "literal", [_inputs(row.description) for row in rows]),
+        Column("Inputs", "literal", [inputs_cell(row.description) for row in rows]),
         Column(f"{device_kind(run)} time", "number", [Cell(format_us(row.latency_us)) for row in rows]),
         Column("Baseline", "literal", [Cell(row.baseline) for row in rows]),
         Column("Its time", "number", [Cell(format_us(row.baseline_us)) for row in rows]),
@@ -141,7 +141,7 @@ def _instruction_table(counts: Counts) -> Table:
     ]
 
 
-def _inputs(description: str) -> Cell:
+def inputs_cell(description: str) -> Cell:
     def shorten(inputs: re.Match[str]) -> str:
         return f"{inputs[0].count(inputs[1])} x {inputs[1]}"
 
@@ -151,7 +151,7 @@ def _inputs(description: str) -> Cell:
 def _name_columns(cases: Sequence[Case]) -> Table:
     return [
         Column("Case", "number", [Cell(str(case.index)) for case in cases]),
-        Column("Inputs", "literal", [_inputs(case.description) for case in cases]),
+        Column("Inputs", "literal", [inputs_cell(case.description) for case in cases]),
     ]
 
 

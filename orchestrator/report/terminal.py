@@ -6,11 +6,12 @@ from typing import TextIO
 
 from orchestrator.model.estimate import Estimate
 from orchestrator.model.findings import Finding
-from orchestrator.model.results import Case, Result, Run
+from orchestrator.model.results import Case, Result, Run, estimates_of
 from orchestrator.report import estimate_tables, estimate_wording, tables, wording
 from orchestrator.report.cells import Cell
 from orchestrator.report.console import STYLES, Line, LineWriter, field, table_lines
 from orchestrator.report.cost_columns import cost_columns
+from orchestrator.report.folding import folded_lines
 from orchestrator.report.matrix import matrix_table
 from orchestrator.report.text import one_line, plural, printable
 
@@ -95,7 +96,7 @@ def _cases(run: Run) -> Iterator[Line]:
         selection = (
             f"; the {len(shown)} costliest of {len(profiled)} cases" if len(shown) < len(profiled) else ""
         )
-        if estimates := estimate_wording.estimates_of(run):
+        if estimates := estimates_of(run):
             yield field("times", estimate_wording.describe_conditions(estimates) + selection)
             yield from _estimates(run, shown)
         else:
@@ -109,7 +110,7 @@ def _cases(run: Run) -> Iterator[Line]:
 
 
 def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
-    yield from table_lines(tables.estimate_table(costliest, with_lines=False))
+    yield from folded_lines(tables.estimate_table(costliest, with_lines=False))
     if len(costliest) > 1 and (means := estimate_wording.describe_means(run)):
         yield field("estimate", means)
     case = costliest[0]
@@ -123,7 +124,7 @@ def _estimates(run: Run, costliest: list[Case]) -> Iterator[Line]:
 
 def critical_path_lines(estimate: Estimate) -> Iterator[Line]:
     *columns, source = estimate_tables.critical_path_table(estimate, _LINES_SHOWN)
-    return table_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
+    return folded_lines([*columns, source._replace(cells=list(map(_shortened, source.cells)))])
 
 
 def _shortened(cell: Cell) -> Cell:

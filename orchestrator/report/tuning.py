@@ -7,8 +7,9 @@ from typing import TextIO
 from orchestrator.model.tuning import TIE, Combination, Tuning, is_tie
 from orchestrator.report.cells import NO_VALUE, Cell, Column, Table
 from orchestrator.report.comparison import format_time
-from orchestrator.report.console import Line, LineWriter, table_lines
-from orchestrator.report.estimate_wording import pipe_title
+from orchestrator.report.console import Line, LineWriter
+from orchestrator.report.estimate_wording import describe_source, pipe_title
+from orchestrator.report.folding import folded_lines
 from orchestrator.report.text import one_line
 
 
@@ -24,11 +25,11 @@ def _lines(tuning: Tuning) -> Iterator[Line]:
         yield [(one_line(f"  {constant.name} = {constant.present} at {', '.join(constant.places)}"), "dim")]
     yield []
     if tuning.combinations:
-        yield from table_lines(_table(tuning))
+        yield from folded_lines(_table(tuning))
         yield []
     if tuning.best:
-        source = " None was measured." if tuning.time_source == "estimate" else ""
-        yield [(f"A time is the mean over the cases.{source} Within {TIE:.0%} of the best is a tie.", "dim")]
+        legend = f"A time is the mean over the cases. Within {TIE:.0%} of the best is a tie."
+        yield [(legend + describe_source(tuning.start), "dim")]
     yield from ([("note: ", "cyan"), (one_line(note), "")] for note in tuning.notes)
     if tuning.interrupted:
         yield [

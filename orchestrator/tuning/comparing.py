@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from orchestrator.model.call_summary import CallSummary
 from orchestrator.model.findings import Finding, errors_in
-from orchestrator.model.results import Case, Run
+from orchestrator.model.results import Case, Run, estimates_of
 from orchestrator.model.tuning import CaseComparison, CaseTime, Faster, RunComparison, Side, is_tie
 from orchestrator.tuning.causes import differences_of, main_cause
 
@@ -77,6 +77,7 @@ def _compare(a: Run | None, b: Run | None) -> RunComparison:
         result.verdict = f"Not compared. {why}"
         return result
     result.time_source = "device" if compared[0].a and compared[0].a.latency_us else "estimate"
+    result.start = estimates_of(a)[0].start if result.time_source == "estimate" else None
     result.faster = overall(case.faster for case in compared)
     result.ratio = round(geometric_mean(case.ratio or 1 for case in compared), 4)
     result.verdict = _verdict(result)
@@ -94,7 +95,14 @@ def _side(run: Run | None) -> Side | None:
 
 def _failure(label: str, run: Run) -> str:
     what = "failed" if run.outcome == "kernel_fail" else "has no verdict"
-    return f"{label} {what}: {describe_error(next(iter(errors_in(run.findings)), None))}"
+    errors = errors_in(run.findings)
+    text = f"{label} {what}: {describe_error(next(iter(errors), None))}"
+    if errors and all(error.kind == "probe_failed" for error in errors):
+        text += (
+            f"\n{label} passes its own cases. To compare on those, "
+ "put `probe_seconds: 0` under `orchestrate:` in its task.yaml.")
+        )
+    return text
 
 
 def _other_hardware(a: Run, b: Run) -> str | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from orchestrator.model.estimate import LAUNCH, Estimate
+from orchestrator.model.estimate import LAUNCH
 from orchestrator.model.findings import Finding, errors_in
-from orchestrator.model.results import Run
+from orchestrator.model.results import Run, estimates_of
 from orchestrator.model.tuning import Combination, Tuning, is_tie
 from orchestrator.tuning.comparing import describe_error
 from orchestrator.tuning.sweeps import Values
@@ -37,7 +37,9 @@ def rank(tuning: Tuning, trials: Sequence[Trial]) -> None:
     if timed:
         tuning.best = timed[0].values
         tuning.time_source = "device" if timed[0].latency_us else "estimate"
-    tuning.rough = {estimate.rough for trial in trials for estimate in _estimates(trial.run)} == {True}
+    estimates = [estimate for trial in trials for estimate in estimates_of(trial.run)]
+    tuning.start = estimates[0].start if estimates else None
+    tuning.rough = {estimate.rough for estimate in estimates} == {True}
     tuning.notes += _notes(tuning, timed, trials)
 
 
@@ -61,7 +63,7 @@ def _row(trial: Trial, present: Run) -> Combination:
         if not row.us:
             reasons = (case.profile.no_estimate for case in run.cases if case.profile)
             row.cause = next(filter(None, reasons), "No case has a time.")
-        elif estimates := _estimates(run):
+        elif estimates := estimates_of(run):
             row.bound = max(estimates, key=lambda estimate: estimate.latency_us).bound
     return row
 
@@ -75,10 +77,6 @@ def _newly_wrong(run: Run, present: Run) -> Finding | None:
     return None
 
 
-def _estimates(run: Run) -> list[Estimate]:
-    return [case.profile.estimate for case in run.cases if case.profile and case.profile.estimate]
-
-
 def _notes(tuning: Tuning, timed: Sequence[Combination], trials: Sequence[Trial]) -> Iterator[str]:
     if tuning.time_source != "estimate":
         return
@@ -87,7 +85,7 @@ def _notes(tuning: Tuning, timed: Sequence[Combination], trials: Sequence[Trial]
     for constant in tuning.constants:
         if _has_no_effect(constant.name, timed):
             yield f"{constant.name} changes no estimate. These cases, or the model, do not depend on it."
-    estimates = next(_estimates(trial.run) for trial in trials if trial.values == tuning.best)
+    estimates = next(estimates_of(trial.run) for trial in trials if trial.values == tuning.best)
     launching = sum(line.us for estimate in estimates for line in estimate.lines if line.pipe == LAUNCH)
     if launching > sum(estimate.latency_us for estimate in estimates) / 2:
         yield "Launching takes most of these cases' time. Add cases of the sizes that you really run."

@@ -54,10 +54,20 @@ def test_an_estimate_has_two_digits(us, text):
 def test_a_case_has_its_range_its_limit_its_lines_and_its_speed_up(shown):
     text = shown(samples.estimated())
     expected = ["not measured", "~400 us", "320 to 500", "copy in (MTE2)", "~2.0x", "add.asc:20", ADD_TEXT]
-    expected += ["Reference (rough)", "~1,200 us", "speed-up ~3.0x (rough)", "96.0/192 KiB"]
+    expected += ["Reference", "~1,200 us", "speed-up ~3.0x (rough)", "96.0/192 KiB"]
     assert [part for part in expected if part not in text] == []
+    assert text.count("(rough)") >= 2  # The reference's column, and the mean.
     assert re.findall(r"(?<![~\d.,])[\d.,]+ us", text) == []
     assert [part for part in ("Latency", "cleared", "Estimate (rough)") if part in text] == []
+
+
+def test_the_terminals_tables_fit_with_long_inputs():
+    run = samples.estimated()
+    for case in run.cases:
+        case.description = "bfloat16[4096, 7168], float32[4096, 7168] strided, bfloat16[7168], 1e-06"
+    rows = [line for line in terminal(samples.result_of(run)).splitlines() if line.startswith("    ")]
+    assert any("~400 us" in row for row in rows)
+    assert max(map(len, rows)) <= 110
 
 
 def test_it_says_what_is_rough_and_where_it_starts(shown):

@@ -6,7 +6,7 @@ import pytest
 from support import DATA
 from timed_runs import estimated, failed, measured, run_of
 
-from orchestrator import Result, UsageError, compare_versions
+from orchestrator import Finding, Result, UsageError, compare_versions
 from orchestrator.model.call_summary import CallSummary
 from orchestrator.report.comparison import print_comparison
 
@@ -136,3 +136,30 @@ def test_what_is_no_result_is_refused(tmp_path, content):
         (tmp_path / "r.json").write_text(content)
     with pytest.raises(UsageError, match="Name a task, the result"):
         compare_versions(tmp_path / "r.json", tmp_path / "r.json")
+
+
+def test_a_recording_is_sent_to_profile_report(tmp_path):
+    (tmp_path / "launches.jsonl").touch()
+    with pytest.raises(UsageError, match="profile-report B --baseline A"):
+        compare_versions(tmp_path, tmp_path)
+
+
+def test_a_side_that_fails_only_a_probe_is_told_how_to_compare():
+    run = failed(estimated(2))
+    assert "probe_seconds" not in printed(compare(run_of(estimated(9)), run))
+    run.findings = [Finding(kind="probe_failed", message="Too long.")]
+    assert "B passes its own cases" in printed(compare(run_of(estimated(9)), run))
+
+
+def test_it_fits_a_terminal_and_gives_a_reason_once():
+    shapes = [f"bfloat16[{rows}, 7168], float16[{rows}, 7168], bfloat16[7168], 1e-06" for rows in (97, 4096)]
+    a, b = (run_of(call, call, shapes=shapes) for call in (estimated(11), estimated(21, busy=10)))
+    text = printed(compare(a, b))
+    assert max(len(line) for line in text.splitlines() if line.startswith("    ")) <= 110
+    assert text.count("all    In B, the pipes overlap less.") == text.count("overlap less") == 1
+
+
+def test_it_names_the_starting_state():
+    run = run_of(estimated(5, start="cleared"))
+    assert "not measured, from a cleared L2" in printed(compare(run, run))
+    assert "not measured" not in printed(compare(run_of(measured(5)), run_of(measured(5))))

@@ -82,3 +82,8 @@ def test_the_present_values_stay_among_equals():
 
 def test_a_sweep_without_a_winner_fails():
     assert [ranked(failed(), failed(source=source)).exit_code for source in ("kernel", "infra")] == [1, 3]
+
+
+def test_it_names_the_starting_state():
+    tuning = ranked(run_of(estimated(5, start="cleared")))
+    assert (tuning.start, "not measured, from a cleared L2" in printed(tuning)) == ("cleared", True)
