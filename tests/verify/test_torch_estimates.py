@@ -1,12 +1,14 @@
 """What a run on the emulator charges for work beside the task's kernels, and for the reference."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from support import add_settings, line_of, use_cases
 
 from orchestrator import Options, build_and_verify
+from orchestrator.emulator.estimates.replay import Replayer
 from orchestrator.profiling.readers import read_recording
 
 RECORDED = "'ASCEND_EMULATOR_LAUNCH_LOG' in __import__('os').environ"
@@ -142,6 +144,14 @@ def test_reference_that_cannot_be_costed_keeps_the_verdict(profiled, accuracy):
     assert "outside torch (reference.py:" in run.cases[0].ref_profile.no_estimate
     assert run.metrics.estimated_latency_us
     assert run.metrics.estimated_speedup_vs_ref is None
+
+
+def test_failure_of_the_timing_model_keeps_the_verdict(profiled, monkeypatch):
+    start = Replayer.__init__
+    monkeypatch.setattr(Replayer, "__init__", lambda self, _: start(self, Path(shutil.which("false"))))
+    run = profiled()
+    assert (run.outcome, run.metrics.estimated_latency_us) == ("ok", None)
+    assert "could not be replayed. The timing model" in run.cases[0].profile.no_estimate
 
 
 def test_no_trace_outlives_a_worker_that_dies(profiled):

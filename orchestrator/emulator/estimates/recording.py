@@ -1,5 +1,6 @@
 """Replaces the traces in a recording of the emulator by their estimates, and costs its torch operators."""
 
+import contextlib
 import itertools
 import shutil
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from orchestrator.emulator.estimates.costs import Costs
 from orchestrator.emulator.estimates.launches import ReplayedLaunch
 from orchestrator.emulator.estimates.losses import LoggedWork
 from orchestrator.emulator.estimates.operators import CostedOperator, OperatorCosts
-from orchestrator.emulator.estimates.replay import Replay, Replayer
+from orchestrator.emulator.estimates.replay import NO_CALL, Answer, Replay, Replayer
 from orchestrator.emulator.estimates.savings import add_savings
+from orchestrator.model.errors import InfraError
 from orchestrator.model.estimate import ESTIMATES_NAME, LAUNCH_LOG_NAME, TRACES_NAME, Start
 from orchestrator.model.operator_calls import OPERATORS_NAME, OperatorCall
 
@@ -50,7 +52,8 @@ class Estimator:
                 if isinstance(launch, ReplayedLaunch) and isinstance(logged, _Logged)
             ]
             call_us = sum(each.estimate.latency_us for each in estimates if each.estimate)
-            add_savings(self.replayer, launches, call_us)
+            with contextlib.suppress(InfraError):  # The estimates stand without their advice.
+                add_savings(self.replayer, launches, call_us)
         finally:
             shutil.rmtree(folder / TRACES_NAME, ignore_errors=True)
         (folder / ESTIMATES_NAME).write_bytes(msgspec.json.Encoder().encode_lines(estimates))
@@ -68,7 +71,7 @@ class Estimator:
             other_bytes=round(working_set.distinct_bytes(self.costs, operators)),
             most_bars=max(_MOST_BARS // max(len(traces), 1), _LEAST_BARS_OF_A_LAUNCH),
         )
-        answers = iter(self.replayer.run(replay) if traces else ())
+        answers = iter(self._answers(replay) if traces else ())
         steps = [
             each.distinct_read_bytes + each.distinct_write_bytes if isinstance(each, _Logged) else each
             for each in work
@@ -89,6 +92,14 @@ class Estimator:
             )
             for index, (each, (missed, written_back)) in enumerate(zip(work, traffic, strict=True))
         ]
+
+    def _answers(self, replay: Replay) -> list[Answer]:
+        """A failure of the model costs the estimate, and never the verdict."""
+        try:
+            return self.replayer.run(replay)
+        except InfraError as error:
+            reason = f"it could not be replayed. {error.message.strip().removesuffix('.')}"
+            return [Answer(b"", [], reason.encode(), NO_CALL)] * len(replay.traces)
 
 
 def _work_in(folder: Path, least_launches: int) -> list[_Logged | OperatorCall]:

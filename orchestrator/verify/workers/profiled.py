@@ -19,6 +19,8 @@ from orchestrator.verify.workers.variants import load_inputs
 
 _CHECKED_AT_RANDOM = 3
 _FIRST_FRESH_VARIANT = 2
+_TRACED_SLOWDOWN = 2
+"""A call that was verified in time must not run out of it for being traced."""
 
 
 def record_profile(job: VerifyJob, channel: Channel) -> None:
@@ -33,7 +35,7 @@ def record_profile(job: VerifyJob, channel: Channel) -> None:
         folder = Path(job.profile_dir, str(case))
         calls = _Calls(session, case, collector, folder)
         # A device's profiler needs time beyond the calls, to export what it recorded.
-        seconds = job.timeout + SETUP_SECONDS if is_timed else job.timeout * (1 + plan.warmup)
+        seconds = job.timeout + SETUP_SECONDS if is_timed else job.timeout * (_TRACED_SLOWDOWN + plan.warmup)
         channel.send(Began(f"running {session.name}", seconds, case))
         try:
             folder.mkdir(parents=True)
