@@ -82,9 +82,10 @@ class Event(msgspec.Struct, array_like=True, frozen=True):
     holds_scalar: int
     """Whether the scalar pipe waits for it to finish."""
     footprints: list[Footprint]
+    """An atomic store reads its range of GM, and then writes it."""
     times: int = 1
-    """Between two events of other pipes, all the scalar work of one call is one event, done this often. Its
-    footprints in the core's own memory give only the first place, and the number of accesses as `pieces`.
+    """Between two events of other pipes, the scalar work of one call is joined into events done this often.
+    Footprints in the core's own memory give only the first place, and the number of accesses as `pieces`.
     A copy stands for this many, each of which waits for the last."""
     float_instructions: int = 0
     divisions: int = 0

@@ -1,6 +1,7 @@
 """Launches kernels under `orchestrate exec`, and records each in a folder of its own inside the one given."""
 
 import os
+import resource
 import sys
 from pathlib import Path
 
@@ -62,6 +63,14 @@ def every_other_lane(x, indexes, out, i, n):
 
 def added_atomically(x, indexes, out, i, n):
     tl.atomic_add(out + i, tl.load(x + i) * 2)
+
+
+def added_at_one_place(x, indexes, out, i, n):
+    tl.atomic_add(out + tl.zeros_like(i), tl.load(x + i))
+
+
+def backwards(x, indexes, out, i, n):
+    tl.store(out + i, 2 * tl.load(x + n - 1 - i))
 
 
 def in_float64(x, indexes, out, i, n):
@@ -145,7 +154,7 @@ def record(name, kernel, programs, *arguments, **options):
 x, out, indexes = torch.ones(2 * SIZE).npu(), torch.zeros(SIZE).npu(), torch.arange(SIZE).int().npu()
 for body in (
     *(doubled, wide_offsets, in_place, read_twice, strided, gathered, scattered, gathered_rows),
-    *(every_other_lane, added_atomically, in_float64),
+    *(every_other_lane, added_atomically, added_at_one_place, backwards, in_float64),
 ):
     record(body.__name__, tiled, CORES, x, indexes, out, SIZE, triton.jit(body), TILE)
 plain = x, indexes, out, SIZE, triton.jit(doubled)
@@ -164,4 +173,8 @@ for name, matrix, programs, adds_afterwards in (
     ("many_products", x, CORES, False),
 ):
     record(name, product, programs, matrix, matrix, out, 512, 64, adds_afterwards)
+limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
+record("no_room", tiled, CORES, *plain, TILE)
+resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 record("locked", locked, 2, torch.zeros(1).int().npu(), out)

@@ -26,7 +26,9 @@ Transfer GlobalMemory::Copy(const Event& event, int core, double start) {
   if (first == nullptr) return {start + costs_.least_copy_cycles, 0};
   hbm_bytes_ += missed + written_back;
 
-  const double rate = first->writes ? costs_.store_rate : costs_.load_rate;
+  // An atomic store also reads.
+  const bool is_store = event.pipe != kMte2;
+  const double rate = is_store ? costs_.store_rate : costs_.load_rate;
   const double streaming = std::max(0.0, bytes - missed) / rate + missed / costs_.miss_rate;
   const double alone = std::max({costs_.least_copy_cycles, bursts * costs_.burst_cycles, streaming});
   // Cores that ask for the same addresses at the same time queue up.
@@ -38,7 +40,7 @@ Transfer GlobalMemory::Copy(const Event& event, int core, double start) {
   const double sent_at = std::max({start + alone, to_l2_.Book(start, crowding * bytes / costs_.l2_rate),
                                    to_hbm_.Book(start, crowding * hbm_cycles)});
   last = {first->allocation, first->offset, core, sent_at};
-  if (first->writes) return {sent_at, costs_.store_latency_cycles};
+  if (is_store) return {sent_at, costs_.store_latency_cycles};
   return {sent_at, costs_.load_latency_cycles + (missed > 0 ? costs_.miss_latency_cycles : 0)};
 }
 

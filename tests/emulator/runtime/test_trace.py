@@ -98,6 +98,11 @@ def test_each_wait_names_its_signals(events):
     assert signals_of(at_line(events, 20)[-1]) == [(20, 0), (20, 1)]
 
 
+def test_barrier_inside_another_call_keeps_that_calls_name(events):
+    barriers = [c.api for c, e in events if (e.block, e.kind, e.pipe) == (0, Kind.BARRIER, Pipe.ALL)]
+    assert barriers == [b"SyncAll", b"~TPipe", b"end of block"]
+
+
 def test_waits_that_the_compiler_adds_are_there(events):
     waits = [at_line(events, line)[0].implied_waits for line in (14, 15, 16, 17)]
     assert waits == [0, 1 << Pipe.V, 1 << Pipe.V, 0]
@@ -161,6 +166,42 @@ def test_scalar_loop_becomes_one_event_for_each_call(others):
     (reads,) = [event for event in at_line(others(), 11) if event.footprints and event.times > 1]
     assert reads.times >= 999
     assert sorted((f.space, f.stride) for f in reads.footprints) == [(Space.GM, 8), (Space.UB, 0)]
+
+
+MOVES = """#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __vector__ void moves(GM_ADDR input, GM_ADDR output) {
+  auto* in = reinterpret_cast<__gm__ float*>(input);
+  __builtin_memcpy(output, input, 4000);
+  float sum = 0;
+  for (int i = 0; i < 16384; i += 2) {
+    sum += in[i];
+    sum += in[i + 1];
+  }
+  GlobalTensor<float> out;
+  out.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(output) + 1024);
+  LocalTensor<float> x(TPosition::VECCALC, 0, 64);
+  Duplicate(x, sum, 64);
+  PipeBarrier<PIPE_ALL>();
+  SetAtomicAdd<float>();
+  DataCopy(out, x, 64);
+  SetAtomicNone();
+}
+"""
+
+
+def test_no_way_of_moving_data_is_free_or_charged_twice(tmp_path, monkeypatch):
+    monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path))
+    done = run_kernel(MOVES, "moves", torch.ones(16384), torch.zeros(2048))
+    assert done.findings == []
+    events = list(read_trace(tmp_path / done.launch["trace"])[1])
+    in_gm = [(call.line, f) for call, event in events for f in event.footprints if f.space == Space.GM]
+    assert [(f.writes, f.bytes, f.pieces) for line, f in in_gm if line == 5] == [(0, 8, 500), (1, 8, 500)]
+    assert [(f.writes, f.bytes) for line, f in in_gm if line == 17] == [(0, 256), (1, 256)]
+    # The loop's two lines take turns, so the second finds what the first has brought into the cache.
+    sweeps = [f for line, f in in_gm if line in (8, 9)]
+    assert sum(f.pieces for f in sweeps) == 16384
+    assert max(f.pieces * f.stride for f in sweeps) <= 8192
 
 
 def test_floats_and_divisions_are_counted_among_scalar_work(others):

@@ -38,7 +38,8 @@ def test_kernels_rank_as_their_instructions_do(launches):
         "doubled strided gathered scattered",
         "doubled gathered_rows gathered",
         "doubled every_other_lane",
-        "doubled added_atomically",
+        "doubled added_atomically added_at_one_place",
+        "doubled backwards",
         "unchanged narrow_sum wide_sum",
         "unchanged chosen wide_sum",
         "unchanged centred scanned",
@@ -69,6 +70,7 @@ def test_kernels_rank_as_their_instructions_do(launches):
 
     assert "float64" in launches["in_float64"].estimate.no_estimate
     assert "wait for each other" in launches["locked"].estimate.no_estimate
+    assert "its trace is damaged" in launches["no_room"].estimate.no_estimate
 
     # The bursts of each line, from which advice is worked out.
     loads = {name: launch.work.lines[0] for name, launch in launches.items()}
@@ -98,6 +100,6 @@ def test_a_kernel_that_fits_only_without_multibuffering_is_estimated_so(compiler
     """
     (run,) = build_and_verify(task := make_task(body, launch), Options(arch=CHIP)).runs
     assert any(kernel.lost_multibuffering for kernel in run.kernels)
-    (log,) = task.rglob("launches.jsonl")
+    (log,) = task.rglob("kernel/*/launches.jsonl")
     lost, asked = (each.estimate.estimate for each in read_recording(log.parent).read_launches())
     assert lost.latency_us == asked.latency_us

@@ -231,6 +231,13 @@ def test_l2_keeps_what_fits_and_none_of_what_is_larger(replayer, traced):
     assert from_hbm(MIB, bypass=1) == [MIB]
 
 
+def test_atomic_store_fetches_the_lines_that_a_plain_one_replaces(replayer, traced):
+    atomic = step("store", Pipe.MTE3, gm(0, 16384), gm(0, 16384, writes=1))
+    plain, added = replayer.run(Replay(COSTS, [traced([store(0, 16384)]), traced([atomic])], "cleared"))
+    assert (plain.hbm_bytes, added.hbm_bytes) == (0, 16384)
+    assert added.cycles == plain.cycles + 16384 / 32
+
+
 def test_stores_reach_hbm_only_when_l2_drops_them(replayer, traced):
     def to_hbm(size):
         trace = traced([store(at, 16384) for at in range(0, size, 16384)])

@@ -74,6 +74,7 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   counters_.CountGm(bytes);
   core.launch.gm_written.Assign(range, {});
   access_.atomic = access_.pipe != PIPE_S && core.atomic.operation != AtomicOperation::kNone;
+  if (access_.atomic) Touch(tensor, allocation, false, range);
   Touch(tensor, allocation, true, range);
   core.order.Write(access_, Space::kGm, range, data);
   core.polls.ReportSuspected();

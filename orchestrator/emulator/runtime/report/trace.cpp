@@ -21,13 +21,17 @@ constexpr uint64_t kMostBytes = uint64_t{4} << 30;
 // An instruction takes turns between its operands, and has no more than this.
 constexpr size_t kMostOperands = 36;
 constexpr size_t kMostFootprintsInRun = 256;
+constexpr int64_t kWordBytes = 8;
+constexpr int64_t kScalarLineBytes = 64;
+constexpr int64_t kLongestSweepBytes = 4 << 10;
+constexpr int64_t kTurnsBetweenChecks = 128;
 
 const char* FileOf(const Site& site) { return site.file != nullptr ? site.file : ""; }
 
 // Makes `piece` the next of the evenly spaced pieces of `earlier`, if it is.
 bool Continue(Footprint& earlier, const Footprint& piece) {
   const int64_t distance = piece.offset - earlier.offset;
-  if (piece.bytes != earlier.bytes) return false;
+  if (piece.bytes != earlier.bytes || piece.pieces != 1) return false;
   if (earlier.pieces == 1) earlier.stride = distance;
   if (distance != earlier.pieces * earlier.stride) return false;
   ++earlier.pieces;
@@ -40,7 +44,22 @@ void CountLocalAccess(EventRecord& sum, const Footprint& piece) {
     return each.space == piece.space && each.writes == piece.writes;
   });
   if (earlier == sum.footprints.end()) return sum.footprints.push_back(piece);
-  ++earlier->pieces;
+  earlier->pieces += piece.pieces;
+}
+
+// The scalar unit moves a struct, or the range of a memcpy, a word at a time.
+Footprint InWords(Footprint piece) {
+  if (piece.bytes <= kWordBytes) return piece;
+  piece.pieces = (piece.bytes + kWordBytes - 1) / kWordBytes;
+  piece.bytes = piece.stride = kWordBytes;
+  return piece;
+}
+
+// The calls of a run are replayed one after another. If one swept through more than the core's cache holds,
+// the next would miss the lines that it shares with it in the loop.
+bool IsLongSweep(const Footprint& part) {
+  const int64_t step = std::abs(part.stride);
+  return part.space == Space::kGm && step < kScalarLineBytes && part.pieces * step > kLongestSweepBytes;
 }
 
 }  // namespace
@@ -114,9 +133,13 @@ void Trace::AddToScalarRun(uint64_t call, const EventRecord& event) {
   sum.amount += event.amount;
   sum.slow += event.slow;
   sum.implied_waits |= event.implied_waits;
-  for (const Footprint& piece : event.footprints) {
+  for (const Footprint& access : event.footprints) {
+    const Footprint piece = InWords(access);
     piece.space == Space::kGm ? sum.Touch(piece) : CountLocalAccess(sum, piece);
   }
+  if (sum.times % kTurnsBetweenChecks == 0 &&
+      std::any_of(sum.footprints.begin(), sum.footprints.end(), IsLongSweep))
+    EndScalarRun();
 }
 
 void Trace::EndScalarRun() {

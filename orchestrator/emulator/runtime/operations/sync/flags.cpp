@@ -1,6 +1,7 @@
 #include "operations/sync/flags.h"
 
 #include <algorithm>
+#include <string_view>
 
 #include "machine/event.h"
 #include "machine/scheduler.h"
@@ -40,8 +41,11 @@ void AwaitSignal(const Call& call, pipe_t pipe, const Signal& signal) {
 }
 
 void Barrier(const Call& call, pipe_t pipe) {
-  // An estimate names it apart, since it costs far more than the barrier of one pipe.
-  const Call named{pipe == PIPE_ALL ? "PipeBarrier<PIPE_ALL>" : call.api, call.site};
+  // An estimate names it apart, since it costs far more than the barrier of one pipe. One that is part of
+  // another call, such as SyncAll, keeps that call's name: the kernel cannot narrow it.
+  const std::string_view api = call.api;
+  const bool is_widest = pipe == PIPE_ALL && (api == "PipeBarrier" || api == "pipe_barrier");
+  const Call named{is_widest ? "PipeBarrier<PIPE_ALL>" : call.api, call.site};
   const Event event(named, pipe, EventKind::kBarrier);
   event.core.order.Barrier(pipe, event.tick);
 }

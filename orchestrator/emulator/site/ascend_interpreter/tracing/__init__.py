@@ -34,7 +34,7 @@ _launches = itertools.count(1)
 def tracing(folder: str, kernel: str, programs: int, given: Mapping[str, Any]) -> Iterator[dict[str, object]]:
     """Gives what the launch log is to say of it, which is filled in at the end."""
     path = Path(folder) / f"{os.getpid()}-triton-{next(_launches):08}.trace"
-    with path.open("wb") as file:
+    with path.open("wb", buffering=0) as file:
         recorder = Recorder(file, kernel, programs, is_multibuffered=bool(given.get("multibuffer", True)))
         operations, said = Operations(recorder, Allocations(given.values())), dict[str, object]()
         with _observing(operations):

@@ -1,5 +1,6 @@
 """Writes each program's instructions, with the waits that the compiler puts between pipes."""
 
+import contextlib
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -76,6 +77,7 @@ class Recorder:
         self._calls: dict[tuple[str, str, int], int] = {}
         self._new_calls: list[Call] = []
         self._links = 0
+        self._is_lost = False
         self.uses_cubes = False
         self._write_header()
 
@@ -186,9 +188,20 @@ class Recorder:
         return Spot(running.code.co_filename, running.code.co_firstlineno)
 
     def _write_frame(self, program: Program) -> None:
-        self._file.write(framed((self._new_calls, program.events)))
+        self._write((self._new_calls, program.events))
         self._new_calls, program.events = [], []
 
     def _write_header(self) -> None:
         cores = chip().cube_cores if self.uses_cubes else chip().vector_cores
-        self._file.write(framed(Launch(self._kernel.encode(), chip().soc.encode(), self._count, cores)))
+        self._write(Launch(self._kernel.encode(), chip().soc.encode(), self._count, cores))
+
+    def _write(self, frame: object) -> None:
+        """Want of room costs only the estimate, and the rest of the run needs what the trace took."""
+        if self._is_lost:
+            return
+        packed = framed(frame)
+        with contextlib.suppress(OSError):
+            if self._file.write(packed) == len(packed):
+                return
+        self._is_lost = True
+        self._file.truncate(0)

@@ -18,6 +18,8 @@ from .transfers import Transfers
 
 Observer = Callable[..., None]
 """Takes the result of an operation, and its operands."""
+_Lowering = Callable[[tuple[int, ...], str, int], Steps]
+"""Takes the input's shape and type, and the interpreter's operations for each element."""
 
 _KEEP_STEPS = ("add", "sub", "addptr", "int_cast")
 _MOVES = {
@@ -48,6 +50,7 @@ class Operations:
             "trans": self._transpose,
             "histogram": self._histogram,
             "dot": self._dot,
+            "reduction, scan or sort": self._charge_as_one,
             "masked_load": transfers.load,
             "masked_store": transfers.store,
             "unpadded": lambda _: setattr(transfers, "pads", False),
@@ -107,13 +110,7 @@ class Operations:
             perform, [block], lambda shape, dtype, _: lowering.sort(math.prod(shape), shape[-1], dtype)
         )
 
-    def _as_one(
-        self,
-        perform: Callable[[], Any],
-        inputs: Sequence[Any],
-        steps: Callable[[tuple[int, ...], str, int], Steps],
-    ) -> Any:
-        """`steps` takes the input's shape and type, and the interpreter's operations for each element."""
+    def _as_one(self, perform: Callable[[], Any], inputs: Sequence[Any], steps: _Lowering) -> Any:
         if self._inner_operations is not None:
             return perform()
         self._inner_operations = 0
@@ -121,17 +118,20 @@ class Operations:
             results, operations = perform(), self._inner_operations
         finally:
             self._inner_operations = None
+        self.observer("reduction, scan or sort")(results, inputs, steps, operations)
+        return results
+
+    def _charge_as_one(self, results: Any, inputs: Sequence[Any], steps: _Lowering, operations: int) -> None:
         tensors, data = [results] if isinstance(results, tl.tensor) else results, inputs[0].handle.data
         operands = _works(*(each.handle for each in inputs))
         chosen = steps(data.shape, inputs[0].dtype.name, math.ceil(operations / data.size))
         if not (operands and chosen):
-            return results
+            return
         spot, is_scalar = self._recorder.here(), not tensors[0].shape
         work = Work(spot, chosen, operands, tensors[0].handle.data.nbytes)
         self._worker.do(work, spot, holds_scalar=is_scalar)
         for each in () if is_scalar else tensors:
             set_irregular(each.handle, work)
-        return results
 
     def _elementwise(self, name: str, result: Any, *given: Any) -> None:
         handles = [each for each in given if type(each) is Handle]

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy
+from msgspec.structs import replace
 
 from orchestrator.emulator.trace import Footprint, Pipe, Space
 
@@ -70,8 +71,7 @@ class Transfers:
         if not is_in_the_copy or len(operands) > 1:
             step = lowering.vector("Select", value.data.size, value.data.itemsize, 2)
             needs = [self._recorder.issue(spot, step.api, step.pipe, step.footprints, needs, step.amount)]
-        # L2 reads each line before it writes it.
-        self._access(spot, "an atomic", pointers, box, True, needs, passes=2)
+        self._access(spot, "an atomic", pointers, box, True, needs, is_atomic=True)
 
     def _access(
         self,
@@ -81,7 +81,7 @@ class Transfers:
         box: Array,
         writes: bool,
         needs: list[Issued],
-        passes: int = 1,
+        is_atomic: bool = False,
     ) -> Issued:
         recorder, width = self._recorder, max(1, pointers.get_element_ty().primitive_bitwidth // 8)
         pipe = Pipe.MTE3 if writes else Pipe.S if pointers.data.size == 1 else Pipe.MTE2
@@ -114,7 +114,12 @@ class Transfers:
         ]
         self._count(api, spot, parts)
         times = math.prod(box.shape[:looped]) if writes else 1
-        issued = recorder.issue(spot, api, pipe, in_ub + parts * passes, needs, times=times)
+        old = []
+        if is_atomic:
+            old = [replace(part, writes=0) for part in parts]
+            # Lanes that share an address each need a copy of their own.
+            times *= max(1, box.size * width // sum(part.pieces * part.bytes for part in parts))
+        issued = recorder.issue(spot, api, pipe, in_ub + old + parts, needs, times=times)
         if writes:
             stored[pointers.region] = issued
         return issued
@@ -171,14 +176,16 @@ def _box(pointers: Any, mask: Any) -> Array:
 
 def _bursts(box: Array, looped: int, width: int) -> list[Series]:
     origin = (0,) * box.ndim
-    first, lowest, axes = box.item(origin), 0, []
+    first, lowest, axes, backwards = box.item(origin), 0, [], set()
     for axis in range(looped, box.ndim):
         if box.shape[axis] > 1 and (step := box.item((*origin[:axis], 1, *origin[axis + 1 :])) - first):
             axes.append((abs(step), box.shape[axis]))
-            lowest += min(step, 0) * (box.shape[axis] - 1)
+            if step < 0:
+                lowest += step * (box.shape[axis] - 1)
+                backwards.add(-step)
     axes.sort(reverse=True)
     length = width
-    while axes and axes[-1][0] == length:
+    while axes and axes[-1][0] == length and length not in backwards:  # A burst only runs forwards.
         length *= axes.pop()[1]
     stride, pieces = axes.pop() if axes else (0, 1)
     while axes and axes[-1][0] == stride * pieces:
