@@ -100,7 +100,7 @@ def _failure(label: str, run: Run) -> str:
     if errors and all(error.kind == "probe_failed" for error in errors):
         text += (
             f"\n{label} passes its own cases. To compare on those, "
- "put `probe_seconds: 0` under `orchestrate:` in its task.yaml.")
+            "put `probe_seconds: 0` under `orchestrate:` in its task.yaml."
         )
     return text
 
