@@ -1,6 +1,7 @@
 """`orchestrate compare`: each side is run or read, and then the two results are compared."""
 
 import contextlib
+import json
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +16,12 @@ from orchestrator.model.options import Options, layered, with_environment
 from orchestrator.model.results import SCHEMA_VERSION, Result, estimates_of
 from orchestrator.model.tuning import VersionComparison
 from orchestrator.pipeline.output_folder import DEFAULT_NAME
-from orchestrator.system.files import decode_text, is_file, printable, read_source, user_path
+from orchestrator.system.files import is_file, printable, read_source, user_path
 from orchestrator.system.locks import locked
 from orchestrator.task.batch import load_tasks
 from orchestrator.task.model import Task
 from orchestrator.task.workspace import workspace_root
-from orchestrator.tuning.comparing import compare_runs, overall
+from orchestrator.tuning.comparing import PROBE_FAILED, compare_runs, overall
 
 Version = str | Path | Result
 
@@ -85,11 +86,9 @@ def _load(version: Version, asked: Options) -> Result | list[Task]:
 
 
 def _read_result(path: Path) -> Result:
-    content = read_source(path)
     try:
-        # A shell that redirects --json may have written a mark, or UTF-16.
-        text = content if content.startswith(b"{") and b"\0" not in content[:2] else decode_text(content)
-        result = msgspec.json.decode(text.lstrip("\ufeff") if isinstance(text, str) else text, type=Result)
+        # json takes the mark, or the UTF-16, that a shell may have given the output of --json.
+        result = msgspec.convert(json.loads(read_source(path)), Result)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a result of ours: {error}.", _RESULT_HINT) from error
     if result.schema_version > SCHEMA_VERSION:
@@ -104,4 +103,6 @@ def _run(label: str, tasks: list[Task], asked: Options, listener: Listener | Non
     out = Path(asked.out, label) if asked.out else workspace_root(tasks[0], f"compared-{label}")
     noting(listener)(f"{label.upper()} is {printable(tasks[0].directory)}")
     with contextlib.nullcontext() if asked.out else locked(out, "this task's comparison", noting(listener)):
-        return run_loaded(tasks, MAIN_STAGES, replace(asked, out=out), listener)
+        return run_loaded(
+            tasks, MAIN_STAGES, replace(asked, out=out), listener, goes_on_after=(PROBE_FAILED,)
+        )

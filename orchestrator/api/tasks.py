@@ -96,6 +96,7 @@ def run_loaded(
     listener: Listener | None = None,
     delivery: Delivery | None = None,
     home: Path | None = None,
+    goes_on_after: tuple[str, ...] = (),
 ) -> Result:
     listener, delivery = listener or (lambda event: None), delivery or Delivery()
     check_usage(tasks, stages, asked, delivery)
@@ -112,6 +113,8 @@ def run_loaded(
         job_for(task, label, stages, asked, delivery, out)
         for task, label in zip(tasks, _labels(tasks), strict=True)
     ]
+    for job in jobs:
+        job.goes_on_after = goes_on_after
     if is_elsewhere or (len(jobs) > 1 and not only_lints):
         from orchestrator.executors.batch import run_batch
 

@@ -30,6 +30,7 @@ class Recorder:
         levels: Mapping[str, str],
         listener: Listener,
         cann: str | None = None,
+        goes_on_after: Sequence[str] = (),
     ) -> None:
         """`levels` says for some kinds of warning whether they are errors, or ignored."""
         self.run = run
@@ -37,6 +38,7 @@ class Recorder:
         self._strict = strict
         self._levels = levels
         self._cann = cann
+        self._goes_on_after = goes_on_after
         self._listener = listener
         self._label = f"{run.name} {run.arch or ''}".strip()
         self._stage = ""
@@ -45,7 +47,8 @@ class Recorder:
 
     def stage(self, name: str, work: Callable[[], Iterable[Finding]]) -> None:
         """Does the work, unless the run does not include this stage or an earlier one has failed."""
-        if name not in self.run.stages or self.errors():
+        earlier = self.errors()
+        if name not in self.run.stages or any(error.kind not in self._goes_on_after for error in earlier):
             return
         self._stage = name
         self._listener(Event(self._label, name, "started"))
@@ -63,7 +66,9 @@ class Recorder:
         if name != "lint":  # It writes nothing.
             self._blame_a_full_disk()
         seconds = round(time.perf_counter() - start, 3)
-        status: Status = "failed" if self.errors() else "skipped" if name in self._skipped else "passed"
+        status: Status = (
+            "failed" if self.errors() != earlier else "skipped" if name in self._skipped else "passed"
+        )
         self.run.stages[name] = Stage(status=status, seconds=seconds)
         self._listener(Event(self._label, name, status, seconds=seconds))
 

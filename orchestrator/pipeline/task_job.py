@@ -47,6 +47,8 @@ class TaskJob(Job, kw_only=True):
     """Like those of the pin, they can be found only where the user's files are."""
     stops_at_the_device: bool = False
     """For a scheduler that hands out a card only once the build is done."""
+    goes_on_after: tuple[str, ...] = ()
+    """Kinds of error that fail a run without ending it."""
 
     @property
     def runs_kernels(self) -> bool:
@@ -80,9 +82,8 @@ def run_versions(
     def recorder(run: Run, folder: Path) -> Recorder:
         run.judged_against, run.pinned = digest, job.pinned
         options = job.all_options
-        return Recorder(
-            run, job.stages, folder, bool(options.strict), task.checks.warnings, listener, options.cann
-        )
+        strict, levels = bool(options.strict), task.checks.warnings
+        return Recorder(run, job.stages, folder, strict, levels, listener, options.cann, job.goes_on_after)
 
     if job.stages == ("lint",):
         record = recorder(_new_run(task, None, None), out.path)

@@ -11,6 +11,8 @@ from orchestrator.model.results import Case, Run, estimates_of
 from orchestrator.model.tuning import CaseComparison, CaseTime, Faster, RunComparison, Side, is_tie
 from orchestrator.tuning.causes import differences_of, main_cause
 
+PROBE_FAILED = "probe_failed"
+
 T = TypeVar("T")
 
 
@@ -33,7 +35,7 @@ def overall(verdicts: Iterable[str | None]) -> Faster | Literal["mixed"] | None:
 def describe_error(error: Finding | None) -> str:
     if error is None:
         return "its result does not say why"
-    first = " ".join(error.message.split("\n")[: 2 if error.kind == "probe_failed" else 1])
+    first = " ".join(error.message.split("\n")[: 2 if error.kind == PROBE_FAILED else 1])
     return f"{error.kind}{f' at {error.location}' if error.location else ''}: {first}"
 
 
@@ -59,7 +61,8 @@ def _compare(a: Run | None, b: Run | None) -> RunComparison:
     if a is None or b is None:
         result.verdict = f"Not compared: only {'A' if a else 'B'} has this run."
         return result
-    if failures := [_failure(label, run) for label, run in (("A", a), ("B", b)) if run.outcome != "ok"]:
+    failures = [_failure(label, run) for label, run in (("A", a), ("B", b)) if run.outcome != "ok"]
+    if not (_has_times(a) and _has_times(b)):
         result.verdict = "\n".join(["Not compared: only a version that passes has a time.", *failures])
         return result
     if untimed := [label for label, run in (("A", a), ("B", b)) if not any(c.profile for c in run.cases)]:
@@ -80,7 +83,7 @@ def _compare(a: Run | None, b: Run | None) -> RunComparison:
     result.start = estimates_of(a)[0].start if result.time_source == "estimate" else None
     result.faster = overall(case.faster for case in compared)
     result.ratio = round(geometric_mean(case.ratio or 1 for case in compared), 4)
-    result.verdict = _verdict(result)
+    result.verdict = "\n".join([_verdict(result), *failures])
     return result
 
 
@@ -95,14 +98,18 @@ def _side(run: Run | None) -> Side | None:
 
 def _failure(label: str, run: Run) -> str:
     what = "failed" if run.outcome == "kernel_fail" else "has no verdict"
-    errors = errors_in(run.findings)
-    text = f"{label} {what}: {describe_error(next(iter(errors), None))}"
-    if errors and all(error.kind == "probe_failed" for error in errors):
-        text += (
-            f"\n{label} passes its own cases. To compare on those, "
-            "put `probe_seconds: 0` under `orchestrate:` in its task.yaml."
-        )
-    return text
+    if _fails_only_probes(run):
+        what = "passes its own cases, but failed"
+    return f"{label} {what}: {describe_error(next(iter(errors_in(run.findings)), None))}"
+
+
+def _fails_only_probes(run: Run) -> bool:
+    return {error.kind for error in errors_in(run.findings)} == {PROBE_FAILED}
+
+
+def _has_times(run: Run) -> bool:
+    """A shape that the task does not list takes nothing from the times of those that it does."""
+    return run.outcome == "ok" or (_fails_only_probes(run) and any(case.profile for case in run.cases))
 
 
 def _other_hardware(a: Run, b: Run) -> str | None:

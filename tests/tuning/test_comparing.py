@@ -144,11 +144,13 @@ def test_a_recording_is_sent_to_profile_report(tmp_path):
         compare_versions(tmp_path, tmp_path)
 
 
-def test_a_side_that_fails_only_a_probe_is_told_how_to_compare():
+def test_a_side_that_fails_only_a_probe_is_compared_and_still_fails():
     run = failed(estimated(2))
-    assert "probe_seconds" not in printed(compare(run_of(estimated(9)), run))
+    assert compare(run_of(estimated(9)), run).faster is None
     run.findings = [Finding(kind="probe_failed", message="Too long.")]
-    assert "B passes its own cases" in printed(compare(run_of(estimated(9)), run))
+    comparison = compare(run_of(estimated(9)), run)
+    assert (comparison.faster, comparison.exit_code) == ("b", 1)
+    assert "B passes its own cases, but failed: probe_failed: Too long." in printed(comparison)
 
 
 def test_it_fits_a_terminal_and_gives_a_reason_once():
