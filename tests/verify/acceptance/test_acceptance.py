@@ -30,7 +30,7 @@ def statuses(run):
 def records(monkeypatch, tmp_path):
     """Gives the line with which a model's constructor sets the kernels that each call is recorded with."""
     real = EmulatorTarget.environment
-    as_npu = {"collector": "torch-npu-profiler", "kernel_watch": "operators"}
+    as_npu = {"collector": "torch-npu-profiler", "kernel_watch": "operators", "replay_program": None}
     monkeypatch.setattr(
         EmulatorTarget, "environment", lambda *given: dataclasses.replace(real(*given), **as_npu)
     )
