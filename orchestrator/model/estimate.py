@@ -157,5 +157,4 @@ class Timeline(msgspec.Struct, frozen=True, kw_only=True):
     kernel: str
     core: int
     bars: list[Bar]
-    core_ends_us: list[float]
     latency_us: float

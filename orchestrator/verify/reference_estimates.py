@@ -23,7 +23,7 @@ def estimate_reference(
     except FileNotFoundError:
         no_estimate = "The reference has no estimate, since its operators could not be recorded."
         return CallSummary(status="counted", calls=1, no_estimate=no_estimate)
-    launches = Counter(each.estimate().kernel for each in estimator.estimate(folder))
+    launches = Counter(each.estimate.kernel for each in estimator.estimate(folder))
     summary = summarize_recording(folder, 1)
     summary.status = "counted" if launches else "no_kernel"
     summary.kernels = [KernelSummary(name=name, launches_per_call=count) for name, count in launches.items()]

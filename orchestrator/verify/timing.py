@@ -159,7 +159,7 @@ def _estimate(estimator: Estimator, verifier: Verifier, attempt: Attempt, subjec
         verified = next(call for call in verifier.verified[ran.case].calls if call.purpose == alike)
         launches = estimator.estimate(folder, least_launches=verified.launches or 0)
         latency_us = sum(launch.latency_us for launch in launches)
-        if latency_us > longest_us and all(launch.estimate().estimate for launch in launches):
+        if latency_us > longest_us and all(launch.estimate.estimate for launch in launches):
             longest_us, costliest = latency_us, (folder, launches)
     if costliest is None:
         return None

@@ -31,7 +31,7 @@ def bar(pipe, api, line, start, end, *, is_stall=False, events=1, busy=None, tex
 
 def launch_of(bars, kernel="add", latency_us=None):
     end = latency_us or max(each.end_us for each in bars)
-    return Timeline(kernel=kernel, core=3, bars=bars, core_ends_us=[end], latency_us=end)
+    return Timeline(kernel=kernel, core=3, bars=bars, latency_us=end)
 
 
 def tiles(count, text=ADD_TEXT, file=FILE):

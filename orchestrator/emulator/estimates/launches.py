@@ -1,6 +1,7 @@
 """From the replay of a launch to its estimate and its timeline."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from orchestrator.emulator.estimates.costs import Costs, model_version
@@ -43,12 +44,12 @@ class ReplayedLaunch:
     def latency_us(self) -> float:
         return self.fixed_us + self.replay.costs.microseconds(self.answer.cycles)
 
+    @cached_property
     def estimate(self) -> LaunchEstimate:
         answer, costs = self.answer, self.replay.costs
         if answer.refusal:
             _, file, line = self._place(answer.refused_call)
-            where = f" ({Path(file).name}:{line})" if file else ""
-            reason = f"{self.kernel} has no estimate, since {answer.refusal.decode(errors='replace')}{where}."
+            reason = why_no_estimate(self.kernel, answer.refusal.decode(errors="replace"), file, line)
             return LaunchEstimate(kernel=self.kernel, no_estimate=reason)
         arithmetic = max(
             answer.least_vector_cycles / costs.chip.vector_cores,
@@ -86,7 +87,6 @@ class ReplayedLaunch:
             kernel=self.kernel,
             core=self.answer.drawn_core,
             bars=bars,
-            core_ends_us=[fixed + to_us(end) for end in self.answer.core_ends],
             latency_us=self.latency_us,
         )
 
@@ -108,6 +108,11 @@ class ReplayedLaunch:
             call.file.decode(errors="replace") or None,
             call.line or None,
         )
+
+
+def why_no_estimate(name: str, cause: str, file: str | None, line: int | None) -> str:
+    where = f" ({Path(file).name}:{line})" if file else ""
+    return f"{name} has no estimate, since {cause}{where}."
 
 
 def estimate_of(

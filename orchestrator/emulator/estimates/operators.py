@@ -8,13 +8,12 @@ import csv
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from orchestrator.emulator.estimates.costs import OPERATORS_TABLE, Costs
-from orchestrator.emulator.estimates.launches import PIPE_NAMES, estimate_of
+from orchestrator.emulator.estimates.launches import PIPE_NAMES, estimate_of, why_no_estimate
 from orchestrator.emulator.estimates.limits import least_us
 from orchestrator.emulator.estimates.working_set import held_bytes
 from orchestrator.emulator.trace import Pipe
@@ -45,23 +44,20 @@ class CostedOperator:
 
     @property
     def latency_us(self) -> float:
-        return self._estimate.estimate.latency_us if self._estimate.estimate else 0
-
-    def estimate(self) -> LaunchEstimate:
-        return self._estimate
+        return self.estimate.estimate.latency_us if self.estimate.estimate else 0
 
     def timeline(self) -> Timeline:
         """One bar: what its pipes do when is not known."""
-        return Timeline(kernel=self.call.name, core=0, bars=[], core_ends_us=[], latency_us=self.latency_us)
+        return Timeline(kernel=self.call.name, core=0, bars=[], latency_us=self.latency_us)
 
     @cached_property
-    def _estimate(self) -> LaunchEstimate:
+    def estimate(self) -> LaunchEstimate:
         call, costs = self.call, self.costs
         recipe = _recipe_of(call)
         if call.uncosted or recipe is None:
-            where = f" ({Path(call.file).name}:{call.line})" if call.file else ""
-            reason = f"{call.name} has no estimate, since {call.uncosted or 'the model has no cost for it'}"
-            return LaunchEstimate(kernel=call.name, is_operator=True, no_estimate=f"{reason}{where}.")
+            cause = call.uncosted or "the model has no cost for it"
+            reason = why_no_estimate(call.name, cause, call.file, call.line)
+            return LaunchEstimate(kernel=call.name, is_operator=True, no_estimate=reason)
 
         instructions = self._instructions(recipe)
         busy = self._busy_cycles(instructions)

@@ -123,7 +123,7 @@ class ProgramEstimator:
         (self._single / LAUNCH_LOG_NAME).write_bytes(msgspec.json.encode(logged | {"trace": trace.name}))
         (launch,) = estimator.estimate(self._single)
         assert isinstance(launch, ReplayedLaunch)
-        has_estimate = launch.estimate().estimate is not None
+        has_estimate = launch.estimate.estimate is not None
         if has_estimate and (self._costliest is None or launch.latency_us > self._costliest.latency_us):
             self._costliest = launch
         drawable = launch if has_estimate and self.launches < _MOST_LAUNCHES_DRAWN else None

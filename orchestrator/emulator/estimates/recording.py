@@ -45,7 +45,7 @@ class Estimator:
         try:
             recorded = _work_in(folder, least_launches)
             work = self._costed(recorded, folder / TRACES_NAME)
-            estimates = [each.estimate() for each in work]
+            estimates = [each.estimate for each in work]
             launches = [
                 (launch, logged, estimate)
                 for launch, logged, estimate in zip(work, recorded, estimates, strict=True)

@@ -80,7 +80,7 @@ def add_savings(
             launch, _, estimated = launches[index]
             before, us, places = suspects[index].estimate, loss.most_us, loss.places
             if answers:
-                after = replace(launch, answer=answers[index]).estimate().estimate or before
+                after = replace(launch, answer=answers[index]).estimate.estimate or before
                 us = min(us, loss.share * (before.latency_us - after.latency_us - loss.kept_us))
                 if remedy.find is losses.to_bank_conflicts:
                     places = _sped_up(places, before, after)

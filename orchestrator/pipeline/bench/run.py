@@ -169,7 +169,7 @@ class _Bench:
             return
         with Replayer(program) as replayer:
             work = Estimator(replayer, costs_of(chip), self._start).estimate(self._folder)
-        if work and all(each.estimate().estimate for each in work):
+        if work and all(each.estimate.estimate for each in work):
             write_timeline(self._folder, (each.timeline() for each in work), self._workspace.task_path)
 
     def _run_worker(self, scratch: Path) -> tuple[Recorded | Failure | None, process.Completed]:
