@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "ascendc/cube_tiling.h"
+
 namespace AscendC {
 
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
@@ -35,17 +37,6 @@ struct DeepNormTiling : NormTiling<26> {};
 struct LayerNormTiling : NormTiling<26> {};
 struct RmsNormTiling : NormTiling<12> {};
 
-// Here for the host's code, which embeds it in its own plans. Nothing fills it: see matmul_tiling.h.
-struct TCubeTiling {
-  int32_t usedCoreNum, M, N, Ka, Kb, singleCoreM, singleCoreN, singleCoreK, baseM, baseN, baseK;
-  int32_t depthA1, depthB1, stepM, stepN, isBias, transLength, iterateOrder;
-  int32_t shareMode, shareL1Size, shareL0CSize, shareUbSize, batchM, batchN, singleBatchM, singleBatchN;
-  int32_t stepKa, stepKb, depthAL1CacheUB, depthBL1CacheUB, dbL0A, dbL0B, dbL0C;
-  int32_t ALayoutInfoB, ALayoutInfoS, ALayoutInfoN, ALayoutInfoG, ALayoutInfoD;
-  int32_t BLayoutInfoB, BLayoutInfoS, BLayoutInfoN, BLayoutInfoG, BLayoutInfoD;
-  int32_t CLayoutInfoB, CLayoutInfoS1, CLayoutInfoN, CLayoutInfoG, CLayoutInfoS2, BatchNum, mxTypePara;
-};
-
 }  // namespace tiling
 }  // namespace AscendC
 
@@ -53,7 +44,6 @@ using AscendC::tiling::DeepNormTiling;
 using AscendC::tiling::LayerNormTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
-using AscendC::tiling::TCubeTiling;
 using AscendC::tiling::TopkTiling;
 
 namespace ascemu {
