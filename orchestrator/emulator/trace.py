@@ -1,9 +1,9 @@
 """The events of a launch, which the runtime records when ASCEND_EMULATOR_TRACE_DIR names a folder.
 
 A launch's file is a series of MessagePack frames, each after its length as a 32-bit integer. The first is a
-`Launch`. Each other holds the calls that are new, and then events of one block, so a reader needs one frame
-for each block that it follows. A block's events are in the order in which it issued them, and the last is a
-barrier of all pipes. `timing/` replays them.
+`Launch`. Each other holds the calls that are new, and then events of one core in one block, so a reader needs
+one frame for each core that it follows. A core's events are in the order in which it issued them, and the
+last is a barrier of all pipes. `timing/` replays them.
 """
 
 import enum
@@ -41,6 +41,9 @@ class Launch(msgspec.Struct, array_like=True, frozen=True):
     """How many blocks can run at once."""
     has_auto_sync: int = 0
     """Whether the compiler puts barriers between vector instructions."""
+    cube_cores: int = 0
+    vector_cores: int = 1
+    """Of the group that runs a block."""
 
 
 class Call(msgspec.Struct, array_like=True, frozen=True):
@@ -70,13 +73,14 @@ class Footprint(msgspec.Struct, array_like=True, frozen=True):
 class Event(msgspec.Struct, array_like=True, frozen=True):
     kind: Kind
     block: int
+    """GetBlockIdx, which counts the cores of one kind."""
     core_kind: CoreKind
     pipe: Pipe
     call_number: int
     link: int
     amount: int
-    """The repeats of a vector instruction, or the instructions of "scalar work". For a signal or a wait
-    between cores, how many cores signal."""
+    """The repeats of a vector instruction, the pairs of fractals of a cube instruction, or the instructions
+    of "scalar work". For a signal or a wait between cores, how many cores signal."""
     implied_waits: int
     """A bit for each pipe whose earlier events the compiler or the hardware makes this one wait for."""
     holds_scalar: int
@@ -98,7 +102,7 @@ def read_trace(path: Path) -> tuple[Launch, Iterator[tuple[Call, Event]]]:
 
 
 def write_trace(path: Path, launch: Launch, calls: list[Call], blocks: Iterable[list[Event]]) -> None:
-    """Each list has events of one block, and becomes a frame."""
+    """Each list has events of one core, and becomes a frame."""
     frames = ((calls if index == 0 else [], events) for index, events in enumerate(blocks))
     with path.open("wb") as file:
         file.writelines(map(framed, itertools.chain([launch], frames)))

@@ -47,10 +47,19 @@ class Counts(msgspec.Struct, kw_only=True):
     programs: int | None = None
     """Of Triton kernels; None for AscendC."""
     cores_used: int
-    """By the widest launch."""
+    """Vector cores, by the widest launch."""
     cores_available: int
     core_balance: float | None
-    """The mean work of the used cores over the busiest core's; None when no core did any."""
+    """The mean work of the used cores over the busiest core's; None when no core did any.
+    In a launch with cube cores, it is theirs."""
+    cube_instructions: int = 0
+    cube_fractals: int = 0
+    """Products of two fractals, each of 16 by 32 bytes."""
+    cube_cores_used: int = 0
+    cube_cores_available: int = 0
+    l1_peak_bytes: int = 0
+    l1_capacity_bytes: int = 0
+    """These six are 0 unless an AscendC kernel runs on cube cores."""
 
 
 class Advice(msgspec.Struct, kw_only=True):

@@ -19,6 +19,8 @@ TRACE_DIR_VARIABLE = "ASCEND_EMULATOR_TRACE_DIR"
 
 LAUNCH = "launch"
 """Stands where a pipe does, for the time that starting and ending a kernel takes."""
+BETWEEN_CORES = "between_cores"
+"""The same for the time that flags take to reach other cores, in a kernel with cube cores."""
 PIPE_TITLES = {
     "aiv_scalar": "scalar unit",
     "aiv_mte2": "copy in (MTE2)",
@@ -29,11 +31,24 @@ PIPE_TITLES = {
     "aic_mte1": "L1 to L0 (MTE1)",
     "aic_mac": "cube unit",
     "aic_fixpipe": "FixPipe",
+    "aic_mte3": "cube's copy out (MTE3)",
+    BETWEEN_CORES: "flags between cores",
     LAUNCH: "launch overhead",
 }
 """For people, in the order in which data passes through them."""
+LANES = [
+    (core, pipe)
+    for kind, core in (("aic", 0), ("aiv", 0), ("aiv", 1))
+    for pipe in PIPE_TITLES
+    if pipe.startswith(kind)
+]
+"""Of a timeline, from the top."""
 _MOST_LINES = 12
 _LEAST_SHARE = 0.005
+
+
+def lane_title(vector_core: int, pipe: str) -> str:
+    return PIPE_TITLES.get(pipe, pipe) + (", second core" if vector_core else "")
 
 
 class CriticalLine(msgspec.Struct, kw_only=True):
@@ -58,7 +73,9 @@ class Estimate(msgspec.Struct, kw_only=True):
     bound: str
     """The pipe with the most of the critical path, such as `aiv_mte2`, or `launch`."""
     pipe_us: dict[str, float]
-    """How long each pipe is busy, on the core that ends last."""
+    """How long each pipe is busy, on the core, or the group of cube and vector cores, that ends last."""
+    cube_us: float = 0
+    """What its products of matrices would take at the peak of all cube cores."""
     lines: list[CriticalLine]
     """Longest first."""
     start: Start = "warm"
@@ -75,6 +92,7 @@ class Estimate(msgspec.Struct, kw_only=True):
         high_us: float,
         limit_us: float,
         pipe_us: Mapping[str, float],
+        cube_us: float = 0,
         rough: bool,
         model: str,
     ) -> "Estimate":
@@ -94,6 +112,7 @@ class Estimate(msgspec.Struct, kw_only=True):
             limit_us=_rounded(limit_us),
             bound=max(by_pipe, key=by_pipe.__getitem__),
             pipe_us={pipe: _rounded(us) for pipe, us in pipe_us.items()},
+            cube_us=_rounded(cube_us),
             lines=lines,
             rough=rough,
             model=model,
@@ -112,6 +131,7 @@ def in_sequence(estimates: Sequence[Estimate]) -> Estimate:
         high_us=sum(each.high_us for each in estimates),
         limit_us=sum(each.limit_us for each in estimates),
         pipe_us=pipe_us,
+        cube_us=sum(each.cube_us for each in estimates),
         rough=any(each.rough for each in estimates),
         model=estimates[0].model,
     )
@@ -149,10 +169,16 @@ class Bar(msgspec.Struct, frozen=True, kw_only=True):
     busy_us: float
     events: int
     """Over 1 where short events were joined. The bar then has the line of the longest."""
+    vector_core: int = 0
+    """1 on the second vector core of a group."""
+
+    @property
+    def lane(self) -> tuple[int, str]:
+        return self.vector_core, self.pipe
 
 
 class Timeline(msgspec.Struct, frozen=True, kw_only=True):
-    """The pipes of a launch's busiest core. Times count from the start of the launch."""
+    """The pipes of a launch's busiest core, or group of cores. Times count from the start of the launch."""
 
     kernel: str
     core: int

@@ -9,6 +9,10 @@ _WIDEST_ELEMENT_BYTES = 8
 _MOST_TRAFFIC = 1.25
 # Each core must fetch its own copy of tiling data and weights.
 _EXCESS_BYTES_PER_CORE = 64 * 1024
+_BYTES_OF_A_STEP = 256
+_READ_FOR_A_FRACTAL = 96
+"""The bytes that a product of two fractals needs in a tile of 128 by 256, which fills a 910B's L0C."""
+_MOST_CUBE_TRAFFIC = 1.5
 
 
 class CoreWork(msgspec.Struct, frozen=True, kw_only=True):
@@ -22,6 +26,11 @@ class CoreWork(msgspec.Struct, frozen=True, kw_only=True):
     vector_repeats: int
     scalar_gm_accesses: int
     ub_peak_bytes: int
+    is_cube: bool = False
+    cube_instructions: int = 0
+    cube_fractals: int = 0
+    """Products of two fractals."""
+    l1_peak_bytes: int = 0
 
     @property
     def gm_bytes(self) -> int:
@@ -39,6 +48,8 @@ class LineWork(msgspec.Struct, frozen=True, kw_only=True):
     gm_bytes: int
     single_buffer_uses: int
     """For InitBuffer: the most tiles that one core passed through a queue of one buffer."""
+    cube_instructions: int = 0
+    cube_fractals: int = 0
 
     @property
     def instructions(self) -> int:
@@ -49,6 +60,24 @@ class LineWork(msgspec.Struct, frozen=True, kw_only=True):
     def is_scalar_access(self) -> bool:
         is_one_element = self.api == "tl.load" and self.gm_bytes <= _WIDEST_ELEMENT_BYTES * self.calls
         return is_one_element or self.api in _SCALAR_ACCESSES
+
+
+def load_of(core: CoreWork) -> int:
+    steps = core.vector_repeats + core.cube_fractals
+    return core.gm_bytes + core.scalar_gm_accesses + steps * _BYTES_OF_A_STEP
+
+
+def least_cube_read_bytes(cube_cores: Sequence[CoreWork], distinct_bytes: int) -> int:
+    """A product of large matrices must load its tiles again and again."""
+    return max(distinct_bytes, _READ_FOR_A_FRACTAL * sum(core.cube_fractals for core in cube_cores))
+
+
+def has_excess_cube_traffic(cube_cores: Sequence[CoreWork], distinct_bytes: int) -> bool:
+    read, least = (
+        sum(core.gm_read_bytes for core in cube_cores),
+        least_cube_read_bytes(cube_cores, distinct_bytes),
+    )
+    return read > _MOST_CUBE_TRAFFIC * least > 0 and read - least >= _EXCESS_BYTES_PER_CORE * len(cube_cores)
 
 
 def has_excess_traffic(cores: Sequence[CoreWork], distinct_bytes: int) -> bool:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from orchestrator.model.call_summary import Advice
-from orchestrator.model.launch_work import LineWork, has_excess_traffic
+from orchestrator.model.launch_work import LineWork, has_excess_traffic, load_of
 from orchestrator.model.savings import NOISE, Place
 from orchestrator.profiling.advice_wording import put_in_words
-from orchestrator.profiling.counts import load_of
 from orchestrator.profiling.model import Launch, Work
 
 _LOOP_CALLS_PER_CORE = 32
@@ -51,10 +50,12 @@ def advise(launches: Sequence[Launch]) -> list[Advice]:
 
 
 def _signs_in_counts(work: Work) -> Iterator[_Sign]:
-    loads = [load_of(core) for core in work.cores]
-    if max(loads) >= _WORK_WORTH_SHARING and sum(loads) < _LEAST_CORE_USE * max(loads) * work.cores_available:
-        yield _Sign("idle_cores", [])
-    if has_excess_traffic(work.cores, work.gm_distinct_bytes):
+    cubes = work.cube_cores
+    loads = [load_of(core) for core in cubes or work.cores]
+    available = work.cube_cores_available if cubes else work.cores_available
+    if max(loads) >= _WORK_WORTH_SHARING and sum(loads) < _LEAST_CORE_USE * max(loads) * available:
+        yield _Sign("idle_cube_cores" if cubes else "idle_cores", [])
+    if not cubes and has_excess_traffic(work.cores, work.gm_distinct_bytes):
         yield _Sign("excess_traffic", [])
     for line in work.lines:
         if kind := _kind_shown_by(line, len(work.cores)):

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from orchestrator.model.call_summary import Counts
-from orchestrator.model.launch_work import CoreWork
+from orchestrator.model.launch_work import load_of
 from orchestrator.profiling.model import Work
-
-_BYTES_PER_REPEAT = 256
 
 
 def add_up_work(launches: Sequence[Work]) -> Counts:
@@ -29,20 +27,25 @@ def add_up_work(launches: Sequence[Work]) -> Counts:
         ub_peak_bytes=max((core.ub_peak_bytes for _, core in cores), default=0),
         ub_capacity_bytes=launches[0].ub_capacity_bytes,
         programs=sum(launch.repeats * (launch.programs or 0) for launch in launches) or None,
-        cores_used=max(len(launch.cores) for launch in launches),
+        cores_used=max(len(launch.cores) - len(launch.cube_cores) for launch in launches),
         cores_available=launches[0].cores_available,
         core_balance=_balance(launches),
+        cube_instructions=sum(n * core.cube_instructions for n, core in cores),
+        cube_fractals=sum(n * core.cube_fractals for n, core in cores),
+        cube_cores_used=max(len(launch.cube_cores) for launch in launches),
+        cube_cores_available=max(launch.cube_cores_available for launch in launches),
+        l1_peak_bytes=max((core.l1_peak_bytes for _, core in cores), default=0),
+        l1_capacity_bytes=max(launch.l1_capacity_bytes for launch in launches),
     )
 
 
 def _balance(launches: Sequence[Work]) -> float | None:
     # Each launch waits for its own busiest core, so two lopsided launches do not cancel out.
-    loads = [[launch.repeats * load_of(core) for core in launch.cores] for launch in launches if launch.cores]
+    loads = [
+        [launch.repeats * load_of(core) for core in launch.cube_cores or launch.cores]
+        for launch in launches
+        if launch.cores
+    ]
     busiest = sum(max(launch) for launch in loads)
     mean = sum(sum(launch) / len(launch) for launch in loads)
     return round(mean / busiest, 4) if busiest else None
-
-
-def load_of(core: CoreWork) -> int:
-    moved = core.gm_bytes + core.scalar_gm_accesses
-    return moved + core.vector_repeats * _BYTES_PER_REPEAT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from orchestrator.model.errors import InfraError, os_error_as
-from orchestrator.model.estimate import LAUNCH, PIPE_TITLES, TIMELINE_NAME, Bar, Timeline
+from orchestrator.model.estimate import LANES, LAUNCH, TIMELINE_NAME, Bar, Timeline, lane_title
 from orchestrator.system.files import replacing
 
 MARK = "estimatedByNpuOrchestrator"
@@ -30,6 +30,7 @@ class _Arguments(msgspec.Struct, omit_defaults=True, gc=False):
     joined_events: int = 1
     busy_us: float | None = None
     core: int | None = None
+    vector_core: int = 0
 
 
 class _Event(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -104,6 +105,7 @@ def read_timeline(path: Path) -> list[DrawnLaunch]:
                 end_us=end_us,
                 busy_us=0 if is_stall else given.busy_us or event.dur,
                 events=given.joined_events,
+                vector_core=given.vector_core,
             )
             launches[-1].bars.append(bar)
     return launches
@@ -111,26 +113,29 @@ def read_timeline(path: Path) -> list[DrawnLaunch]:
 
 def _events(launches: Iterable[Timeline], own_name: Callable[[str], str | None]) -> Iterator[_Event]:
     """In whole nanoseconds, as the viewers keep them: they drop a bar that overlaps another in its lane."""
-    began, room, lanes = 0, _MOST_BARS, {pipe: 2 * n for n, pipe in enumerate(PIPE_TITLES, 1)}
+    began, room, lanes = 0, _MOST_BARS, {lane: 2 * n for n, lane in enumerate(LANES, 1)}
     for launch in launches:
         bars = [bar for bar in launch.bars if bar.pipe != LAUNCH] if room > 0 else []
         room -= len(bars)
         ends = began + max(_nanoseconds(launch.latency_us), 1)
         yield _span(launch.kernel, _LAUNCH, 1, began, ends, _Arguments(core=launch.core if bars else None))
-        free: dict[str, int] = {}
+        free: dict[tuple[int, str], int] = {}
         for bar in bars:
-            start = max(began + _nanoseconds(bar.start_us), free.get(bar.pipe, began))
+            start = max(began + _nanoseconds(bar.start_us), free.get(bar.lane, began))
             end = min(began + _nanoseconds(bar.end_us), ends)
             if end > start:
-                free[bar.pipe] = end
-                lane = lanes.setdefault(bar.pipe, 2 * len(lanes) + 2) + bar.is_stall
+                free[bar.lane] = end
+                lane = lanes.setdefault(bar.lane, 2 * len(lanes) + 2) + bar.is_stall
                 name, arguments = _described(bar, own_name(bar.file) if bar.file else None)
                 yield _span(name, _STALL if bar.is_stall else _WORK, lane, start, end, arguments)
         began = ends
 
 
 def _described(bar: Bar, file: str | None) -> tuple[str, _Arguments]:
-    name, arguments = bar.api, _Arguments(api=bar.api, pipe=bar.pipe, joined_events=bar.events)
+    name, arguments = (
+        bar.api,
+        _Arguments(api=bar.api, pipe=bar.pipe, joined_events=bar.events, vector_core=bar.vector_core),
+    )
     if file:
         name += f" {file.rpartition('/')[2]}:{bar.line}"
         arguments.file, arguments.line, arguments.source = file, bar.line, bar.text
@@ -156,7 +161,7 @@ def _span(name: str, category: str, lane: int, start: int, end: int, arguments: 
 def _lane_title(event: _Event) -> str:
     if event.cat == _LAUNCH:
         return "launches"
-    title = PIPE_TITLES.get(event.args.pipe, event.args.pipe)
+    title = lane_title(event.args.vector_core, event.args.pipe)
     return f"{title}: stalls" if event.cat == _STALL else title
 
 

@@ -163,6 +163,8 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     programs: int | None = None
     cores_available: int
     ub_capacity_bytes: int
+    cube_cores_available: int = 0
+    l1_capacity_bytes: int = 0
     instructions: dict[str, int]
     gm_distinct_bytes: int
     lines: list[LineWork]
@@ -171,6 +173,10 @@ class Work(msgspec.Struct, frozen=True, kw_only=True):
     line: int | None
     repeats: int = 1
     """How many launches like it this stands for. The counts are of one, but the estimate is of all."""
+
+    @property
+    def cube_cores(self) -> list[CoreWork]:
+        return [core for core in self.cores if core.is_cube]
 
 
 class Launch(msgspec.Struct, frozen=True, kw_only=True):

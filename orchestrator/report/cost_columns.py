@@ -20,14 +20,20 @@ def cost_columns(cases: Sequence[Case]) -> Table:
             Column("Speedup", "number", [_speedup(case) for case in cases]),
         ]
     if "counted" in statuses:
-        is_triton = any(call.counts.programs for call in calls if call and call.counts)
-        unknown = ("Instructions", "Peak UB") if is_triton else ("Programs",)
+        left_out = _left_out([call.counts for call in calls if call and call.counts])
         return [
             Column(title, "number", [_count(call, cell, first=index == 0) for call in calls])
             for index, (title, cell) in enumerate(_COUNT_CELLS.items())
-            if title not in unknown
+            if title not in left_out
         ]
     return [Column("Profile", "number", [_absent(call) for call in calls])] if statuses else []
+
+
+def _left_out(counts: list[Counts]) -> list[str]:
+    titles = ["Instructions", "Peak UB"] if any(each.programs for each in counts) else ["Programs"]
+    if not any(each.cube_cores_used for each in counts):
+        return [*titles, "Peak L1", "Cube cores"]
+    return titles if any(each.cores_used for each in counts) else [*titles, "Peak UB", "Cores"]
 
 
 def _absent(call: CallSummary | None) -> Cell:
@@ -54,14 +60,14 @@ def _count(call: CallSummary | None, cell: Callable[[Counts], Cell], *, first: b
     return _absent(call) if first else Cell(NO_VALUE)
 
 
-def _buffer(counts: Counts) -> Cell:
-    share = counts.ub_peak_bytes / max(counts.ub_capacity_bytes, 1)
-    return Cell(f"{counts.ub_peak_bytes / 1024:.1f}/{counts.ub_capacity_bytes / 1024:g} KiB", share)
+def _buffer(peak_bytes: int, capacity_bytes: int) -> Cell:
+    if not capacity_bytes:
+        return Cell(NO_VALUE)
+    return Cell(f"{peak_bytes / 1024:.1f}/{capacity_bytes / 1024:g} KiB", peak_bytes / capacity_bytes)
 
 
-def _cores(counts: Counts) -> Cell:
-    share = counts.cores_used / max(counts.cores_available, 1)
-    return Cell(f"{counts.cores_used}/{counts.cores_available}", share)
+def _cores(used: int, available: int) -> Cell:
+    return Cell(f"{used}/{available}", used / available) if available else Cell(NO_VALUE)
 
 
 def _balance(counts: Counts) -> Cell:
@@ -73,8 +79,10 @@ _COUNT_CELLS: dict[str, Callable[[Counts], Cell]] = {
     "Read": lambda counts: Cell(format_bytes(counts.gm_read_bytes)),
     "Written": lambda counts: Cell(format_bytes(counts.gm_write_bytes)),
     "Instructions": lambda counts: Cell(f"{counts.instructions:,}"),
-    "Peak UB": _buffer,
+    "Peak UB": lambda counts: _buffer(counts.ub_peak_bytes, counts.ub_capacity_bytes),
+    "Peak L1": lambda counts: _buffer(counts.l1_peak_bytes, counts.l1_capacity_bytes),
     "Programs": lambda counts: Cell(f"{counts.programs or 0:,}"),
-    "Cores": _cores,
+    "Cores": lambda counts: _cores(counts.cores_used, counts.cores_available),
+    "Cube cores": lambda counts: _cores(counts.cube_cores_used, counts.cube_cores_available),
     "Balance": _balance,
 }

@@ -19,11 +19,13 @@ Estimates = Sequence[Estimate | None]
 
 def estimate_columns(estimates: Estimates) -> Table:
     """The time, what limits it, and how many times the chip's limit it is."""
+    uses_cubes = any(each and each.cube_us for each in estimates)
     return [
         _times("Estimate", estimates),
         _column("Range", "number", estimates, lambda each: Cell(words.format_range(each))),
         _column("Limited by", "literal", estimates, lambda each: Cell(words.pipe_title(each.bound))),
         _column("vs chip's limit", "number", estimates, _distance),
+        *([_column("Cube use", "number", estimates, _cube_use)] if uses_cubes else []),
     ]
 
 
@@ -102,6 +104,11 @@ def _distance(estimate: Estimate) -> Cell:
     if not estimate.limit_us:
         return Cell(NO_VALUE)
     return Cell(words.format_ratio(estimate.latency_us / estimate.limit_us))
+
+
+def _cube_use(estimate: Estimate) -> Cell:
+    share = _share(estimate.cube_us, estimate)
+    return Cell(words.format_share(share), share) if share else Cell(NO_VALUE)
 
 
 def _times(title: str, estimates: Estimates) -> Column:

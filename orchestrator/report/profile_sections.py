@@ -118,8 +118,16 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
         Fact("Instructions", f"{counts.instructions:,}"),
         Fact("Peak UB", peak if counts.ub_peak_bytes else ""),
         Fact("Programs", f"{counts.programs:,}" if counts.programs else ""),
-        Fact("Cores", f"{counts.cores_used} of {counts.cores_available}"),
+        Fact("Cores", f"{counts.cores_used} of {counts.cores_available}" if counts.cores_used else ""),
     ]
+    if counts.cube_cores_used:
+        facts += [
+            Fact("Cube cores", f"{counts.cube_cores_used} of {counts.cube_cores_available}"),
+            Fact("Products", f"{counts.cube_instructions:,}, of {counts.cube_fractals:,} pairs of fractals"),
+            Fact(
+                "Peak L1", f"{format_bytes(counts.l1_peak_bytes)} of {format_bytes(counts.l1_capacity_bytes)}"
+            ),
+        ]
     whole = report.target_estimate.estimate if report.target_estimate else None
     advice = [
         one_line(

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from orchestrator.model.estimate import LAUNCH, PIPE_TITLES, Bar
+from orchestrator.model.estimate import LANES, LAUNCH, Bar, lane_title
 from orchestrator.profiling.estimated_timeline import DrawnLaunch
-from orchestrator.report.estimate_wording import format_estimate, format_share, pipe_title, place_of
+from orchestrator.report.estimate_wording import format_estimate, format_share, place_of
 
 WIDTH, HEIGHT = 1000, 20
 _MOST_BOXES_IN_A_LANE = 600
@@ -85,15 +85,15 @@ class _Box(NamedTuple):
 
 def draw(title: str, launches: Sequence[DrawnLaunch], span: Span, inner: Span | None) -> Drawing:
     shown = [launch for launch in launches if _overlap(launch, span) > 0]
-    by_pipe: dict[str, list[Bar]] = {pipe: [] for pipe in PIPE_TITLES}
+    by_lane: dict[tuple[int, str], list[Bar]] = {lane: [] for lane in LANES}
     used = set()
     for bar in (bar for launch in shown for bar in launch.bars):
-        used.add(bar.pipe)
+        used.add(bar.lane)
         if bar.end_us > span.start_us and bar.start_us < span.end_us:
-            by_pipe.setdefault(bar.pipe, []).append(bar)
-    lanes = [_lane(pipe, bars, span) for pipe, bars in by_pipe.items() if pipe in used]
+            by_lane.setdefault(bar.lane, []).append(bar)
+    lanes = [_lane(*lane, bars, span) for lane, bars in by_lane.items() if lane in used]
     if len(shown) > 1 or not lanes:
-        lanes.insert(0, _lane(LAUNCH, list(map(_as_bar, shown)), span)._replace(title="launches", busy=""))
+        lanes.insert(0, _lane(0, LAUNCH, list(map(_as_bar, shown)), span)._replace(title="launches", busy=""))
     marked = None
     if inner:
         marked = span.place(inner.start_us), span.place(inner.end_us) - span.place(inner.start_us)
@@ -126,7 +126,7 @@ def _fill(bar: Bar) -> float:
     return min(bar.busy_us / (bar.end_us - bar.start_us), 1) if bar.events > 1 and not bar.is_stall else 1
 
 
-def _lane(pipe: str, bars: list[Bar], span: Span) -> Lane:
+def _lane(vector_core: int, pipe: str, bars: list[Bar], span: Span) -> Lane:
     has_joined = any(bar.events > 1 for bar in bars)
     if has_joined:  # A joined bar does not keep its stalls, and to draw only the others would mislead.
         bars = [bar for bar in bars if not bar.is_stall]
@@ -150,7 +150,8 @@ def _lane(pipe: str, bars: list[Bar], span: Span) -> Lane:
     ]
     busy = sum(us for line, us in times.items() if not line.is_stall) / span.length
     tone = "launch" if pipe == LAUNCH else _TONES.get(pipe.partition("_")[2], "arithmetic")
-    return Lane(pipe_title(pipe), tone, format_share(busy), shapes, list(_labels(bars, span)), is_sliced)
+    title = lane_title(vector_core, pipe)
+    return Lane(title, tone, format_share(busy), shapes, list(_labels(bars, span)), is_sliced)
 
 
 def _runs(boxes: list[_Box]) -> list[_Box]:

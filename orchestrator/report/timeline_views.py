@@ -62,9 +62,9 @@ def _detail(bars: list[Bar]) -> Iterator[tuple[str, Span]]:
 
 def _outer_loop(work: list[Bar]) -> list[float]:
     """When each of its rounds starts. Of the lines that repeat, those of that loop do so least often."""
-    starts: dict[tuple[str, str, str | None, int | None], list[float]] = {}
+    starts: dict[tuple[object, ...], list[float]] = {}
     for bar in work:
-        starts.setdefault((bar.pipe, bar.api, bar.file, bar.line), []).append(bar.start_us)
+        starts.setdefault((bar.lane, bar.api, bar.file, bar.line), []).append(bar.start_us)
     repeated = [times for times in starts.values() if len(times) > _TILES]
     # The last round may be cut off, which leaves its later lines one short.
     fewest = min(map(len, repeated), default=0)

@@ -19,7 +19,13 @@ _COUNTS = {
     "copies_out": "copies out",
     "scalar_gm_accesses": "scalar accesses to GM",
 }
-_ASCENDC_COUNTS = {"vector_instructions": "vector instructions", "vector_repeats": "vector repeats"}
+_ASCENDC_COUNTS = {
+    "vector_instructions": "vector instructions",
+    "vector_repeats": "vector repeats",
+    "cube_cores_used": "cube cores used",
+    "cube_instructions": "cube instructions",
+    "cube_fractals": "products of fractals",
+}
 _LAUNCHES = "launches"
 
 
@@ -60,7 +66,7 @@ def main_cause(case: CaseComparison) -> str:
     causes = []
     for each in case.differences:
         own, other = (each.b, each.a) if slower == "B" else (each.a, each.b)
-        if (each.name == _LAUNCHES and own > other) or (each.name == "cores used" and own < other):
+        if (each.name == _LAUNCHES and own > other) or (each.name.endswith("cores used") and own < other):
             causes.append(f"{each.name}: {own:,g} against {other:,g}")
     timed = sorted(
         (each for each in costs if each.aspect in ("idle", "pipe", "kernel")), key=_gap, reverse=True

@@ -91,9 +91,7 @@ def test_first_releases_are_the_vendors():
 
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
 def test_every_call_on_the_vector_pipe_has_a_cost(chip):
-    of_the_cube = ("Mmad", "LoadData")
     costs = costs_of(find_chip(chip)).instructions
-    costs = {api: cost for api, cost in costs.items() if not api.startswith(of_the_cube)}
     assert costs.keys() == calls_on_the_vector_pipe()
     assert [api for api, cost in costs.items() if not 1 <= cost.wide_cycles <= cost.narrow_cycles] == []
 

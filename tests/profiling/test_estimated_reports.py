@@ -20,7 +20,7 @@ LAUNCHES = [("small", 2), ("large", 8), ("small", 2), ("large", 8)]
 def record(folder, launches=LAUNCHES, **conditions):
     """A launch has its time, or the reason that it has none."""
     folder.mkdir(exist_ok=True)
-    core = dict.fromkeys(CoreWork.__struct_fields__, 1)
+    core = dict.fromkeys(CoreWork.__struct_fields__, 1) | {"is_cube": False}
     common = {"vector_cores": 40, "ub_bytes": 4096, "instructions": {"Add": 3}, "cores": [core]}
     estimates = [
         LaunchEstimate(kernel=name, no_estimate=us)

@@ -142,6 +142,8 @@ def test_emulator_counts_add_up_over_launches_and_cores(tmp_path):
         "cores_used": 2,
         "cores_available": 40,
         "core_balance": 0.5,
+        **dict.fromkeys(("cube_instructions", "cube_fractals", "cube_cores_used", "cube_cores_available"), 0),
+        **dict.fromkeys(("l1_peak_bytes", "l1_capacity_bytes"), 0),
     }
 
 

@@ -3,25 +3,39 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.emulator.estimates.costs import Costs, model_version
 from orchestrator.emulator.estimates.limits import least_us
-from orchestrator.emulator.estimates.replay import NO_CALL, Answer, Replay
-from orchestrator.emulator.trace import Pipe
-from orchestrator.model.estimate import LAUNCH, Bar, CriticalLine, Estimate, LaunchEstimate, Timeline
+from orchestrator.emulator.estimates.replay import NO_CALL, Answer, Lane, Replay
+from orchestrator.model.estimate import (
+    BETWEEN_CORES,
+    LAUNCH,
+    Bar,
+    CriticalLine,
+    Estimate,
+    LaunchEstimate,
+    Timeline,
+)
 from orchestrator.system.source_lines import source_line
 
 PIPE_NAMES = {
-    Pipe.S: "aiv_scalar",
-    Pipe.V: "aiv_vec",
-    Pipe.MTE2: "aiv_mte2",
-    Pipe.MTE3: "aiv_mte3",
-    Pipe.M: "aic_mac",
-    Pipe.MTE1: "aic_mte1",
-    Pipe.FIX: "aic_fixpipe",
-    Pipe.ALL: LAUNCH,
+    Lane.S: "aiv_scalar",
+    Lane.V: "aiv_vec",
+    Lane.MTE2: "aiv_mte2",
+    Lane.MTE3: "aiv_mte3",
+    Lane.M: "aic_mac",
+    Lane.MTE1: "aic_mte1",
+    Lane.FIX: "aic_fixpipe",
+    Lane.CUBE_S: "aic_scalar",
+    Lane.CUBE_MTE2: "aic_mte2",
+    Lane.CUBE_MTE3: "aic_mte3",
+    Lane.BETWEEN_CORES: BETWEEN_CORES,
+    Lane.LAUNCH: LAUNCH,
 }
 """As the vendor's profiler calls them."""
+Sort = Literal["vector", "cube", "rough"]
+"""Each has a range of its own."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +52,10 @@ class ReplayedLaunch:
     @property
     def fixed_us(self) -> float:
         costs, starts_the_device = self.replay.costs, self.is_first and self.replay.start == "first_launch"
-        return costs["launch_us"] + (costs["first_launch_us"] if starts_the_device else 0)
+        is_mixed = self.answer.cube_cores and self.answer.vector_cores
+        return costs["mixed_launch_us" if is_mixed else "launch_us"] + (
+            costs["first_launch_us"] if starts_the_device else 0
+        )
 
     @property
     def latency_us(self) -> float:
@@ -51,16 +68,15 @@ class ReplayedLaunch:
             _, file, line = self._place(answer.refused_call)
             reason = why_no_estimate(self.kernel, answer.refusal.decode(errors="replace"), file, line)
             return LaunchEstimate(kernel=self.kernel, no_estimate=reason)
-        arithmetic = max(
-            answer.least_vector_cycles / costs.chip.vector_cores,
-            answer.least_cube_cycles / costs.chip.cube_cores,
-        )
+        cube_cycles = answer.least_cube_cycles / costs.chip.cube_cores
+        arithmetic = max(answer.least_vector_cycles / costs.chip.vector_cores, cube_cycles)
         least = least_us(
             costs, self.replay.start, self.distinct_read_bytes, self.distinct_write_bytes, arithmetic
         )
         busy = {name: answer.busy_cycles[pipe] for pipe, name in PIPE_NAMES.items()}
         pipe_us = {name: costs.microseconds(cycles) for name, cycles in busy.items() if cycles}
-        estimate = estimate_of(costs, self._lines(), pipe_us, self.fixed_us + least, self.rough)
+        sort: Sort = "rough" if self.rough else "cube" if answer.cube_cores else "vector"
+        estimate = estimate_of(costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, sort)
         estimate.start = self.replay.start
         return LaunchEstimate(kernel=self.kernel, estimate=estimate)
 
@@ -80,6 +96,7 @@ class ReplayedLaunch:
                 end_us=fixed + to_us(bar.end),
                 busy_us=to_us(bar.busy),
                 events=bar.events,
+                vector_core=bar.vector_core,
             )
             for bar in self.answer.bars()
         ]
@@ -116,16 +133,22 @@ def why_no_estimate(name: str, cause: str, file: str | None, line: int | None) -
 
 
 def estimate_of(
-    costs: Costs, lines: list[CriticalLine], pipe_us: dict[str, float], limit_us: float, rough: bool
+    costs: Costs,
+    lines: list[CriticalLine],
+    pipe_us: dict[str, float],
+    limit_us: float,
+    cube_cycles: float,
+    sort: Sort,
 ) -> Estimate:
     """Its latency is that of the lines together."""
-    latency, prefix = sum(line.us for line in lines), "rough_" if rough else ""
+    latency, prefix = sum(line.us for line in lines), "" if sort == "vector" else f"{sort}_"
     return Estimate.of_path(
         lines,
         low_us=latency * costs[f"{prefix}low_factor"],
         high_us=latency * costs[f"{prefix}high_factor"],
         limit_us=min(limit_us, latency),
         pipe_us=pipe_us,
-        rough=rough,
+        cube_us=costs.microseconds(cube_cycles),
+        rough=sort == "rough",
         model=model_version(),
     )

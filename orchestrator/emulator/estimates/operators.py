@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from orchestrator.emulator.estimates.costs import OPERATORS_TABLE, Costs
 from orchestrator.emulator.estimates.launches import PIPE_NAMES, estimate_of, why_no_estimate
 from orchestrator.emulator.estimates.limits import least_us
+from orchestrator.emulator.estimates.replay import Lane
 from orchestrator.emulator.estimates.working_set import held_bytes
-from orchestrator.emulator.trace import Pipe
 from orchestrator.model.estimate import LAUNCH, CriticalLine, LaunchEstimate, Start, Timeline
 from orchestrator.model.operator_calls import Operand, OperatorCall, Product
 from orchestrator.system.source_lines import source_line
@@ -77,11 +77,12 @@ class CostedOperator:
             for pipe, us in parts.items()
         ]
         pipe_us = {PIPE_NAMES[pipe]: costs.microseconds(each) for pipe, each in busy.items() if each}
-        estimate = estimate_of(costs, lines, pipe_us, self._least_us(instructions), rough=True)
+        cube_cycles = self._cube_cycles() / costs.chip.cube_cores
+        estimate = estimate_of(costs, lines, pipe_us, self._least_us(instructions), cube_cycles, "rough")
         estimate.start = self.start
         return LaunchEstimate(kernel=call.name, is_operator=True, estimate=estimate)
 
-    def _streaming(self, busy: dict[Pipe, float]) -> tuple[Pipe, float]:
+    def _streaming(self, busy: dict[Lane, float]) -> tuple[Lane, float]:
         """The pipe that limits the main kernel, and the cycles in which its tiles pass."""
         limiting = max(busy, key=busy.__getitem__)
         # The first tile is loaded, and the last one stored, with nothing beside it.
@@ -89,7 +90,7 @@ class CostedOperator:
         # The first cores use the memories while the last are still being started.
         shared = self._shared_cycles - (self._cores - 1) * self.costs["block_dispatch_cycles"]
         if shared > busy[limiting]:
-            return Pipe.MTE2 if self.call.reads else Pipe.MTE3, shared + unhidden
+            return Lane.MTE2 if self.call.reads else Lane.MTE3, shared + unhidden
         return limiting, busy[limiting] + unhidden
 
     def _least_us(self, instructions: list[str]) -> float:
@@ -160,20 +161,20 @@ class CostedOperator:
         depth = self.costs["cube_depth_" + {1: "int8", 2: "fp16"}.get(call.element_bytes, wide)]
         return sum(_result_tiles(each, _CUBE_SIDE) * math.ceil(each.k / depth) for each in call.products)
 
-    def _busy_cycles(self, instructions: list[str]) -> dict[Pipe, float]:
+    def _busy_cycles(self, instructions: list[str]) -> dict[Lane, float]:
         """Of one core."""
         costs, call, cores = self.costs, self.call, self._cores
         loading = sum(self._copy_cycles(each, costs["load_rate"]) for each in call.reads)
         loading += self.missed_bytes * max(0, 1 / costs["miss_rate"] - 1 / costs["load_rate"])
         busy = {
-            Pipe.MTE2: loading / cores,
-            Pipe.V: self._vector_cycles(instructions) / cores,
-            Pipe.MTE3: sum(self._copy_cycles(each, costs["store_rate"]) for each in call.writes) / cores,
+            Lane.MTE2: loading / cores,
+            Lane.V: self._vector_cycles(instructions) / cores,
+            Lane.MTE3: sum(self._copy_cycles(each, costs["store_rate"]) for each in call.writes) / cores,
         }
         if call.products:
             shares = max(_result_tiles(each, costs["operator_cube_side"]) for each in call.products)
             cubes = min(shares, costs.chip.cube_cores)
-            busy[Pipe.M] = self._cube_cycles() / cubes / costs["operator_cube_efficiency"]
+            busy[Lane.M] = self._cube_cycles() / cubes / costs["operator_cube_efficiency"]
         return busy
 
     def _copy_cycles(self, operand: Operand, rate: float) -> float:

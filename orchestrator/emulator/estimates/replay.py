@@ -22,6 +22,24 @@ from orchestrator.system.process import describe_exit
 NO_CALL = -1
 
 
+class Lane(enum.IntEnum):
+    """What time is charged to. Both kinds of core have S, MTE2 and MTE3, and these are a vector core's."""
+
+    S = Pipe.S
+    V = Pipe.V
+    M = Pipe.M
+    MTE1 = Pipe.MTE1
+    MTE2 = Pipe.MTE2
+    MTE3 = Pipe.MTE3
+    LAUNCH = Pipe.ALL
+    FIX = Pipe.FIX
+    CUBE_S = 11
+    CUBE_MTE2 = 12
+    CUBE_MTE3 = 13
+    BETWEEN_CORES = 14
+    """A flag on its way, in a launch that has cube cores."""
+
+
 class Change(enum.IntEnum):
     """What a replay pretends, to tell what that would save."""
 
@@ -29,10 +47,14 @@ class Change(enum.IntEnum):
     MORE_BUFFERS = 1
     """Every queue has one more."""
     NARROW_BARRIERS = 2
-    """The barriers of all pipes at the changed lines hold only the vector pipe."""
+    """The barriers of all pipes at the changed lines hold only the vector pipe, or the cube's."""
     FREE_SCALAR_WORK = 3
     """At the changed lines."""
     LOADS_BYPASS_L2 = 4
+    ENDLESS_L1 = 5
+    """No write to that memory waits for a buffer to become free."""
+    ENDLESS_L0 = 6
+    ENDLESS_L0C = 7
 
 
 class _Request(msgspec.Struct, array_like=True):
@@ -46,13 +68,14 @@ class _Request(msgspec.Struct, array_like=True):
 
 
 class RawBar(msgspec.Struct, array_like=True, gc=False):
-    pipe: Pipe
+    pipe: Lane
     call: int
     is_stall: int
     start: int
     end: int
     busy: int
     events: int
+    vector_core: int
 
 
 class Answer(msgspec.Struct, array_like=True):
@@ -70,10 +93,14 @@ class Answer(msgspec.Struct, array_like=True):
     """Summed over the cores, with no start-up and no bank conflict."""
     hbm_bytes: int = 0
     busy_cycles: list[int] = []
-    """By the pipe's number, on the core that ends last."""
-    critical_path: list[tuple[int, Pipe, int]] = []
-    """The cycles of each call and pipe. Those of Pipe.ALL go to starting blocks."""
+    """By lane, on the group of cores that ends last."""
+    critical_path: list[tuple[int, Lane, int]] = []
+    """The cycles of each call and lane. Those of Lane.LAUNCH go to starting blocks."""
     core_ends: list[int] = []
+    """Of each group of cores that runs blocks."""
+    cube_cores: int = 0
+    vector_cores: int = 1
+    """Of a group."""
     drawn_core: int = 0
     packed_bars: msgspec.Raw = msgspec.Raw()
 

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from orchestrator.emulator.estimates import losses
+from orchestrator.emulator.estimates import cube_losses, losses
 from orchestrator.emulator.estimates.launches import PIPE_NAMES, ReplayedLaunch
 from orchestrator.emulator.estimates.losses import LoggedWork, Loss, Suspect
-from orchestrator.emulator.estimates.replay import Change, Replay, Replayer
-from orchestrator.emulator.trace import Pipe
+from orchestrator.emulator.estimates.replay import Change, Lane, Replay, Replayer
 from orchestrator.model.estimate import Estimate, LaunchEstimate
 from orchestrator.model.savings import NOISE, Place, Saving
 
@@ -18,9 +17,11 @@ _OVERHEADS = (
     *("least_copy_cycles", "least_vector_cycles", "vector_latency_cycles", "flag_cycles"),
     *("issue_cycles", "flag_issue_cycles", "queue_call_cycles", "scalar_instruction_cycles"),
     *("scalar_float_cycles", "scalar_division_cycles", "burst_cycles", "block_dispatch_cycles"),
+    *("cube_gap_cycles", "cube_latency_cycles", "least_move_cycles", "move_latency_cycles"),
 )
-_RATES = ("load_rate", "store_rate", "miss_rate", "l2_rate", "hbm_rate")
+_RATES = ("load_rate", "store_rate", "miss_rate", "l2_rate", "hbm_rate", "cube_load_rate", "fixpipe_rate")
 _UNLIMITED = 1e9
+_FREE_COPIES = dict.fromkeys((*_COPY_LATENCIES, "queue_call_cycles"), 0.0) | dict.fromkeys(_RATES, _UNLIMITED)
 _LEAST_PART = 0.2
 # A replay's time goes with its traces' size, and the emulator's also with the bytes that the kernels move.
 _LEAST_REPLAYED_BYTES = 16 << 20
@@ -48,11 +49,15 @@ _REMEDIES = {
     "l2_thrashing": _Remedy(losses.to_streaming_through_l2, Change.LOADS_BYPASS_L2, is_bounded=False),
     "bank_conflicts": _Remedy(losses.to_bank_conflicts, figures={"bank_groups": 0}),
     "tiny_copies": _Remedy(losses.to_tiny_copies, Change.FREE_SCALAR_WORK, dict.fromkeys(_OVERHEADS, 0)),
-    "excess_traffic": _Remedy(
-        losses.to_excess_traffic,
-        figures=dict.fromkeys((*_COPY_LATENCIES, "queue_call_cycles"), 0) | dict.fromkeys(_RATES, _UNLIMITED),
-    ),
+    "excess_traffic": _Remedy(losses.to_excess_traffic, figures=_FREE_COPIES),
     "idle_cores": _Remedy(losses.to_idle_cores),
+    "l1_buffers": _Remedy(cube_losses.to_l1_buffers, Change.ENDLESS_L1, is_bounded=False),
+    "l0_buffers": _Remedy(cube_losses.to_l0_buffers, Change.ENDLESS_L0, is_bounded=False),
+    "l0c_buffers": _Remedy(cube_losses.to_l0c_buffers, Change.ENDLESS_L0C, is_bounded=False),
+    "small_products": _Remedy(cube_losses.to_small_products, figures=dict.fromkeys(_OVERHEADS, 0)),
+    "reloaded_tiles": _Remedy(cube_losses.to_reloading, figures=_FREE_COPIES | {"cube_burst_cycles": 0}),
+    "idle_cube_cores": _Remedy(cube_losses.to_idle_cube_cores),
+    "halves_take_turns": _Remedy(cube_losses.to_the_other_half),
 }
 
 
@@ -121,6 +126,6 @@ def _sped_up(places: list[Place], before: Estimate, after: Estimate) -> list[Pla
 def _vector_us(estimate: Estimate) -> dict[Place, float]:
     us: dict[Place, float] = defaultdict(float)
     for line in estimate.lines:
-        if line.pipe == PIPE_NAMES[Pipe.V]:
+        if line.pipe == PIPE_NAMES[Lane.V]:
             us[line.file, line.line] += line.us
     return us

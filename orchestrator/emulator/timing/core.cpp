@@ -1,26 +1,37 @@
 #include "core.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "arithmetic.h"
+#include "cube.h"
 
 namespace timing {
 namespace {
 
-// A mutex that is unlocked for the last time leaves a signal that nothing waits for.
+// Older ones are forgotten. A mutex that is unlocked for the last time leaves one that nothing waits for.
 constexpr size_t kMostSignals = 512;
 
 bool IsCopy(const Event& event) {
   return event.kind == Kind::kWork && (event.pipe == kMte2 || event.pipe == kMte3 || event.pipe == kFixpipe);
 }
 
+// In a cube core, data passes through the pipes in this order. A signal against it frees a buffer.
+int StageOf(Pipe pipe) {
+  constexpr Pipe kStages[] = {kMte2, kMte1, kCube, kFixpipe};
+  const Pipe* stage = std::find(std::begin(kStages), std::end(kStages), pipe);
+  return stage != std::end(kStages) ? stage - kStages : -1;
+}
+
 }  // namespace
 
-Core::Core(Launch& launch, int index, bool is_drawn)
+Core::Core(Launch& launch, int index, int place, bool is_drawn)
     : launch_(launch),
       costs_(launch.costs),
       index_(index),
-      timeline_(is_drawn ? &launch.timeline : nullptr),
+      place_(place),
+      is_cube_core_(place == launch.trace.vector_cores),
+      timeline_(is_drawn ? &launch.timelines[place] : nullptr),
       is_fetched_(launch.calls.size()),
       last_awaited_(launch.calls.size()),
       cache_(launch.costs) {
@@ -28,7 +39,7 @@ Core::Core(Launch& launch, int index, bool is_drawn)
 }
 
 void Core::Begin(int64_t block, Moment start) {
-  events_.Open(launch_.trace, block);
+  events_.Open(launch_.trace, block, place_);
   event_.kind = Kind::kWork;
   scalar_ = Later(scalar_, start);
   signals_.clear();
@@ -54,8 +65,8 @@ Core::State Core::Run(double horizon) {
         Signal();
         break;
       case Kind::kWait:
-        if (event_.amount > 0 && !can_leave_meeting()) return State::kAtMeeting;
-        Wait();
+        if (event_.amount > 0 && MustWaitAtMeeting()) return State::kAtMeeting;
+        event_.amount > 0 ? LeaveMeeting() : Wait();
         break;
       case Kind::kBarrier:
         Barrier();
@@ -69,6 +80,8 @@ Core::State Core::Run(double horizon) {
 }
 
 void Core::Issue() {
+  // It is part of the instruction beside it.
+  if (call().sort == CallCost::Sort::kUnitFlag) return;
   if (event_.pipe == kScalar) {
     if (event_.implied_waits != 0) Hold(kScalar, ImpliedStart(scalar_));
   } else if (event_.pipe != kAllPipes) {
@@ -97,10 +110,11 @@ double Core::ScalarCycles() {
     cache_.Clear();
     return event_.times * costs_.scalar_miss_cycles;
   }
+  if (event_.pipe == kCube && sort == Sort::kMatmulCall) return costs_.matmul_step_cycles;
   if (event_.pipe != kScalar) return costs_.issue_cycles;
   double cycles = event_.footprints.empty() ? event_.times * costs_.flag_issue_cycles : 0;
   for (const Footprint& part : event_.footprints) {
-    cycles += part.is_in_gm
+    cycles += part.is_in_gm()
                   ? cache_.Cycles(part, launch_.memory, sort == Sort::kPastCache)
                   : part.pieces * (part.writes ? costs_.local_write_cycles : costs_.local_read_cycles);
   }
@@ -123,22 +137,32 @@ Moment Core::StartOfWork() {
   return ImpliedStart(Later(scalar_, pipes_[event_.pipe].free));
 }
 
-void Core::Work(Moment start) {
-  Transfer taken;
-  if (IsCopy(event_)) {
-    taken = launch_.memory.Copy(event_, index_, start.at);
+Transfer Core::Perform(double start) {
+  Arithmetic cost;
+  if (event_.pipe == kCube) {
+    cost = CostOfProduct(costs_, event_);
+  } else if (event_.pipe != kVector && IsLocalMove(event_)) {
+    cost = CostOfLocalMove(costs_, event_);
+  } else if (IsCopy(event_)) {
+    Transfer taken = launch_.memory.Copy(event_, index_, is_cube_core_, start);
     taken.sent_at += (event_.times - 1) * (costs_.least_copy_cycles + taken.latency);
+    return taken;
   } else if (call().instruction != nullptr) {
-    const Arithmetic cost = CostOfArithmetic(costs_, *call().instruction, event_);
-    launch_.least_cycles[event_.pipe] += cost.least_cycles;
-    taken = {start.at + cost.cycles, cost.latency};
+    cost = CostOfArithmetic(costs_, *call().instruction, event_);
   } else {
     throw Uncosted("the model has no cost for " + launch_.trace.calls[event_.call].api, event_.call);
   }
+  launch_.least_cycles[event_.pipe] += cost.least_cycles;
+  return {start + cost.cycles, cost.latency};
+}
+
+void Core::Work(Moment start) {
+  const Transfer taken = Perform(start.at);
   PipeState& pipe = pipes_[event_.pipe];
   LeaveQueue(start);
   const double idle_until = std::max(start.at, pipe.done.at);
-  pipe.free = After(start, taken.sent_at - start.at, event_.pipe);
+  pipe.began = start;
+  pipe.free = Later(After(start, taken.sent_at - start.at, event_.pipe), pipe.follows);
   pipe.done = Later(pipe.done, After(pipe.free, taken.latency, event_.pipe));
   pipe.busy_cycles += pipe.done.at - idle_until;
   if (timeline_ != nullptr) timeline_->Add(event_.pipe, event_.call, false, start.at, pipe.done.at);
@@ -147,39 +171,68 @@ void Core::Work(Moment start) {
 
 void Core::Signal() {
   const PipeState& pipe = pipes_[event_.pipe];
+  if (signals_.size() == kMostSignals) signals_.pop_front();
+  if (call().sort == CallCost::Sort::kUnitFlag) {
+    return signals_.push_back({event_.link, event_.pipe, pipe.began, pipe.free});
+  }
   const Moment finished = Later(scalar_, Later(pipe.free, pipe.done));
   if (event_.pipe != kScalar) LeaveQueue(Later(scalar_, pipe.free));
-  if (event_.amount > 0) {
-    Meeting& meeting = launch_.meetings[event_.link];
-    ++meeting.arrivals;
-    meeting.last_arrival = Later(meeting.last_arrival, After(finished, costs_.meeting_cycles, kScalar));
-    return;
-  }
-  if (signals_.size() == kMostSignals) signals_.erase(signals_.begin());
-  signals_.emplace_back(event_.link, After(finished, costs_.flag_cycles, event_.pipe));
+  if (event_.amount > 0) return ArriveAtMeeting(finished);
+  signals_.push_back({event_.link, event_.pipe, After(finished, costs_.flag_cycles, event_.pipe), {}});
 }
 
-Moment Core::TakeSignal() {
-  if (event_.amount > 0) return launch_.meetings[event_.link].last_arrival;
+void Core::ArriveAtMeeting(Moment finished) {
+  const Moment seen = launch_.trace.cube_cores == 0
+                          ? After(finished, costs_.meeting_cycles, kScalar)
+                          : launch_.path.Extend(finished, finished.at + costs_.cross_core_cycles, event_.call,
+                                                kBetweenCoresLane);
+  Meeting& meeting = launch_.meetings[event_.link];
+  meeting.last_arrival = Later(meeting.last_arrival, seen);
+  if (++meeting.arrivals < event_.amount) return;
+  for (const int core : std::exchange(meeting.waiting, {})) launch_.released.push_back(core);
+}
+
+bool Core::MustWaitAtMeeting() {
+  Meeting& meeting = launch_.meetings[event_.link];
+  if (meeting.arrivals >= event_.amount) return false;
+  meeting.waiting.push_back(index_);
+  return true;
+}
+
+void Core::LeaveMeeting() {
+  const Pipe held = event_.pipe == kAllPipes ? kScalar : event_.pipe;
+  Hold(held, launch_.meetings[event_.link].last_arrival);
+  if (held != kScalar) LeaveQueue(Later(scalar_, pipes_[held].free));
+}
+
+Core::RaisedSignal Core::TakeSignal() {
   const auto signal = std::find_if(signals_.rbegin(), signals_.rend(),
-                                   [&](const auto& each) { return each.first == event_.link; });
+                                   [&](const RaisedSignal& each) { return each.link == event_.link; });
   if (signal == signals_.rend()) return {};
-  const Moment raised = signal->second;
-  signals_.erase(std::next(signal).base());
+  const RaisedSignal raised = *signal;
+  // The Matmul API lets several pipes wait for one.
+  if (launch_.trace.cube_cores == 0) signals_.erase(std::next(signal).base());
   return raised;
 }
 
 void Core::Wait() {
-  Moment raised = TakeSignal();
-  if (call().change == Change::kMoreBuffers) std::swap(raised, last_awaited_[event_.call]);
-  Hold(event_.pipe, raised);
-  if (event_.pipe != kScalar) LeaveQueue(Later(scalar_, pipes_[event_.pipe].free));
+  RaisedSignal raised = TakeSignal();
+  if (call().change == Change::kMoreBuffers) std::swap(raised.at, last_awaited_[event_.call]);
+  if (is_cube_core_ && launch_.unhindered == event_.pipe && StageOf(raised.pipe) > StageOf(event_.pipe))
+    raised = {};
+  PipeState& pipe = pipes_[event_.pipe];
+  Hold(event_.pipe, raised.at);
+  if (call().sort == CallCost::Sort::kUnitFlag) {
+    pipe.follows = Later(pipe.follows, raised.complete);
+  } else if (event_.pipe != kScalar) {
+    LeaveQueue(Later(scalar_, pipe.free));
+  }
 }
 
 void Core::Barrier() {
   if (event_.pipe == kScalar) return;
   if (event_.pipe != kAllPipes || call().change == Change::kNarrowBarriers) {
-    const Pipe held = event_.pipe == kAllPipes ? kVector : event_.pipe;
+    const Pipe held = event_.pipe != kAllPipes ? event_.pipe : is_cube_core_ ? kCube : kVector;
     Hold(held, pipes_[held].done);
     if (held == event_.pipe) LeaveQueue(Later(scalar_, pipes_[held].free));
     return;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <array>
-#include <utility>
+#include <deque>
 #include <vector>
 
 #include "launch.h"
@@ -15,7 +15,8 @@ class Core {
  public:
   enum class State { kPaused, kAtMeeting, kEnded };
 
-  Core(Launch& launch, int index, bool is_drawn);
+  // `index` is among all cores, and `place` within its group.
+  Core(Launch& launch, int index, int place, bool is_drawn);
 
   void Begin(int64_t block, Moment start);
   // Goes on until its block ends, it must wait for other cores, or its next copy would start after `horizon`.
@@ -23,8 +24,7 @@ class Core {
 
   // While it is paused, when that copy starts.
   double resumes_at() const { return resumes_at_; }
-  // While it is at a meeting, whether all have arrived.
-  bool can_leave_meeting() const { return launch_.meetings[event_.link].arrivals >= event_.amount; }
+  bool is_cube_core() const { return is_cube_core_; }
   Moment scalar() const { return scalar_; }
   double busy_cycles(Pipe pipe) const { return pipes_[pipe].busy_cycles; }
 
@@ -33,31 +33,48 @@ class Core {
     // When it can start its next event, and when all its events have finished.
     Moment free;
     Moment done;
+    // When its last work started, and what its next cannot end before, since it follows it by unit flags.
+    Moment began;
+    Moment follows;
     double busy_cycles = 0;
     // When its last events started, and so left its queue. The oldest is at `slot`.
     std::vector<Moment> starts;
     size_t slot = 0;
   };
 
+  struct RaisedSignal {
+    int64_t link = 0;
+    Pipe pipe = kScalar;
+    Moment at;
+    // A unit flag is raised fractal by fractal, from `at` until this.
+    Moment complete;
+  };
+
   void Issue();
   double ScalarCycles();
   Moment ImpliedStart(Moment earliest);
   Moment StartOfWork();
+  Transfer Perform(double start);
   void Work(Moment start);
   void Signal();
+  void ArriveAtMeeting(Moment finished);
+  bool MustWaitAtMeeting();
+  void LeaveMeeting();
   void Wait();
   void Barrier();
-  Moment TakeSignal();
+  RaisedSignal TakeSignal();
   void Hold(Pipe pipe, Moment until);
   void LeaveQueue(Moment start);
   Moment After(Moment from, double cycles, Pipe pipe) {
-    return launch_.path.Extend(from, from.at + cycles, event_.call, pipe);
+    return launch_.path.Extend(from, from.at + cycles, event_.call, LaneOf(is_cube_core_, pipe));
   }
   const CallCost& call() const { return launch_.calls[event_.call]; }
 
   Launch& launch_;
   const Costs& costs_;
   int index_;
+  int place_;
+  bool is_cube_core_;
   Timeline* timeline_;
   BlockEvents events_;
   Event event_ = {};
@@ -66,8 +83,7 @@ class Core {
   double resumes_at_ = 0;
   Moment scalar_;
   std::array<PipeState, kPipeNumbers> pipes_;
-  // By link, those that nothing has waited for yet.
-  std::vector<std::pair<int64_t, Moment>> signals_;
+  std::deque<RaisedSignal> signals_;
   // By call.
   std::vector<char> is_fetched_;
   std::vector<Moment> last_awaited_;

@@ -18,7 +18,10 @@ namespace timing {
   X(vector_latency_cycles) X(least_vector_cycles) X(bank_groups) X(bank_bytes) X(read_write_conflict_cycles) \
   X(load_latency_cycles) X(store_latency_cycles) X(miss_latency_cycles) X(least_copy_cycles) X(burst_cycles) \
   X(load_rate) X(store_rate) X(miss_rate) X(alignment_bytes) X(lockstep_factor) \
-  X(l2_bytes) X(l2_line_bytes) X(l2_rate) X(hbm_rate) X(write_back_factor)
+  X(l2_bytes) X(l2_line_bytes) X(l2_rate) X(hbm_rate) X(write_back_factor) \
+  X(cube_depth_fp32) X(cube_gap_cycles) X(cube_latency_cycles) X(cross_core_cycles) \
+  X(l0a_rate) X(l0b_rate) X(l0c_rate) X(table_rate) X(local_rate) X(least_move_cycles) X(move_latency_cycles) \
+  X(cube_load_rate) X(cube_burst_cycles) X(fixpipe_rate) X(matmul_step_cycles)
 // clang-format on
 
 // What an instruction's cost grows with, in steps of 256 bytes unless it has repeats. kSorted is 32

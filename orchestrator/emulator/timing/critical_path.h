@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-#include "trace_file.h"
+#include "lanes.h"
 
 namespace timing {
 
@@ -24,17 +24,17 @@ inline Moment Later(Moment a, Moment b) { return b.at > a.at ? b : a; }
 // steps grow in number. So memory grows with the logarithm of the launch's length.
 class CriticalPath {
  public:
-  [[gnu::always_inline]] Moment Extend(Moment from, double until, int32_t call, Pipe pipe) {
+  [[gnu::always_inline]] Moment Extend(Moment from, double until, int32_t call, Lane lane) {
     const double cycles = tick_ == 0 ? until - from.at : tick_ * (TicksAt(until) - TicksAt(from.at));
-    return {until, cycles > 0 ? Keep({from.step, call, static_cast<float>(cycles), pipe}, until) : from.step};
+    return {until, cycles > 0 ? Keep({from.step, call, static_cast<float>(cycles), lane}, until) : from.step};
   }
 
-  // By call and pipe. They add up to `end`.
-  std::map<std::pair<int32_t, Pipe>, double> CyclesBefore(Moment end) const {
-    std::map<std::pair<int32_t, Pipe>, double> cycles;
+  // By call and lane. They add up to `end`.
+  std::map<std::pair<int32_t, Lane>, double> CyclesBefore(Moment end) const {
+    std::map<std::pair<int32_t, Lane>, double> cycles;
     double sum = 0;
     for (int32_t index = end.step; index >= 0; index = steps_[index].previous) {
-      cycles[{steps_[index].call, steps_[index].pipe}] += steps_[index].cycles;
+      cycles[{steps_[index].call, steps_[index].lane}] += steps_[index].cycles;
       sum += steps_[index].cycles;
     }
     for (auto& entry : cycles) entry.second *= end.at / sum;
@@ -49,7 +49,7 @@ class CriticalPath {
     int32_t previous;
     int32_t call;
     float cycles;
-    Pipe pipe;
+    Lane lane;
   };
 
   int64_t TicksAt(double time) const { return time * per_tick_; }

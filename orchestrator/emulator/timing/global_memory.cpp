@@ -10,11 +10,11 @@ int64_t IndexOf(int64_t offset, double unit_bytes) {
 
 }  // namespace
 
-Transfer GlobalMemory::Copy(const Event& event, int core, double start) {
+Transfer GlobalMemory::Copy(const Event& event, int core, bool is_cube_core, double start) {
   double bursts = 0, bytes = 0, missed = 0, written_back = 0;
   const Footprint* first = nullptr;
   for (const Footprint& part : event.footprints) {
-    if (!part.is_in_gm || part.bytes == 0) continue;
+    if (!part.is_in_gm() || part.bytes == 0) continue;
     if (first == nullptr) first = &part;
     const double misalignment = MisalignmentOf(part);
     const auto [part_missed, part_written_back] = UseL2(part);
@@ -28,9 +28,13 @@ Transfer GlobalMemory::Copy(const Event& event, int core, double start) {
 
   // An atomic store also reads.
   const bool is_store = event.pipe != kMte2;
-  const double rate = is_store ? costs_.store_rate : costs_.load_rate;
+  const bool fills_the_cube = is_cube_core && !is_store;
+  double rate = is_store ? costs_.store_rate : costs_.load_rate;
+  if (fills_the_cube) rate = costs_.cube_load_rate;
+  if (event.pipe == kFixpipe) rate = costs_.fixpipe_rate;
+  const double burst_cycles = fills_the_cube ? costs_.cube_burst_cycles : costs_.burst_cycles;
   const double streaming = std::max(0.0, bytes - missed) / rate + missed / costs_.miss_rate;
-  const double alone = std::max({costs_.least_copy_cycles, bursts * costs_.burst_cycles, streaming});
+  const double alone = std::max({costs_.least_copy_cycles, bursts * burst_cycles, streaming});
   // Cores that ask for the same addresses at the same time queue up.
   Load& last = LastLoadLike(*first);
   const bool is_in_lockstep = last.allocation == first->allocation && last.offset == first->offset &&

@@ -23,7 +23,7 @@ class GlobalMemory {
   GlobalMemory(const Costs& costs, L2Cache& l2, bool loads_bypass_l2)
       : costs_(costs), l2_(l2), loads_bypass_l2_(loads_bypass_l2) {}
 
-  Transfer Copy(const Event& event, int core, double start);
+  Transfer Copy(const Event& event, int core, bool is_cube_core, double start);
   // The cycles that the scalar unit waits for a line which its own cache lacks.
   double FetchLine(const Footprint& part, int64_t offset);
 

@@ -1,6 +1,7 @@
 // What the cores of one launch share while it is replayed.
 #pragma once
 
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace timing {
 
 // What follows from a call's name and line, worked out once.
 struct CallCost {
-  enum class Sort { kOther, kScalarWork, kQueueCall, kPastCache, kCacheFlush };
+  enum class Sort { kOther, kScalarWork, kQueueCall, kPastCache, kCacheFlush, kUnitFlag, kMatmulCall };
 
   Sort sort = Sort::kOther;
   const InstructionCost* instruction = nullptr;
@@ -24,6 +25,8 @@ struct CallCost {
 struct Meeting {
   int64_t arrivals = 0;
   Moment last_arrival;
+  // The cores that wait for the rest to arrive.
+  std::vector<int> waiting;
 };
 
 // A refusal that one call is the cause of.
@@ -39,10 +42,15 @@ struct Launch {
   TraceFile& trace;
   std::vector<CallCost> calls;
   double fetch_cycles;
+  // Of a cube core, the pipe that the request lets write without waiting for a free buffer.
+  std::optional<Pipe> unhindered;
   GlobalMemory memory;
   CriticalPath path;
-  Timeline timeline;
+  // For each core of the group that is drawn.
+  std::vector<Timeline> timelines;
   std::unordered_map<int64_t, Meeting> meetings;
+  // The cores whose meetings have become complete since the scheduler last looked.
+  std::vector<int> released;
   // Of each pipe's arithmetic, summed over the cores.
   std::array<double, kPipeNumbers> least_cycles = {};
 };

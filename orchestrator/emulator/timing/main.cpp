@@ -12,34 +12,67 @@ namespace {
 
 using ascemu::Packer;
 
-constexpr size_t kAnswerFields = 13;
+constexpr size_t kAnswerFields = 15;
 
 void PackCalls(Packer& out, const std::vector<Call>& calls) {
   out.Values(Packer::ArrayOf{calls.size()});
   for (const Call& call : calls) out.Array(call.api, call.file, call.line);
 }
 
-void PackTimes(Packer& out, const Launch& launch, const std::deque<Core>& cores, int drawn_core) {
-  const Core& last = *std::max_element(
-      cores.begin(), cores.end(), [](const Core& a, const Core& b) { return a.scalar().at < b.scalar().at; });
+// For each group, when its last core ends.
+std::vector<Moment> EndsOfGroups(const std::deque<Core>& cores, size_t group_size) {
+  std::vector<Moment> ends(cores.size() / group_size);
+  for (size_t core = 0; core < cores.size(); ++core) {
+    ends[core / group_size] = Later(ends[core / group_size], cores[core].scalar());
+  }
+  return ends;
+}
+
+// Of two vector cores, the busier counts.
+void PackBusyCycles(Packer& out, const std::deque<Core>& cores, size_t group, size_t group_size) {
+  std::array<double, kLanes> busy = {};
+  for (size_t place = 0; place < group_size; ++place) {
+    const Core& core = cores[group * group_size + place];
+    for (int pipe = 0; pipe < kPipeNumbers; ++pipe) {
+      double& most = busy[LaneOf(core.is_cube_core(), Pipe(pipe))];
+      most = std::max(most, core.busy_cycles(Pipe(pipe)));
+    }
+  }
+  out.Values(Packer::ArrayOf{busy.size()});
+  for (const double cycles : busy) out.Values(std::llround(cycles));
+}
+
+void PackBars(Packer& out, const Launch& launch) {
+  size_t bars = 0;
+  for (const Timeline& timeline : launch.timelines) bars += timeline.bars().size();
+  out.Values(Packer::ArrayOf{bars});
+  for (int place = 0; place < launch.trace.group_size(); ++place) {
+    const bool is_cube_core = place == launch.trace.vector_cores;
+    for (const Bar& bar : launch.timelines[place].bars()) {
+      out.Array(LaneOf(is_cube_core, bar.pipe), bar.call, bar.is_stall, std::llround(bar.start),
+                std::llround(bar.end), std::llround(bar.busy), bar.events, is_cube_core ? 0 : place);
+    }
+  }
+}
+
+void PackTimes(Packer& out, const Launch& launch, const std::deque<Core>& cores, int drawn_group) {
+  const TraceFile& trace = launch.trace;
+  const std::vector<Moment> ends = EndsOfGroups(cores, trace.group_size());
+  const auto last =
+      std::max_element(ends.begin(), ends.end(), [](Moment a, Moment b) { return a.at < b.at; });
   out.Values(Packer::ArrayOf{kAnswerFields});
-  out.Values(launch.trace.kernel);
-  PackCalls(out, launch.trace.calls);
-  out.Values("", kNoCall, std::llround(last.scalar().at), std::llround(launch.least_cycles[kVector]),
+  out.Values(trace.kernel);
+  PackCalls(out, trace.calls);
+  out.Values("", kNoCall, std::llround(last->at), std::llround(launch.least_cycles[kVector]),
              std::llround(launch.least_cycles[kCube]), std::llround(launch.memory.hbm_bytes()));
-  out.Values(Packer::ArrayOf{kPipeNumbers});
-  for (int pipe = 0; pipe < kPipeNumbers; ++pipe) out.Values(std::llround(last.busy_cycles(Pipe(pipe))));
-  const auto path = launch.path.CyclesBefore(last.scalar());
+  PackBusyCycles(out, cores, last - ends.begin(), trace.group_size());
+  const auto path = launch.path.CyclesBefore(*last);
   out.Values(Packer::ArrayOf{path.size()});
   for (const auto& [place, cycles] : path) out.Array(place.first, place.second, std::llround(cycles));
-  out.Values(Packer::ArrayOf{cores.size()});
-  for (const Core& core : cores) out.Values(std::llround(core.scalar().at));
-  out.Values(drawn_core);
-  out.Values(Packer::ArrayOf{launch.timeline.bars().size()});
-  for (const Bar& bar : launch.timeline.bars()) {
-    out.Array(bar.pipe, bar.call, bar.is_stall, std::llround(bar.start), std::llround(bar.end),
-              std::llround(bar.busy), bar.events);
-  }
+  out.Values(Packer::ArrayOf{ends.size()});
+  for (const Moment end : ends) out.Values(std::llround(end.at));
+  out.Values(trace.cube_cores, trace.vector_cores, drawn_group);
+  PackBars(out, launch);
 }
 
 void PackRefusal(Packer& out, const std::vector<Call>& calls, const char* reason, int32_t call) {
@@ -53,9 +86,9 @@ void Replay(const Request& request, const std::string& path, L2Cache& l2, Packer
   try {
     TraceFile trace(path);
     Launch launch(request, trace, l2);
-    const int drawn_core = trace.BusiestBlock() % trace.cores;
+    const int drawn_group = trace.BusiestBlock() % trace.groups;
     try {
-      PackTimes(out, launch, RunBlocks(launch, drawn_core), drawn_core);
+      PackTimes(out, launch, RunBlocks(launch, drawn_group), drawn_group);
     } catch (const Uncosted& refusal) {
       PackRefusal(out, trace.calls, refusal.what(), refusal.call);
     }

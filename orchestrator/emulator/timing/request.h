@@ -11,7 +11,16 @@
 namespace timing {
 
 enum class Start { kWarm, kCleared, kFirstLaunch };
-enum class Change { kNone, kMoreBuffers, kNarrowBarriers, kFreeScalarWork, kLoadsBypassL2 };
+enum class Change {
+  kNone,
+  kMoreBuffers,
+  kNarrowBarriers,
+  kFreeScalarWork,
+  kLoadsBypassL2,
+  kEndlessL1,
+  kEndlessL0,
+  kEndlessL0C
+};
 
 struct Request {
   explicit Request(Unpacker& from) : costs((from.ExpectItems(7), from)) {

@@ -13,11 +13,13 @@ constexpr double kLeadCycles = 200;
 
 class Scheduler {
  public:
-  Scheduler(Launch& launch, int drawn_core) : launch_(launch) {
-    const int count = std::min<int64_t>(launch.trace.cores, blocks());
-    for (int index = 0; index < count; ++index) {
-      cores_.emplace_back(launch, index, index == drawn_core);
-      turns_.push({0, index, true});
+  Scheduler(Launch& launch, int drawn_group) : launch_(launch), group_size_(launch.trace.group_size()) {
+    groups_.resize(std::min(launch.trace.groups, launch.trace.blocks));
+    for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
+      for (int place = 0; place < group_size_; ++place) {
+        cores_.emplace_back(launch, cores_.size(), place, group == drawn_group);
+      }
+      turns_.push({0, group * group_size_, true});
     }
   }
 
@@ -25,9 +27,10 @@ class Scheduler {
     while (!turns_.empty()) {
       const Turn turn = turns_.top();
       turns_.pop();
-      if (!turn.needs_block || GiveBlock(cores_[turn.core])) RunCore(turn.core);
+      if (!turn.needs_block || GiveBlock(turn.core)) RunCore(turn.core);
     }
-    if (!at_meetings_.empty()) throw Refusal("its cores wait for each other for ever");
+    if (std::any_of(groups_.begin(), groups_.end(), [](const Group& group) { return group.running > 0; }))
+      throw Refusal("its cores wait for each other for ever");
     return std::move(cores_);
   }
 
@@ -35,18 +38,29 @@ class Scheduler {
   struct Turn {
     double at;
     int core;
+    // Only the first core of a group asks for one.
     bool needs_block;
 
     bool operator>(const Turn& other) const { return at != other.at ? at > other.at : core > other.core; }
   };
 
-  int64_t blocks() const { return launch_.trace.frames_of_block.size(); }
+  struct Group {
+    int running = 0;
+    Moment ended;
+  };
 
-  bool GiveBlock(Core& core) {
-    if (next_block_ == blocks()) return false;
+  bool GiveBlock(int first_core) {
+    if (next_block_ == launch_.trace.blocks) return false;
     dispatched_ = launch_.path.Extend(dispatched_, dispatched_.at + launch_.costs.block_dispatch_cycles,
-                                      kNoCall, kAllPipes);
-    core.Begin(next_block_++, dispatched_);
+                                      kNoCall, kLaunchLane);
+    Group& group = groups_[first_core / group_size_];
+    const Moment start = Later(group.ended, dispatched_);
+    for (int core = first_core; core < first_core + group_size_; ++core) {
+      cores_[core].Begin(next_block_, start);
+      if (core != first_core) turns_.push({start.at, core, false});
+    }
+    group.running = group_size_;
+    ++next_block_;
     return true;
   }
 
@@ -54,33 +68,28 @@ class Scheduler {
     Core& core = cores_[index];
     const double horizon =
         turns_.empty() ? std::numeric_limits<double>::infinity() : turns_.top().at + kLeadCycles;
-    switch (core.Run(horizon)) {
-      case Core::State::kPaused:
-        turns_.push({core.resumes_at(), index, false});
-        break;
-      case Core::State::kAtMeeting:
-        at_meetings_.push_back(index);
-        break;
-      case Core::State::kEnded:
-        turns_.push({core.scalar().at, index, true});
+    const Core::State state = core.Run(horizon);
+    if (state == Core::State::kPaused) turns_.push({core.resumes_at(), index, false});
+    if (state == Core::State::kEnded) {
+      Group& group = groups_[index / group_size_];
+      group.ended = Later(group.ended, core.scalar());
+      if (--group.running == 0) turns_.push({group.ended.at, index - index % group_size_, true});
     }
-    const auto leaving = std::stable_partition(at_meetings_.begin(), at_meetings_.end(),
-                                               [&](int other) { return !cores_[other].can_leave_meeting(); });
-    std::for_each(leaving, at_meetings_.end(),
-                  [&](int other) { turns_.push({cores_[other].scalar().at, other, false}); });
-    at_meetings_.erase(leaving, at_meetings_.end());
+    for (const int other : launch_.released) turns_.push({cores_[other].scalar().at, other, false});
+    launch_.released.clear();
   }
 
   Launch& launch_;
+  const int group_size_;
   std::deque<Core> cores_;
+  std::vector<Group> groups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
-  std::vector<int> at_meetings_;
   int64_t next_block_ = 0;
   Moment dispatched_;
 };
 
 }  // namespace
 
-std::deque<Core> RunBlocks(Launch& launch, int drawn_core) { return Scheduler(launch, drawn_core).Run(); }
+std::deque<Core> RunBlocks(Launch& launch, int drawn_group) { return Scheduler(launch, drawn_group).Run(); }
 
 }  // namespace timing

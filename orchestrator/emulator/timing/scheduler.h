@@ -1,4 +1,4 @@
-// Runs a launch's blocks on its cores, and keeps the cores roughly level in time.
+// Runs a launch's blocks on its groups of cores, and keeps the cores roughly level in time.
 #pragma once
 
 #include <deque>
@@ -7,7 +7,7 @@
 
 namespace timing {
 
-// The cores, once all blocks have ended on them.
-std::deque<Core> RunBlocks(Launch& launch, int drawn_core);
+// The cores, group by group, once all blocks have ended on them.
+std::deque<Core> RunBlocks(Launch& launch, int drawn_group);
 
 }  // namespace timing

@@ -8,11 +8,14 @@ namespace {
 constexpr int64_t kMostBlocks = 1 << 20;
 constexpr int64_t kMostCores = 1 << 10;
 constexpr int64_t kLargest = int64_t{1} << 40;
+constexpr size_t kHeaderFields = 7;
+constexpr size_t kLeastHeaderFields = 5;
 constexpr size_t kEventFields = 13;
 constexpr size_t kLeastEventFields = 11;
 constexpr size_t kFootprintFields = 10;
 // By DType.
-constexpr int kElementBytes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 4, 1};
+constexpr int kElementBytes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 4, 1, 1, 1, 1, 1, 1, 1};
+constexpr int kFloatType = 11;
 
 // Leaves `frame` at its first event, and gives the number of events.
 template <typename Visitor>
@@ -29,9 +32,11 @@ size_t ForEachNewCall(Unpacker& frame, Visitor visit) {
 
 [[gnu::always_inline]] inline void Unpack(Unpacker& from, Footprint& part) {
   from.ExpectItems(kFootprintFields);
-  part.is_in_gm = from.Integer() == 0;
+  part.space = static_cast<Space>(from.Count(static_cast<int>(Space::kFixpipe)));
   part.writes = from.Integer();
-  part.element_bytes = kElementBytes[from.Count(std::size(kElementBytes) - 1)];
+  const int64_t type = from.Count(std::size(kElementBytes) - 1);
+  part.is_float = type == kFloatType;
+  part.element_bytes = kElementBytes[type];
   part.allocation = from.Integer();
   part.offset = from.Integer();
   part.bytes = from.Count(kLargest);
@@ -52,14 +57,7 @@ TraceFile::TraceFile(const std::string& path) {
   std::string content;
   Frame frame = FrameAt(0);
   Read(frame, content);
-  Unpacker header(content);
-  header.ExpectItems(5);
-  kernel = header.Text();
-  header.Text();
-  frames_of_block.resize(header.Count(kMostBlocks));
-  cores = header.Count(kMostCores);
-  has_auto_sync = header.Integer();
-  if (cores == 0 || frames_of_block.empty()) RefuseDamaged();
+  ReadHeader(Unpacker(content));
   while (frame.offset + frame.bytes < size_) {
     frame = FrameAt(frame.offset + frame.bytes);
     Read(frame, content);
@@ -68,11 +66,35 @@ TraceFile::TraceFile(const std::string& path) {
         ForEachNewCall(unread, [&](std::string_view api, std::string_view file, int64_t line) {
           calls.push_back({std::string(api), std::string(file), line});
         });
-    if (events == 0) continue;
-    unread.Items();
-    unread.Integer();
-    frames_of_block[unread.Count(frames_of_block.size() - 1)].push_back(frame);
+    if (events > 0) FramesOfFirstEvent(unread).push_back(frame);
   }
+}
+
+void TraceFile::ReadHeader(Unpacker header) {
+  const size_t fields = header.Items();
+  if (fields != kHeaderFields && fields != kLeastHeaderFields) RefuseDamaged();
+  kernel = header.Text();
+  header.Text();
+  blocks = header.Count(kMostBlocks);
+  groups = header.Count(kMostCores);
+  has_auto_sync = header.Integer();
+  if (fields == kHeaderFields) {
+    cube_cores = header.Count(1);
+    vector_cores = header.Count(2);
+  }
+  if (groups == 0 || blocks == 0 || group_size() == 0) RefuseDamaged();
+  frames_.resize(blocks * group_size());
+}
+
+// An event has its core's number among the cores of its kind.
+std::vector<Frame>& TraceFile::FramesOfFirstEvent(Unpacker& events) {
+  events.Items();
+  events.Integer();
+  const int64_t number = events.Count(kLargest);
+  const bool is_cube_core = events.Count(1);
+  const int of_its_kind = is_cube_core ? cube_cores : vector_cores;
+  if (number >= blocks * of_its_kind) RefuseDamaged();
+  return frames_[number / of_its_kind * group_size() + (is_cube_core ? vector_cores : number % of_its_kind)];
 }
 
 Frame TraceFile::FrameAt(int64_t offset) {
@@ -87,10 +109,9 @@ void TraceFile::Read(Frame frame, std::string& into) {
 }
 
 int64_t TraceFile::BusiestBlock() const {
-  std::vector<int64_t> sizes;
-  for (const std::vector<Frame>& frames : frames_of_block) {
-    int64_t& size = sizes.emplace_back();
-    for (const Frame& frame : frames) size += frame.bytes;
+  std::vector<int64_t> sizes(blocks);
+  for (size_t core = 0; core < frames_.size(); ++core) {
+    for (const Frame& frame : frames_[core]) sizes[core / group_size()] += frame.bytes;
   }
   // Later blocks have larger numbers in their events, and the first one has the calls.
   const int64_t nearly_most = *std::max_element(sizes.begin(), sizes.end()) * 4 / 5;
@@ -98,17 +119,16 @@ int64_t TraceFile::BusiestBlock() const {
          sizes.begin();
 }
 
-void BlockEvents::Open(TraceFile& trace, int64_t block) {
+void BlockEvents::Open(TraceFile& trace, int64_t block, int place) {
   trace_ = &trace;
-  block_ = block;
+  frames_ = &trace.FramesOf(block, place);
   next_frame_ = unread_events_ = 0;
 }
 
 bool BlockEvents::Next(Event& event) {
   if (unread_events_ == 0) {
-    const std::vector<Frame>& frames = trace_->frames_of_block[block_];
-    if (next_frame_ == frames.size()) return false;
-    trace_->Read(frames[next_frame_++], frame_);
+    if (next_frame_ == frames_->size()) return false;
+    trace_->Read((*frames_)[next_frame_++], frame_);
     unread_ = Unpacker(frame_);
     unread_events_ = ForEachNewCall(unread_, [](auto...) {});
   }

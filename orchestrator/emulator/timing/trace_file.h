@@ -1,4 +1,4 @@
-// A launch's trace, read a block at a time. ../trace.py describes the format, and has these enums too.
+// A launch's trace, read a core at a time. ../trace.py describes the format, and has these enums too.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 namespace timing {
 
 enum Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAllPipes, kFixpipe = 10, kPipeNumbers };
+enum class Space : uint8_t { kGm, kUb, kL1, kL0A, kL0B, kL0C, kBias, kFixpipe };
 enum class Kind : uint8_t { kWork, kSignal, kWait, kBarrier, kUncosted };
 
 constexpr int32_t kNoCall = -1;
@@ -22,8 +23,9 @@ struct Call {
 };
 
 struct Footprint {
-  bool is_in_gm;
+  Space space;
   bool writes;
+  bool is_float;
   int element_bytes;
   int64_t allocation;
   int64_t offset;
@@ -33,6 +35,7 @@ struct Footprint {
   bool bypasses_l2;
   size_t continues;
 
+  bool is_in_gm() const { return space == Space::kGm; }
   int64_t OffsetOf(int64_t piece) const { return offset + piece * stride; }
 };
 
@@ -63,28 +66,42 @@ class TraceFile {
   // The one that has the most events.
   int64_t BusiestBlock() const;
 
+  // A block runs on a group of cores. Its vector cores have the first places, and its cube core the last.
+  int group_size() const { return vector_cores + cube_cores; }
+  const std::vector<Frame>& FramesOf(int64_t block, int place) const {
+    return frames_[block * group_size() + place];
+  }
+
   std::string kernel;
-  int64_t cores = 0;
+  int64_t blocks = 0;
+  // How many blocks run at once.
+  int64_t groups = 0;
   bool has_auto_sync = false;
+  // Of a group.
+  int cube_cores = 0;
+  int vector_cores = 1;
   std::vector<Call> calls;
-  std::vector<std::vector<Frame>> frames_of_block;
 
  private:
   Frame FrameAt(int64_t offset);
+  void ReadHeader(Unpacker header);
+  std::vector<Frame>& FramesOfFirstEvent(Unpacker& events);
 
+  std::vector<std::vector<Frame>> frames_;
   std::ifstream file_;
   int64_t size_ = 0;
 };
 
+// Those of one core in one block.
 class BlockEvents {
  public:
-  void Open(TraceFile& trace, int64_t block);
+  void Open(TraceFile& trace, int64_t block, int place);
   // False after the last.
   bool Next(Event& event);
 
  private:
   TraceFile* trace_ = nullptr;
-  int64_t block_ = 0;
+  const std::vector<Frame>* frames_ = nullptr;
   size_t next_frame_ = 0;
   std::string frame_;
   Unpacker unread_;

@@ -31,6 +31,9 @@ class _Line(msgspec.Struct):
     ub_bytes: int
     instructions: dict[str, int]
     cores: list[CoreWork]
+    core_type: str | None = None
+    cube_cores: int = 0
+    l1_bytes: int = 0
     programs: int | None = None
     distinct_read_bytes: int = 0
     distinct_write_bytes: int = 0
@@ -110,6 +113,8 @@ def _to_launch(line: _Line, estimate: LaunchEstimate | None) -> Launch:
         programs=line.programs,
         cores_available=line.vector_cores,
         ub_capacity_bytes=line.ub_bytes,
+        cube_cores_available=line.cube_cores,
+        l1_capacity_bytes=line.l1_bytes,
         instructions=line.instructions,
         gm_distinct_bytes=line.distinct_read_bytes + line.distinct_write_bytes,
         lines=line.lines,
@@ -119,7 +124,7 @@ def _to_launch(line: _Line, estimate: LaunchEstimate | None) -> Launch:
     )
     if estimate and line.repeats > 1:
         estimate = _times(line.repeats, estimate)
-    return Launch(kernel=Kernel(line.kernel), work=work, estimate=estimate)
+    return Launch(kernel=Kernel(line.kernel, core_type=line.core_type), work=work, estimate=estimate)
 
 
 def _times(count: int, one: LaunchEstimate) -> LaunchEstimate:
@@ -127,7 +132,8 @@ def _times(count: int, one: LaunchEstimate) -> LaunchEstimate:
         return one
     replace = msgspec.structs.replace
     spans = {
-        name: count * getattr(estimate, name) for name in ("latency_us", "low_us", "high_us", "limit_us")
+        name: count * getattr(estimate, name)
+        for name in ("latency_us", "low_us", "high_us", "limit_us", "cube_us")
     }
     pipe_us = {pipe: count * us for pipe, us in estimate.pipe_us.items()}
     lines = [replace(line, us=count * line.us) for line in estimate.lines]

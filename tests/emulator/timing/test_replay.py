@@ -1,81 +1,26 @@
-"""The timing model on made-up traces, with round costs, so that each time can be worked out by hand."""
+"""The timing model on made-up traces of vector cores."""
 
 import itertools
 
 import pytest
+from made_up_traces import (
+    COSTS,
+    MIB,
+    barrier,
+    compute,
+    gm,
+    load,
+    scalar_work,
+    signal,
+    step,
+    store,
+    ub,
+    wait,
+    write_steps,
+)
 
-from orchestrator.emulator.estimates.costs import costs_of
 from orchestrator.emulator.estimates.replay import Change, Replay
-from orchestrator.emulator.trace import (
-    Call,
-    CoreKind,
-    Event,
-    Footprint,
-    Kind,
-    Launch,
-    Pipe,
-    Space,
-    write_trace,
-)
-from orchestrator.model.chips import find_chip
-
-FLOAT = 11
-MIB = 1 << 20
-_REAL = costs_of(find_chip("910b3"))
-COSTS = _REAL.changed(**{name: 0 for name in _REAL.figures if name.endswith("_cycles")}).changed(
-    vector_latency_cycles=20,
-    read_write_conflict_cycles=1.5,
-    load_latency_cycles=100,
-    store_latency_cycles=200,
-    load_rate=128,
-    store_rate=128,
-    miss_rate=32,
-    l2_rate=1024,
-    hbm_rate=256,
-    write_back_factor=1,
-    l2_bytes=4 * MIB,
-    lockstep_factor=2,
-)
-
-
-def ub(offset, size, writes=0, pieces=1, stride=0):
-    return Footprint(Space.UB, writes, FLOAT, 0, offset, size, pieces, stride)
-
-
-def gm(offset, size, writes=0, pieces=1, stride=0, allocation=1, bypass=0):
-    return Footprint(Space.GM, writes, FLOAT, allocation, offset, size, pieces, stride, bypass)
-
-
-def step(api, pipe, *footprints, kind=Kind.WORK, link=0, amount=0, implied=0, times=1, slow=(0, 0)):
-    return api, (kind, pipe, link, amount, implied, 0, list(footprints), times, *slow)
-
-
-def load(offset, size, **details):
-    return step("load", Pipe.MTE2, gm(offset, size, **details))
-
-
-def store(offset, size):
-    return step("store", Pipe.MTE3, gm(offset, size, writes=1, allocation=2))
-
-
-def compute(repeats, api="Abs", **details):
-    return step(api, Pipe.V, amount=repeats, **details)
-
-
-def signal(pipe, link, cores=0):
-    return step("signal", pipe, kind=Kind.SIGNAL, link=link, amount=cores)
-
-
-def wait(pipe, link, cores=0, api="wait"):
-    return step(api, pipe, kind=Kind.WAIT, link=link, amount=cores)
-
-
-def barrier(pipe):
-    return step("barrier", pipe, kind=Kind.BARRIER)
-
-
-def scalar_work(instructions):
-    return step("scalar work", Pipe.S, amount=instructions)
+from orchestrator.emulator.trace import Kind, Pipe
 
 
 def tiles(count, buffers):
@@ -89,23 +34,7 @@ def tiles(count, buffers):
 @pytest.fixture
 def traced(tmp_path):
     numbers = itertools.count()
-
-    def write(*blocks, cores=40, auto_sync=0, ends=True):
-        blocks = [[*block, *([step("end", Pipe.ALL, kind=Kind.BARRIER)] if ends else [])] for block in blocks]
-        apis = list(dict.fromkeys(api for block in blocks for api, _ in block))
-        events = [
-            [
-                Event(kind, index, CoreKind.VECTOR, pipe, apis.index(api), *rest)
-                for api, (kind, pipe, *rest) in block
-            ]
-            for index, block in enumerate(blocks)
-        ]
-        path = tmp_path / f"{next(numbers)}.trace"
-        calls = [Call(api.encode(), b"k.asc", line) for line, api in enumerate(apis, start=1)]
-        write_trace(path, Launch(b"k", b"", len(blocks), cores, auto_sync), calls, events)
-        return path
-
-    return write
+    return lambda *blocks, **launch: write_steps(tmp_path / f"{next(numbers)}.trace", blocks, **launch)
 
 
 @pytest.fixture

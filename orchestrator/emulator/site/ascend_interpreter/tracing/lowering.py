@@ -7,7 +7,8 @@ from typing import NamedTuple
 from orchestrator.emulator.trace import Footprint, Pipe, Space
 
 REPEAT_BYTES = 256
-_DTYPE_OF_WIDTH = {1: 1, 2: 9, 4: 11, 8: 7}  # The replay wants only their sizes.
+_FRACTAL_BYTES = 512
+_DTYPE_OF_WIDTH = {1: 1, 2: 9, 4: 11, 8: 7}  # The replay wants only their sizes, and which is float32.
 _BUFFER_DISTANCE = 512  # Operands then meet in the banks, as they usually do.
 
 
@@ -175,11 +176,15 @@ def sort(elements: int, length: int, dtype: str) -> Steps:
 def product(batches: int, rows: int, depth: int, columns: int, width: int) -> Steps:
     """The cube multiplies blocks of 16 by 32 bytes, which come from L1 while it works."""
     down, deep, across = (math.ceil(size / 16) for size in (rows, depth * width / 2, columns))
-    operands = [in_ub(1, width)]
+
+    def fractals(space: Space, writes: bool, count: int) -> list[Footprint]:
+        size = batches * count * _FRACTAL_BYTES
+        return [Footprint(space, int(writes), _DTYPE_OF_WIDTH[width], 0, 0, size, 1, 0)]
+
     return (
-        Step("LoadDataToL0A", Pipe.MTE1, batches * down * deep * 2, operands),
-        Step("LoadDataToL0B", Pipe.MTE1, batches * deep * across * 2, operands),
-        Step("Mmad", Pipe.M, batches * down * deep * across, operands),
+        Step("LoadDataToL0A", Pipe.MTE1, 0, fractals(Space.L0A, True, down * deep)),
+        Step("LoadDataToL0B", Pipe.MTE1, 0, fractals(Space.L0B, True, deep * across)),
+        Step("Mmad", Pipe.M, batches * down * deep * across, fractals(Space.L0A, False, down * deep)),
     )
 
 
