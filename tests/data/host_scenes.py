@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import torch_npu
 import torchair
 import triton
 import triton.language as tl
@@ -228,6 +229,35 @@ def unused_workspace():
     workspace = scale(ones(), 0)
     torch.empty(8, device="npu").cpu()
     assert workspace.zero_().tolist() == [0] * 8
+
+
+@scene
+def tensor_over_a_blob():
+    bridge.second_of_blob.restype = ctypes.c_float
+    x = torch.arange(8.0, device="npu") * 3
+    assert bridge.second_of_blob(address(x)) == 3
+
+
+def in_fractals(rows):
+    torch.npu.config.allow_internal_format = True
+    return torch_npu.npu_format_cast(torch.ones(rows, 8, device="npu"), torch_npu.Format.FRACTAL_NZ)
+
+
+@scene
+def fractals_written_but_for_their_padding():
+    assert scale(in_fractals(1), 2).tolist() == [[2] * 8]
+
+
+@scene
+def fractals_with_an_unwritten_row():
+    scale(in_fractals(2), 2).cpu()
+
+
+@scene
+def operator_on_fractals_in_a_capture():
+    x = in_fractals(1)
+    with pytest.raises(NotImplementedError), capturing():
+        x + 1
 
 
 for each in SCENES:

@@ -4,6 +4,7 @@
 #include <functional>
 #include <thread>
 
+#include "torch_npu/csrc/aten/common/from_blob.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
 
 using at_npu::native::OpCommand;
@@ -86,6 +87,11 @@ void through_freed_scratch(void* x, void* y, size_t allocated_meanwhile) {
     launch_scale(stream, scratch, y, 3);
     return 0;
   });
+}
+
+float second_of_blob(void* data) {
+  const at::Tensor tensor = at_npu::native::from_blob(data, {8}, at::kFloat);
+  return tensor.is_privateuseone() ? tensor[1].item<float>() : -1;
 }
 
 }  // extern "C"

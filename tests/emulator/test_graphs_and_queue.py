@@ -72,6 +72,10 @@ def findings_of(tmp_path_factory):
         ("unwritten_output", ["output_unwritten"]),
         ("unwritten_output_compared_on_the_device", ["output_unwritten"]),
         ("unused_workspace", []),
+        ("tensor_over_a_blob", []),
+        ("fractals_written_but_for_their_padding", []),
+        ("fractals_with_an_unwritten_row", ["output_unwritten"]),
+        ("operator_on_fractals_in_a_capture", ["unsupported_api"]),
     ],
 )
 def test_scene(findings_of, scene, kinds):

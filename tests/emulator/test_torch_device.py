@@ -30,6 +30,21 @@ def test_empty_like_keeps_strides_only_with_a_cann_whose_torch_npu_does(options,
     assert orchestrate("exec", *options, "--", sys.executable, "-c", code).stdout.strip() == strides
 
 
+@pytest.mark.parametrize(
+    ("options", "permission"),
+    [([], "waits"), (["--cann", "9.1"], "at_once"), (["--arch", "950pr_9599"], "at_once")],
+)
+def test_fractal_nz_shows_kernels_its_bands_and_operators_its_values(options, permission):
+    done = orchestrate("exec", *options, "--", sys.executable, DATA / "format_checks.py", permission)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_format_that_is_not_emulated_gives_no_verdict():
+    code = "import torch, torch_npu; torch_npu.npu_format_cast(torch.ones(1, 2, 3, 4).npu(), 3)"
+    done = orchestrate("exec", "--", sys.executable, "-c", code)
+    assert (done.returncode, "lacks the storage format 3" in done.stderr) == (3, True)
+
+
 def test_exec_passes_the_status_on():
     assert orchestrate("exec", "--", "sh", "-c", "exit 7").returncode == 7
     assert orchestrate("exec", "--", "sh", "-c", "kill -9 $$").returncode == 137

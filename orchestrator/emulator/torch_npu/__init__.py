@@ -15,9 +15,10 @@ import torch  # noqa: E402
 from torch.utils import backend_registration  # noqa: E402
 
 from . import npu, utils  # noqa: E402
+from ._formats import Format, get_npu_format, npu_format_cast, npu_format_cast_  # noqa: E402
 from ._gaps import missing_attribute, watch_for_gaps  # noqa: E402
 
-__all__ = ["npu", "utils"]
+__all__ = ["Format", "get_npu_format", "npu", "npu_format_cast", "npu_format_cast_", "utils"]
 __version__ = f"{torch.__version__.partition('+')[0]}+emulator"
 
 # Python extensions often leave this to torch_npu, instead of linking it.

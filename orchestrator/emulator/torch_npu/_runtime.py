@@ -7,6 +7,7 @@ from pathlib import Path
 library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtorch_npu.so"), mode=ctypes.RTLD_GLOBAL)
 library.aclrtGetSocName.restype = library.aclGetRecentErrMsg.restype = ctypes.c_char_p
 library.ascemu_bytes_allocated.restype = library.ascemu_most_bytes_allocated.restype = ctypes.c_size_t
+library.ascemu_allows_internal_formats.restype = ctypes.c_bool
 
 _KERNEL_FAULT = 507035
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import torch
 
-from . import _marks, graphs, streams
+from . import _formats, _marks, graphs, streams
 from ._gaps import missing_attribute
 from ._runtime import check, library
 
@@ -19,8 +19,8 @@ NPUGraph, graph, graph_pool_handle = graphs.NPUGraph, graphs.graph, graphs.graph
 is_current_stream_capturing = graphs.is_current_stream_capturing
 make_graphed_callables = graphs.make_graphed_callables
 mstx = _marks.Marks
+config = _formats.Config()
 # These choose among the vendor's kernels for ATen's operators, which run on the CPU here.
-config = SimpleNamespace(allow_internal_format=False)
 matmul, conv = SimpleNamespace(allow_hf32=False), SimpleNamespace(allow_hf32=False)
 
 
@@ -52,7 +52,9 @@ def set_compile_mode(jit_compile: bool = False) -> None:
 
 
 def set_option(option: dict[str, object]) -> None:
-    """The options are those of the vendor's operator compiler."""
+    """The options are those of the vendor's operator compiler, but for one."""
+    if "ALLOW_INTERNAL_FORMAT" in option:
+        config.allow_internal_format = option["ALLOW_INTERNAL_FORMAT"] == "enable"
 
 
 def is_initialized() -> bool:

@@ -11,6 +11,7 @@
 
 #include "device.h"
 #include "emulator/host_hooks.h"
+#include "fractal_storage.h"
 
 namespace ascemu {
 
@@ -39,6 +40,8 @@ inline std::vector<at::Tensor> TensorsIn(const c10::IValue& value) {
 
 // A graph keeps a tensor's address and layout, but does not keep its memory alive.
 inline at::Tensor ByAddress(const at::Tensor& tensor) {
+  if (FractalsOf(tensor) != nullptr)
+    ThrowMissing("ATen's operators on FRACTAL_NZ tensors in a captured graph");
   at::Tensor alias = at::for_blob(tensor.data_ptr(), tensor.sizes())
                          .strides(tensor.strides())
                          .options(tensor.options())

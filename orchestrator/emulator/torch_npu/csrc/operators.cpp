@@ -4,19 +4,19 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/CPUFallback.h>
+#include <ATen/ops/clone_compositeexplicitautograd_dispatch.h>
 #include <ATen/ops/empty_like_compositeexplicitautograd_dispatch.h>
 #include <ATen/ops/from_blob.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "captured_operators.h"
 #include "device.h"
 #include "emulator/host_hooks.h"
+#include "formats.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
 
 namespace ascemu {
@@ -38,21 +38,20 @@ at::Tensor EmptyStrided(c10::IntArrayRef size, c10::IntArrayRef stride, std::opt
                                            c10::dtype_or_default(dtype));
 }
 
-// The user's release, of which model/cann.py tells. Without one it is the oldest that is supported.
-bool IsCannAtLeast(std::pair<int, int> wanted) {
-  std::pair<int, int> release;
-  if (const char* text = std::getenv("ASCEND_EMULATOR_CANN"))
-    std::sscanf(text, "%d.%d", &release.first, &release.second);
-  return release >= wanted;
-}
-
 // torch_npu ignores the model's strides before 26.1, which goes with CANN 9.1. Projects rely on that.
 at::Tensor EmptyLike(const at::Tensor& model, std::optional<at::ScalarType> dtype,
                      std::optional<at::Layout> layout, std::optional<at::Device> device,
                      std::optional<bool> is_pinned, std::optional<at::MemoryFormat> format) {
   const bool preserves = format.value_or(at::MemoryFormat::Preserve) == at::MemoryFormat::Preserve;
+  if (KeepsFractals(model) && device.value_or(NpuDevice()).is_privateuseone())
+    return EmptyFractals(model.sizes(), model.options().dtype(dtype.value_or(model.scalar_type())));
   if (preserves && !IsCannAtLeast({9, 1})) format = at::MemoryFormat::Contiguous;
   return at::compositeexplicitautograd::empty_like(model, dtype, layout, device, is_pinned, format);
+}
+
+at::Tensor Clone(const at::Tensor& tensor, std::optional<at::MemoryFormat> format) {
+  if (KeepsFractals(tensor)) return EmptyFractals(tensor.sizes(), tensor.options()).copy_(tensor);
+  return at::compositeexplicitautograd::clone(tensor, format);
 }
 
 // The same memory, seen as a CPU tensor.
@@ -82,6 +81,34 @@ void ForEachPiece(const at::Tensor& tensor, Visitor visit) {
   for (int64_t index = 0; index < tensor.size(0); ++index) ForEachPiece(tensor.select(0, index), visit);
 }
 
+// `reaches_program` is false while the values stay on the device, or go to an operator.
+at::Tensor ReadOnHost(const at::Tensor& tensor, bool reaches_program) {
+  const FractalStorage* fractals = FractalsOf(tensor);
+  if (fractals == nullptr) {
+    if (reaches_program) ForEachPiece(OnHost(tensor), CheckHostRead);
+    return OnHost(tensor);
+  }
+  if (reaches_program && IsWholeInFractals(tensor) &&
+      HasUndefinedBytes(fractals->data(), fractals->nbytes())) {
+    fractals->layout.ForEachPiece([&](int64_t, int64_t stored, int64_t bytes) {
+      CheckHostRead(static_cast<const char*>(fractals->data()) + stored, bytes);
+    });
+  }
+  return Unpacked(tensor, *fractals);
+}
+
+void WriteFromHost(const at::Tensor& tensor, const at::Tensor& values) {
+  FractalStorage* fractals = FractalsOf(tensor);
+  const at::Tensor target = fractals != nullptr ? Unpacked(tensor, *fractals) : OnHost(tensor);
+  target.copy_(values);
+  if (fractals != nullptr) {
+    fractals->layout.Pack(target.storage().data(), fractals->mutable_data());
+    NoteHostWrite(fractals->data(), fractals->nbytes());
+  } else if (tensor.is_privateuseone()) {
+    ForEachPiece(target, NoteHostWrite);
+  }
+}
+
 at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking) {
   if (!in_fallback && IsCapturing()) return CaptureCopy(src, dst, non_blocking);
   if (in_fallback || non_blocking || src.device() == dst.device()) {
@@ -91,11 +118,8 @@ at::Tensor Copy(const at::Tensor& src, const at::Tensor& dst, bool non_blocking)
   }
   if (dst.numel() == 0) return dst;
   if (!in_fallback && src.device() == dst.device()) ++operators_so_far;
-  if (!in_fallback && !dst.is_privateuseone()) ForEachPiece(OnHost(src), CheckHostRead);
   if (!in_fallback && dst.is_privateuseone()) CheckEverWritten(src.data_ptr());
-  const at::Tensor target = OnHost(dst);
-  target.copy_(OnHost(src));
-  if (dst.is_privateuseone()) ForEachPiece(target, NoteHostWrite);
+  WriteFromHost(dst, ReadOnHost(src, !in_fallback && !dst.is_privateuseone()));
   return dst;
 }
 
@@ -141,6 +165,7 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
   m.impl("record_stream", RecordStream);
   m.impl("empty.memory_format", Empty);
   m.impl("empty_like", EmptyLike);
+  m.impl("clone", Clone);
   m.impl("empty_strided", EmptyStrided);
   m.impl("_copy_from", Copy);
   m.impl("_copy_from_and_resize", CopyAndResize);
@@ -200,14 +225,6 @@ void OpCommand::Queue(const std::string& name, const PROC_FUNC& handler, bool sy
 
 void OpCommand::RunOpApi(const std::string& name, const PROC_FUNC& handler, bool synchronize) {
   Queue(name, handler, synchronize, nullptr, 0);
-}
-
-void RequirePlainFormat(int64_t format) {
-  for (const aclFormat plain :
-       {ACL_FORMAT_ND, ACL_FORMAT_NCHW, ACL_FORMAT_NCDHW, ACL_FORMAT_NCL, ACL_FORMAT_NC}) {
-    if (format == plain) return;
-  }
-  ascemu::ThrowMissing(c10::str("the storage format ", format));
 }
 
 }  // namespace at_npu::native
