@@ -52,6 +52,7 @@ class FailedCompile(msgspec.Struct):
 
 class _Note(msgspec.Struct):
     note: str
+    if_failed: bool = False
 
 
 class Compiled(msgspec.Struct):
@@ -67,6 +68,8 @@ class DeviceLog:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What ran and could not be checked."""
+    failure_notes: list[str] = field(default_factory=list)
+    """What may explain a failure, and is not worth saying otherwise."""
     stack: KernelStack | None = None
     failed_compiles: list[FailedCompile] = field(default_factory=list)
     compiled: list[Compiled] = field(default_factory=list)
@@ -80,7 +83,8 @@ def read_device_log(path: Path) -> DeviceLog:
             if line.startswith('{"signal"'):
                 log.stack = msgspec.json.decode(line, type=KernelStack)
             elif line.startswith('{"note"'):
-                log.notes.append(msgspec.json.decode(line, type=_Note).note)
+                noted = msgspec.json.decode(line, type=_Note)
+                (log.failure_notes if noted.if_failed else log.notes).append(noted.note)
             elif line.startswith('{"diagnostics"'):
                 log.failed_compiles.append(msgspec.json.decode(line, type=FailedCompile))
             elif line.startswith('{"has_kernels"'):

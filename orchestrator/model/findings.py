@@ -13,6 +13,7 @@ WARNING_KINDS = (
     "approximate_instruction",
     "background_thread",
     "biased_error",
+    "chosen_split",
     "code_unchecked",
     "config_unfit",
     "constraint_not_run",
@@ -49,6 +50,7 @@ WARNING_KINDS = (
     "weights_unmatched",
 )
 ADVISORY_KINDS = (
+    "chosen_split",
     "code_unchecked",
     "int32_limit",
     "newer_api",

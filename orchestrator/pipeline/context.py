@@ -155,5 +155,11 @@ class RunContext:
         variables |= cann_variables(self.shared.verifying.cann)
         file = built.task.relative(built.task.kernel)
         return Subject(
-            built.workspace, file, variables, self.record.log(), self.record.progress, self.record.keep_note
+            built.workspace,
+            file,
+            variables,
+            self.record.log(),
+            self.record.progress,
+            self.record.keep_note,
+            self.record.failure_notes.append,
         )

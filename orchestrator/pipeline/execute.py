@@ -121,7 +121,8 @@ def execute_here(
         else each
         for each in settled
     )
-    notes = list(dict.fromkeys(log.notes))
+    has_failed = returncode != 0 or bool(errors_in(findings))
+    notes = list(dict.fromkeys(log.notes + (log.failure_notes if has_failed else [])))
     for text in notes:
         note(text)
     return Execution(returncode, list(strict), notes, profile)

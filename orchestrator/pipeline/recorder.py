@@ -35,6 +35,8 @@ class Recorder:
         """`levels` says for some kinds of warning whether they are errors, or ignored."""
         self.run = run
         self.folder = folder
+        self.failure_notes: list[str] = []
+        """They go into the result only if the kernel fails."""
         self._strict = strict
         self._levels = levels
         self._cann = cann
@@ -132,6 +134,8 @@ class Recorder:
         run.correctness = (
             run.outcome == "ok" and bool(run.cases) and all(c.status == "passed" for c in run.cases)
         )
+        for note in self.failure_notes if run.outcome == "kernel_fail" else ():
+            self.keep_note(note)
         run.metrics = metrics_of(run.cases)
         run.findings.sort(key=lambda finding: finding.severity != "error")
         return run

@@ -31,6 +31,8 @@ class Subject:
     on_progress: Callable[[str], None]
     on_note: Callable[[str], None] = lambda _: None
     """For what the device ran and could not check."""
+    on_failure_note: Callable[[str], None] = lambda _: None
+    """For what may explain it, if the run fails."""
 
     def job(self, template: VerifyJob, role: Role, **details: Any) -> VerifyJob:
         """For its model, on the device."""
@@ -147,6 +149,8 @@ def _by_case(
         path.unlink(missing_ok=True)
         for note in log.notes:
             subject.on_note(note)
+        for note in log.failure_notes:
+            subject.on_failure_note(note)
         yield from ((case, finding) for finding in log.findings)
         # The exception that follows a device's fault only repeats it.
         is_explained = errors_in(log.findings) and not attempt.exit.timed_out

@@ -7,9 +7,9 @@ from orchestrator import execute_command
 MATMUL_PLAN = """#include "tiling/tiling_api.h"
 int main(int count, char**) {
   matmul_tiling::MultiCoreMatmulTiling planner(*platform_ascendc::PlatformAscendCManager::GetInstance());
-  planner.SetShape(16, 16, 16);
+  planner.SetShape(16, 16, 0);
   TCubeTiling plan;
-  return count > 1 && planner.GetTiling(plan) == -1;
+  return planner.GetTiling(plan) == -1 && count > 1;
 }
 """
 VECTOR_KERNEL = """#include "kernel_tiling/kernel_tiling.h"
@@ -37,13 +37,14 @@ def test_graph_types(tmp_path):
     }, done.stderr
 
 
-def test_matmul_planner_costs_a_verdict_only_when_asked_for_a_plan(tmp_path):
+def test_a_run_that_fails_is_told_why_the_planner_refused(tmp_path):
     source, app = tmp_path / "plan.cpp", str(tmp_path / "app")
     source.write_text(MATMUL_PLAN)
     assert execute_command(["bisheng", "-std=c++17", str(source), "-o", app]).exit_code == 0
-    unasked, asked = execute_command([app]), execute_command([app, "plan"])
-    assert (unasked.exit_code, unasked.findings) == (0, [])
-    assert (asked.exit_code, [(f.kind, f.line) for f in asked.findings]) == (3, [("unsupported_api", 6)])
+    probing, failing = execute_command([app]), execute_command([app, "fail"])
+    assert (probing.exit_code, probing.findings, probing.notes) == (0, [], [])
+    (note,) = failing.notes
+    assert note.startswith("plan.cpp:6: GetTiling returned -1: the shape is 16 x 16 x 0")
 
 
 def test_vector_kernel_may_include_matmul_and_register_a_plan_that_exists(tmp_path):

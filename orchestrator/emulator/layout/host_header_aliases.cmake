@@ -16,3 +16,11 @@ foreach(name IN ITEMS aten/NPUNativeFunctions.h framework/utils/CalcuOpUtil.h fr
 endforeach()
 alias_headers(${torch_include} torch_npu/csrc/core/npu/NPUFunctions.h torch_npu/csrc/core/npu/NPUMacros.h
               torch_npu/csrc/framework/interface/EnvVariables.h torch_npu/csrc/npu/Module.h)
+
+# The parts of the tiling library.
+alias_headers(include tiling/tiling_api.h adv_api/tiling_api.h lib/tiling_api.h tiling_api.h)
+foreach(folder IN ITEMS adv_api/matmul lib/matmul matmul tiling/matmul)
+  alias_headers(include tiling/matmul_tiling.h ${folder}/bmm_tiling.h ${folder}/matmul_tiling.h
+                ${folder}/matmul_tiling_base.h ${folder}/matmul_tilingdata.h)
+endforeach()
+alias_headers(include kernel_tiling/kernel_tiling.h adv_api/kernel_tiling.h kernel_tiling.h)

@@ -191,4 +191,13 @@ void* FirstReferToElement(const Call& call, const Global& tensor, int64_t index)
   return element;
 }
 
+// A release's planner kept nothing of the request.
+int64_t RefuseMatmulPlan(const Site& site) {
+  Report(Severity::kUnsupported,
+         {"unsupported_api", site,
+          "An earlier release built this code, without the planner of the cube's Matmul.",
+          "This is no verdict on the kernel. Build it again."});
+  return -1;
+}
+
 }  // namespace ascemu

@@ -29,13 +29,17 @@ struct L1Steps {
   L1Step a, b;
 };
 
-// The largest step of `operand` within `bytes`. It divides `k_tiles`, or else is at most `most_k`.
-constexpr L1Step StepWithin(const L1Operand& operand, int64_t k_tiles, int64_t most_k, int64_t bytes) {
-  for (int64_t buffers = 2; buffers > 0 && !operand.stays_whole; --buffers) {
-    for (int64_t along_k = most_k < k_tiles ? most_k : k_tiles; along_k > 0; --along_k) {
-      const L1Step step{1, along_k, along_k == k_tiles && operand.across == 1 ? 1 : buffers};
-      if (k_tiles % along_k == 0 && step.BytesOf(operand) <= bytes) return step;
-    }
+constexpr int64_t LargestDivisor(int64_t number, int64_t most) {
+  int64_t divisor = most < number ? most : number;
+  while (divisor > 1 && number % divisor != 0) --divisor;
+  return divisor;
+}
+
+// The longest step of `operand` that divides K and fits, double-buffered if possible.
+constexpr L1Step StepWithin(const L1Operand& operand, int64_t k_tiles, int64_t bytes) {
+  for (int64_t buffers = 2; buffers > 0 && !operand.stays_whole && operand.tile_bytes != 0; --buffers) {
+    const int64_t most = (bytes - operand.extra_bytes) / (buffers * operand.tile_bytes);
+    if (most > 0) return {1, LargestDivisor(k_tiles, most), buffers};
   }
   return {};
 }
@@ -45,8 +49,8 @@ constexpr L1Steps PlanL1Steps(const L1Operand& a, const L1Operand& b, int64_t k_
   const L1Step whole_a{a.across, k_tiles, 1}, whole_b{b.across, k_tiles, 1};
   if (whole_a.BytesOf(a) + whole_b.BytesOf(b) <= bytes) return {whole_a, whole_b};
 
-  const L1Steps a_stays{whole_a, StepWithin(b, k_tiles, k_tiles, bytes - whole_a.BytesOf(a))};
-  const L1Steps b_stays{StepWithin(a, k_tiles, k_tiles, bytes - whole_b.BytesOf(b)), whole_b};
+  const L1Steps a_stays{whole_a, StepWithin(b, k_tiles, bytes - whole_a.BytesOf(a))};
+  const L1Steps b_stays{StepWithin(a, k_tiles, bytes - whole_b.BytesOf(b)), whole_b};
   const bool a_is_pinned = a.stays_whole || a.tile_bytes == 0,
              b_is_pinned = b.stays_whole || b.tile_bytes == 0;
   if (a_is_pinned || (!b_is_pinned && a_stays.b.buffers == 2)) return a_stays;
@@ -59,11 +63,9 @@ constexpr L1Steps PlanL1Steps(const L1Operand& a, const L1Operand& b, int64_t k_
     const int64_t room = bytes - a.extra_bytes - b.extra_bytes;
     const int64_t most = room / (buffers * (a.tile_bytes + b.tile_bytes));
     if (most < 1) continue;
-    L1Step of_large{1, most < k_tiles ? most : k_tiles, buffers};
     // A divisor of K, unless that halves the step.
-    for (int64_t along_k = of_large.along_k; 2 * along_k > of_large.along_k; --along_k) {
-      if (k_tiles % along_k == 0) of_large.along_k = along_k, along_k = 0;
-    }
+    const int64_t divisor = LargestDivisor(k_tiles, most);
+    const L1Step of_large{1, divisor == k_tiles || 2 * divisor > most ? divisor : most, buffers};
     L1Step of_small = of_large;
     const L1Step doubled{1, 2 * of_large.along_k, buffers};
     if (k_tiles % doubled.along_k == 0 && of_large.BytesOf(large) + doubled.BytesOf(small) <= bytes)

@@ -1,4 +1,5 @@
-// The macros that define a tiling class on the host. Its bytes are those of a struct with the same fields.
+// The macros that define a tiling class on the host. Its bytes are those of a struct with the same fields,
+// but as with the vendor its size, and the start of each struct in it, are multiples of 8.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 #include "securec.h"
 
 #define BEGIN_TILING_DATA_DEF(Name)                     \
-  struct Name {                                         \
+  struct alignas(8) Name {                              \
     size_t GetDataSize() const { return sizeof(Name); } \
     void SaveToBuffer(void* to, size_t capacity) const { memcpy_s(to, capacity, this, sizeof(Name)); }
 
@@ -20,7 +21,7 @@
   Type* get_##name() { return name##_; }                                                 \
   Type name##_[count] = {};
 
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name = {};
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) alignas(8) Type name = {};
 // Projects write it with and without a semicolon.
 #define END_TILING_DATA_DEF \
   }                         \

@@ -1,60 +1,79 @@
-// The planner of the cube's Matmul, which the emulator lacks.
-//
-// It is declared so that a library of many operators builds. Asking it for a plan gives no verdict.
+// The Matmul's planners for one core, for several, and for batches, and the room that a plan takes.
 #pragma once
 
-#include <cstdint>
-
-#include "ascendc/library_tiling.h"
-#include "emulator/abi.h"
-#include "tiling/platform/platform_ascendc.h"
-
-namespace ascemu {
-// Reports it, and returns the vendor's code for failure.
-int64_t RefuseMatmulPlan(const Site& site);
-}  // namespace ascemu
+#include "tiling/matmul_tiling_base.h"
 
 namespace matmul_tiling {
 
-enum class DataType : int32_t {
-  DT_FLOAT = 0,
-  DT_FLOAT16 = 1,
-  DT_INT8 = 2,
-  DT_INT32 = 3,
-  DT_BF16 = 27,
-  DT_INT4 = 29,
-  DT_BFLOAT16 = 33,
-};
-enum class TPosition : int32_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, SPM, TSCM };
-enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
-enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
-
-class MatmulApiTiling {
+class MatmulApiTiling : public MatmulApiTilingBase {
  public:
-  MatmulApiTiling() = default;
-  explicit MatmulApiTiling(const platform_ascendc::PlatformAscendC&) {}
-
-  int32_t SetAType(TPosition, CubeFormat, DataType, bool = false) { return 0; }
-  int32_t SetBType(TPosition, CubeFormat, DataType, bool = false) { return 0; }
-  int32_t SetCType(TPosition, CubeFormat, DataType) { return 0; }
-  int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
-  int32_t SetShape(int32_t, int32_t, int32_t) { return 0; }
-  int32_t SetOrgShape(int32_t, int32_t, int32_t, int32_t = 0) { return 0; }
-  int32_t EnableBias(bool = false) { return 0; }
-  int32_t SetBias(bool = false) { return 0; }
-  int32_t SetFixSplit(int32_t = -1, int32_t = -1, int32_t = -1) { return 0; }
-  int32_t SetBufferSpace(int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1) { return 0; }
-  int32_t SetTraverse(MatrixTraverse) { return 0; }
-
-  int64_t GetTiling(TCubeTiling&, ASCEMU_SITE) { return ascemu::RefuseMatmulPlan(site); }
+  using MatmulApiTilingBase::MatmulApiTilingBase;
 };
 
-class MultiCoreMatmulTiling : public MatmulApiTiling {
+class MultiCoreMatmulTiling : public MatmulApiTilingBase {
  public:
-  using MatmulApiTiling::MatmulApiTiling;
+  using MatmulApiTilingBase::MatmulApiTilingBase;
 
-  int32_t SetDim(int32_t) { return 0; }
-  int32_t SetSingleShape(int32_t = -1, int32_t = -1, int32_t = -1) { return 0; }
+  int32_t SetDim(int32_t cores) { return Set(std::tie(blockDim), cores); }
+  void EnableMultiCoreSplitK(bool enabled) { enableSplitK_ = enabled; }
+  void SetSplitK(bool enabled) { EnableMultiCoreSplitK(enabled); }
+
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    if (m > 0) singleCoreM = m;
+    if (n > 0) singleCoreN = n;
+    if (k > 0) singleCoreK = k;
+    return 0;
+  }
+  int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k) {
+    if (m > 0) alignSingleM = m;
+    if (n > 0) alignSingleN = n;
+    if (k > 0) alignSingleK = k;
+    return 0;
+  }
+  int32_t SetSingleRange(int32_t most_m = -1, int32_t most_n = -1, int32_t most_k = -1, int32_t least_m = -1,
+                         int32_t least_n = -1, int32_t least_k = -1) {
+    return Set(std::tie(maxSingleM, maxSingleN, maxSingleK, minSingleM, minSingleN, minSingleK), most_m,
+               most_n, most_k, least_m, least_n, least_k);
+  }
+
+  int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
+    return Set(std::tie(m, n, k), tiling_.get_singleCoreM(), tiling_.get_singleCoreN(),
+               tiling_.get_singleCoreK());
+  }
+  int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n) const {
+    return Set(std::tie(cores, along_m, along_n), tiling_.get_usedCoreNum(),
+               PartsOf(singleM != -1 ? singleM : orgM, tiling_.get_singleCoreM()),
+               PartsOf(singleN != -1 ? singleN : orgN, tiling_.get_singleCoreN()));
+  }
+};
+
+class BatchMatmulTiling : public MatmulApiTilingBase {
+ public:
+  using MatmulApiTilingBase::MatmulApiTilingBase;
+
+  int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n, int32_t& batch_cores_m,
+                     int32_t& batch_cores_n) const {
+    return Set(std::tie(cores, along_m, along_n, batch_cores_m, batch_cores_n), tiling_.get_usedCoreNum(),
+               PartsOf(tiling_.get_M(), tiling_.get_singleCoreM()),
+               PartsOf(tiling_.get_N(), tiling_.get_singleCoreN()), PartsOf(batchM, singleBatchM),
+               PartsOf(batchN, singleBatchN));
+  }
 };
 
 }  // namespace matmul_tiling
+
+// Each raises `sizes` to what the plan takes, so that one struct can gather several plans.
+inline int32_t MatmulGetTmpBufSizeV2(const TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) {
+  sizes.l1Size = std::max(sizes.l1Size, tiling.shareL1Size);
+  sizes.l0cSize = std::max(sizes.l0cSize, tiling.shareL0CSize);
+  sizes.ubSize = std::max({sizes.ubSize, tiling.shareUbSize, 2 * tiling.transLength});
+  return 0;
+}
+inline int32_t MatmulGetTmpBufSize(const optiling::TCubeTiling& tiling,
+                                   matmul_tiling::SysTilingTempBufSize& sizes) {
+  return MatmulGetTmpBufSizeV2(ascemu::PlainTiling(tiling), sizes);
+}
+inline constexpr auto& MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;
+inline constexpr auto& BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;

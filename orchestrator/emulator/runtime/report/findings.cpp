@@ -9,6 +9,7 @@
 
 #include "machine/core.h"
 #include "machine/scheduler.h"
+#include "report/notes.h"
 
 namespace ascemu {
 namespace {
@@ -29,6 +30,13 @@ bool IsFirst(const std::string& key) {
 
 bool Log(const std::string& line) {
   return *DeviceLog() != '\0' && AppendToFile(DeviceLog(), line.data(), line.size());
+}
+
+void LogNote(const std::string& note, bool if_failed) {
+  const std::string line = Format(R"({"note":%s,"if_failed":%s})"
+                                  "\n",
+                                  JsonString(note.c_str()).c_str(), if_failed ? "true" : "false");
+  if (!Log(line) && !if_failed) std::fprintf(stderr, "note: %s\n", note.c_str());
 }
 
 const Callers& CallersOf(const Site& site) {
@@ -63,11 +71,17 @@ void NoteUnchecked(const char* what, const Site& site) {
   Core* core = RunningCore();
   if (core != nullptr && !core->launch.unchecked.insert(what).second) return;
   if (!IsFirst(Format("|%s", what))) return;
-  const std::string note = Format("Not checked: %s (first at %s).", what, Describe(site).c_str());
-  if (!Log(Format(R"({"note":%s})"
-                  "\n",
-                  JsonString(note.c_str()).c_str())))
-    std::fprintf(stderr, "note: %s\n", note.c_str());
+  LogNote(Format("Not checked: %s (first at %s).", what, Describe(site).c_str()), false);
+}
+
+void Note(const char* topic, const Site& site, const std::string& text) {
+  const std::string place = Describe(site);
+  if (IsFirst(Format("|%s|%s", topic, place.c_str()))) LogNote(place + ": " + text, false);
+}
+
+void NoteIfRunFails(const char* topic, const Site& site, const std::string& text) {
+  const std::string place = Describe(site);
+  if (IsFirst(Format("|%s|%s", topic, place.c_str()))) LogNote(place + ": " + text, true);
 }
 
 void Fault(const Finding& finding, Severity severity) {
