@@ -6,10 +6,19 @@
 
 #include "securec.h"
 
-#define BEGIN_TILING_DATA_DEF(Name)                     \
-  struct alignas(8) Name {                              \
-    size_t GetDataSize() const { return sizeof(Name); } \
-    void SaveToBuffer(void* to, size_t capacity) const { memcpy_s(to, capacity, this, sizeof(Name)); }
+namespace ascemu {
+// A buffer may lack the padding at the end, as the kernel's own struct does.
+inline void SaveTiling(void* to, size_t capacity, const void* from, size_t bytes) {
+  memcpy_s(to, capacity, from, capacity < bytes && capacity + 8 > bytes ? capacity : bytes);
+}
+}  // namespace ascemu
+
+#define BEGIN_TILING_DATA_DEF(Name)                           \
+  struct alignas(8) Name {                                    \
+    size_t GetDataSize() const { return sizeof(Name); }       \
+    void SaveToBuffer(void* to, size_t capacity) const {      \
+      ::ascemu::SaveTiling(to, capacity, this, sizeof(Name)); \
+    }
 
 #define TILING_DATA_FIELD_DEF(Type, name)          \
   void set_##name(Type value) { name##_ = value; } \
