@@ -1,4 +1,4 @@
-"""`__gm__` and `__ubuf__`, which are clang's address spaces in device code.
+"""`__gm__`, `__ubuf__` and their kin, which are clang's address spaces in device code.
 
 bisheng compiles host code apart, where they mean nothing. Here both sides share one pass, so host code can
 trip over them, as by filling a GM_ADDR member of a struct. Such a source is compiled again without them, and
@@ -14,7 +14,7 @@ from .clang import Clang
 from .ir import Place
 from .reporting import Rejected, Remark, in_vendors_names, remarks
 
-QUALIFIER = re.compile(r"__attribute__\(\(address_space\([12]\)\)\)")
+QUALIFIER = re.compile(r"__attribute__\(\(address_space\([1-8]\)\)\)")
 _GM_QUALIFIER = re.compile(r"__attribute__\(\(address_space\(1\)\)\)")
 _MENTION = re.compile(r"address[_ ]space")
 _CAST = re.compile(r"\w+_cast from '[^']*__(gm|ubuf)__")

@@ -2,15 +2,15 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from .twins import with_hosts_symbols
 
-_ARCH_MACROS = {
-    2201: ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__DAV_C220_VEC__", "-D__DAV_VEC__"],
-    3510: ["-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310", "-D__DAV_C310_VEC__", "-D__DAV_VEC__"],
-}
-ARCHS = {f"dav-{number}": number for number in _ARCH_MACROS}
+_CORE_VERSIONS = {2201: 220, 3510: 310}
+ARCHS = {f"dav-{number}": number for number in _CORE_VERSIONS}
 # The runtime does the heavy loops, so -O1 is enough.
 _CODE_FLAGS = ["-O1", "-fPIC", "-fno-lto", "-ffp-contract=off", "-gdwarf-4", "-gline-tables-only"]
 _LANGUAGE_FLAGS = [
@@ -48,6 +48,8 @@ _SILENCED = [
     "c++20-extensions",
 ]
 
+Side = Literal["vector", "cube", "host"]
+
 
 class Clang:
     """A failure raises CalledProcessError, with the diagnostics as its `stderr`."""
@@ -73,12 +75,19 @@ class Clang:
         self._includes = ["-nostdinc", *(word for folder in folders for word in ("-isystem", folder))]
 
     def preprocess(
-        self, source: str, npu_arch: int, options: list[str], for_host: bool = False
+        self, source: str, npu_arch: int, options: list[str], side: Side = "vector"
     ) -> tuple[str, str]:
         """The text, with line markers, and the warnings."""
         include = f"{self._root}/include"
-        ours = [*_ARCH_MACROS[npu_arch], "-D__NPU_DEVICE__", "-include", f"{include}/emulator/builtins.h"]
-        if for_host:
+        version, unit = _CORE_VERSIONS[npu_arch], "CUBE" if side == "cube" else "VEC"
+        ours = [f"-D__NPU_ARCH__={npu_arch}", f"-D__CCE_AICORE__={version}", "-D__CCE__", "-D__NPU_DEVICE__"]
+        ours += [
+            f"-D__DAV_C{version}_{unit}__",
+            f"-D__DAV_{unit}__",
+            "-include",
+            f"{include}/emulator/builtins.h",
+        ]
+        if side == "host":
             ours += ["-include", f"{include}/emulator/host_pass.h"]
         options = [*ours, *options, f"-I{include}", *self._includes]
         return _run([*self.command, *options, "-x", "c++", source, "-E"], None)
@@ -94,6 +103,19 @@ class Clang:
 
     def to_object(self, ir: str, output: str) -> None:
         _run([*self._program, *_CODE_FLAGS, "-w", "-c", "-x", "ir", "-", "-o", output], ir)
+
+
+@contextmanager
+def adding_to_depfile(options: list[str]) -> Iterator[None]:
+    """Keeps the first pass's rule, which a later pass writes over."""
+    depfile = Path(options[options.index("-MF") + 1]) if "-MF" in options else None
+    rule = depfile.read_bytes() if depfile and depfile.is_file() else b""
+    try:
+        yield
+    finally:
+        if depfile and rule:
+            with depfile.open("ab") as file:
+                file.write(rule)
 
 
 def _run(command: list[str], text: str | None) -> tuple[str, str]:

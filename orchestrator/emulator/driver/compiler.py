@@ -1,19 +1,21 @@
 """Preprocess, rewrite the launches, compile to IR, check the device code and give it hooks, compile, link."""
 
+import contextlib
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from . import address_spaces, hooks, launch_headers, narrowing, reporting
-from .clang import ARCHS, Clang
+from . import cube_half, hooks, launch_headers, objects, reporting
+from .clang import ARCHS, Clang, Side, adding_to_depfile
 from .command_line import CommandLine
-from .device_code import DeviceCode
+from .device_pass import DevicePass, MendedError
 from .gaps import preprocess_despite_gaps
 from .host_pass import HiddenKernelError, HostPass
-from .ir import Module
-from .launches import RewriteError, Settings, rewrite_launches
+from .launches import RewriteError, Settings
 from .newer_names import newer_names
 from .object_cache import CachedObject
 from .stand_ins import StandIns
@@ -21,6 +23,8 @@ from .twins import Twins
 
 # Lets the device pass see what stands under `#ifndef __NPU_DEVICE__`.
 _SHOW_HOST_CODE = "-U__NPU_DEVICE__"
+
+T = TypeVar("T")
 
 
 def main(root: str, host_compiler: str, zig: str, system_includes: str, *arguments: str) -> int:
@@ -49,6 +53,10 @@ def main(root: str, host_compiler: str, zig: str, system_includes: str, *argumen
         print(f"bisheng: error: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _united(of_each_pass: Iterable[list[T]]) -> list[T]:
+    return list(dict.fromkeys(item for items in of_each_pass for item in items))
 
 
 class _Driver:
@@ -88,11 +96,12 @@ class _Driver:
         sys.stderr.buffer.write(completed.stderr)
         completed.check_returncode()
 
-    def _preprocess(self, source: str, options: list[str]) -> str:
+    def _preprocess(self, source: str, options: list[str], side: Side = "vector") -> str:
         text, warnings = self._clang.preprocess(
-            source, self._arch(source), self._command.preprocessor + options
+            source, self._arch(source), self._command.preprocessor + options, side
         )
-        reporting.show(warnings)
+        if side == "vector":
+            reporting.show(warnings)
         return text
 
     def _compile(self, source: str, output: str) -> None:
@@ -110,74 +119,60 @@ class _Driver:
             self._compile(source, output)
 
     def _compile_asc(self, source: str, output: str) -> None:
-        command, arch = self._command, self._arch(source)
-        text, missing = preprocess_despite_gaps(partial(self._preprocess, source), self._root)
-        stand_ins = StandIns(text, missing, self._root)
-        host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, self._root)
-        twins = Twins(self._root)
-        while True:
-            try:
-                self._compile_preprocessed(stand_ins, twins, host, output, arch)
-                break
-            except subprocess.CalledProcessError as failure:
-                errors = failure.stderr
-                if not isinstance(errors, str):
-                    raise
-                texts = [stand_ins.text(), *([host.text] if host else [])]
-                has_twins = any(twins.note_clashes(each, errors) for each in texts)
-                if not (has_twins or stand_ins.leave_out_failures(errors)):
-                    raise
-            except RewriteError as failure:
-                with_column = str(failure).replace(": error: ", ":1: error: ", 1)
-                if not stand_ins.leave_out_failures(with_column):
-                    raise
-        # Only the orchestrator knows the user's CANN, so these are not printed.
-        newer = newer_names(stand_ins.code, arch, Path(self._root))
-        left_out = stand_ins.notices(Path(source).name)
-        reporting.log_notices(newer)
-        reporting.print_notices(left_out)
-        reporting.log_compiled(stand_ins.has_real_kernels, left_out)
-        reporting.embed([*left_out, *newer], self._host, output)
-
-    def _compile_preprocessed(
-        self, stand_ins: StandIns, twins: Twins, host: HostPass | None, output: str, arch: int
-    ) -> None:
-        command = self._command
+        command, arch, root = self._command, self._arch(source), self._root
         settings = Settings(
             arch, command.has_auto_sync, command.flushes_cache_at_end, command.released_ub_bytes(arch)
         )
-        launchers = launch_headers.Launchers.asked_for_by(command)
-        text = twins.kept_apart(rewrite_launches(stand_ins.text(), self._root, settings, launchers))
-        cached = CachedObject(
-            text + (host.text if host else ""), [self._root, str(Path.cwd()), *self._clang.command]
-        )
-        if not cached.restore(output) and self._compile_rewritten(text, twins, host, output, arch):
+        twins = Twins(root)
+        text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
+        passes = [DevicePass(StandIns(text, missing, root), settings, twins, self._clang, root)]
+        host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, root)
+        if cube_half.may_be_needed(text, root):
+            with adding_to_depfile(command.preprocessor):
+                text, missing = preprocess_despite_gaps(partial(self._preprocess, source, side="cube"), root)
+            for_cube = settings._replace(is_for_cube=True)
+            passes.append(DevicePass(StandIns(text, missing, root), for_cube, twins, self._clang, root))
+        while True:
+            with contextlib.suppress(MendedError):
+                self._compile_passes(passes, twins, host, output)
+                break
+        # Only the orchestrator knows the user's CANN, so these are not printed.
+        newer = _united(newer_names(each.stand_ins.code, arch, Path(root)) for each in passes)
+        left_out = _united(each.stand_ins.notices(Path(source).name) for each in passes)
+        reporting.log_notices(newer)
+        reporting.print_notices(left_out)
+        reporting.log_compiled(passes[0].stand_ins.has_real_kernels, left_out)
+        reporting.embed([*left_out, *newer], self._host, output)
+
+    def _compile_passes(
+        self, passes: list[DevicePass], twins: Twins, host: HostPass | None, output: str
+    ) -> None:
+        """The vector cores' pass comes first."""
+        launchers = launch_headers.Launchers.asked_for_by(self._command)
+        for each in reversed(passes):
+            each.rewrite(launchers)
+        texts = [*(each.text for each in passes), host.text if host else ""]
+        cached = CachedObject("".join(texts), [self._root, str(Path.cwd()), *self._clang.command])
+        if not cached.restore(output) and self._compile_rewritten(passes, twins, host, output):
             cached.store(output)
         if launchers:
-            for kernel, gap in stand_ins.lost_kernels().items():
+            for kernel, gap in passes[0].stand_ins.lost_kernels().items():
                 launchers.refuse(kernel, gap)
             launchers.save(output)
 
     def _compile_rewritten(
-        self, text: str, twins: Twins, host: HostPass | None, output: str, arch: int
+        self, passes: list[DevicePass], twins: Twins, host: HostPass | None, output: str
     ) -> bool:
         """True if it compiled without a remark."""
-        ir, diagnostics, space_errors = address_spaces.to_ir(text, self._clang)
-        module = Module(ir, self._root)
-        narrowing.check(text, module, self._clang)
-        device = DeviceCode(module)
-        faults = device.faults(arch)
-        if space_errors:
-            faults += address_spaces.faults(space_errors, device.lines(), self._root)
-        if errors := [fault for fault in faults if fault.kind is None]:
-            raise subprocess.CalledProcessError(
-                1, "clang", stderr=diagnostics + reporting.as_diagnostics(errors)
-            )
+        vector, *cubes = checked = [each.check() for each in passes]
+        diagnostics = "".join(dict.fromkeys(each.diagnostics for each in checked))
         reporting.show(diagnostics)
-        hooks.instrument(module, device.functions)
-        if not (host and host.compile_with(module, twins, output, self._host)):
-            self._clang.to_object(module.text(), output)
-        if faults:
+        other_halves = [cube_half.build(vector, cube) for cube in cubes]
+        hooks.instrument(vector.module, vector.device.functions)
+        with passes[0].mending(*([host.text] if host else [])):
+            if not (host and host.compile_with(vector.module, other_halves, twins, output, self._host)):
+                objects.write([vector.module.text(), *other_halves], output, self._clang, self._host)
+        if faults := _united(each.faults for each in checked):
             reporting.report(faults, self._host, output)
         return not (faults or diagnostics)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import address_spaces, host_library
-from .ir import CALL, Function, Module, Place, operands, value_of
+from .ir import CALL, Function, Module, Place, operands, reached_from, value_of
 from .reporting import Rejected, source_line
 
 _HINTS = {
@@ -51,13 +51,9 @@ _ALLOCATION = re.compile(r"@(?:_Zn[wa]m(?!Pv)\w*|malloc|calloc|realloc)\(")
 class DeviceCode:
     def __init__(self, module: Module) -> None:
         self._module = module
-        pending = [function for function in module.defined if _is_device_only(function)]
-        self.functions = dict.fromkeys(pending)
+        marked = [function for function in module.defined if _is_device_only(function)]
+        self.functions = dict.fromkeys(reached_from(marked))
         """Those marked as the device's, and whatever they reach."""
-        while pending:
-            reached = [each for each in pending.pop().uses if each not in self.functions]
-            self.functions |= dict.fromkeys(reached)
-            pending += reached
         self._own = [each for each in self.functions if each.owner == "user" and not _is_host_only(each)]
 
     def lines(self) -> set[Place]:

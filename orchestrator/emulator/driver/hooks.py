@@ -6,7 +6,7 @@ emulator/code_hooks.h declares them.
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from .ir import CALL, Function, Module, operands, value_of
 from .pointer_origins import PointerOrigins
@@ -19,6 +19,7 @@ declare void @ascemu_scalar_work(i32, ptr, i32)
 declare void @ascemu_slow_scalar_work(i32, i32)
 declare void @ascemu_enter(ptr, ptr, i32)
 declare void @ascemu_leave()
+declare void @ascemu_vector_call_on_cube(ptr, ptr, i32)
 """
 _ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
 _QUALIFIED_ACCESS = re.compile(r"(?:, |@llvm\.mem\S+\()ptr addrspace\(")
@@ -37,11 +38,14 @@ _FLOAT_WORK = re.compile(r" = (?:f(?:add|sub|mul|neg|cmp)|[su]itofp|fpto[su]i|fp
 _DIVISION = re.compile(r" = (?:f(?:div|rem) |[su](?:div|rem) [^,]*, %)|call [^@]*@(?:llvm\.|_Z4)?sqrtf?[.(I]")
 
 
-def instrument(module: Module, device_functions: Iterable[Function]) -> None:
+def instrument(
+    module: Module, device_functions: Iterable[Function], dropped: Collection[Function] = ()
+) -> None:
+    """`dropped` are the calls that do nothing on this kind of core."""
     strings: dict[str, str] = {}
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
-            function.text = _Instrumenter(function, strings).text()
+            function.text = _Instrumenter(function, strings, dropped).text()
     constants = []
     for string, name in strings.items():
         data = os.fsencode(string) + b"\0"
@@ -51,8 +55,9 @@ def instrument(module: Module, device_functions: Iterable[Function]) -> None:
 
 
 class _Instrumenter:
-    def __init__(self, function: Function, strings: dict[str, str]) -> None:
+    def __init__(self, function: Function, strings: dict[str, str], dropped: Collection[Function]) -> None:
         self._function = function
+        self._dropped = dropped
         self._strings = strings
         self._is_users = function.owner == "user"
         self._lines: list[str] = []
@@ -81,6 +86,9 @@ class _Instrumenter:
             if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
                 self._count_work()
             callee = call and self._function.module.functions.get(call[1])
+            if self._is_users and callee and callee in self._dropped:
+                name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
+                self._emit(f"call void @ascemu_vector_call_on_cube({self._string(name)}, {self._site()})")
             if self._is_users and callee and callee.owner == "user":
                 name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
                 self._emit(f"call void @ascemu_enter({self._string(name)}, {self._site()})")

@@ -40,6 +40,11 @@ class Function:
         """Its qualifiers, such as `aicore`, `host` and `global`; or a kernel's `body` or `stub`."""
         self._subprogram = heading[2]
 
+    def replace(self, text: str) -> None:
+        self.text = text
+        for derived in ("lines", "uses", "values"):
+            self.__dict__.pop(derived, None)
+
     @cached_property
     def origin(self) -> Origin:
         node = self.module.node(self._subprogram)
@@ -120,6 +125,16 @@ class Module:
         if file.startswith(f"{self._root}/"):
             return "emulator"
         return "user" if file and not SYSTEM_HEADER.search(file) else "system"
+
+
+def reached_from(functions: list[Function]) -> list[Function]:
+    """Those, and whatever they use."""
+    found, pending = dict.fromkeys(functions), list(functions)
+    while pending:
+        reached = [each for each in pending.pop().uses if each not in found]
+        found |= dict.fromkeys(reached)
+        pending += reached
+    return list(found)
 
 
 def operands(text: str) -> list[str]:

@@ -12,6 +12,13 @@ _ALL_DECLARATIONS = "aclrtlaunch_declarations.txt"
 _QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__", "__gm__"}
 
 
+def taking_workspace(name: str, is_marked: bool) -> str:
+    """The statement that makes that parameter the system's workspace."""
+    return (
+        f"{name} = (decltype({name}))::ascemu::TakeWorkspace((::uint8_t*){name}, {str(is_marked).lower()}); "
+    )
+
+
 class Launchers:
     """Those of one source file."""
 
@@ -30,8 +37,7 @@ class Launchers:
         """With HAVE_WORKSPACE, a kernel is given only the user's part of its workspace."""
         if self._workspace_index is None or len(parameters) < -self._workspace_index:
             return ""
-        name = parameters[self._workspace_index][-1]
-        return f"::AscendC::SetSysWorkspaceForce({name}); {name} = ::AscendC::GetUserWorkspace({name}); "
+        return taking_workspace(parameters[self._workspace_index][-1], is_marked=False)
 
     def define(self, kernel: str, parameters: list[list[str]], is_template: bool, text: str) -> str:
         """The launcher's definition. Device pointers become `void*`, and structs are passed by address."""

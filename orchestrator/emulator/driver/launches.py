@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from .address_spaces import QUALIFIER
 from .declarations import KERNEL_MARK, Declaration, declarations, own_code, parameters
-from .launch_headers import STUB, Launchers
+from .kernel_types import KernelType, stated_type
+from .launch_headers import STUB, Launchers, taking_workspace
 from .tokens import OPAQUE, Edit, RewriteError, edited, error_at, outer_tokens, tokens
 
 __all__ = ["RewriteError", "Settings", "is_host_function", "rewrite_launches"]
@@ -27,10 +28,11 @@ _LANDMARK = re.compile(
 )
 _DEVICE_MARK = re.compile(rf'"ascemu_(?:aicore|global)"|{_BRACKETED_SPACE}')
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
-_KERNEL_TYPES = {
-    '"ascemu_mix_vector"|KERNEL_TYPE_MIX_AIV_1_0': "kMixVector",
-    '"ascemu_vector"|KERNEL_TYPE_AIV_ONLY': "kVector",
-}
+_WORKSPACE_MARK = re.compile(r'"ascemu_workspace"\)\)\)(?:\(\(.*?\)\)\)|[^,()])*?(\w+)\s*[,)]')
+# A kernel has no body in the pass for a kind of core that it does not run on.
+_UNUSED_IS_FINE = "".join(
+    f'#pragma clang diagnostic ignored "-W{name}"\n' for name in ("unused", "unused-parameter")
+)
 _NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
 
@@ -41,6 +43,7 @@ class Settings(NamedTuple):
     has_auto_sync: bool = True
     flushes_cache_at_end: bool = True
     released_ub_bytes: int = 0
+    is_for_cube: bool = False
 
 
 def rewrite_launches(
@@ -117,13 +120,12 @@ def _rewrite_kernel(
     if text[kernel.body] == ";":
         return
     if settings is None:
-        yield kernel.body, kernel.end, ";" + re.sub(r"(?m)^[^#\n].*", "", text[kernel.body : kernel.end])
+        yield kernel.body, kernel.end, ";" + _blanked(text[kernel.body : kernel.end])
         return
 
-    source = text[kernel.start : kernel.end]
-    kind = next((kind for marks, kind in _KERNEL_TYPES.items() if re.search(marks, source)), "kNotStated")
+    kind = stated_type(text[kernel.start : kernel.end])
     fields = f"{settings.npu_arch}, {settings.has_auto_sync}, {settings.flushes_cache_at_end}".lower()
-    build = f"{{::ascemu::KernelType::{kind}, {fields}}}"
+    build = f"{{::ascemu::KernelType({int(kind)}), {fields}}}"
     launch = (
         f'::ascemu::LaunchKernel("{name}", {build}, ascemu_blocks, ascemu_stream, ::ascemu::Site::Here(), '
     )
@@ -136,11 +138,25 @@ def _rewrite_kernel(
         is_template = any(token[0] == "template" for token in kernel.head)
         prologue = launchers.prologue(words)
         stubs += launchers.define(name, words, is_template, text)
+    if not prologue and (marked := _WORKSPACE_MARK.search(text, opening, kernel.body)):
+        prologue = taking_workspace(marked[1], is_marked=True)
     if settings.released_ub_bytes:
         prologue = f"::ascemu::ReleaseReservedUb({settings.released_ub_bytes}); {prologue}"
     body = f'[={captures}]() __attribute__((annotate("ascemu_body"))) mutable'
     yield kernel.body, kernel.body, f"{{ {launch}{body} {{ {prologue}"
+    if kind != KernelType.NOT_STATED:
+        mark = text.rindex("__attribute__", kernel.start, text.index(KERNEL_MARK, kernel.start))
+        yield mark, mark, f'__attribute__((annotate("ascemu_type_{int(kind)}"))) '
+    is_idle = not kind.has_cube_cores if settings.is_for_cube else kind.lacks_vector_cores
+    if is_idle and kind != KernelType.NOT_STATED:
+        yield 0, 0, _UNUSED_IS_FINE
+        yield kernel.body, kernel.end, _blanked(text[kernel.body : kernel.end])
     yield kernel.end, kernel.end, "}); }" + stubs
+
+
+def _blanked(text: str) -> str:
+    """Only its line breaks and line markers."""
+    return re.sub(r"(?m)^(?!# \d).+", "", text)
 
 
 def _c_stub(name: str, count: int) -> str:

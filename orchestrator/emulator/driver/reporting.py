@@ -19,6 +19,10 @@ _VENDORS_NAMES = {
     r"__bf16\b": "bfloat16_t",
     r"__attribute__\(\(address_space\(1\)\)\)|address space '1'": "__gm__",
     r"__attribute__\(\(address_space\(2\)\)\)|address space '2'": "__ubuf__",
+    **{
+        rf"__attribute__\(\(address_space\({number}\)\)\)|address space '{number}'": f"__{name}__"
+        for number, name in enumerate(("cbuf", "ca", "cb", "cc", "biasbuf", "fbuf"), 3)
+    },
     r"(?:ascemu::)?(?:Wide)?(?:Argument|Field)<([^<>]*)>": r"\1",
     r" due to requirement '[^']*ascemu[^']*'": "",
     r"__gm__ unsigned char\b": "__gm__ uint8_t",

@@ -70,6 +70,7 @@ def outer_tokens(text: str, start: int) -> Iterator[re.Match[str]]:
 def edited(text: str, edits: list[Edit]) -> str:
     pieces, position = [], 0
     for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[position:start], replacement]
-        position = end
+        if start >= position:  # Otherwise it lies within an earlier one.
+            pieces += [text[position:start], replacement]
+            position = end
     return "".join([*pieces, text[position:]])

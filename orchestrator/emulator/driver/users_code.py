@@ -2,8 +2,10 @@
 
 import bisect
 import itertools
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from .ir import SYSTEM_HEADER, Place
 from .tokens import LINE_MARKER, marked_file
@@ -12,6 +14,16 @@ _MARKER_LINE = re.compile(rf"^{LINE_MARKER.pattern}.*\n", re.M)
 _LIBRARY_HEADER = re.compile(
     rf"{SYSTEM_HEADER.pattern}|/torch/include/|/include/python3|^<(built-in|command)"
 )
+_ENTERED_FILE = re.compile(r'^# 1 "([^<"][^"]*)"(?: 1)?$', re.M)
+
+
+def mentions(text: str, root: str, pattern: re.Pattern[bytes]) -> bool:
+    """Whether one of the project's files that were preprocessed has it, even in lines that were skipped."""
+    names = {os.fsdecode(name.encode("latin-1")) for name in _ENTERED_FILE.findall(text)}
+    files = (
+        Path(name) for name in names if not name.startswith(f"{root}/") and not _LIBRARY_HEADER.search(name)
+    )
+    return any(file.is_file() and pattern.search(file.read_bytes()) for file in files)
 
 
 class UsersCode:

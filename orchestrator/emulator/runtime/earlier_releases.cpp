@@ -106,6 +106,8 @@ void FirstRaiseCrossCoreFlag(const Call& call, int mode, int pipe, int id) {
   RaiseCrossCoreFlag(call, mode, PipeOf(pipe), id);
 }
 
+void AwaitCrossCoreFlag(const Call& call, int mode, int id) { AwaitCrossCoreFlag(call, mode, PIPE_S, id); }
+
 void FirstEnqueue(const Call&, int32_t, const Local&,
                   Route) asm("_ZN6ascemu7EnqueueERKNS_4CallEiRKNS_5LocalENS_5RouteE");
 void FirstEnqueue(const Call& call, int32_t queue, const Local& tensor, Route route) {

@@ -1,4 +1,4 @@
-// Laying out UB without a TPipe. Synchronisation is then the kernel's own business.
+// Laying out a core's memory without a TPipe. Synchronisation is then the kernel's own business.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,19 @@
 
 namespace AscendC {
 
-enum class Hardware : uint8_t { GM, UB };
+enum class Hardware : uint8_t {
+  GM,
+  UB,
+  L1,
+  L0A,
+  L0B,
+  L0C,
+  BIAS,
+  FIXBUF,
+  MAX
+};  // In the order of ascemu::Space.
+
+constexpr Hardware GetPhyType(TPosition position) { return static_cast<Hardware>(ascemu::SpaceOf(position)); }
 
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
@@ -17,8 +29,8 @@ class LocalMemAllocator {
 
   template <typename T>
   LocalTensor<T> Alloc(uint32_t elements, ASCEMU_SITE) {
-    const ascemu::Local view =
-        ascemu::PlaceBuffer({"Alloc", site}, ascemu::Space::kUb, next_, ascemu::BytesOfElements<T>(elements));
+    const ascemu::Local view = ascemu::PlaceBuffer({"Alloc", site}, static_cast<ascemu::Space>(hardware),
+                                                   next_, ascemu::BytesOfElements<T>(elements));
     next_ += view.bytes;
     return LocalTensor<T>(view);
   }

@@ -16,7 +16,11 @@ namespace ascemu {
 void MeetAllCores(const Call& call, bool vector_cores_only);
 void MeetInWorkspace(const Call& call, const Global& workspace, const Local& scratch, int32_t used_cores);
 ASCEMU_REVISION(2) void RaiseCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
-void AwaitCrossCoreFlag(const Call& call, int mode, int id);
+void AwaitCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id);
+
+// For mode 4, whose counters are apart from those of the other modes.
+inline constexpr int kModeOfOnePeer = 4;
+
 void UseMailbox(const Call& call, const Global& workspace, const Local& scratch, int32_t block, int32_t event,
                 bool post);
 void FlushDataCache(const Call& call, const void* address, AscendC::CacheLine lines,
@@ -45,8 +49,34 @@ void CrossCoreSetFlag(uint16_t id, ASCEMU_SITE) {
 
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, ASCEMU_SITE) {
-  ascemu::AwaitCrossCoreFlag({"CrossCoreWaitFlag", site}, mode, id);
+  ascemu::AwaitCrossCoreFlag({"CrossCoreWaitFlag", site}, mode, pipe, id);
 }
+
+// The earlier names of those two.
+template <pipe_t pipe, uint8_t mode = 2>
+void NotifyEvent(uint16_t id, ASCEMU_SITE) {
+  ascemu::RaiseCrossCoreFlag({"NotifyEvent", site}, mode, pipe, id);
+}
+
+template <pipe_t pipe = PIPE_S>
+void WaitEvent(uint16_t id, ASCEMU_SITE) {
+  ascemu::AwaitCrossCoreFlag({"WaitEvent", site}, 0, pipe, id);
+}
+
+inline constexpr uint16_t SYNC_MODE_SHIFT_VALUE = 4;
+inline constexpr uint16_t SYNC_FLAG_SHIFT_VALUE = 8;
+inline constexpr uint16_t SYNC_AIC_FLAG = 11;
+inline constexpr uint16_t SYNC_AIV_FLAG = 12;
+inline constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
+inline constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
+
+// The word that ffts_cross_core_sync takes.
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t id) {
+  return 1 | mode % 4 << SYNC_MODE_SHIFT_VALUE | id % 16 << SYNC_FLAG_SHIFT_VALUE;
+}
+
+// The emulator's cores are connected without it.
+inline void SetSyncBaseAddr(uint64_t) {}
 
 template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block,
@@ -96,3 +126,30 @@ void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
 inline void ICachePreLoad(int64_t) {}
 
 }  // namespace AscendC
+
+// The compiler's own spellings.
+
+inline void set_ffts_base_addr(uint64_t) {}
+
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t word, ASCEMU_SITE) {
+  ascemu::RaiseCrossCoreFlag({"ffts_cross_core_sync", site}, (word >> AscendC::SYNC_MODE_SHIFT_VALUE) % 4,
+                             pipe, (word >> AscendC::SYNC_FLAG_SHIFT_VALUE) % 16);
+}
+
+inline void wait_flag_dev(int64_t id, ASCEMU_SITE) {
+  ascemu::AwaitCrossCoreFlag({"wait_flag_dev", site}, 0, PIPE_S, id);
+}
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+inline void wait_flag_dev(pipe_t pipe, int64_t id, ASCEMU_SITE) {
+  ascemu::AwaitCrossCoreFlag({"wait_flag_dev", site}, 0, pipe, id);
+}
+
+inline void set_intra_block(pipe_t pipe, int64_t id, ASCEMU_SITE) {
+  ascemu::RaiseCrossCoreFlag({"set_intra_block", site}, ascemu::kModeOfOnePeer, pipe, id);
+}
+
+inline void wait_intra_block(pipe_t pipe, int64_t id, ASCEMU_SITE) {
+  ascemu::AwaitCrossCoreFlag({"wait_intra_block", site}, ascemu::kModeOfOnePeer, pipe, id);
+}
+#endif

@@ -8,17 +8,27 @@
 
 #define GM_ADDR __gm__ uint8_t*
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
 
 enum KernelMetaType : uint8_t {
   KERNEL_TYPE_AIV_ONLY,
   KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
 };
 
 namespace ascemu {
 int64_t BlockIndex();
 int64_t BlockCount();
+// The core's number among those of its kind: in the launch, and in its block. Then how many its block has.
+int64_t CoreIndex();
+int64_t SubBlockIndex();
+int64_t SubBlockCount();
 int64_t InstructionsSoFar();
 void ResetRegisters(const Call& call);
 uint8_t*& SystemWorkspace(const Call& call);
@@ -41,6 +51,8 @@ inline constexpr ascemu::BuiltInVariable<ascemu::BlockCount> block_num;
 
 inline int64_t get_block_idx() { return ascemu::BlockIndex(); }
 inline int64_t get_block_num() { return ascemu::BlockCount(); }
+inline int64_t get_subblockid() { return ascemu::SubBlockIndex(); }
+inline int64_t get_subblockdim() { return ascemu::SubBlockCount(); }
 
 inline GM_ADDR GetSysWorkSpacePtr(ASCEMU_SITE) {
   return (GM_ADDR)ascemu::SystemWorkspace({"GetSysWorkSpacePtr", site});
@@ -48,16 +60,16 @@ inline GM_ADDR GetSysWorkSpacePtr(ASCEMU_SITE) {
 
 namespace AscendC {
 
+inline constexpr int32_t MIX = 0;
 inline constexpr int32_t AIC = 1;
 inline constexpr int32_t AIV = 2;
 
-inline int64_t GetBlockIdx() { return ascemu::BlockIndex(); }
+inline int64_t GetBlockIdx() { return ascemu::CoreIndex(); }
 inline int64_t GetBlockNum() { return ascemu::BlockCount(); }
-// In a kernel without cube cores, each block is one vector core.
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
+inline int64_t GetSubBlockIdx() { return ascemu::SubBlockIndex(); }
+inline int64_t GetSubBlockNum() { return ascemu::SubBlockCount(); }
+inline int64_t GetTaskRatio() { return ascemu::SubBlockCount(); }
+inline int64_t GetTaskRation() { return ascemu::SubBlockCount(); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ascemu::kBlockBytes; }
 
 // It only ever grows. It is not a time.
@@ -103,4 +115,10 @@ void ResetCtrlSpr(ASCEMU_SITE) {
 
 }  // namespace AscendC
 
+#ifdef __DAV_CUBE__
+#define SPLIT_CORE_CUBE
+inline constexpr int32_t g_coreType = AscendC::AIC;
+#else
+#define SPLIT_CORE_VEC
 inline constexpr int32_t g_coreType = AscendC::AIV;
+#endif

@@ -91,7 +91,19 @@ enum class DType : uint8_t {
   kFloat,
   kOther,
   kInt4,
+  kFloat8E4M3,
+  kFloat8E5M2,
+  kHiFloat8,
+  kFloat8E8M0,
+  kFloat4E2M1,
+  kFloat4E1M2,
 };
+
+// A class that stands for one of the chip's types says which.
+template <typename T, typename = void>
+inline constexpr DType kTypeOfClass = DType::kOther;
+template <typename T>
+inline constexpr DType kTypeOfClass<T, std::void_t<decltype(T::kEmulatedType)>> = T::kEmulatedType;
 
 template <typename Qualified>
 constexpr DType TypeOf() {
@@ -101,7 +113,7 @@ constexpr DType TypeOf() {
   if (std::is_same_v<T, bfloat16_t>) return DType::kBfloat16;
   if (std::is_same_v<T, float>) return DType::kFloat;
   if (std::is_same_v<T, AscendC::int4b_t>) return DType::kInt4;
-  if (!std::is_integral_v<T>) return DType::kOther;
+  if (!std::is_integral_v<T>) return kTypeOfClass<T>;
   const int width_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
   return static_cast<DType>(static_cast<int>(DType::kInt8) + 2 * width_rank + std::is_unsigned_v<T>);
 }

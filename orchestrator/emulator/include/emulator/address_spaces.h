@@ -5,7 +5,19 @@
 #ifdef __clang__
 #define __gm__ __attribute__((address_space(1)))
 #define __ubuf__ __attribute__((address_space(2)))
+#define __cbuf__ __attribute__((address_space(3)))
+#define __ca__ __attribute__((address_space(4)))
+#define __cb__ __attribute__((address_space(5)))
+#define __cc__ __attribute__((address_space(6)))
+#define __biasbuf__ __attribute__((address_space(7)))
+#define __fbuf__ __attribute__((address_space(8)))
 #else
 #define __gm__
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __biasbuf__
+#define __fbuf__
 #endif

@@ -6,6 +6,8 @@
 
 #include "emulator/abi.h"
 #include "emulator/address_spaces.h"
+#include "emulator/byte_floats.h"
+#include "emulator/kernel_launch.h"
 #include "emulator/pipes.h"
 
 // The driver finds these marks in the preprocessed text and in the IR.
@@ -14,17 +16,18 @@
 #define __host__ __attribute__((annotate("ascemu_host")))
 #define __host_aicore__ __host__ __aicore__
 #define __vector__ __attribute__((annotate("ascemu_vector")))
+#define __cube__ __attribute__((annotate("ascemu_cube")))
+#define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores, vector_cores)
+#define ASCEMU_MIX(cube_cores, vector_cores) ASCEMU_MARK(ascemu_mix_##cube_cores##_##vector_cores)
+#define ASCEMU_MARK(word) __attribute__((annotate(#word)))
+#define __kfc_workspace__ __attribute__((annotate("ascemu_workspace")))
+#define __disable_kernel_type_autoinfer__
 #define cce_aicore annotate("ascemu_aicore")
 #define __schedmode__(mode)
 #define __forceinline__ inline
 
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
-#define __mix__(cube_cores, vector_cores) ASCEMU_MIX(cube_cores)
-#define ASCEMU_MIX(cube_cores) ASCEMU_MIX_WITH_##cube_cores
-#define ASCEMU_MIX_WITH_0 __attribute__((annotate("ascemu_mix_vector")))
-#define ASCEMU_MIX_WITH_1 ASCEMU_LACKS(__mix__ kernels with cube cores)
-#define __cube__ ASCEMU_LACKS(__cube__ kernels)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
 #define __simd_vf__ ASCEMU_LACKS(the register API of __simd_vf__)
 #define __simd_callee__ ASCEMU_LACKS(the register API of __simd_callee__)
@@ -32,11 +35,6 @@
 #define __simt_vf__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
 #define __simt_callee__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
 #define __launch_bounds__(...) ASCEMU_LACKS(the SIMT API of __launch_bounds__)
-#define __cbuf__ ASCEMU_LACKS(cube memory of __cbuf__)
-#define __ca__ ASCEMU_LACKS(cube memory of __ca__)
-#define __cb__ ASCEMU_LACKS(cube memory of __cb__)
-#define __cc__ ASCEMU_LACKS(cube memory of __cc__)
-#define __kfc_workspace__ ASCEMU_LACKS(the cube API of __kfc_workspace__)
 
 // The device has a float sqrt, where C's would compute in double. A template yields to <math.h>'s overload.
 template <typename T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
@@ -58,36 +56,6 @@ constexpr auto max(T... pair) {
 }
 
 namespace ascemu {
-
-// What a kernel's qualifier or its KERNEL_TASK_TYPE_DEFAULT says.
-enum class KernelType : uint8_t {
-  kNotStated,  // The vendor's compiler then infers it from what the kernel calls.
-  kVector,     // __vector__, KERNEL_TYPE_AIV_ONLY
-  kMixVector,  // __mix__(0, 1), KERNEL_TYPE_MIX_AIV_1_0
-};
-
-// How a kernel was declared and compiled.
-struct KernelBuild {
-  KernelType type;
-  int compiled_for;
-  bool has_auto_sync;         // False after --cce-auto-sync=off.
-  bool flushes_cache_at_end;  // False after --cce-no-dcache-flush.
-};
-
-struct KernelLaunch : KernelBuild {
-  const char* name;
-  Site site;
-  uint32_t blocks;
-  void* stream;
-  void (*run_block)(const void* body);
-  const void* body;
-  size_t body_bytes;
-};
-
-ASCEMU_REVISION(2) void RunKernel(const KernelLaunch& launch);
-
-// A kernel calls it first if its compiler options give it UB that is otherwise reserved.
-void ReleaseReservedUb(uint32_t bytes);
 
 // The body of a kernel or a function that was left out, because the emulator lacks `what`.
 [[noreturn]] void ReportGap(const char* what, const char* file, int line);
@@ -114,7 +82,12 @@ void LaunchKernel(const char* name, KernelBuild build, uint32_t blocks, void* st
     Body own = *static_cast<const Body*>(shared);  // Each core may change its parameters.
     own();
   };
-  RunKernel({build, name, site, blocks, stream, run_block, &body, sizeof(body)});
+  const KernelLaunch launch{build, name, site, blocks, stream, run_block, &body, sizeof(body)};
+#ifdef __DAV_CUBE__
+  OfferCubeHalf(launch);
+#else
+  RunKernel(launch);
+#endif
 }
 
 template <size_t kIndex, typename Function>

@@ -23,4 +23,11 @@ void ascemu_slow_scalar_work(int float_instructions, int divisions);
 // Around each call of one of the user's own functions.
 void ascemu_enter(const char* function, const char* file, int line);
 void ascemu_leave();
+
+// In the cube core's code, where it calls for the vector unit, which does nothing there.
+void ascemu_vector_call_on_cube(const char* api, const char* file, int line);
+
+// In the stub of a kernel with cube cores: the KernelType that it states or that its calls give it, and
+// whether its vector cores are clients of the Matmul API.
+void ascemu_kernel_type(int type, bool has_matmul_clients);
 }

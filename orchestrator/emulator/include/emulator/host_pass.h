@@ -9,5 +9,6 @@
 #undef __DAV_VEC__
 #undef __NPU_ARCH__
 #undef __NPU_DEVICE__
+#undef SPLIT_CORE_VEC
 #define __NPU_HOST__ 1
 #define __ASC_NPU_HOST__ 1

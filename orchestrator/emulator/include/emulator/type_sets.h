@@ -26,6 +26,10 @@ inline constexpr TypeSet kU64 = SetOf(DType::kUint64);
 inline constexpr TypeSet kF16 = SetOf(DType::kHalf);
 inline constexpr TypeSet kBf16 = SetOf(DType::kBfloat16);
 inline constexpr TypeSet kF32 = SetOf(DType::kFloat);
+inline constexpr TypeSet kFloats8 =
+    SetOf(DType::kFloat8E4M3) | SetOf(DType::kFloat8E5M2) | SetOf(DType::kHiFloat8);
+inline constexpr TypeSet kE8M0 = SetOf(DType::kFloat8E8M0);
+inline constexpr TypeSet kFloats4 = SetOf(DType::kFloat4E2M1) | SetOf(DType::kFloat4E1M2);
 
 inline constexpr TypeSet kInts8 = kI8 | kU8;
 inline constexpr TypeSet kInts16 = kI16 | kU16;
@@ -41,9 +45,10 @@ inline constexpr TypeSet kOf16Or32Bits = kFloats | kInts16 | kInts32;
 constexpr bool IsIn(DType type, TypeSet set) { return (SetOf(type) & set) != 0; }
 
 constexpr const char* NameOf(DType type) {
-  constexpr const char* kNames[] = {"bool",       "int8_t",   "uint8_t",   "int16_t",  "uint16_t",
-                                    "int32_t",    "uint32_t", "int64_t",   "uint64_t", "half",
-                                    "bfloat16_t", "float",    "this type", "int4b_t"};
+  constexpr const char* kNames[] = {"bool",       "int8_t",     "uint8_t",    "int16_t",      "uint16_t",
+                                    "int32_t",    "uint32_t",   "int64_t",    "uint64_t",     "half",
+                                    "bfloat16_t", "float",      "this type",  "int4b_t",      "fp8_e4m3fn_t",
+                                    "fp8_e5m2_t", "hifloat8_t", "fp8_e8m0_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t"};
   return kNames[static_cast<int>(type)];
 }
 

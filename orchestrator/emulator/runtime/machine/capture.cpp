@@ -1,9 +1,9 @@
 #include "machine/capture.h"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 
+#include "emulator/builtins.h"
 #include "report/findings.h"
 #include "rules/task_queue.h"
 
@@ -60,7 +60,7 @@ bool Record(void* stream, std::function<void()> task) {
   return graph != nullptr;
 }
 
-bool RecordLaunch(const KernelLaunch& kernel, Site site) {
+bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, Site site) {
   if (task_queue::Identity(kernel.stream) == nullptr && IsAnyActive()) {
     Report(Severity::kWarning, {"graph_capture", site,
                                 Format("%s is launched on the default stream while another is captured, so "
@@ -70,17 +70,11 @@ bool RecordLaunch(const KernelLaunch& kernel, Site site) {
   }
   if (!IsActive(kernel.stream)) return false;
   // Like the card, the graph keeps the bytes of the arguments.
-  struct alignas(64) Line {
-    char bytes[64];
-  };
-  std::vector<Line> arguments(kernel.body_bytes / sizeof(Line) + 1);
-  std::memcpy(arguments.data(), kernel.body, kernel.body_bytes);
-  return Record(kernel.stream, [=] {
-    KernelLaunch replayed = kernel;
+  return Record(kernel.stream, [=, kept = KernelHalf(kernel)] {
+    KernelLaunch replayed = kept.Of(kernel);
     replayed.stream = &replay_stream;
-    replayed.body = arguments.data();
     LaunchBlocks(kernel.blocks, site);
-    RunKernel(replayed);
+    RunKernel(replayed, cube);
   });
 }
 

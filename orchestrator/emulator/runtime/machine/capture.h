@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
-#include "emulator/builtins.h"
 #include "emulator/host_hooks.h"
+#include "machine/launch.h"
 
 namespace ascemu::capture {
 
@@ -28,6 +28,6 @@ void RelaxThread(bool is_relaxed);
 bool ForbidsBlockingCalls();
 
 // False if the launch is to run now.
-bool RecordLaunch(const KernelLaunch& kernel, Site site);
+bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, Site site);
 
 }  // namespace ascemu::capture

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,7 @@
 #include "rules/polling.h"
 #include "rules/scalar_cache.h"
 #include "rules/undefined.h"
+#include "rules/visits.h"
 
 namespace ascemu {
 
@@ -41,6 +43,8 @@ struct Flag {
   AscendC::HardEvent event = {};
   int id = 0;
   Signal signal = {};
+  // Whether a new TPipe raised it, unasked.
+  bool is_primed = false;
 };
 
 struct Mutex {
@@ -109,10 +113,33 @@ struct ScalarWork {
   Site began_at = Site::Unknown();
 };
 
+// The cores of one block. Null for those that it does not have.
+struct Group {
+  Core* cube = nullptr;
+  std::array<Core*, 2> vectors = {};
+};
+
+// State that few kernels have. Its operations define it, and StateOf creates it.
+struct CubeUnit;
+struct LoadRegisters;
+struct MatmulObjects;
+struct VectorRegisters;
+
+template <typename State>
+State& StateOf(std::shared_ptr<State>& state) {
+  if (state == nullptr) state = std::make_shared<State>();
+  return *state;
+}
+
 struct Core {
   Launch& launch;
-  int64_t block;
   CoreKind kind;
+  int64_t block;
+  // Its number among the cores of its kind, in its block and in the launch.
+  int sub_index;
+  int64_t index;
+  CoreId id;
+  const Group& group;
   const LocalMemory& memory;
   Range stack;
   Counters& counters;
@@ -134,6 +161,10 @@ struct Core {
   std::map<uint64_t, int> l2_bypasses = {};
   uint64_t control_register = kControlAtLaunch;
   std::map<int, Call> control_bits_set_by = {};
+  std::shared_ptr<LoadRegisters> load_registers = {};
+  std::shared_ptr<CubeUnit> cube_unit = {};
+  std::shared_ptr<MatmulObjects> matmul_objects = {};
+  std::shared_ptr<VectorRegisters> vector_registers = {};
 
   // Synchronisation.
   std::vector<Flag> raised_flags = {};
@@ -144,6 +175,7 @@ struct Core {
   CrossCoreFlags cross_core_flags = {};
   ScalarCache cache = {};
   Polls polls = {};
+  Visits visits = {};
 
   NarrowRows narrow_rows = {};
   UndefinedBytes undefined = {};

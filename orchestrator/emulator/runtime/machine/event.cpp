@@ -17,7 +17,7 @@ Event::Event(const Call& api_call, pipe_t pipe, EventKind kind, uint64_t link, i
   record_.footprints.swap(core.launch.trace->spare_footprints);
   if (core.scalar_work.instructions == 0) return;
   const ScalarWork work = std::exchange(core.scalar_work, {});
-  core.launch.trace->Add(core.block, core.kind, {"scalar work", work.began_at},
+  core.launch.trace->Add(core.index, core.kind, {"scalar work", work.began_at},
                          {EventKind::kWork, PIPE_S, 0, work.instructions, work.slow});
 }
 
@@ -25,7 +25,7 @@ Event::~Event() {
   if (!is_traced()) return;
   if (record_.pipe == PIPE_V) record_.amount += core.counters.vector_repeats - repeats_before_;
   record_.implied_waits = core.order.TakeImpliedWaits();
-  core.launch.trace->Add(core.block, core.kind, call, record_);
+  core.launch.trace->Add(core.index, core.kind, call, record_);
   record_.footprints.clear();
   record_.footprints.swap(core.launch.trace->spare_footprints);
 }

@@ -22,13 +22,13 @@ class Event {
 
   // For a call whose own code makes the scalar pipe wait for it, which orders all that follows.
   void FinishOnScalar();
-
   Core& core;
   const Call call;
   const Tick tick;
 
  protected:
   bool is_traced() const { return core.launch.trace != nullptr; }
+  void AddAmount(int64_t amount) { record_.amount += amount; }
   void Touch(const Footprint& piece) { record_.Touch(piece); }
 
  private:

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <mutex>
+#include <optional>
 #include <utility>
 
+#include "emulator/builtins.h"
+#include "emulator/code_hooks.h"
 #include "emulator/host_hooks.h"
 #include "machine/capture.h"
 #include "machine/chip.h"
@@ -25,10 +29,39 @@ thread_local Site chevron_site = Site::Unknown();
 
 thread_local Site last_kernel_site = Site::Unknown();
 
+// What the stub has said of the launch that it is about to make.
+thread_local CubeSide offered_cube;
+thread_local std::optional<KernelType> settled_type;
+
 std::atomic<long> launches_so_far = 0;
 std::atomic<bool> is_suppressed = false;
 
 }  // namespace
+
+KernelHalf::KernelHalf(const KernelLaunch& kernel)
+    : run_block_(kernel.run_block),
+      body_(kernel.body_bytes / sizeof(Line) + 1),
+      body_bytes_(kernel.body_bytes) {
+  std::memcpy(body_.data(), kernel.body, body_bytes_);
+}
+
+KernelLaunch KernelHalf::Of(KernelLaunch kernel) const {
+  kernel.run_block = run_block_;
+  kernel.body = body_.data();
+  kernel.body_bytes = body_bytes_;
+  return kernel;
+}
+
+Launch::Launch(const KernelLaunch& launched, const CubeSide& cube_side, long number)
+    : kernel(launched),
+      cube(cube_side),
+      chip(CurrentChip()),
+      makeup(MakeupOf(kernel.type)),
+      room(makeup.cube_cores > 0 ? chip.cube_cores : chip.vector_cores),
+      physical_cores(std::min(kernel.blocks, room) * makeup.vector_cores),
+      physical_cube_cores(std::min(kernel.blocks, room) * makeup.cube_cores),
+      trace(Trace::IfAskedFor(kernel, room, number)),
+      order(makeup.cube_cores > 0 && kernel.type != KernelType::kCube) {}
 
 Site LastKernelSite() { return last_kernel_site; }
 
@@ -39,7 +72,15 @@ uint32_t LaunchBlocks(AnyInteger blocks, Site site) {
   return blocks.field();
 }
 
-void RunKernel(const KernelLaunch& kernel) {
+void OfferCubeHalf(const KernelLaunch& kernel) { offered_cube.half = KernelHalf(kernel); }
+
+void RunKernel(const KernelLaunch& as_written) {
+  KernelLaunch kernel = as_written;
+  kernel.type = std::exchange(settled_type, std::nullopt).value_or(kernel.type);
+  RunKernel(kernel, std::exchange(offered_cube, {}));
+}
+
+void RunKernel(const KernelLaunch& kernel, const CubeSide& cube) {
   const Site written_at = std::exchange(chevron_site, Site::Unknown());
   const Site site = written_at.file != nullptr ? written_at : kernel.site;
   if (RunningCore() != nullptr) {
@@ -47,24 +88,30 @@ void RunKernel(const KernelLaunch& kernel) {
            "Only host code can launch a kernel."});
   }
   const PausedStackWatch paused;
-  if (capture::RecordLaunch(kernel, site)) return task_queue::CheckLaunch(kernel, site);
+  if (capture::RecordLaunch(kernel, cube, site)) return task_queue::CheckLaunch(kernel, site);
   const long number = ++launches_so_far;
-  if (is_suppressed || !CanLaunch(kernel, site)) return;
+  if (is_suppressed || !CanLaunch(kernel, cube, site)) return;
   task_queue::CheckLaunch(kernel, site);
   last_kernel_site = kernel.site;
 
   static std::mutex device;
   const std::lock_guard lock(device);
-  const Chip& chip = CurrentChip();
-  Launch launch{kernel, chip, std::vector<Counters>(std::min(kernel.blocks, chip.vector_cores)),
-                Trace::IfAskedFor(kernel, number)};
+  Launch launch(kernel, cube, number);
   const SignalWatch watch;
   // What a stopped kernel leaves unwritten is no second mistake.
-  if (RunBlocks(launch)) NoteArguments(kernel, site);
+  if (RunBlocks(launch)) {
+    NoteArguments(kernel, site);
+    if (cube.half) NoteArguments(cube.half.Of(kernel), site);
+  }
   LogLaunch(launch);
 }
 
 }  // namespace ascemu
+
+void ascemu_kernel_type(int type, bool has_matmul_clients) {
+  ascemu::settled_type = static_cast<ascemu::KernelType>(type);
+  ascemu::offered_cube.has_matmul_clients = has_matmul_clients;
+}
 
 long ascemu_launches_so_far() { return ascemu::launches_so_far; }
 void ascemu_suppress_kernels(bool suppress) { ascemu::is_suppressed = suppress; }

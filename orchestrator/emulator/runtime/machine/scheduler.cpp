@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
+#include <list>
 #include <optional>
 
 #include "machine/event.h"
@@ -14,17 +15,35 @@
 namespace ascemu {
 namespace {
 
-// The stack and the memory on which a block runs, which a later block reuses.
+struct Block;
+
+// The stack and the memory on which a core runs, which a later one reuses.
 struct CoreSlot {
-  enum class State { kWaiting, kEnded, kFaulted };
+  enum class State { kNew, kWaiting, kYielding, kEnded, kFaulted };
 
   Fiber fiber;
   LocalMemory memory;
   std::optional<Core> core;
   State state = State::kEnded;
-  const std::function<bool()>* ready = nullptr;
+  const Wait* wait = nullptr;
+  // Null while the slot is vacant. A core's memory lasts as long as its block, since its peers may reach it.
+  Block* block = nullptr;
+
+  bool CanGoOn() const { return state != State::kWaiting || wait->is_over(); }
 };
 
+struct Block {
+  Group group;
+  std::vector<CoreSlot*> slots;
+};
+
+bool HasEnded(const Block& block) {
+  return std::all_of(block.slots.begin(), block.slots.end(),
+                     [](CoreSlot* slot) { return slot->state == CoreSlot::State::kEnded; });
+}
+
+// Kept between launches, since mapping their memory costs more than a small kernel does.
+std::deque<CoreSlot> slots;
 thread_local CoreSlot* running = nullptr;
 
 void SuspendAs(CoreSlot::State state) {
@@ -32,67 +51,124 @@ void SuspendAs(CoreSlot::State state) {
   running->fiber.Suspend();
 }
 
-void RunCurrentBlock() {
+void RunCurrentCore() {
   Core& core = *running->core;
-  core.launch.kernel.run_block(core.launch.kernel.body);
+  Launch& launch = core.launch;
+  const KernelLaunch half = core.kind == CoreKind::kCube ? launch.cube.half.Of(launch.kernel) : launch.kernel;
+  half.run_block(half.body);
   core.polls.ReportSuspected();
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
   ReportModesLeftOn(core);
-  core.cross_core_flags.ReportLeftOver();
   core.narrow_rows.JudgeAll();
   scalar_cache::EndBlock(core);
-  core.launch.most_core_ranges =
-      std::max(core.launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
+  launch.most_core_ranges =
+      std::max(launch.most_core_ranges, core.order.tracked_ranges() + core.undefined.size());
   // How often it polls here says nothing of how long it would wait on the chip.
-  if (const std::optional<Site> site = core.launch.order.TakePoll()) {
+  if (const std::optional<Site> site = launch.order.TakePoll()) {
     Event({"a core waits for another by polling GM", *site}, PIPE_S, EventKind::kUncosted);
   }
-  Event({"end of block", core.launch.kernel.site}, PIPE_ALL, EventKind::kBarrier);
+  Event({"end of block", launch.kernel.site}, PIPE_ALL, EventKind::kBarrier);
+  running->state = CoreSlot::State::kEnded;
+  if (HasEnded(*running->block)) {
+    for (CoreSlot* peer : running->block->slots) peer->core->cross_core_flags.ReportLeftOver();
+  }
   SuspendAs(CoreSlot::State::kEnded);
 }
 
-CoreSlot& PrepareBlock(Launch& launch, uint32_t block, const std::deque<CoreSlot*>& taken) {
-  // Kept between launches, since mapping their memory costs more than a small kernel does.
-  static std::deque<CoreSlot> slots;
-  const auto vacant = std::find_if(slots.begin(), slots.end(), [&](CoreSlot& slot) {
-    return std::find(taken.begin(), taken.end(), &slot) == taken.end();
-  });
+Core& AddCore(Launch& launch, Block& block, uint32_t number, CoreKind kind, int sub_index) {
+  const auto vacant =
+      std::find_if(slots.begin(), slots.end(), [](CoreSlot& slot) { return slot.block == nullptr; });
   CoreSlot& slot = vacant != slots.end() ? *vacant : slots.emplace_back();
   const Chip& chip = launch.chip;
-  constexpr CoreKind kKind = CoreKind::kVector;
-  slot.memory.Reset(chip, kKind);
-  Counters& counters = launch.physical_cores[block % launch.physical_cores.size()];
-  const bool compiler_syncs = launch.kernel.has_auto_sync && kKind == CoreKind::kVector;
-  const PipeOrder order({compiler_syncs, chip.architecture.orders_vector_pipe});
-  slot.core.emplace(Core{launch, block, kKind, slot.memory, slot.fiber.stack(), counters, order});
-  for (const Range space : slot.memory.spaces()) slot.core->undefined.Mark(space);
-  slot.fiber.Prepare(RunCurrentBlock);
-  return slot;
+  slot.memory.Reset(chip, kind);
+  std::vector<Counters>& physical =
+      kind == CoreKind::kCube ? launch.physical_cube_cores : launch.physical_cores;
+  const bool compiler_syncs = launch.kernel.has_auto_sync && kind == CoreKind::kVector;
+  const int64_t index = int64_t{number} * launch.makeup.CoresOf(kind) + sub_index;
+  Core& core =
+      slot.core.emplace(Core{launch, kind, number, sub_index, index, IdOfCore(launch.makeup, kind, index),
+                             block.group, slot.memory, slot.fiber.stack(), physical[index % physical.size()],
+                             PipeOrder({compiler_syncs, chip.architecture.orders_vector_pipe})});
+  for (const Range space : slot.memory.spaces()) core.undefined.Mark(space);
+  slot.fiber.Prepare(RunCurrentCore);
+  slot.state = CoreSlot::State::kNew;
+  slot.block = &block;
+  block.slots.push_back(&slot);
+  launch.cores[core.id] = &core;
+  return core;
 }
 
-// The one that has waited longest among those that can go on. If none can, one is resumed to report that.
-CoreSlot& TakeWaiting(std::deque<CoreSlot*>& waiting) {
-  auto next = std::find_if(waiting.begin(), waiting.end(), [](CoreSlot* slot) { return (*slot->ready)(); });
-  if (next == waiting.end()) next = waiting.begin();
-  CoreSlot& slot = **next;
-  waiting.erase(next);
-  return slot;
-}
+class Scheduler {
+ public:
+  explicit Scheduler(Launch& launch) : launch_(launch) {}
+  ~Scheduler() {
+    for (CoreSlot& slot : slots) slot.block = nullptr;
+  }
+
+  bool Run() {
+    for (CoreSlot* slot = Next(nullptr); slot != nullptr;) {
+      running = slot;
+      slot->fiber.Resume();
+      running = nullptr;
+      if (slot->state == CoreSlot::State::kFaulted) return false;
+      if (slot->state != CoreSlot::State::kEnded) waiting_.push_back(slot);
+      const bool stays_in_block = slot->state != CoreSlot::State::kYielding;
+      RetireIfDone(*slot->block);
+      slot = Next(stays_in_block ? slot->block : nullptr);
+    }
+    return true;
+  }
+
+ private:
+  // A core of the same block, whose memory is still in the host's cache; else a new block; else the core that
+  // has waited longest among those that can go on. If none can, one is resumed to report that.
+  CoreSlot* Next(const Block* last) {
+    const auto first = [&](auto is_fit) { return std::find_if(waiting_.begin(), waiting_.end(), is_fit); };
+    auto next = first([&](CoreSlot* slot) { return slot->block == last && slot->CanGoOn(); });
+    if (next == waiting_.end() && started_ < launch_.kernel.blocks && blocks_.size() < launch_.room) {
+      return Next(&StartBlock());
+    }
+    if (next == waiting_.end()) next = first([](CoreSlot* slot) { return slot->CanGoOn(); });
+    if (next == waiting_.end()) next = waiting_.begin();
+    if (next == waiting_.end()) return nullptr;
+    CoreSlot* slot = *next;
+    waiting_.erase(next);
+    return slot;
+  }
+
+  Block& StartBlock() {
+    Block& block = blocks_.emplace_back();
+    const uint32_t number = started_++;
+    if (launch_.makeup.cube_cores > 0)
+      block.group.cube = &AddCore(launch_, block, number, CoreKind::kCube, 0);
+    for (int each = 0; each < launch_.makeup.vector_cores; ++each) {
+      block.group.vectors[each] = &AddCore(launch_, block, number, CoreKind::kVector, each);
+    }
+    waiting_.insert(waiting_.end(), block.slots.begin(), block.slots.end());
+    return block;
+  }
+
+  void RetireIfDone(Block& block) {
+    if (!HasEnded(block)) return;
+    for (CoreSlot* slot : block.slots) {
+      launch_.cores.erase(slot->core->id);
+      slot->block = nullptr;
+    }
+    blocks_.remove_if([&](const Block& each) { return &each == &block; });
+  }
+
+  Launch& launch_;
+  uint32_t started_ = 0;
+  std::list<Block> blocks_;
+  std::deque<CoreSlot*> waiting_;
+};
 
 }  // namespace
 
 bool RunBlocks(Launch& launch) {
-  std::deque<CoreSlot*> waiting;
-  for (uint32_t started = 0; started < launch.kernel.blocks || !waiting.empty();) {
-    const bool can_start = started < launch.kernel.blocks && waiting.size() < launch.physical_cores.size();
-    CoreSlot& slot = can_start ? PrepareBlock(launch, started++, waiting) : TakeWaiting(waiting);
-    running = &slot;
-    slot.fiber.Resume();
-    running = nullptr;
-    if (slot.state == CoreSlot::State::kFaulted) return false;
-    if (slot.state == CoreSlot::State::kWaiting) waiting.push_back(&slot);
-  }
+  if (!Scheduler(launch).Run()) return false;
+  ReportFlagsOfSomeCores(launch);
   return true;
 }
 
@@ -106,14 +182,21 @@ Core& CoreFor(const Call& call) {
   return *running->core;
 }
 
-bool WaitUntil(const std::function<bool()>& ready) {
-  running->ready = &ready;
-  SuspendAs(CoreSlot::State::kWaiting);
-  return ready();
+bool WaitUntil(const Wait& wait) {
+  running->wait = &wait;
+  if (!wait.is_over()) SuspendAs(CoreSlot::State::kWaiting);
+  return wait.is_over();
 }
 
-void LetOtherCoresRun() {
-  WaitUntil([] { return true; });
+void LetOtherCoresRun() { SuspendAs(CoreSlot::State::kYielding); }
+
+std::vector<std::pair<const Core*, const Wait*>> StandingCores() {
+  std::vector<std::pair<const Core*, const Wait*>> cores;
+  for (const CoreSlot& slot : slots) {
+    if (slot.block == nullptr) continue;
+    cores.emplace_back(&*slot.core, slot.state == CoreSlot::State::kEnded ? nullptr : slot.wait);
+  }
+  return cores;
 }
 
 void AbandonLaunch() {

@@ -28,6 +28,9 @@ class Instruction : public Event {
   uint8_t* Write(const Local& tensor, const char* role, int64_t offset, int64_t bytes,
                  Flow flow = Flow::kElementwise);
   const uint8_t* Read(const Global& tensor, int64_t offset, int64_t bytes);
+  // Returns the first row. It is for data, which no kernel polls. Undefined parts count from that row's
+  // start.
+  const uint8_t* ReadRows(const Global& tensor, int64_t offset, Tile tile);
   // For a reader that goes to the memory itself.
   void ReadInPlace(const Global& tensor, int64_t offset, int64_t bytes);
   // Copies `data` to GM, or combines it with what is there while the core's copies are atomic.
@@ -42,7 +45,17 @@ class Instruction : public Event {
   void HideFromCompiler() { access_.hidden_from_compiler = true; }
   // For a scalar write that goes straight to GM, and so does not take its cache line along.
   void BypassCache() { access_.bypasses_cache = true; }
+  // For accesses to L0C that unitFlag orders with each other.
+  void UseUnitFlag(bool is_on) { access_.has_unit_flag = is_on; }
+  // From here on, an operand in a space that this core lacks lies in that of `peer`.
+  void ReachInto(Core& peer) { peer_ = &peer; }
+  Core& OwnerOf(Space space) const {
+    return peer_ != nullptr && core.memory.Of(space).size() == 0 ? *peer_ : core;
+  }
+  UndefinedBytes& UndefinedOf(const Local& tensor) const { return OwnerOf(tensor.space).undefined; }
 
+  // How many repeats a cube pipe makes of it. On M, those are products of two fractals.
+  void CountWork(int64_t amount);
   void RequireAligned(const Local& tensor, const char* role, uint32_t alignment = kBlockBytes) const;
   // What remains of `value` in a parameter of `bits` bits; reports it if that is not all of it.
   int64_t Truncate(const char* parameter, int64_t value, int bits) const;
@@ -50,14 +63,18 @@ class Instruction : public Event {
   int64_t Repeats(int64_t asked) const;
 
  private:
-  const uint8_t* ReadGm(const Global& tensor, int64_t offset, int64_t bytes, bool may_be_outdated);
+  enum class Reader { kOfData, kMayPoll, kInPlace };
+
+  const uint8_t* ReadGm(const Global& tensor, int64_t offset, int64_t bytes, Reader reader);
   void Touch(const Local& tensor, const char* role, bool writes, Range range);
-  void Touch(const Global& tensor, const Allocation& allocation, bool writes, Range range);
+  void Touch(const Global& tensor, const Allocation& allocation, bool writes, Range range, int64_t pieces = 1,
+             int64_t stride = 0);
   void NoteUndefined(const UndefinedBytes& memory, Range range);
   void PassUndefined(UndefinedBytes& memory, Range range, uint32_t element_bytes, Flow flow);
 
   Access access_;
   CallCounters& counters_;
+  Core* peer_ = nullptr;
 };
 
 }  // namespace ascemu

@@ -54,7 +54,7 @@ void LogStack(const char* log, int signal, const Core& core, const char* interru
   char kernel[kLongestPath];
   WriteJsonString(core.launch.kernel.name, kernel, sizeof(kernel));
   size_t length =
-      std::sprintf(line, R"({"signal":%d,"kernel":%s,"core":%ld,"frames":[)", signal, kernel, core.block);
+      std::sprintf(line, R"({"signal":%d,"kernel":%s,"core":%ld,"frames":[)", signal, kernel, core.index);
   void* frames[kMostFrames];
   const int depth = backtrace(frames, kMostFrames);
   for (int i = 0; i < depth; ++i) {

@@ -61,7 +61,7 @@ void Report(Severity severity, const Finding& finding) {
       finding.kind, level, severity == Severity::kUnsupported ? "infra" : "kernel",
       JsonString(finding.message.c_str()).c_str(), JsonString(finding.hint.c_str()).c_str(),
       JsonString(site.file).c_str(), site.line,
-      core != nullptr ? std::to_string(core->block).c_str() : "null", callers.json().c_str());
+      core != nullptr ? std::to_string(core->index).c_str() : "null", callers.json().c_str());
   if (Log(line)) return;
   std::fprintf(stderr, "%s: %s: %s [%s]\n%s  %s\n", Describe(site).c_str(), level, finding.message.c_str(),
                finding.kind, callers.text().c_str(), finding.hint.c_str());

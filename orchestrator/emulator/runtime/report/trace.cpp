@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "machine/core_kinds.h"
 #include "report/findings.h"
 
 namespace ascemu {
@@ -78,13 +79,15 @@ void EventRecord::Touch(const Footprint& piece) {
   footprints.emplace_back(piece).continues = continues;
 }
 
-std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, long number) {
+std::unique_ptr<Trace> Trace::IfAskedFor(const KernelLaunch& kernel, uint32_t blocks_at_once, long number) {
   const char* folder = std::getenv("ASCEND_EMULATOR_TRACE_DIR");
   if (folder == nullptr) return nullptr;
   auto trace = std::make_unique<Trace>(Format("%s/%d-%08ld.trace", folder, getpid(), number));
-  const Chip& chip = CurrentChip();
+  const Makeup makeup = MakeupOf(kernel.type);
   Packer header;
-  header.Array(kernel.name, chip.soc, kernel.blocks, chip.vector_cores, kernel.has_auto_sync);
+  header.Values(Packer::ArrayOf{makeup.cube_cores > 0 ? 7u : 5u}, kernel.name, CurrentChip().soc,
+                kernel.blocks, blocks_at_once, kernel.has_auto_sync);
+  if (makeup.cube_cores > 0) header.Values(makeup.cube_cores, makeup.vector_cores);
   trace->frames_.Values(Packer::Length{header.size()});
   trace->frames_.Append(header.packed());
   return trace;

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emulator/builtins.h"
+#include "emulator/kernel_launch.h"
 #include "machine/chip.h"
 #include "machine/pipes.h"
 #include "support/message_pack.h"
@@ -65,7 +65,7 @@ struct EventRecord {
 class Trace {
  public:
   // Null unless ASCEND_EMULATOR_TRACE_DIR names a folder. `number` counts the process's launches.
-  static std::unique_ptr<Trace> IfAskedFor(const KernelLaunch& kernel, long number);
+  static std::unique_ptr<Trace> IfAskedFor(const KernelLaunch& kernel, uint32_t blocks_at_once, long number);
 
   explicit Trace(std::string path) : path_(std::move(path)) {}
   ~Trace();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/core.h"
 #include "machine/device_memory.h"
 #include "report/findings.h"
 
@@ -12,18 +13,19 @@ constexpr char kTakenForPolls[] =
     "whether a core that reads another's integers without a wait is polling them, as it was taken to, or "
     "races";
 
-// The entry of a clock that counts for a block's loads alone.
-constexpr int64_t LoadsOf(int64_t block) { return ~block; }
+std::string BytesOfGm(Range range) { return BytesOfAllocation(range) + " of a GM allocation"; }
 
-Finding RaceOf(const Access& access, int64_t block, const char* verb, Range range, int64_t other_block,
-               const char* other_verb, const Call& other) {
-  return {
-      "core_race", access.call.site,
-      Format(
-          "%s on core %ld %s %s of a GM allocation, which core %ld %s at %s, with nothing to order the two.",
-          access.call.api, block, verb, BytesOfAllocation(range).c_str(), other_block, other_verb,
-          Describe(other.site).c_str()),
-      "Cores run at the same time. Put SyncAll between the write and the read, or use two launches."};
+// The cores of one block need no barrier of all cores.
+std::string HintFor(const Accessor& one, const Accessor& other) {
+  if (one.core / kIdsOfAKind == other.core / kIdsOfAKind) {
+    return "Cores run at the same time. Put SyncAll between the write and the read, or use two launches.";
+  }
+  return Format(
+      "The access that is meant to come first needs a CrossCoreSetFlag after it, on its own pipe (here "
+      "PIPE_%s or "
+      "PIPE_%s), for which the other core waits. A buffer that is used again also needs a flag back to its "
+      "writer. Cores of different blocks need SyncAll<false>.",
+      NameOf(other.pipe), NameOf(one.pipe));
 }
 
 }  // namespace
@@ -33,39 +35,35 @@ std::string BytesOfAllocation(Range range) {
   return Format("bytes %lu to %lu", first, first + range.size());
 }
 
-void Merge(BlockClock& into, const BlockClock& from) {
-  for (const auto& [block, epoch] : from) into[block] = std::max(into[block], epoch);
+Finding RaceOf(const Accessor& access, const char* verb, const std::string& what, const Accessor& other,
+               const char* other_verb) {
+  return {"core_race", access.call.site,
+          Format("%s on %s %s %s, which %s %s at %s, with nothing to order the two.", access.call.api,
+                 NameOfCore(access.core).c_str(), verb, what.c_str(), NameOfCore(other.core).c_str(),
+                 other_verb, Describe(other.call.site).c_str()),
+          HintFor(access, other)};
 }
 
-BlockClock CoreOrder::Publish(int64_t block) {
-  BlockClock& clock = clocks_[block];
-  ++clock[block];
-  return clock;
-}
-
-Accessor CoreOrder::RecordOf(int64_t block, const Access& access) const {
+Accessor CoreOrder::RecordOf(const Core& core, const Access& access) {
   // An unrolled scalar loop changes its line with every element. Without lines, its records merge.
   constexpr size_t kMostRangesWithLines = 1 << 14;
-  if (access.pipe != PIPE_S || tracked_ranges() < kMostRangesWithLines) return Now(block, access.call);
-  return Now(block, {"a scalar access", Site::Here(access.call.site.file, 0)});
+  Accessor record = Stamp(core, access);
+  if (access.pipe == PIPE_S && tracked_ranges() >= kMostRangesWithLines) {
+    record.call = {"a scalar access", Site::Here(access.call.site.file, 0)};
+  }
+  return record;
 }
 
-BlockClock CoreOrder::PublishLoads(int64_t block) { return {{LoadsOf(block), ++clocks_[block][block]}}; }
-
-uint32_t CoreOrder::EpochOf(int64_t block, int64_t observer) const {
-  const auto clock = clocks_.find(observer);
-  if (clock == clocks_.end()) return 0;
-  const auto epoch = clock->second.find(block);
-  return epoch != clock->second.end() ? epoch->second : 0;
-}
-
-const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range, Reading reading,
-                               Polls& polls) {
+const uint8_t* CoreOrder::Read(Core& core, const Access& access, Range range, Reading reading) {
+  Polls& polls = core.polls;
   const uint8_t* seen = range.data();
   const auto check = [&](Range part, const Accessor& writer, Reading how) {
-    if (!Races(writer, block)) return;
-    if (how == Reading::kPolling) return LearnByPolling(block, access, writer.block);
-    const Finding race = RaceOf(access, block, "reads", part, writer.block, "writes", writer.call);
+    if (!Races(writer, core, access.pipe)) return;
+    if (how == Reading::kPolling) {
+      polled_at_ = access.call.site;
+      return LearnFrom(core, writer.core);
+    }
+    const Finding race = RaceOf(Stamp(core, access), "reads", BytesOfGm(part), writer, "writes");
     if (how == Reading::kData) return Report(Severity::kError, race);
     if (seen == range.data()) polls.outdated.assign(seen, seen + range.size());
     uint8_t* outdated = polls.outdated.data() + (part.begin - range.begin);
@@ -73,82 +71,87 @@ const uint8_t* CoreOrder::Read(int64_t block, const Access& access, Range range,
     if (!is_known) NoteUnchecked(kTakenForPolls, access.call.site);
     if (!is_known || IsUnchanged(part, outdated)) {
       std::copy_n(part.data(), part.size(), outdated);
-      return Learn(block, Publish(writer.block));
+      return LearnFrom(core, writer.core);
     }
     seen = polls.outdated.data();
     polls.Suspect(range, race);
   };
-  plain_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, reading); });
+  // The cube's results are data, whatever their type.
+  const auto way = [&](const Accessor& writer) { return writer.pipe == PIPE_FIX ? Reading::kData : reading; };
+  plain_.ForEach(range, [&](Range part, const Accessor& writer) { check(part, writer, way(writer)); });
   atomic_.ForEach(range, [&](Range part, const Accessor& writer) {
-    reading == Reading::kData ? check(part, writer, reading) : ReadCounter(block, access, reading);
+    way(writer) == Reading::kData ? check(part, writer, Reading::kData) : ReadCounter(core, access, reading);
   });
   if (reading == Reading::kPolling) {
     reads_.Erase(range);
     earlier_reads_.Erase(range);
   } else {
     reads_.ForEach(range, [&](Range part, const Accessor& reader) {
-      if (Races(reader, block)) earlier_reads_.Assign(part, reader);
+      if (Races(reader, core, access.pipe)) earlier_reads_.Assign(part, reader);
     });
-    reads_.Assign(range, RecordOf(block, access));
+    reads_.Assign(range, RecordOf(core, access));
   }
   return seen;
 }
 
+void CoreOrder::NoteRead(const Accessor& reader, Range range) {
+  reads_.ForEach(range, [&](Range part, const Accessor& earlier) {
+    if (earlier.core != reader.core) earlier_reads_.Assign(part, earlier);
+  });
+  reads_.Assign(range, reader);
+}
+
 // A counter of arrivals is read once, and is right whatever the order.
-void CoreOrder::ReadCounter(int64_t block, const Access& access, Reading reading) {
+void CoreOrder::ReadCounter(Core& core, const Access& access, Reading reading) {
   for (const auto& [other, arrival] : arrivals_) {
-    if (!Races(arrival, block)) continue;
+    if (!Races(arrival, core, access.pipe)) continue;
     if (reading == Reading::kPolling) {
-      LearnByPolling(block, access, other);
+      polled_at_ = access.call.site;
     } else {
       NoteUnchecked(kTakenForPolls, access.call.site);
-      Learn(block, Publish(other));
     }
+    LearnFrom(core, other);
   }
 }
 
-void CoreOrder::LearnByPolling(int64_t block, const Access& access, int64_t writer) {
-  polled_at_ = access.call.site;
-  Learn(block, Publish(writer));
-}
-
-void CoreOrder::CheckReaders(int64_t block, const Access& access, Range range, const uint8_t* data) const {
+void CoreOrder::CheckReaders(const Core& core, const Accessor& writer, bool is_atomic, Range range,
+                             const uint8_t* data) const {
   const auto check = [&](Range part, const Accessor& reader) {
     // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
     const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
-    const bool is_unchanged = !access.atomic && IsUnchanged(part, data + (part.begin - range.begin));
-    const bool has_finished = !Races(reader, block) || EpochOf(LoadsOf(reader.block), block) > reader.epoch;
-    if (has_finished || is_rounded_up || is_unchanged) return;
-    Report(Severity::kError, RaceOf(access, block, "writes", part, reader.block, "reads", reader.call));
+    if (!Races(reader, core, writer.pipe) || is_rounded_up) return;
+    if (!is_atomic && IsUnchanged(part, data + (part.begin - range.begin))) return;
+    Report(Severity::kError, RaceOf(writer, "writes", BytesOfGm(part), reader, "reads"));
   };
   reads_.ForEach(range, check);
   earlier_reads_.ForEach(range, check);
 }
 
-bool CoreOrder::Write(int64_t block, const Access& access, Range range, const uint8_t* data,
+bool CoreOrder::Write(const Core& core, const Access& access, Range range, const uint8_t* data,
                       bool is_integer) {
-  if (is_integer) earlier_.Remember(range);
+  const bool may_be_flag = is_integer && access.pipe != PIPE_FIX;
+  if (may_be_flag) earlier_.Remember(range);
   bool overlaps = false;
   const auto check = [&](Range part, const Accessor& writer) {
-    if (!Races(writer, block) ||
+    if (!Races(writer, core, access.pipe) ||
         (!access.atomic && IsHarmlessRewrite(part, data + (part.begin - range.begin)))) {
       return;
     }
     overlaps = true;
     Report(Severity::kError,
            {"core_race", access.call.site,
-            Format("%s on core %ld writes %s of a GM allocation, which core %ld also writes at %s.",
-                   access.call.api, block, BytesOfAllocation(part).c_str(), writer.block,
+            Format("%s on %s writes %s, which %s also writes at %s.", access.call.api,
+                   NameOfCore(core.id).c_str(), BytesOfGm(part).c_str(), NameOfCore(writer.core).c_str(),
                    Describe(writer.call.site).c_str()),
             "Either may come last. Give each core its own range (DataCopyPad writes an exact length), or "
-            "order the "
-            "writes with SyncAll, or make both atomic."});
+            "order the writes with SyncAll, or make both atomic."});
   };
   plain_.ForEach(range, check);
   if (!access.atomic) atomic_.ForEach(range, check);
-  if (!overlaps && !(is_integer && access.atomic)) CheckReaders(block, access, range, data);
-  (access.atomic ? atomic_ : plain_).Assign(range, RecordOf(block, access));
-  if (is_integer && access.atomic) arrivals_.insert_or_assign(block, Now(block, access.call));
+  const Accessor self = Stamp(core, access);
+  if (!overlaps && !(may_be_flag && access.atomic)) CheckReaders(core, self, access.atomic, range, data);
+  (access.atomic ? atomic_ : plain_).Assign(range, RecordOf(core, access));
+  if (may_be_flag && access.atomic) arrivals_.insert_or_assign(core.id, self);
   return overlaps;
 }
 

@@ -2,32 +2,55 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
+#include <map>
 
-#include "emulator/builtins.h"
+#include "emulator/kernel_launch.h"
+#include "rules/core_clocks.h"
 
 namespace ascemu {
 
+struct Launch;
+
 inline constexpr int kCrossCoreFlagIds = 16;
+inline constexpr size_t kLargestFlagCount = 15;
+
+// The first part of a Rendezvous's key. A flag's is kFlagOfMode plus its mode.
+enum Channel { kSyncAll, kSoftwareSyncAll, kMailbox, kFlagOfMode };
 
 void CheckTypeForSyncAll(const Call& call, KernelType type, bool vector_cores_only);
-void CheckTypeForFlags(const Call& call, KernelType type);
+void CheckTypeForFlags(const Call& call, KernelType type, int mode);
 
-// The flags that one core has set and not yet waited for.
+// The counters of one core. Those of mode 4 follow the others.
 class CrossCoreFlags {
  public:
-  void Set(const Call& call, int id);
-  void Wait(int id) { --counters_[id].ahead; }
-  void CheckSyncAll(const Call& call) const;
+  struct Raised {
+    CoreSignal signal;
+    Call by;
+    int mode;
+    int id;
+  };
+
+  // Oldest first.
+  std::list<Raised>& Counter(int counter) { return counters_[counter]; }
+  // For a flag that the core itself is to wait for: from its own call until that wait.
+  void NoteSet(const Call& call, int id);
+  void NoteWait(int id);
+  void CheckSyncAll(const Call& call, int id) const;
   // For when the block ends.
   void ReportLeftOver() const;
 
  private:
-  struct Counter {
-    int32_t ahead = 0;
+  struct Own {
+    size_t ahead = 0;
     Site last_set = Site::Unknown();
   };
 
-  Counter counters_[kCrossCoreFlagIds];
+  std::map<int, std::list<Raised>> counters_;
+  std::map<int, Own> own_;
 };
+
+// For when the launch ends: the flags that only one vector core of a block has set.
+void ReportFlagsOfSomeCores(const Launch& launch);
 
 }  // namespace ascemu

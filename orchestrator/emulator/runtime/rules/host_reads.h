@@ -1,7 +1,7 @@
 // What the rule on the host's reads must know of a launch. host_hooks.h declares the rule itself.
 #pragma once
 
-#include "emulator/builtins.h"
+#include "emulator/kernel_launch.h"
 
 namespace ascemu {
 

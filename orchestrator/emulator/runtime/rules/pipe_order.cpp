@@ -12,6 +12,10 @@ bool IsForTheCompiler(const Access& earlier, const Access& access) {
   return earlier.pipe == PIPE_S || access.pipe == PIPE_S || (earlier.pipe == PIPE_V && access.pipe == PIPE_V);
 }
 
+// The vendor's samples load over an earlier load with no barrier. Mmad has a rule of its own, for small
+// tiles.
+bool KeepsItsOrder(pipe_t pipe) { return pipe == PIPE_S || pipe == PIPE_MTE1 || pipe == PIPE_M; }
+
 }  // namespace
 
 bool IsHarmlessRewrite(Range overlap, const uint8_t* data) {
@@ -49,7 +53,8 @@ bool PipeOrder::HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const {
 }
 
 bool PipeOrder::IsOrdered(const Access& earlier, const Access& access) const {
-  if (earlier.pipe == access.pipe && (access.pipe == PIPE_S || earlier.tick == access.tick)) return true;
+  if (earlier.pipe == access.pipe && (KeepsItsOrder(access.pipe) || earlier.tick == access.tick)) return true;
+  if (earlier.has_unit_flag && access.has_unit_flag) return true;
   return HasFinished(earlier.pipe, earlier.tick, access.pipe);
 }
 
@@ -59,13 +64,19 @@ bool PipeOrder::IsImplied(const Access& earlier, const Access& access) const {
          !access.hidden_from_compiler;
 }
 
-std::string PipeOrder::HintFor(const Access& earlier, const Access& access) const {
+std::string PipeOrder::HintFor(const Access& earlier, const Access& access, Space space) const {
   const char* from = NameOf(earlier.pipe);
   const char* to = NameOf(access.pipe);
   const std::string remedy =
       earlier.pipe == access.pipe
           ? Format("Put PipeBarrier<PIPE_%s>() between them. ", to)
           : Format("Put SetFlag and WaitFlag of HardEvent::%s_%s between them. ", from, to);
+  const bool is_on_cube =
+      (space != Space::kGm && space != Space::kUb) || earlier.pipe == PIPE_FIX || access.pipe == PIPE_FIX;
+  if (is_on_cube)
+    return remedy +
+           "The compiler orders nothing on a cube core. A queue at A1 or B1 orders only MTE2 with MTE1, one "
+           "at A2 or B2 MTE1 with M, and one at CO1 M with FIX.";
   if (IsForTheCompiler(earlier, access)) {
     return remedy + (implied_.by_compiler
                          ? "The compiler does that only for GetValue, () and a LocalTensor's SetValue."
@@ -87,7 +98,7 @@ void PipeOrder::Follow(const Access& earlier, const char* earlier_verb, const Ac
             Format("%s (pipe %s) %s %lu bytes of %s that %s at %s (pipe %s) may still be %s.",
                    access.call.api, NameOf(access.pipe), verb, bytes, NameOf(space), earlier.call.api,
                    Describe(earlier.call.site).c_str(), NameOf(earlier.pipe), earlier_verb),
-            HintFor(earlier, access)});
+            HintFor(earlier, access, space)});
   }
   // After a hazard, assuming the flag keeps one mistake from being reported twice.
   Await(access.pipe, Signal(earlier.pipe, earlier.pipe == PIPE_S ? access.tick : access.tick - 1));
@@ -102,6 +113,11 @@ void PipeOrder::Read(const Access& access, Space space, Range range) {
   if (access.pipe == PIPE_S) return;
   history.reads[access.pipe].Assign(range, access);
   if (space == Space::kGm) last_loads_[access.pipe] = access.tick;
+}
+
+void PipeOrder::NoteLoad(const Access& access, Range range) {
+  histories_[static_cast<int>(Space::kGm)].reads[access.pipe].Assign(range, access);
+  last_loads_[access.pipe] = std::max(last_loads_[access.pipe], access.tick);
 }
 
 void PipeOrder::Write(const Access& access, Space space, Range range, const uint8_t* data) {

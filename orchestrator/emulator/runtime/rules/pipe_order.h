@@ -28,6 +28,7 @@ struct Access {
   bool bypasses_cache = false;
   // The compiler's automatic synchronisation knows only some scalar calls, and no raw pointer.
   bool hidden_from_compiler = false;
+  bool has_unit_flag = false;
 
   bool operator==(const Access& other) const {
     return tick == other.tick && pipe == other.pipe && call.site == other.call.site &&
@@ -50,6 +51,8 @@ class PipeOrder {
   // scalar loop merge into one range.
   Tick Issue(bool is_scalar_work) { return is_scalar_work ? last_issued_ + 1 : ++last_issued_; }
 
+  Tick last_issued() const { return last_issued_; }
+
   // What a flag raised on `pipe` at `tick` tells the pipe that waits for it.
   Clock Signal(pipe_t pipe, Tick tick) const;
   void Await(pipe_t pipe, const Clock& signal);
@@ -65,6 +68,12 @@ class PipeOrder {
   void ForEachWrite(Space space, Range range, Visitor visit) const {
     histories_[static_cast<int>(space)].writes.ForEach(range, visit);
   }
+  // The same for the last read on each pipe.
+  template <typename Visitor>
+  void ForEachRead(Space space, Range range, Visitor visit) const {
+    for (const RangeMap<Access>& reads : histories_[static_cast<int>(space)].reads)
+      reads.ForEach(range, visit);
+  }
   // The same for the writes that may not have finished when `access` starts.
   template <typename Visitor>
   void ForEachPendingWrite(const Access& access, Space space, Range range, Visitor visit) const {
@@ -73,6 +82,10 @@ class PipeOrder {
     });
   }
 
+  // Records a read that can be no hazard. Without a range, only that it was one of GM.
+  void NoteLoad(const Access& access, Range range = {});
+
+  bool HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const;
   // Whether a flag raised on `pipe` now would follow every store to GM, or every load from it.
   bool FollowsStores(pipe_t pipe) const { return FollowsAll(last_stores_, pipe); }
   bool FollowsLoads(pipe_t pipe) const { return FollowsAll(last_loads_, pipe); }
@@ -87,14 +100,13 @@ class PipeOrder {
     PerPipe<RangeMap<Access>> reads;
   };
 
-  bool HasFinished(pipe_t pipe, Tick tick, pipe_t observer) const;
   bool FollowsAll(const Clock& ticks, pipe_t pipe) const;
   bool IsOrdered(const Access& earlier, const Access& access) const;
   bool IsImplied(const Access& earlier, const Access& access) const;
   // For two accesses that the kernel has not ordered.
   void Follow(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
               Space space, uint64_t bytes);
-  std::string HintFor(const Access& earlier, const Access& access) const;
+  std::string HintFor(const Access& earlier, const Access& access, Space space) const;
 
   ImpliedOrder implied_;
   uint32_t implied_waits_ = 0;

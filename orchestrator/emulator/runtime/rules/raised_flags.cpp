@@ -7,6 +7,7 @@ namespace ascemu {
 
 void ReportRaisedFlags(const Core& core) {
   for (const Flag& flag : core.raised_flags) {
+    if (flag.is_primed) continue;
     Report(Severity::kError,
            {"flag_misuse", flag.by.site,
             Format("The kernel ends with %s id %d still raised.", EventName(flag.event).c_str(), flag.id),

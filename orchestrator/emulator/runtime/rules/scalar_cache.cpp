@@ -31,17 +31,17 @@ bool Holds(const RangeMap<Covered>& ranges, Range range) {
 
 bool IsCached(const Access& access) { return access.pipe == PIPE_S && !access.bypasses_cache; }
 
-std::optional<uint32_t> FlushEpochOf(const ScalarCaches& caches, const Store& store) {
+std::optional<Tick> FlushStampOf(const ScalarCaches& caches, const Store& store) {
   if (store.flushed) return store.flushed;
-  const auto epochs = caches.whole_flushes.find(store.by.block);
-  if (epochs == caches.whole_flushes.end() || store.whole_flushes_before >= epochs->second.size()) return {};
-  return epochs->second[store.whole_flushes_before];
+  const auto stamps = caches.whole_flushes.find(store.by.core);
+  if (stamps == caches.whole_flushes.end() || store.whole_flushes_before >= stamps->second.size()) return {};
+  return stamps->second[store.whole_flushes_before];
 }
 
 // A flush that nothing orders before what `core` does now may as well come after it.
-bool HasReachedGm(const Core& core, const Store& store) {
-  const std::optional<uint32_t> epoch = FlushEpochOf(core.launch.caches, store);
-  return epoch && !core.launch.order.Races({store.by.block, *epoch, {}}, core.block);
+bool HasReachedGm(const Core& core, pipe_t pipe, const Store& store) {
+  const std::optional<Tick> stamp = FlushStampOf(core.launch.caches, store);
+  return stamp && !core.launch.order.Races({store.by.core, PIPE_S, *stamp, {}}, core, pipe);
 }
 
 // Visits the core's stores that it has not flushed.
@@ -49,17 +49,17 @@ template <typename Visitor>
 void ForEachDirty(const Core& core, Range range, Visitor visit) {
   if (!core.cache.has_stores) return;
   core.launch.caches.stores.ForEach(range, [&](Range part, const Store& store) {
-    if (store.by.block == core.block && !FlushEpochOf(core.launch.caches, store)) visit(part, store);
+    if (store.by.core == core.id && !FlushStampOf(core.launch.caches, store)) visit(part, store);
   });
 }
 
 void ReportSharedLine(const Accessor& store, Range line, const Accessor& other) {
   Report(Severity::kError,
          {"cache_line_shared", store.call.site,
-          Format("%s on core %ld writes into the cache line at %s of a GM allocation, as %s does on core %ld "
+          Format("%s on %s writes into the cache line at %s of a GM allocation, as %s does on %s "
                  "at %s.",
-                 store.call.api, store.block, BytesOfAllocation(line).c_str(), other.call.api, other.block,
-                 Describe(other.call.site).c_str()),
+                 store.call.api, NameOfCore(store.core).c_str(), BytesOfAllocation(line).c_str(),
+                 other.call.api, NameOfCore(other.core).c_str(), Describe(other.call.site).c_str()),
           "A scalar store writes back its whole 64-byte line as the core fetched it, so the other write can "
           "be lost. "
           "Give each writer whole lines, or copy from UB with DataCopyPad. Writers that take turns need "
@@ -78,12 +78,12 @@ void FetchLine(Core& core, const Access& access, Range line) {
   ScalarCache& cache = core.cache;
   if (Holds(cache.lines, line)) return;
   cache.lines.Assign(line, {});
-  core.launch.caches.in_use.try_emplace(core.block, &cache);
+  core.launch.caches.in_use.try_emplace(core.id, &cache);
   // A write that is not ordered before the fetch may come after it.
   core.launch.order.ForEachRacingWrite(
-      core.block, line, [&](Range part, const Accessor& writer) { cache.outdated.Assign(part, writer); });
+      core, line, [&](Range part, const Accessor& writer) { cache.outdated.Assign(part, writer); });
   core.order.ForEachPendingWrite(access, Space::kGm, line, [&](Range part, const Access& copy) {
-    cache.outdated.Assign(part, core.launch.order.Now(core.block, copy.call));
+    cache.outdated.Assign(part, core.launch.order.Stamp(core, copy));
   });
 }
 
@@ -99,8 +99,8 @@ void Fetch(Core& core, const Access& access, Range range) {
 bool ReportOthersLines(const Core& core, const Access& access, Range range, const uint8_t* data) {
   bool is_reported = false;
   core.launch.caches.stores.ForEach(LinesOf(range), [&](Range part, const Store& store) {
-    if (store.by.block == core.block || HasReachedGm(core, store)) return;
-    const Accessor self = core.launch.order.Now(core.block, access.call);
+    if (store.by.core == core.id || HasReachedGm(core, access.pipe, store)) return;
+    const Accessor self = core.launch.order.Stamp(core, access);
     const Range written = Overlap(LinesOf(part), range);
     if (IsCached(access)) {
       ReportSharedLine(self, FirstLineOf(written), store.by);
@@ -115,12 +115,12 @@ bool ReportOthersLines(const Core& core, const Access& access, Range range, cons
 }
 
 void OutdateCopies(Core& core, const Access& access, Range range, const uint8_t* data) {
-  for (const auto& [block, in_use] : core.launch.caches.in_use) {
-    if (block == core.block && IsCached(access)) continue;
+  for (const auto& [id, in_use] : core.launch.caches.in_use) {
+    if (id == core.id && IsCached(access)) continue;
     ScalarCache& cache = *in_use;
     cache.lines.ForEach(range, [&](Range part, Covered) {
       if (!access.atomic && IsUnchanged(part, data + (part.begin - range.begin))) return;
-      cache.outdated.Assign(part, core.launch.order.Now(core.block, access.call));
+      cache.outdated.Assign(part, core.launch.order.Stamp(core, access));
     });
   }
 }
@@ -134,14 +134,13 @@ void BeforeRead(Core& core, const Access& access, Range range) {
   cache.outdated.ForEach(range, [&](Range part, const Accessor& writer) {
     is_settled = true;
     // A poll that misses the write may yet flush and try again; any other unordered read is a race.
-    if (core.launch.order.Races(writer, core.block) && !Holds(cache.polled, part)) return;
+    if (core.launch.order.Races(writer, core, access.pipe) && !Holds(cache.polled, part)) return;
     Report(Severity::kError,
            {"scalar_read_stale", access.call.site,
-            Format("%s on core %ld reads %s of a GM allocation from a cache line that it may have fetched "
-                   "before %s on core "
-                   "%ld at %s wrote them.",
-                   access.call.api, core.block, BytesOfAllocation(part).c_str(), writer.call.api,
-                   writer.block, Describe(writer.call.site).c_str()),
+            Format("%s on %s reads %s of a GM allocation from a cache line that it may have fetched "
+                   "before %s on %s at %s wrote them.",
+                   access.call.api, NameOfCore(core.id).c_str(), BytesOfAllocation(part).c_str(),
+                   writer.call.api, NameOfCore(writer.core).c_str(), Describe(writer.call.site).c_str()),
             "Any scalar access keeps its 64-byte line in the core's cache, which no write updates. Call "
             "DataCacheCleanAndInvalid on the address before this read, in a polling loop each time round, or "
             "copy it to UB."});
@@ -152,17 +151,17 @@ void BeforeRead(Core& core, const Access& access, Range range) {
 void AfterRead(Core& core, const Access& access, Range range, bool polls, bool saw_old_values) {
   const CoreOrder& order = core.launch.order;
   core.launch.caches.stores.ForEach(range, [&](Range part, const Store& store) {
-    if (store.by.block == core.block && IsCached(access)) return;
-    if (order.Races(store.by, core.block) || HasReachedGm(core, store)) return;
-    Report(Severity::kError, {"scalar_store_unflushed", store.by.call.site,
-                              Format("%s on core %ld writes %s of a GM allocation, which may still be only "
-                                     "in that core's cache when %s on core "
-                                     "%ld at %s reads them.",
-                                     store.by.call.api, store.by.block, BytesOfAllocation(part).c_str(),
-                                     access.call.api, core.block, Describe(access.call.site).c_str()),
-                              "Flags, barriers and SyncAll do not flush the cache. Call "
-                              "DataCacheCleanAndInvalid on each 64-byte line after the "
-                              "store and before the signal to the reader, or copy the value from UB."});
+    if (store.by.core == core.id && IsCached(access)) return;
+    if (order.Races(store.by, core, access.pipe) || HasReachedGm(core, access.pipe, store)) return;
+    Report(Severity::kError,
+           {"scalar_store_unflushed", store.by.call.site,
+            Format("%s on %s writes %s of a GM allocation, which may still be only "
+                   "in that core's cache when %s on %s at %s reads them.",
+                   store.by.call.api, NameOfCore(store.by.core).c_str(), BytesOfAllocation(part).c_str(),
+                   access.call.api, NameOfCore(core.id).c_str(), Describe(access.call.site).c_str()),
+            "Flags, barriers and SyncAll do not flush the cache. Call "
+            "DataCacheCleanAndInvalid on each 64-byte line after the "
+            "store and before the signal to the reader, or copy the value from UB."});
   });
   if (!IsCached(access)) return;
   Fetch(core, access, range);
@@ -179,8 +178,7 @@ void BeforeWrite(Core& core, const Access& access, Range range, const uint8_t* d
   ScalarCache& cache = core.cache;
   cache.outdated.Erase(is_reported ? LinesOf(range) : range);
   cache.has_stores = true;
-  core.launch.caches.stores.Assign(range,
-                                   {core.launch.order.RecordOf(core.block, access), cache.whole_flushes});
+  core.launch.caches.stores.Assign(range, {core.launch.order.RecordOf(core, access), cache.whole_flushes});
 }
 
 void FlushLine(Core& core, const void* address) {
@@ -189,7 +187,7 @@ void FlushLine(Core& core, const void* address) {
   std::vector<std::pair<Range, Store>> dirty;
   ForEachDirty(core, line, [&](Range part, const Store& store) { dirty.emplace_back(part, store); });
   for (auto& [part, store] : dirty) {
-    store.flushed = core.launch.order.Now(core.block, {}).epoch;
+    store.flushed = core.launch.order.Now(core, {}).stamp;
     core.launch.caches.stores.Assign(part, store);
   }
   ScalarCache& cache = core.cache;
@@ -203,7 +201,7 @@ void FlushAll(Core& core) {
   CheckWriteBack(core, kEverywhere);
   const uint32_t flushes = core.cache.whole_flushes + core.cache.has_stores;
   if (core.cache.has_stores) {
-    core.launch.caches.whole_flushes[core.block].push_back(core.launch.order.Now(core.block, {}).epoch);
+    core.launch.caches.whole_flushes[core.id].push_back(core.launch.order.Now(core, {}).stamp);
   }
   core.cache = {};
   core.cache.whole_flushes = flushes;
@@ -224,7 +222,7 @@ void EndBlock(Core& core) {
     });
   }
   FlushAll(core);
-  core.launch.caches.in_use.erase(core.block);
+  core.launch.caches.in_use.erase(core.id);
 }
 
 }  // namespace ascemu::scalar_cache

@@ -38,8 +38,8 @@ struct ScalarCaches {
   struct Store {
     Accessor by;
     uint32_t whole_flushes_before;
-    // The epoch in which its line was flushed on its own.
-    std::optional<uint32_t> flushed = {};
+    // When its line was flushed on its own.
+    std::optional<Tick> flushed = {};
 
     bool operator==(const Store& other) const {
       return by == other.by && whole_flushes_before == other.whole_flushes_before && flushed == other.flushed;
@@ -47,10 +47,10 @@ struct ScalarCaches {
   };
 
   RangeMap<Store> stores;
-  // For each block, the epochs in which it flushed stores with its whole cache.
-  std::unordered_map<int64_t, std::vector<uint32_t>> whole_flushes;
-  // The caches of the blocks under way.
-  std::map<int64_t, ScalarCache*> in_use;
+  // For each core, when it flushed stores with its whole cache.
+  std::unordered_map<CoreId, std::vector<Tick>> whole_flushes;
+  // The caches of the cores under way.
+  std::map<CoreId, ScalarCache*> in_use;
 };
 
 namespace scalar_cache {

@@ -1,7 +1,7 @@
 // Whether a launch can overtake operators that wait in torch_npu's task queue.
 #pragma once
 
-#include "emulator/builtins.h"
+#include "emulator/kernel_launch.h"
 
 namespace ascemu::task_queue {
 

@@ -9,7 +9,8 @@ namespace ascemu {
 
 constexpr int BitsOf(DType type) {
   using namespace types;
-  return IsIn(type, kInts64) ? 64 : IsIn(type, kInts32 | kF32) ? 32 : IsIn(type, kInts8 | kBool) ? 8 : 16;
+  if (IsIn(type, kInts8 | kBool | kFloats8 | kE8M0)) return 8;
+  return IsIn(type, kInts64) ? 64 : IsIn(type, kInts32 | kF32) ? 32 : 16;
 }
 
 constexpr uint64_t LargestInteger(DType type) {

@@ -48,12 +48,17 @@ struct Setting {
   TPipe pipe;
 };
 
+// A file for other cores defines it first.
+#ifndef RULE_CORES
+#define RULE_CORES __mix__(0, 1)
+#endif
+
 #define RULE(name)                                                                                     \
   struct name##_rule : Setting {                                                                       \
     using Setting::Setting;                                                                            \
     __aicore__ void Run();                                                                             \
   };                                                                                                   \
-  extern "C" __global__ __mix__(0, 1) void name(GM_ADDR in, GM_ADDR out, GM_ADDR zeros, int64_t faulty) { \
+  extern "C" __global__ RULE_CORES void name(GM_ADDR in, GM_ADDR out, GM_ADDR zeros, int64_t faulty) { \
     name##_rule(in, out, zeros, faulty).Run();                                                         \
   }                                                                                                    \
   __aicore__ void name##_rule::Run()

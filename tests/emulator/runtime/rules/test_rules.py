@@ -42,4 +42,4 @@ def test_rule(path, name, settings, arch, expected):
         assert words in finding.message
         assert finding.file == str(path)
         assert finding.hint
-        assert finding.core is not None or finding.kind.startswith(("output_", "launch_"))
+        assert finding.core is not None or finding.kind.startswith(("output_", "launch_", "flag_unbalanced"))

@@ -15,6 +15,12 @@ namespace {
 
 constexpr int64_t kReservedScratchOf2201 = 184 * 1024;
 
+// On a cube core of dav-2201, a TPipe holds these flags raised while it exists.
+constexpr auto kPrimedEvent = AscendC::HardEvent::M_MTE1;
+constexpr int kPrimedIds = 3;
+
+bool PrimesFlags(const Core& core) { return core.kind == CoreKind::kCube && core.launch.chip.is_2201(); }
+
 void ClearLayout(const Call& call) {
   Core& core = Event(call).core;
   ReportQueuedTensors(core);
@@ -23,6 +29,9 @@ void ClearLayout(const Call& call) {
   }
   core.layout = {core.layout.pipe, core.layout.pipe_created_at, {}, {}, {}};
   std::fill_n(core.claimed_event_ids, kEvents, 0);
+  if (PrimesFlags(core) && core.layout.pipe != nullptr) {
+    core.claimed_event_ids[static_cast<int>(kPrimedEvent)] = (1 << kPrimedIds) - 1;
+  }
 }
 
 void WarnOfReservedUb(const Call& call, const Core& core, int64_t end) {
@@ -41,6 +50,17 @@ void WarnOfReservedUb(const Call& call, const Core& core, int64_t end) {
                  "--cce-disable-asc-reserved-ubuf."});
 }
 
+// Null for a space whose use is not counted.
+int64_t* PeakOf(Counters& counters, Space space) {
+  int64_t* const peaks[kSpaceCount] = {nullptr,
+                                       &counters.ub_peak_bytes,
+                                       &counters.l1_peak_bytes,
+                                       &counters.l0a_peak_bytes,
+                                       &counters.l0b_peak_bytes,
+                                       &counters.l0c_peak_bytes};
+  return peaks[static_cast<int>(space)];
+}
+
 // Both halves of a mixed kernel lay out every space, and each uses only its own: the other's capacity is 0.
 Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin, int64_t bytes) {
   Core& core = Event(call).core;
@@ -53,7 +73,8 @@ Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin
            "Use a smaller tile. Each queue takes its size once per buffer, so twice when double-buffered."});
   }
   if (space == Space::kUb && capacity > 0) WarnOfReservedUb(call, core, end);
-  if (space == Space::kUb) core.counters.ub_peak_bytes = std::max(core.counters.ub_peak_bytes, end);
+  if (int64_t* peak = PeakOf(core.counters, space); peak != nullptr && capacity > 0)
+    *peak = std::max(*peak, end);
   Local view;
   view.space = space;
   view.address = view.buffer_begin = begin;
@@ -94,6 +115,9 @@ void OpenPipe(const Call& call, AscendC::TPipe* pipe) {
                   Describe(core.layout.pipe_created_at).c_str()),
            "Create one TPipe and pass it around, or Destroy the first."});
   }
+  if (PrimesFlags(core) && core.layout.pipe == nullptr) {
+    for (int id = 0; id < kPrimedIds; ++id) PrimeFlag(call, kPrimedEvent, id);
+  }
   core.layout.pipe = pipe;
   core.layout.pipe_created_at = call.site;
   ClearLayout(call);
@@ -105,6 +129,7 @@ void ClosePipe(AscendC::TPipe* pipe) {
   core->layout.pipe = nullptr;
   const Call call{"~TPipe", core->layout.pipe_created_at};
   ClearLayout(call);
+  for (int id = 0; PrimesFlags(*core) && id < kPrimedIds; ++id) AwaitPrimedFlag(call, kPrimedEvent, id);
   Barrier(call, PIPE_ALL);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ascendc/cross_core.h"
 #include "ascendc/tensor.h"
+#include "machine/scheduler.h"
 #include "operations/instruction.h"
 #include "report/findings.h"
 
@@ -40,14 +41,30 @@ class ScalarInstruction : public Instruction {
   std::optional<int64_t> index_;
 };
 
+// The vendor's code reads 0 from UB on a cube core, and drops a write.
+bool IsWithinReach(const Call& call, const Local& tensor) {
+  if (tensor.space == Space::kUb || !tensor.has_buffer()) return CoreFor(call).kind == CoreKind::kVector;
+  Fault({"parameter_invalid", call.site,
+         Format("%s reaches into %s, which the scalar unit cannot do.", call.api, NameOf(tensor.space)),
+         "Scalars reach only UB and GM. Copy the data to one of those first."});
+}
+
+void* Nowhere(const Local& tensor) {
+  static std::vector<uint8_t> bytes;
+  bytes.assign(tensor.element_bytes, 0);
+  return bytes.data();
+}
+
 }  // namespace
 
 const void* LoadScalar(const ScalarAccess& access, const Local& tensor) {
+  if (!IsWithinReach(access.call, tensor)) return Nowhere(tensor);
   ScalarInstruction load(access, tensor.element_bytes);
   return load.WarnIfUndefined(load.Read(tensor, "the tensor", load.offset, tensor.element_bytes));
 }
 
 void* StoreScalar(const ScalarAccess& access, const Local& tensor) {
+  if (!IsWithinReach(access.call, tensor)) return Nowhere(tensor);
   ScalarInstruction store(access, tensor.element_bytes);
   return store.Write(tensor, "the tensor", store.offset, tensor.element_bytes);
 }

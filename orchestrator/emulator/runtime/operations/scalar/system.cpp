@@ -14,6 +14,14 @@ namespace ascemu {
 
 int64_t BlockIndex() { return CoreFor({"GetBlockIdx"}).block; }
 int64_t BlockCount() { return CoreFor({"GetBlockNum"}).launch.kernel.blocks; }
+int64_t CoreIndex() { return CoreFor({"GetBlockIdx"}).index; }
+int64_t SubBlockIndex() { return CoreFor({"GetSubBlockIdx"}).sub_index; }
+
+int64_t SubBlockCount() {
+  const Core& core = CoreFor({"GetSubBlockNum"});
+  return core.launch.makeup.CoresOf(core.kind);
+}
+
 int64_t InstructionsSoFar() { return CoreFor({"GetSystemCycle"}).launch.events++; }
 
 void ResetRegisters(const Call& call) {
@@ -30,6 +38,19 @@ uint8_t*& SystemWorkspace(const Call& call) { return CoreFor(call).system_worksp
 
 uint8_t* UserWorkspace(uint8_t* workspace) {
   return workspace + platform_ascendc::PlatformAscendC().GetLibApiWorkSpaceSize();
+}
+
+uint8_t* TakeWorkspace(uint8_t* workspace, bool is_marked, Site site) {
+  Core& core = CoreFor({"the kernel's start", site});
+  core.system_workspace = workspace;
+  if (is_marked && !core.launch.cube.has_matmul_clients) return workspace;
+  if (workspace == nullptr && core.launch.makeup.size() > 1) {
+    Fault({"launch_invalid", site,
+           Format("The workspace of %s is null, so the chip would leave the kernel at once.",
+                  core.launch.kernel.name),
+           "Allocate GetLibApiWorkSpaceSize() bytes for it, and what the kernel itself needs behind them."});
+  }
+  return UserWorkspace(workspace);
 }
 
 void BypassL2(const Global& tensor, int directions) {

@@ -23,9 +23,20 @@ void CheckFlag(const Call& call, HardEvent event, int32_t id) {
   }
 }
 
+// The kernel's own comes before one that its TPipe raised.
 std::vector<Flag>::iterator FindFlag(std::vector<Flag>& flags, HardEvent event, int32_t id) {
-  return std::find_if(flags.begin(), flags.end(),
-                      [&](const Flag& flag) { return flag.event == event && flag.id == id; });
+  auto found = flags.end();
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    if (flag->event != event || flag->id != id) continue;
+    if (!flag->is_primed) return flag;
+    found = flag;
+  }
+  return found;
+}
+
+// A flag between pipes of the other kind of core does nothing.
+bool HasPipesOf(const Core& core, HardEvent event) {
+  return HasPipe(core.kind, SourceOf(event)) && HasPipe(core.kind, DestinationOf(event));
 }
 
 }  // namespace
@@ -41,6 +52,7 @@ void AwaitSignal(const Call& call, pipe_t pipe, const Signal& signal) {
 }
 
 void Barrier(const Call& call, pipe_t pipe) {
+  if (!HasPipe(CoreFor(call).kind, pipe)) return;
   // An estimate names it apart, since it costs far more than the barrier of one pipe. One that is part of
   // another call, such as SyncAll, keeps that call's name: the kernel cannot narrow it.
   const std::string_view api = call.api;
@@ -51,9 +63,18 @@ void Barrier(const Call& call, pipe_t pipe) {
 }
 
 void RaiseFlag(const Call& call, HardEvent event, int32_t id) {
+  if (!HasPipesOf(CoreFor(call), event)) return;
   CheckFlag(call, event, id);
   std::vector<Flag>& raised = CoreFor(call).raised_flags;
-  if (const auto flag = FindFlag(raised, event, id); flag != raised.end()) {
+  if (const auto flag = FindFlag(raised, event, id); flag != raised.end() && flag->is_primed) {
+    Report(
+        Severity::kWarning,
+        {"flag_unbalanced", call.site,
+         Format("%s raises %s id %d, which the TPipe from %s has raised already.", call.api,
+                EventName(event).c_str(), id, Describe(flag->by.site).c_str()),
+         "A wait for it may then end too early. On a cube core, take ids of this event from AllocEventID or "
+         "FetchEventID, or Destroy the TPipe first."});
+  } else if (flag != raised.end()) {
     // The vendor calls the result undefined, but kernels that it ships get past this on the chip.
     Report(Severity::kError,
            {"flag_misuse", call.site,
@@ -65,6 +86,7 @@ void RaiseFlag(const Call& call, HardEvent event, int32_t id) {
 }
 
 void AwaitFlag(const Call& call, HardEvent event, int32_t id) {
+  if (!HasPipesOf(CoreFor(call), event)) return;
   CheckFlag(call, event, id);
   std::vector<Flag>& raised = CoreFor(call).raised_flags;
   const auto flag = FindFlag(raised, event, id);
@@ -74,6 +96,21 @@ void AwaitFlag(const Call& call, HardEvent event, int32_t id) {
                   EventName(event).c_str(), id),
            "Each WaitFlag needs an earlier SetFlag with the same event and id, on every path."});
   }
+  AwaitSignal(call, DestinationOf(event), flag->signal);
+  raised.erase(flag);
+}
+
+void PrimeFlag(const Call& call, HardEvent event, int32_t id) {
+  std::vector<Flag>& raised = CoreFor(call).raised_flags;
+  raised.push_back({call, event, id, RaiseSignal(call, SourceOf(event)), true});
+}
+
+void AwaitPrimedFlag(const Call& call, HardEvent event, int32_t id) {
+  std::vector<Flag>& raised = CoreFor(call).raised_flags;
+  const auto flag = std::find_if(raised.begin(), raised.end(), [&](const Flag& each) {
+    return each.event == event && each.id == id && each.is_primed;
+  });
+  if (flag == raised.end()) return AwaitFlag(call, event, id);
   AwaitSignal(call, DestinationOf(event), flag->signal);
   raised.erase(flag);
 }
@@ -99,7 +136,9 @@ void ReleaseEventId(const Call& call, HardEvent event, int32_t id) {
 
 Flag RaiseQueueFlag(const Call& call, pipe_t source, pipe_t destination) {
   const auto event = static_cast<HardEvent>(EventBetween(source, destination));
-  return {WithCallers(call, CoreFor(call)), event, FreeEventId(call, event, true), RaiseSignal(call, source)};
+  const Core& core = CoreFor(call);
+  const int id = FreeEventId(call, event, true);
+  return {WithCallers(call, core), event, id, HasPipesOf(core, event) ? RaiseSignal(call, source) : Signal{}};
 }
 
 void AwaitQueueFlag(const Call& call, std::optional<Flag>& flag) {
@@ -107,7 +146,7 @@ void AwaitQueueFlag(const Call& call, std::optional<Flag>& flag) {
     const Event bookkeeping(call);
     return;
   }
-  AwaitSignal(call, DestinationOf(flag->event), flag->signal);
+  if (HasPipesOf(CoreFor(call), flag->event)) AwaitSignal(call, DestinationOf(flag->event), flag->signal);
   ReleaseEventId(call, flag->event, flag->id);
   flag.reset();
 }

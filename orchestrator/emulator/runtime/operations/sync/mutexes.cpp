@@ -24,6 +24,7 @@ Mutex& MutexFor(const Call& call, int id) {
 }  // namespace
 
 void LockMutex(const Call& call, pipe_t pipe, int id) {
+  if (!HasPipe(CoreFor(call).kind, pipe)) return;
   Mutex& mutex = MutexFor(call, id);
   if (mutex.is_locked) {
     Fault({"flag_misuse", call.site,
@@ -39,6 +40,7 @@ void LockMutex(const Call& call, pipe_t pipe, int id) {
 }
 
 void UnlockMutex(const Call& call, pipe_t pipe, int id) {
+  if (!HasPipe(CoreFor(call).kind, pipe)) return;
   Mutex& mutex = MutexFor(call, id);
   if (!mutex.is_locked || mutex.holder != pipe) {
     Fault({"flag_misuse", call.site,

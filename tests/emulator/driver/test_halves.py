@@ -1,0 +1,53 @@
+"""Which cores run a kernel, and how they are numbered."""
+
+from pathlib import Path
+
+import pytest
+import torch
+from emulated import ARCHS, run_kernel
+
+SOURCE = Path(__file__).with_name("halves.asc")
+BLOCKS = 3
+CUBE, VECTOR = 100, 200
+
+
+def cores_of(kernel, arch="dav-2201"):
+    outcome = run_kernel(SOURCE, kernel, torch.zeros(16, 8, dtype=torch.int64), arch=arch, blocks=BLOCKS)
+    return [line[:6] for line in outcome.tensors[0].tolist() if line[0]], outcome.findings
+
+
+def expected(cube_cores, vector_cores):
+    return [
+        [kind, block * count + sub, block, sub, count, BLOCKS]
+        for kind, count in ((CUBE, cube_cores), (VECTOR, vector_cores))
+        for block in range(BLOCKS)
+        for sub in range(count)
+    ]
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+@pytest.mark.parametrize(
+    ("kernel", "makeup"),
+    {
+        "cube": (1, 0),
+        "vector": (0, 1),
+        "mix_1_0": (1, 0),
+        "mix_1_1": (1, 1),
+        "mix_1_2": (1, 2),
+        "not_stated": (0, 1),
+        "by_macro": (1, 1),
+        "instance": (1, 2),
+    }.items(),
+)
+def test_a_kernel_runs_on_the_cores_of_its_type(kernel, makeup, arch):
+    assert cores_of(kernel, arch) == (expected(*makeup), [])
+
+
+def test_vector_calls_do_nothing_on_the_cube_core():
+    assert cores_of("unguarded") == (expected(0, 1), [])
+
+
+def test_a_vector_call_that_no_core_performs_is_reported():
+    cores, (finding,) = cores_of("vector_work_without_vector_cores")
+    assert (cores, finding.kind, finding.severity) == ([], "kernel_type_unfit", "warning")
+    assert "Duplicate(" in SOURCE.read_text().splitlines()[finding.line - 1]
