@@ -24,6 +24,7 @@ WARNING_KINDS = (
     "host_function_in_kernel",
     "int32_limit",
     "int32_overflow",
+    "flag_unbalanced",
     "kernel_type_unfit",
     "length_rounded_down",
     "link_outside_task",
