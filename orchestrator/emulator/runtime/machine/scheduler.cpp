@@ -113,7 +113,7 @@ class Scheduler {
       running = nullptr;
       if (slot->state == CoreSlot::State::kFaulted) return false;
       if (slot->state != CoreSlot::State::kEnded) waiting_.push_back(slot);
-      const bool stays_in_block = slot->state != CoreSlot::State::kYielding;
+      const bool stays_in_block = slot->state != CoreSlot::State::kYielding && launch_.makeup.size() > 1;
       RetireIfDone(*slot->block);
       slot = Next(stays_in_block ? slot->block : nullptr);
     }
@@ -184,7 +184,8 @@ Core& CoreFor(const Call& call) {
 
 bool WaitUntil(const Wait& wait) {
   running->wait = &wait;
-  if (!wait.is_over()) SuspendAs(CoreSlot::State::kWaiting);
+  // Blocks of one core leave a meeting in the order in which they came.
+  if (!wait.is_over() || running->block->slots.size() == 1) SuspendAs(CoreSlot::State::kWaiting);
   return wait.is_over();
 }
 

@@ -118,7 +118,8 @@ void CoreOrder::CheckReaders(const Core& core, const Accessor& writer, bool is_a
                              const uint8_t* data) const {
   const auto check = [&](Range part, const Accessor& reader) {
     // A neighbour's read that was rounded up to a whole block ends a little way into this core's range.
-    const bool is_rounded_up = part.begin == range.begin && part.end < range.end && part.size() < kBlockBytes;
+    const bool is_rounded_up = reader.pipe != PIPE_S && part.begin == range.begin && part.end < range.end &&
+                               part.size() < kBlockBytes;
     if (!Races(reader, core, writer.pipe) || is_rounded_up) return;
     if (!is_atomic && IsUnchanged(part, data + (part.begin - range.begin))) return;
     Report(Severity::kError, RaceOf(writer, "writes", BytesOfGm(part), reader, "reads"));
