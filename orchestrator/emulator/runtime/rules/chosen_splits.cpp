@@ -47,7 +47,7 @@ bool MayBeCutUnevenly(const ChosenSplit::Side& side, int64_t cores, int64_t grai
 }
 
 void Warn(const Site& site, const std::string& message, const char* hint) {
-  Report(Severity::kWarning, {"chosen_split", site, message, hint});
+  Report(Severity::kWarning, {"chosen_split", site, message, Format("%s To try that split, set %s=1.", hint, kUnevenSplitsVariable)});
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ void JudgeChosenShares(const TCubeTiling& tiling, bool handles_tails, const Site
     Note(
         "requested split", site,
         Format("%s, to obey the host's requests. The vendor's published planner cuts without regard to them, "
-               "and may return -1 or shares of %ld x %ld.",
+               "and probably gives shares of %ld x %ld.",
                ours.c_str(), m.vendors_share, n.vendors_share));
   }
   if (handles_tails || has_tail || split->cores == 1) return;

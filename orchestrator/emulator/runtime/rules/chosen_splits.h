@@ -8,6 +8,9 @@
 
 namespace ascemu {
 
+// Set to 1, it makes the planner keep what the vendor's would probably give.
+inline constexpr char kUnevenSplitsVariable[] = "ASCEND_EMULATOR_UNEVEN_SPLITS";
+
 struct ChosenSplit {
   // M or N.
   struct Side {

@@ -33,11 +33,11 @@ def program(tmp_path_factory):
 
 @pytest.fixture
 def plans(program):
-    def run(requests, arch="dav-2201"):
+    def run(requests, arch="dav-2201", **more):
         lines = [
             ";".join(" ".join(map(str, [name, *rest])) for name, rest in each.items()) for each in requests
         ]
-        variables = environment_with(EmulatorTarget().chip_variables(find_chip(arch)))
+        variables = environment_with(EmulatorTarget().chip_variables(find_chip(arch)) | more)
         output = subprocess.check_output([program], input="\n".join(lines), env=variables, text=True)
         return [
             json.loads(line, object_hook=lambda fields: SimpleNamespace(**fields)) for line in output.split()
@@ -129,7 +129,9 @@ def test_a_fixed_tile_is_obeyed(plans, rng):
         return product(*lengths, rng.randint(1, 48), rng.choice([HALF, FLOAT, INT8]), FixSplit=(m, n, k))
 
     requests = [request() for _ in range(300)]
-    for asked, plan in zip(requests, plans(requests), strict=True):
+    planned = [pair for pair in zip(requests, plans(requests), strict=True) if pair[1]]
+    assert len(planned) > 200  # The rest have shares that are smaller than the tile.
+    for asked, plan in planned:
         assert_legal(asked, plan)
         m, n, k = asked["FixSplit"]
         assert (plan.refused, plan.baseM, plan.baseN, plan.baseK) == (0, m, n, plan.baseK if k == -1 else k)
@@ -156,6 +158,13 @@ def test_powers_of_two_are_cut_evenly(plans):
     for request, plan in zip(requests, plans(requests), strict=True):
         tails = (plan.M % plan.singleCoreM, plan.N % plan.singleCoreN)
         assert (*tails, plan.singleCoreM % plan.baseM, plan.singleCoreN % plan.baseN) == (0, 0, 0, 0), request
+
+
+def test_evening_can_be_turned_off(plans):
+    requests = [product(1024, 1024, 1024, 48), product(176, 1680, 608), product(1680, 176, 608)]
+    even, uneven = plans(requests), plans(requests, ASCEND_EMULATOR_UNEVEN_SPLITS="1")
+    assert [(found[0].singleCoreM, found[0].singleCoreN) for found in (even, uneven)] == [(128, 256), (86, 256)]
+    assert [plan.baseM for plan in uneven[1:]] == [128, 128]
 
 
 def test_a_tile_that_divides_the_share_wins_if_it_is_nearly_as_large(plans):
@@ -213,6 +222,7 @@ def test_the_vendors_choices(plans, request_, expected):
         (product(512, 512, 512, FixSplit=(16, 512, -1)), {"Bias": (GM, ND, FLOAT)}),
         (product(12, 64, 64, FixSplit=(16, -1, -1)), {"FixSplit": (32, -1, -1)}),
         (product(512, 512, 64, 4, FixSplit=(128, -1, -1)), {"SingleShape": (64, -1, -1)}),
+        (product(512, 1024, 512, 16, FixSplit=(128, 128, -1)), {"Dim": (48,)}),
         (product(64, 64, 64, BufferSpace=(1024, -1)), {"BufferSpace": (992, -1)}),
         (product(32, 2048, 80, BatchNum=(1,)), {"BatchNum": (2,)}),
         (product(16, 16, 2048), {"Schedule": (OUTER_PRODUCT,)}),

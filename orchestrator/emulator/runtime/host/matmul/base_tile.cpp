@@ -1,14 +1,19 @@
 // Chooses the tile that one instruction computes.
 
+#include <functional>
+#include <set>
 #include <tuple>
 #include <vector>
 
+#include "emulator/l1_steps.h"
 #include "host/matmul/problem.h"
 
 namespace ascemu::planner {
 namespace {
 
 using matmul_tiling::TPosition;
+
+constexpr int64_t kMostFractals = 64;  // In half of L0A or L0B.
 
 // What was asked of one side of the tile.
 struct Side {
@@ -19,16 +24,30 @@ struct Side {
            (aim != Aim::kEven || is_even);
   }
 
-  // Divisors of the share and powers of two, as the vendor tries, up to what L0A or L0B could hold.
+  // Every length that the aim allows, up to what L0A or L0B could hold.
   std::vector<int64_t> Lengths(Aim aim) const {
     if (fixed > 0) return {fixed};
     std::vector<int64_t> lengths;
-    const int64_t units = DivideUp(share, unit);
-    for (int64_t count = std::min<int64_t>(units, 64); count > 0; --count) {
-      const bool is_usual = units % count == 0 || (count & (count - 1)) == 0;
-      if ((is_usual || aim != Aim::kVendors) && Allows(count * unit, aim)) lengths.push_back(count * unit);
+    for (int64_t count = std::min(DivideUp(share, unit), kMostFractals); count > 0; --count) {
+      if (Allows(count * unit, aim)) lengths.push_back(count * unit);
     }
     return lengths;
+  }
+
+  // The two divisors nearest to `near` fractals, of the share and of the power of two below it.
+  std::vector<int64_t> LengthsNear(int64_t near, int64_t limit) const {
+    if (fixed > 0) return {fixed};
+    const int64_t fractals = RoundUp(share, unit) / kFractalSide;
+    int64_t power = 1;
+    while (2 * power <= fractals) power *= 2;
+    std::set<int64_t, std::greater<>> lengths;
+    for (const int64_t whole : {fractals, power}) {
+      int64_t above = near + 1, below = LargestDivisor(whole, std::min(near, limit));
+      while (above <= limit && whole % above != 0) ++above;
+      for (const int64_t count : {below, above <= limit ? above : LargestDivisor(whole, below - 1)})
+        lengths.insert(RoundUp(std::max<int64_t>(count, 1) * kFractalSide, unit));
+    }
+    return {lengths.begin(), lengths.end()};
   }
 
   int64_t share, unit, fixed, least, most;
@@ -67,6 +86,40 @@ auto Rank(const Problem& problem, const Shape& share, const Shape& tile, Aim aim
                          (n > 1 ? k : 1) + (k > 1 ? m : 1));
 }
 
+// The vendor makes one side about that of a square tile, and the other as long as L0C then allows.
+std::vector<Shape> VendorsFaces(const Problem& problem, const Sides& sides) {
+  constexpr int64_t kSquareSide = 11;
+  const int64_t l0c = problem.room.l0CSize / kAccumulatorBytes;
+  const int64_t most_n = problem.request.isBias ? problem.room.btSize / kAccumulatorBytes / kFractalSide : kMostFractals;
+  std::vector<Shape> faces;
+  for (const int64_t m : sides.m.LengthsNear(kSquareSide, kMostFractals)) {
+    const int64_t limit = std::min(l0c / m / kFractalSide, most_n);
+    for (const int64_t n : sides.n.LengthsNear(limit, limit)) faces.push_back({m, n, 0});
+  }
+  for (const int64_t n : sides.n.LengthsNear(kSquareSide, most_n)) {
+    const int64_t limit = std::min(l0c / n / kFractalSide, kMostFractals);
+    for (const int64_t m : sides.m.LengthsNear(limit, limit)) faces.push_back({m, n, 0});
+  }
+  return faces;
+}
+
+std::vector<Shape> AllFaces(const Sides& sides, Aim aim) {
+  std::vector<Shape> faces;
+  for (const int64_t m : sides.m.Lengths(aim)) {
+    for (const int64_t n : sides.n.Lengths(aim)) faces.push_back({m, n, 0});
+  }
+  return faces;
+}
+
+// The Matmul hides a tail of K from every kernel, so it need not be even.
+std::vector<int64_t> Depths(const Side& k, Aim aim) {
+  std::vector<int64_t> depths = k.Lengths(std::min(aim, Aim::kRequests));
+  if (aim != Aim::kVendors && k.least > 0) return depths;
+  const auto is_unusual = [&](int64_t depth) { return RoundUp(k.share, k.unit) % depth != 0 && (depth & (depth - 1)) != 0; };
+  depths.erase(std::remove_if(depths.begin(), depths.end(), is_unusual), depths.end());
+  return depths;
+}
+
 }  // namespace
 
 bool TileFits(const Problem& problem, const Shape& tile, int64_t l0_buffers) {
@@ -87,20 +140,13 @@ bool TileMeets(const Problem& problem, const Shape& share, const Shape& tile, Ai
 
 std::optional<Shape> ChooseBaseTile(const Problem& problem, const Shape& share, Aim aim) {
   const Sides sides(problem, share);
-  // The Matmul hides a tail of K from every kernel.
-  const bool k_is_limited = sides.k.least > 0 || sides.k.most < INT32_MAX;
-  const std::vector<int64_t> ks =
-      sides.k.Lengths(k_is_limited ? std::min(aim, Aim::kRequests) : Aim::kVendors);
-  const std::vector<int64_t> ns = sides.n.Lengths(aim);
+  const std::vector<int64_t> depths = Depths(sides.k, aim);
   std::optional<Shape> best;
-  for (const int64_t m : sides.m.Lengths(aim)) {
-    for (const int64_t n : ns) {
-      for (const int64_t k : ks) {
-        const Shape tile{m, n, k};
-        if (TileFits(problem, tile, 1) &&
-            (!best || Rank(problem, share, tile, aim) < Rank(problem, share, *best, aim)))
-          best = tile;
-      }
+  for (Shape tile : aim == Aim::kVendors ? VendorsFaces(problem, sides) : AllFaces(sides, aim)) {
+    for (const int64_t depth : depths) {
+      tile.k = depth;
+      if (TileFits(problem, tile, 1) && (!best || Rank(problem, share, tile, aim) < Rank(problem, share, *best, aim)))
+        best = tile;
     }
   }
   return best;

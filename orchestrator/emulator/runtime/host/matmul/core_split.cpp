@@ -28,31 +28,31 @@ struct Axis {
 
   bool Allows(int64_t share, Aim aim) const {
     if (aim == Aim::kVendors) return true;
-    if (share < length && (share < least || RoundUp(share, unit) < tile)) return false;
-    if (most > 0 && share > most) return false;
+    if ((share < length && share < least) || (most > 0 && share > most)) return false;
     if (aim != Aim::kEven || share == length) return true;
     const int64_t grain = tile > 0 && length % tile == 0 ? tile : length % unit == 0 ? unit : 1;
-    return length % share == 0 && share % grain == 0;
+    return length % share == 0 && share % grain == 0 && share >= tile;
   }
 
   int64_t length, unit;
   int64_t line;  // 0 where a share may have any length.
   int64_t multiple, least, most;
-  int64_t tile;  // The fixed base tile that a share must hold, or -1.
+  int64_t tile;  // The fixed base tile, or -1.
 };
 
 struct Axes {
   explicit Axes(const Problem& problem) {
     const MatmulRequest& asked = problem.request;
-    const bool fractal = problem.tiles_may_overhang() || asked.aType_.type == CubeFormat::NZ ||
-                         asked.bType_.type == CubeFormat::NZ || asked.cType_.type == CubeFormat::NZ;
-    const auto line = [&](bool along_memory, int64_t bits) {
-      return !fractal ? 0 : along_memory ? 256 * 8 / bits : kFractalSide;
+    const auto is_nz = [](const matmul_tiling::MatTilingType& type) { return type.type == CubeFormat::NZ; };
+    const bool by_lines = problem.plans_by_traffic() || is_nz(asked.aType_) || is_nz(asked.bType_);
+    const auto line = [&](const matmul_tiling::MatTilingType& type, bool along_memory) -> int64_t {
+      if (is_nz(asked.cType_) || (by_lines && along_memory)) return 256 * 8 / BitsOf(type.dataType);
+      return is_nz(type) ? kFractalSide : 0;
     };
-    m = {problem.whole.m,    kFractalSide,     line(asked.aType_.isTrans, problem.a_bits),
+    m = {problem.whole.m,    kFractalSide,     line(asked.aType_, asked.aType_.isTrans),
          asked.alignSingleM, asked.minSingleM, asked.maxSingleM,
          asked.baseM};
-    n = {problem.whole.n,    kFractalSide,     line(!asked.bType_.isTrans, problem.b_bits),
+    n = {problem.whole.n,    kFractalSide,     line(asked.bType_, !asked.bType_.isTrans),
          asked.alignSingleN, asked.minSingleN, asked.maxSingleN,
          asked.baseN};
     k = {problem.whole.k,
@@ -74,6 +74,7 @@ struct Split {
   int64_t instructions;  // Of the busiest core.
   int64_t loads;         // From GM, of all cores.
   bool has_wide_rows;
+  bool keeps_rows_wide;  // Those that were wide before the cut.
 };
 
 int64_t PowerOfTwoFrom(int64_t number) {
@@ -119,17 +120,41 @@ Split Weigh(const Problem& problem, const Shape& all, const Shape& parts) {
   tile.n = std::min({share.n, 128 / tile.m, int64_t{64}});
   tile.k = std::min(share.k, 64 / std::max(tile.m, tile.n));
   const MatmulRequest& asked = problem.request;
+  const bool a_is_narrow = asked.aType_.isTrans && share.m < kWideRow;
+  const bool b_is_narrow = !asked.bType_.isTrans && share.n < kWideRow;
   return {parts, DivideUp(share.m, tile.m) * DivideUp(share.n, tile.n) * DivideUp(share.k, tile.k),
           LoadsOf(all, parts, share, tile, problem.room.l1Size) * (asked.enableSplitK_ ? share.k : 1),
-          (asked.bType_.isTrans || share.n >= kWideRow) && (!asked.aType_.isTrans || share.m >= kWideRow)};
+          !a_is_narrow && !b_is_narrow, !(a_is_narrow && all.m >= kWideRow) && !(b_is_narrow && all.n >= kWideRow)};
 }
 
-bool IsBetter(const Split& split, const Split& best) {
-  if (best.cores() == 1 && split.has_wide_rows) return true;
-  if (best.cores() > 1 && split.has_wide_rows != best.has_wide_rows) return split.has_wide_rows;
+// Until the vendor has found a cut with wide rows, it takes each later and finer one that narrows none.
+bool IsBetter(const Split& split, const Split& best, Aim aim) {
+  const bool best_is_wide = best.has_wide_rows && best.cores() > 1;
+  if (!best_is_wide && (aim == Aim::kVendors ? split.keeps_rows_wide : split.has_wide_rows)) return true;
+  if (best_is_wide && !split.has_wide_rows) return false;
   if (split.instructions < best.instructions) return true;
   if (split.instructions == best.instructions && split.cores() > best.cores()) return true;
   return split.cores() == best.cores() && split.loads < best.loads;
+}
+
+// Without SetShape, the vendor takes the split whose busiest core loads least with the usual tile.
+Shape ShareOfLeastTraffic(const Problem& problem, const Axes& axes) {
+  const auto traffic = [](const Axis& axis, int64_t share, int64_t passes) {
+    const bool is_off_lines = axis.line > kFractalSide && share < axis.length && share % axis.line != 0;
+    return share * passes * (is_off_lines ? 4 : 1);
+  };
+  const int64_t cores = problem.request.blockDim;
+  Shape best = problem.whole;
+  int64_t least = INT64_MAX;
+  for (int64_t m = 1; m <= std::min(cores, axes.m.fractals()); ++m) {
+    for (int64_t n = 1; n <= std::min(cores / m, axes.n.fractals()); ++n) {
+      const Shape share{axes.m.ShareOf(m, Aim::kVendors), axes.n.ShareOf(n, Aim::kVendors), problem.whole.k};
+      const int64_t loads = traffic(axes.m, share.m, DivideUp(share.n, kUsualN)) +
+                            traffic(axes.n, share.n, DivideUp(share.m, kUsualM));
+      if (loads < least) least = loads, best = share;
+    }
+  }
+  return best;
 }
 
 // The vendor lengthens a share of a prime number of fractals, which no base tile would divide.
@@ -152,10 +177,9 @@ bool IsTooSmallToCut(const Problem& problem, const Shape& all) {
 std::optional<Shape> SplitBetweenCores(const Problem& problem, Aim aim) {
   const MatmulRequest& asked = problem.request;
   const Axes axes(problem);
+  if (aim == Aim::kVendors && problem.plans_by_traffic()) return ShareOfLeastTraffic(problem, axes);
   const Shape all{axes.m.fractals(), axes.n.fractals(), axes.k.fractals()};
   const int64_t cores = aim == Aim::kVendors && IsTooSmallToCut(problem, all) ? 1 : asked.blockDim;
-  // Where no split has wide rows, the vendor cuts as finely as it can, along N first.
-  const bool cuts_finely = aim == Aim::kVendors && !Weigh(problem, all, {1, 1, 1}).has_wide_rows;
   const std::set<int64_t> along_m = PartsToTry(all.m, all.n, cores, aim);
   const std::set<int64_t> along_k = PartsToTry(all.k, all.k, asked.enableSplitK_ ? cores : 1, aim);
   const auto share_of = [&](const Shape& parts) {
@@ -171,7 +195,7 @@ std::optional<Shape> SplitBetweenCores(const Problem& problem, Aim aim) {
         if (!axes.m.Allows(share.m, aim) || !axes.n.Allows(share.n, aim) || !axes.k.Allows(share.k, aim))
           continue;
         const Split split = Weigh(problem, all, {m, n, k});
-        if (!best || cuts_finely || IsBetter(split, *best)) best = split;
+        if (!best || IsBetter(split, *best, aim)) best = split;
       }
     }
   }
@@ -182,10 +206,10 @@ std::optional<Shape> SplitBetweenCores(const Problem& problem, Aim aim) {
   return share_of(parts);
 }
 
-bool SplitMeets(const Problem& problem, const Shape& share, Aim aim) {
+bool ObeysRequests(const Problem& problem, const Shape& share) {
   const Axes axes(problem);
   const auto meets = [&](const Axis& axis, int64_t length) {
-    return axis.Allows(length, aim) && (length == axis.length || length % axis.multiple == 0);
+    return axis.Allows(length, Aim::kRequests) && (length == axis.length || length % axis.multiple == 0);
   };
   return meets(axes.m, share.m) && meets(axes.n, share.n) && meets(axes.k, share.k);
 }

@@ -1,5 +1,6 @@
 // Makes a Matmul's tiling: the split between cores, then the base tile, then the steps in L1.
 
+#include <cstdlib>
 #include <string>
 
 #include "emulator/l1_steps.h"
@@ -77,6 +78,11 @@ Shape ShareFor33(const Problem& problem) {
           std::min(whole.k, kBufferedTiles * tile.k)};
 }
 
+bool MayEven() {
+  const char* uneven = std::getenv(kUnevenSplitsVariable);
+  return uneven == nullptr || std::string(uneven) != "1";
+}
+
 // An even split may leave cores idle. That is worth a few tiles, or a tenth of a long run.
 bool IsAffordable(const Shape& even, const Shape& uneven) {
   const double ratio = 1.0 * even.m * even.n * even.k / (1.0 * uneven.m * uneven.n * uneven.k);
@@ -95,22 +101,26 @@ Choice ChooseShare(const Problem& problem) {
 
   const Shape vendors = *SplitBetweenCores(problem, Aim::kVendors);
   Shape ours = vendors;
-  if (!SplitMeets(problem, ours, Aim::kRequests))
-    ours = SplitBetweenCores(problem, Aim::kRequests).value_or(ours);
+  if (!ObeysRequests(problem, ours)) ours = SplitBetweenCores(problem, Aim::kRequests).value_or(ours);
   const bool departs_for_request = !(ours == vendors);
-  if (!SplitMeets(problem, ours, Aim::kEven)) {
+  if (MayEven() && asked.batchNum <= 0 && (problem.whole.m % ours.m != 0 || problem.whole.n % ours.n != 0)) {
     const std::optional<Shape> even = SplitBetweenCores(problem, Aim::kEven);
     if (even && IsAffordable(*even, ours)) ours = *even;
   }
   return {ours, vendors, departs_for_request};
 }
 
+// The usual tile, cut down to the share.
+Shape UsualTileFor(const Problem& problem, const Shape& share) {
+  const MatmulRequest& asked = problem.request;
+  const Shape usual = UsualTile(problem);
+  return {asked.baseM > 0 ? usual.m : std::min(usual.m, RoundUp(share.m, kFractalSide)),
+          asked.baseN > 0 ? usual.n : std::min(usual.n, RoundUp(share.n, problem.n_unit)),
+          std::min(RoundUp(usual.k, problem.k_unit), RoundUp(share.k, problem.k_unit))};
+}
+
 Shape TileFor33(const Problem& problem, const Shape& share, Shape tile) {
   const MatmulRequest& asked = problem.request;
-  if (problem.cuts_freely())
-    tile = {std::min(UsualTile(problem).m, RoundUp(share.m, kFractalSide)),
-            std::min(UsualTile(problem).n, RoundUp(share.n, problem.n_unit)),
-            std::min(UsualTile(problem).k, RoundUp(share.k, problem.k_unit))};
   if (asked.baseM <= 0) tile.m = std::max(tile.m, RoundUp(DivideUp(share.m, kBufferedTiles), kFractalSide));
   tile.k = std::max(tile.k, RoundUp(DivideUp(share.k, kBufferedTiles), problem.k_unit));
   while (asked.baseN <= 0 && tile.n > problem.n_unit && !TileFits(problem, tile, 1)) tile.n -= problem.n_unit;
@@ -120,26 +130,32 @@ Shape TileFor33(const Problem& problem, const Shape& share, Shape tile) {
   return tile;
 }
 
-Choice ChooseTile(const Problem& problem, const Shape& share) {
+void CheckFixedTile(const Problem& problem, const Shape& share) {
   const MatmulRequest& asked = problem.request;
-  const bool overhangs =
-      asked.baseM > RoundUp(share.m, kFractalSide) || asked.baseN > RoundUp(share.n, problem.n_unit);
-  if (overhangs && !problem.tiles_may_overhang() && !(Buffers33(problem) && problem.cuts_freely()))
-    throw NoPlan{Format("the fixed base tile is larger than one core's %ld x %ld", share.m, share.n)};
-  const std::optional<Shape> vendors = ChooseBaseTile(problem, share, Aim::kVendors);
+  if (problem.plans_by_traffic() || (Buffers33(problem) && problem.cuts_freely())) return;
+  if (asked.baseM <= RoundUp(share.m, kFractalSide) && asked.baseN <= RoundUp(share.n, problem.n_unit)) return;
+  throw NoPlan{Format("the fixed base tile is larger than one core's %ld x %ld%s", share.m, share.n,
+                      problem.cuts_freely() ? "; the split between cores pays it no heed, so give SetDim fewer or call SetSingleShape" : "")};
+}
+
+Choice ChooseTile(const Problem& problem, const Shape& share) {
+  std::optional<Shape> vendors = UsualTileFor(problem, share);
+  const bool is_usual = problem.plans_by_traffic() || (Buffers33(problem) && problem.cuts_freely());
+  if (!is_usual || !TileFits(problem, *vendors, 1)) vendors = ChooseBaseTile(problem, share, Aim::kVendors);
+  if (!vendors) vendors = ChooseBaseTile(problem, share, Aim::kRequests);
   if (!vendors) throw NoPlan{"no base tile fits the spaces that SetBufferSpace left"};
+  if (Buffers33(problem)) return {TileFor33(problem, share, *vendors), TileFor33(problem, share, *vendors)};
 
   Shape ours = *vendors;
   if (!TileMeets(problem, share, ours, Aim::kRequests))
     ours = ChooseBaseTile(problem, share, Aim::kRequests).value_or(ours);
-  if (!TileMeets(problem, share, ours, Aim::kEven)) {
-    // The cube's work for each byte that it loads may fall by a fifth.
+  if (MayEven() && !TileMeets(problem, share, ours, Aim::kEven)) {
+    // The cube's work for each byte that it loads may fall by a fifth. A larger tile might overflow the kernel's UB.
     const auto intensity = [](const Shape& tile) { return 1.0 * tile.m * tile.n / (tile.m + tile.n); };
     const std::optional<Shape> even = ChooseBaseTile(problem, share, Aim::kEven);
-    if (even && intensity(*even) >= 0.8 * intensity(ours)) ours = *even;
+    if (even && intensity(*even) >= 0.8 * intensity(ours) && even->m * even->n <= ours.m * ours.n) ours = *even;
   }
-  if (Buffers33(problem)) ours = TileFor33(problem, share, ours);
-  return {ours, Buffers33(problem) ? ours : *vendors};
+  return {ours, *vendors};
 }
 
 L1Operand OperandOf(const matmul_tiling::MatTilingType& type, int64_t across, int64_t tile_bytes) {
@@ -237,7 +253,9 @@ ChosenSplit Plan(const MatmulRequest& asked) {
   CheckTypes(asked);
   const Problem problem(asked);
   CheckSizes(problem);
-  const Choice share = ChooseShare(problem), tile = ChooseTile(problem, share.ours);
+  const Choice share = ChooseShare(problem);
+  CheckFixedTile(problem, share.vendors);
+  const Choice tile = ChooseTile(problem, share.ours);
   CheckBatch(problem, share.ours);
 
   TCubeTiling tiling = Restate(asked);

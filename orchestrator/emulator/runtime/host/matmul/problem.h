@@ -35,8 +35,10 @@ struct Problem {
   int64_t BBytes(int64_t n, int64_t k) const;
   // Of the bias and the scales in L1, for `n` columns.
   int64_t ColumnBytes(int64_t n) const;
-  // Whether a tile may be larger than a core's share. Only without SetShape does the vendor allow that.
-  bool tiles_may_overhang() const { return cuts_freely() && request.singleM == -1 && request.singleN == -1; }
+  // Without SetShape the vendor has a simpler search, which lets a fixed tile be larger than a core's share.
+  bool plans_by_traffic() const {
+    return cuts_freely() && request.singleM == -1 && request.singleN == -1 && !request.enableSplitK_;
+  }
   bool has_single_shape() const {
     return std::max({request.singleCoreM, request.singleCoreN, request.singleCoreK}) > 0;
   }
@@ -53,7 +55,7 @@ struct Problem {
 
 // One core's share. Nothing if no split meets the aim.
 std::optional<Shape> SplitBetweenCores(const Problem& problem, Aim aim);
-bool SplitMeets(const Problem& problem, const Shape& share, Aim aim);
+bool ObeysRequests(const Problem& problem, const Shape& share);
 
 // What one instruction computes, of a core's `share`.
 std::optional<Shape> ChooseBaseTile(const Problem& problem, const Shape& share, Aim aim);
