@@ -9,6 +9,7 @@ STUB = '__attribute__((annotate("ascemu_stub")))'
 """Marks a function that we write to launch a kernel."""
 _SUFFIX = ".launchers"
 _ALL_DECLARATIONS = "aclrtlaunch_declarations.txt"
+_ALL_LAUNCHERS = "aclrtlaunch_triple_chevrons_func.h"
 _QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__", "__gm__"}
 
 
@@ -52,7 +53,9 @@ class Launchers:
                 declared.append(f"void* {name}")
                 passed.append(f"(::ascemu::ParameterOf<{index + 3}, decltype({kernel})>::Type){name}")
             elif _is_struct(type_name, text):
-                structs += f"struct {type_name}; "
+                # One that comes out of a namespace, as TCubeTiling does, cannot be declared again outside it.
+                if not re.search(rf"\busing\s[\w:\s]+::\s*{re.escape(type_name)}\s*;", text):
+                    structs += f"struct {type_name}; "
                 declared.append(f"{type_name}* {name}")
                 passed.append(f"*{name}")
             else:
@@ -82,9 +85,11 @@ def write_headers(folder: Path, objects: list[str]) -> None:
     template = Path(__file__).with_name("aclrtlaunch.h.in").read_text(encoding="utf-8")
     # The build knows of this one file, which every header includes; it cannot know their names beforehand.
     files = {_ALL_DECLARATIONS: "".join(f"// {line}\n" for line in declarations.splitlines())}
-    for line in declarations.splitlines():
-        kernel, _, declaration = line.partition(" ")
+    launchers = dict(line.split(" ", 1) for line in declarations.splitlines())
+    for kernel, declaration in launchers.items():
         files[f"aclrtlaunch_{kernel}.h"] = template.replace("@DECLARATION@", declaration)
+    usable = (declaration for declaration in launchers.values() if not declaration.startswith("#error"))
+    files[_ALL_LAUNCHERS] = template.replace("@DECLARATION@", "\n".join(usable))
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("aclrtlaunch_*.h"):
         if stale.name not in files:
