@@ -47,7 +47,8 @@ bool MayBeCutUnevenly(const ChosenSplit::Side& side, int64_t cores, int64_t grai
 }
 
 void Warn(const Site& site, const std::string& message, const char* hint) {
-  Report(Severity::kWarning, {"chosen_split", site, message, Format("%s To try that split, set %s=1.", hint, kUnevenSplitsVariable)});
+  Report(Severity::kWarning, {"chosen_split", site, message,
+                              Format("%s To try that split, set %s=1.", hint, kUnevenSplitsVariable)});
 }
 
 }  // namespace

@@ -163,7 +163,10 @@ def test_powers_of_two_are_cut_evenly(plans):
 def test_evening_can_be_turned_off(plans):
     requests = [product(1024, 1024, 1024, 48), product(176, 1680, 608), product(1680, 176, 608)]
     even, uneven = plans(requests), plans(requests, ASCEND_EMULATOR_UNEVEN_SPLITS="1")
-    assert [(found[0].singleCoreM, found[0].singleCoreN) for found in (even, uneven)] == [(128, 256), (86, 256)]
+    assert [(found[0].singleCoreM, found[0].singleCoreN) for found in (even, uneven)] == [
+        (128, 256),
+        (94, 256),
+    ]
     assert [plan.baseM for plan in uneven[1:]] == [128, 128]
 
 

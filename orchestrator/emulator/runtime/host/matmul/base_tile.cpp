@@ -90,7 +90,8 @@ auto Rank(const Problem& problem, const Shape& share, const Shape& tile, Aim aim
 std::vector<Shape> VendorsFaces(const Problem& problem, const Sides& sides) {
   constexpr int64_t kSquareSide = 11;
   const int64_t l0c = problem.room.l0CSize / kAccumulatorBytes;
-  const int64_t most_n = problem.request.isBias ? problem.room.btSize / kAccumulatorBytes / kFractalSide : kMostFractals;
+  const int64_t most_n =
+      problem.request.isBias ? problem.room.btSize / kAccumulatorBytes / kFractalSide : kMostFractals;
   std::vector<Shape> faces;
   for (const int64_t m : sides.m.LengthsNear(kSquareSide, kMostFractals)) {
     const int64_t limit = std::min(l0c / m / kFractalSide, most_n);
@@ -115,7 +116,9 @@ std::vector<Shape> AllFaces(const Sides& sides, Aim aim) {
 std::vector<int64_t> Depths(const Side& k, Aim aim) {
   std::vector<int64_t> depths = k.Lengths(std::min(aim, Aim::kRequests));
   if (aim != Aim::kVendors && k.least > 0) return depths;
-  const auto is_unusual = [&](int64_t depth) { return RoundUp(k.share, k.unit) % depth != 0 && (depth & (depth - 1)) != 0; };
+  const auto is_unusual = [&](int64_t depth) {
+    return RoundUp(k.share, k.unit) % depth != 0 && (depth & (depth - 1)) != 0;
+  };
   depths.erase(std::remove_if(depths.begin(), depths.end(), is_unusual), depths.end());
   return depths;
 }
@@ -145,7 +148,8 @@ std::optional<Shape> ChooseBaseTile(const Problem& problem, const Shape& share, 
   for (Shape tile : aim == Aim::kVendors ? VendorsFaces(problem, sides) : AllFaces(sides, aim)) {
     for (const int64_t depth : depths) {
       tile.k = depth;
-      if (TileFits(problem, tile, 1) && (!best || Rank(problem, share, tile, aim) < Rank(problem, share, *best, aim)))
+      if (TileFits(problem, tile, 1) &&
+          (!best || Rank(problem, share, tile, aim) < Rank(problem, share, *best, aim)))
         best = tile;
     }
   }

@@ -124,7 +124,8 @@ Split Weigh(const Problem& problem, const Shape& all, const Shape& parts) {
   const bool b_is_narrow = !asked.bType_.isTrans && share.n < kWideRow;
   return {parts, DivideUp(share.m, tile.m) * DivideUp(share.n, tile.n) * DivideUp(share.k, tile.k),
           LoadsOf(all, parts, share, tile, problem.room.l1Size) * (asked.enableSplitK_ ? share.k : 1),
-          !a_is_narrow && !b_is_narrow, !(a_is_narrow && all.m >= kWideRow) && !(b_is_narrow && all.n >= kWideRow)};
+          !a_is_narrow && !b_is_narrow,
+          !(a_is_narrow && all.m >= kWideRow) && !(b_is_narrow && all.n >= kWideRow)};
 }
 
 // Until the vendor has found a cut with wide rows, it takes each later and finer one that narrows none.

@@ -133,9 +133,13 @@ Shape TileFor33(const Problem& problem, const Shape& share, Shape tile) {
 void CheckFixedTile(const Problem& problem, const Shape& share) {
   const MatmulRequest& asked = problem.request;
   if (problem.plans_by_traffic() || (Buffers33(problem) && problem.cuts_freely())) return;
-  if (asked.baseM <= RoundUp(share.m, kFractalSide) && asked.baseN <= RoundUp(share.n, problem.n_unit)) return;
-  throw NoPlan{Format("the fixed base tile is larger than one core's %ld x %ld%s", share.m, share.n,
-                      problem.cuts_freely() ? "; the split between cores pays it no heed, so give SetDim fewer or call SetSingleShape" : "")};
+  if (asked.baseM <= RoundUp(share.m, kFractalSide) && asked.baseN <= RoundUp(share.n, problem.n_unit))
+    return;
+  throw NoPlan{
+      Format("the fixed base tile is larger than one core's %ld x %ld%s", share.m, share.n,
+             problem.cuts_freely()
+                 ? "; the split between cores pays it no heed, so give SetDim fewer or call SetSingleShape"
+                 : "")};
 }
 
 Choice ChooseTile(const Problem& problem, const Shape& share) {
@@ -150,10 +154,12 @@ Choice ChooseTile(const Problem& problem, const Shape& share) {
   if (!TileMeets(problem, share, ours, Aim::kRequests))
     ours = ChooseBaseTile(problem, share, Aim::kRequests).value_or(ours);
   if (MayEven() && !TileMeets(problem, share, ours, Aim::kEven)) {
-    // The cube's work for each byte that it loads may fall by a fifth. A larger tile might overflow the kernel's UB.
+    // The cube's work for each byte that it loads may fall by a fifth. A larger tile might overflow the
+    // kernel's UB.
     const auto intensity = [](const Shape& tile) { return 1.0 * tile.m * tile.n / (tile.m + tile.n); };
     const std::optional<Shape> even = ChooseBaseTile(problem, share, Aim::kEven);
-    if (even && intensity(*even) >= 0.8 * intensity(ours) && even->m * even->n <= ours.m * ours.n) ours = *even;
+    if (even && intensity(*even) >= 0.8 * intensity(ours) && even->m * even->n <= ours.m * ours.n)
+      ours = *even;
   }
   return {ours, *vendors};
 }
