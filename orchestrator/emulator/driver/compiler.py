@@ -164,6 +164,8 @@ class _Driver:
         self, passes: list[DevicePass], twins: Twins, host: HostPass | None, output: str
     ) -> bool:
         """True if it compiled without a remark."""
+        for each in passes[1:]:
+            each.start()
         vector, *cubes = checked = [each.check() for each in passes]
         diagnostics = "".join(dict.fromkeys(each.diagnostics for each in checked))
         reporting.show(diagnostics)

@@ -1,11 +1,12 @@
 """A source as one kind of core sees it, from its preprocessed text to checked IR."""
 
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from typing import NamedTuple
 
-from . import address_spaces, narrowing, reporting
+from . import address_spaces, background, narrowing, reporting
 from .clang import Clang
 from .device_code import DeviceCode
 from .ir import Module
@@ -37,19 +38,23 @@ class DevicePass:
         self._clang = clang
         self._root = root
         self.text = ""
-        self._compiled: tuple[str, str, list[Remark]] | None = None
+        self._to_ir: Callable[[], tuple[str, str, list[Remark]]] | None = None
 
     def rewrite(self, launchers: Launchers | None) -> None:
         with self.mending():
             text = rewrite_launches(self.stand_ins.text(), self._root, self._settings, launchers)
         text = self._twins.kept_apart(text)
         if text != self.text:
-            self.text, self._compiled = text, None
+            self.text, self._to_ir = text, None
+
+    def start(self) -> None:
+        """Compiles in the background."""
+        self._to_ir = self._to_ir or background.start(partial(address_spaces.to_ir, self.text, self._clang))
 
     def check(self) -> Checked:
         with self.mending():
-            self._compiled = self._compiled or address_spaces.to_ir(self.text, self._clang)
-            ir, diagnostics, space_errors = self._compiled
+            self._to_ir = self._to_ir or cache(partial(address_spaces.to_ir, self.text, self._clang))
+            ir, diagnostics, space_errors = self._to_ir()
             module = Module(ir, self._root)
             narrowing.check(self.text, module, self._clang)
             device = DeviceCode(module)

@@ -3,8 +3,10 @@
 import re
 import subprocess
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
+from . import background
 from .clang import Clang
 from .ir import Function, Module
 
@@ -18,8 +20,10 @@ def write(modules: list[str], output: str, clang: Clang, linker: str) -> None:
         return
     parts = {f"{output}.part{index}": text for index, text in enumerate(modules)}
     try:
-        for name, text in parts.items():
-            clang.to_object(text, name)
+        for finish in [
+            background.start(partial(clang.to_object, text, name)) for name, text in parts.items()
+        ]:
+            finish()
         subprocess.run([linker, "-r", "-nostdlib", *parts, "-o", output], check=True)
     finally:
         for name in parts:
