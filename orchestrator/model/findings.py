@@ -31,6 +31,7 @@ WARNING_KINDS = (
     "mode_left_on",
     "newer_api",
     "operands_overlap",
+    "parameter_unreliable",
     "operator_unregistered",
     "probe_failed",
     "reference_untimed",

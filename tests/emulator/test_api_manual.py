@@ -1,4 +1,4 @@
-"""docs/emulator-api.md and the table of costs against the headers, and the names that real kernels use."""
+"""The pages on the API and the table of costs against the headers, and the names that real kernels use."""
 
 import re
 import subprocess
@@ -14,7 +14,8 @@ from orchestrator.emulator.toolchain import SOURCE_DIR
 from orchestrator.model.chips import find_chip
 from orchestrator.system import tools
 
-ROWS = re.findall(r"^\|.*", (REPOSITORY / "docs/emulator-api.md").read_text(), re.MULTILINE)
+PAGES = [REPOSITORY / "docs" / page for page in ("emulator-api.md", "cube-api.md")]
+ROWS = [row for page in PAGES for row in re.findall(r"^\|.*", page.read_text(), re.MULTILINE)]
 LISTED = set(re.findall(r"`([\w.]+)`", " ".join(ROWS)))
 INCLUDES = '#include "kernel_operator.h"\n#include "tiling/tiling_api.h"\n'
 
@@ -44,6 +45,7 @@ def declared_functions():
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
+    elsewhere |= {"cube"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}

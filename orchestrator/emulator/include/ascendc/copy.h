@@ -1,4 +1,4 @@
-// Copies between GM and UB.
+// Copies that keep their data's layout: between GM and UB, and into, within and out of L1.
 //
 // The parameter structs have exactly the vendor's constructors, because the length of a braced list is
 // what selects a DataCopyPad overload. Their fields are wider than the vendor's: see emulator/fields.h.
@@ -17,6 +17,18 @@ using ExtGap = int64_t;
 using ExtGap = uint32_t;
 #endif
 }  // namespace ascemu
+
+enum pad_t {
+  PAD_NONE,
+  PAD_MODE1,
+  PAD_MODE2,
+  PAD_MODE3,
+  PAD_MODE4,
+  PAD_MODE5,
+  PAD_MODE6,
+  PAD_MODE7,
+  PAD_MODE8
+};
 
 namespace AscendC {
 
@@ -77,19 +89,60 @@ struct DataCopyPadParams {
   uint64_t paddingValue = 0;
 };
 
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+enum class BlockMode : uint8_t {
+  BLOCK_MODE_NORMAL,
+  BLOCK_MODE_MATRIX,
+  BLOCK_MODE_VECTOR,
+  BLOCK_MODE_SMALL_CHANNEL,
+  BLOCK_MODE_DEPTHWISE
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+// It matters only for copies into and out of L0C.
+struct DataCopyEnhancedParams {
+  DataCopyEnhancedParams() = default;
+  DataCopyEnhancedParams(BlockMode mode, DeqScale scale, uint64_t scale_value, uint8_t store_mode,
+                         bool has_relu, pad_t padding, uint64_t padding_value)
+      : blockMode(mode),
+        deqScale(scale),
+        deqValue(scale_value),
+        sidStoreMode(store_mode),
+        isRelu(has_relu),
+        padMode(padding),
+        padValue(padding_value) {}
+
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+  pad_t padMode = PAD_NONE;
+  uint64_t padValue = 0;
+  uint64_t deqTensorAddr = 0;
+};
+
 }  // namespace AscendC
 
 namespace ascemu {
 
 // The form gives the units of `length` and of the gaps, and the width of the vendor's fields.
 struct Chunks {
-  enum class Form : uint8_t { kElements, kBlocks, kBytes16, kBytes32 };
+  // kCompact is kBytes32 without gaps or padding between the chunks in UB or L1. kHalfBlocks is kBlocks for
+  // dav-3510's instruction that writes to the Fixpipe buffer, whose unit is half that of DataCopy.
+  enum class Form : uint8_t { kElements, kBlocks, kBytes16, kBytes32, kCompact, kHalfBlocks };
 
   static Chunks Elements(uint32_t count) { return {Form::kElements, 1, count, 0, 0}; }
 
   template <typename Params>
   static Chunks Of(Form form, const Params& params) {
     return {form, params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+  }
+
+  template <typename Params>
+  static Chunks Of(Form form, AscendC::PaddingMode mode, const Params& params) {
+    return Of(mode == AscendC::PaddingMode::Compact ? Form::kCompact : form, params);
   }
 
   Form form;
@@ -115,6 +168,9 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
                 const Padding& padding = {});
 void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chunks& chunks);
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks);
+// From L1 to the UB of that vector core of the block.
+void CopyToVectorCore(const Call& call, const Local& dst, const Local& src, const Chunks& chunks,
+                      int vector_core);
 
 }  // namespace ascemu
 
@@ -130,6 +186,11 @@ namespace AscendC {
                 ASCEMU_SITE) {                                                                       \
     ascemu::CopyChunks({"DataCopy", site}, dst.view(), src.view(),                                   \
                        ascemu::Chunks::Of(ascemu::Chunks::Form::kBlocks, params));                   \
+  }                                                                                                  \
+  template <typename T>                                                                              \
+  void DataCopy(const Destination<T>& dst, const Source<T>& src, const DataCopyParams& params,       \
+                const DataCopyEnhancedParams&, ASCEMU_SITE) {                                        \
+    DataCopy(dst, src, params, site);                                                                \
   }
 
 ASCEMU_DATA_COPY(LocalTensor, GlobalTensor)
@@ -137,17 +198,32 @@ ASCEMU_DATA_COPY(GlobalTensor, LocalTensor)
 ASCEMU_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCEMU_DATA_COPY
 
-#define ASCEMU_DATA_COPY_PAD(Params, PadParams, form)                                                    \
-  template <typename T>                                                                                  \
-  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,          \
-                   const PadParams& padding, ASCEMU_SITE) {                                              \
-    ascemu::CopyChunks({"DataCopyPad", site}, dst.view(), src.view(), ascemu::Chunks::Of(form, params),  \
-                       ascemu::Padding::Of(padding));                                                    \
-  }                                                                                                      \
-  template <typename T>                                                                                  \
-  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,          \
-                   ASCEMU_SITE) {                                                                        \
-    ascemu::CopyChunks({"DataCopyPad", site}, dst.view(), src.view(), ascemu::Chunks::Of(form, params)); \
+// A copy to the bias table can widen its elements.
+template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
+              ASCEMU_SITE) {
+  ascemu::CopyChunks({"DataCopy", site}, dst.view(), src.view(),
+                     ascemu::Chunks::Of(ascemu::Chunks::Form::kBlocks, params));
+}
+
+template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams&, ASCEMU_SITE) {
+  DataCopy(dst, src, params, site);
+}
+
+#define ASCEMU_DATA_COPY_PAD(Params, PadParams, form)                                           \
+  template <typename T, PaddingMode mode = PaddingMode::Normal>                                 \
+  void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, \
+                   const PadParams& padding, ASCEMU_SITE) {                                     \
+    ascemu::CopyChunks({"DataCopyPad", site}, dst.view(), src.view(),                           \
+                       ascemu::Chunks::Of(form, mode, params), ascemu::Padding::Of(padding));   \
+  }                                                                                             \
+  template <typename T, PaddingMode mode = PaddingMode::Normal>                                 \
+  void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, \
+                   ASCEMU_SITE) {                                                               \
+    ascemu::CopyChunks({"DataCopyPad", site}, dst.view(), src.view(),                           \
+                       ascemu::Chunks::Of(form, mode, params));                                 \
   }
 
 ASCEMU_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams, ascemu::Chunks::Form::kBytes16)

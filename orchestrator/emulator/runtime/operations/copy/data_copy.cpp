@@ -7,8 +7,9 @@
 
 #include "machine/chip.h"
 #include "machine/device_memory.h"
-#include "operations/instruction.h"
+#include "operations/copy/paths.h"
 #include "report/findings.h"
+#include "rules/parameters.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 
@@ -18,8 +19,6 @@ namespace {
 constexpr int64_t kMostChunks = 4095;
 constexpr int64_t kMostPaddingBytes = 32;
 
-enum class Memory { kUb, kGm };
-
 // A copy with everything in bytes.
 struct Shape {
   int64_t chunks;
@@ -28,18 +27,35 @@ struct Shape {
   int64_t destination_gap;
 };
 
-Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t element_bytes, Memory source,
-              Memory destination) {
+bool CountsBytes(const Chunks& chunks) {
   using Form = Chunks::Form;
+  return chunks.form == Form::kBytes16 || chunks.form == Form::kBytes32 || chunks.form == Form::kCompact;
+}
+
+// What DataCopy's length, in the source, and its gap in the destination count.
+int64_t BlockBytesOf(const Chunks& chunks, Space destination) {
+  if (destination == Space::kFixpipe) return chunks.form == Chunks::Form::kHalfBlocks ? 64 : 128;
+  return destination == Space::kBias && CurrentChip().is_2201() ? 64 : kBlockBytes;
+}
+
+Shape Resolve(const Instruction& instruction, const Chunks& chunks, const Local& tensor, const Path& path) {
+  using Form = Chunks::Form;
+  const uint32_t element_bytes = tensor.element_bytes;
+  const int64_t block_bytes = BlockBytesOf(chunks, path.to);
   if (chunks.form == Form::kElements) {
-    const int64_t asked = int64_t{chunks.length} * element_bytes;
-    const int64_t bytes = RoundDown(asked, kBlockBytes);
+    // Only in copies to and from GM does the vendor count single values of a 4-bit floating type.
+    const bool counts_halves =
+        IsIn(tensor.type, types::kFloats4) && (path.from == Space::kGm || path.to == Space::kGm);
+    const int64_t asked = int64_t{chunks.length} * element_bytes / (counts_halves ? 2 : 1);
+    const int64_t bytes = RoundDown(asked, block_bytes);
     if (bytes != asked) {
+      const bool is_ub = path.from == Space::kUb || path.to == Space::kUb;
       Report(Severity::kWarning,
              {"length_rounded_down", instruction.call.site,
               Format("%s of %u elements is %ld bytes, of which the chip copies %ld.", instruction.call.api,
                      chunks.length, asked, bytes),
-              "DataCopy moves whole 32-byte blocks. DataCopyPad copies an exact length."});
+              Format("DataCopy moves whole %ld-byte blocks. %s", block_bytes,
+                     is_ub ? "DataCopyPad copies an exact length." : "Round the count and the buffers up.")});
     }
     return {1, bytes, 0, 0};
   }
@@ -49,13 +65,15 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
            Format("%s: blockCount is %ld; the limit is %ld.", instruction.call.api, count, kMostChunks),
            "Split the copy."});
   }
-  const int bits = chunks.form == Form::kBytes32 ? 32 : 16;
-  const bool in_blocks = chunks.form == Form::kBlocks;
-  const auto gap = [&](const char* name, uint32_t value, Memory memory) -> int64_t {
-    if (count <= 1) return 0;
-    return instruction.Truncate(name, value, bits) * (in_blocks || memory == Memory::kUb ? kBlockBytes : 1);
+  const bool is_compact = chunks.form == Form::kCompact;
+  if (is_compact) RequireArch(instruction.call, 3510, "with PaddingMode::Compact", "Copy the chunks as one.");
+  const int bits = chunks.form == Form::kBytes32 || is_compact ? 32 : 16;
+  const bool in_blocks = !CountsBytes(chunks);
+  const auto gap = [&](const char* name, uint32_t value, Space space, int64_t unit) -> int64_t {
+    if (count <= 1 || (is_compact && space != Space::kGm)) return 0;
+    return instruction.Truncate(name, value, bits) * (in_blocks || space != Space::kGm ? unit : 1);
   };
-  const int64_t bytes = instruction.Truncate("blockLen", chunks.length, bits) * (in_blocks ? kBlockBytes : 1);
+  const int64_t bytes = instruction.Truncate("blockLen", chunks.length, bits) * (in_blocks ? block_bytes : 1);
   if (!in_blocks && count > 0 && bytes % element_bytes != 0) {
     Report(Severity::kError, {"parameter_invalid", instruction.call.site,
                               Format("%s: blockLen is %ld, which is no multiple of the element's %u bytes.",
@@ -64,16 +82,15 @@ Shape Resolve(const Instruction& instruction, const Chunks& chunks, uint32_t ele
   }
   // dav-3510 can step back in GM, to read chunks that overlap.
   const int64_t signed_gap = static_cast<int32_t>(chunks.source_gap);
-  const bool steps_back = !CurrentChip().is_2201() && chunks.form == Form::kBytes32 &&
-                          source == Memory::kGm && signed_gap < 0 && signed_gap >= -bytes;
-  return {count, bytes, steps_back ? signed_gap : gap("srcStride", chunks.source_gap, source),
-          gap("dstStride", chunks.destination_gap, destination)};
+  const bool steps_back = !CurrentChip().is_2201() && bits == 32 && path.from == Space::kGm &&
+                          signed_gap < 0 && signed_gap >= -bytes;
+  return {count, bytes, steps_back ? signed_gap : gap("srcStride", chunks.source_gap, path.from, kBlockBytes),
+          gap("dstStride", chunks.destination_gap, path.to, block_bytes)};
 }
 
 void RequireWholeElementsInGm(const Call& call, const Chunks& chunks, const Global& tensor) {
-  const bool is_padded = chunks.form == Chunks::Form::kBytes16 || chunks.form == Chunks::Form::kBytes32;
   const uint64_t excess = reinterpret_cast<uintptr_t>(tensor.address) % tensor.element_bytes;
-  if (is_padded || excess == 0 || tensor.type == DType::kOther) return;
+  if (CountsBytes(chunks) || excess == 0 || tensor.type == DType::kOther) return;
   Report(Severity::kError,
          {"parameter_invalid", call.site,
           Format("%s: the address in GM is %lu bytes past a multiple of the element's %u.", call.api, excess,
@@ -123,24 +140,92 @@ void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t byt
   }
 }
 
+// The chunks follow each other, and only the last is padded.
+void CopyCompactly(Instruction& instruction, const Local& dst, const Global& src, const Shape& shape,
+                   const Padding& padding) {
+  for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
+    const uint8_t* from = instruction.Read(src, chunk * (shape.bytes + shape.source_gap), shape.bytes);
+    std::memcpy(instruction.Write(dst, "dst", chunk * shape.bytes, shape.bytes), from, shape.bytes);
+  }
+  const int64_t end = shape.chunks * shape.bytes;
+  const int64_t rest = RoundUp(end, kBlockBytes) - end;
+  Pad(instruction, dst, end, rest, {padding.uses_value, 0, static_cast<uint32_t>(rest), padding.value},
+      nullptr);
+}
+
+// Only the way to the bias table converts, and only from 16-bit floats to float.
+bool Widens(const Call& call, const Path& path, const Local& dst, const Local& src) {
+  if (dst.type == src.type) return false;
+  const TypeSet narrow = types::kF16 | (CurrentChip().is_2201() ? 0 : types::kBf16);
+  if (path.to == Space::kBias && dst.type == DType::kFloat && IsIn(src.type, narrow)) return true;
+  Fault({"dtype_unsupported", call.site,
+         Format("%s does not convert %s to %s on the way to %s on dav-%d.", call.api, NameOf(src.type),
+                NameOf(dst.type), NameOf(path.to), CurrentChip().arch),
+         Format("It converts only a bias of %s, to float. Give both tensors one type.",
+                NamesOf(narrow).data())});
+}
+
+void RequireEvenBiasLength(const Call& call, const Shape& shape, const Local& src) {
+  if (src.element_bytes != sizeof(float) || shape.bytes % AlignmentIn(Space::kBias) == 0) return;
+  Fault({"parameter_invalid", call.site,
+         Format("%s copies %ld blocks of %s to the bias table.", call.api, shape.bytes / kBlockBytes,
+                NameOf(src.type)),
+         "On dav-3510 blockLen counts 32 bytes, and must be even for 32-bit types."});
+}
+
+void CopyWithinChip(const Call& call, const Path& path, const Local& dst, const Local& src,
+                    const Chunks& chunks, int vector_core) {
+  if (!TakesPath(call, path)) return;
+  Instruction instruction(call, path.pipe);
+  const Shape shape = Resolve(instruction, chunks, src, path);
+  if (shape.bytes == 0) return;
+  ReachAcross(instruction, path, vector_core);
+  instruction.RequireAligned(dst, "dst", AlignmentIn(path.to));
+  instruction.RequireAligned(src, "src");
+  const bool widens = Widens(call, path, dst, src);
+  if (path.to == Space::kBias) RequireEvenBiasLength(call, shape, src);
+  if (path.pipe == PIPE_V)
+    instruction.core.counters.vector_repeats += shape.chunks * DivideUp(shape.bytes, kRepeatBytes);
+  const int64_t written = shape.bytes * (widens ? 2 : 1);
+  for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
+    const uint8_t* from = instruction.Read(src, "src", chunk * (shape.bytes + shape.source_gap), shape.bytes);
+    uint8_t* to = instruction.Write(dst, "dst", chunk * (written + shape.destination_gap), written);
+    if (widens) {
+      Load(src.type, from, reinterpret_cast<float*>(to), written / sizeof(float));
+    } else {
+      std::memmove(to, from, written);
+    }
+  }
+}
+
 }  // namespace
 
 void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chunks& chunks,
                 const Padding& padding) {
-  Instruction instruction(call, PIPE_MTE2);
-  const Shape shape = Resolve(instruction, chunks, dst.element_bytes, Memory::kGm, Memory::kUb);
+  const Path to_l1 = CountsBytes(chunks) ? paths::kGmToL1.OnlyOn(3510) : paths::kGmToL1;
+  const Path path = FindPath(call, dst, src, {paths::kGmToUb, to_l1});
+  if (!TakesPath(call, path)) return;
+  Instruction instruction(call, path.pipe);
+  const Shape shape = Resolve(instruction, chunks, dst, path);
   if (shape.bytes == 0) return;
+  ReachAcross(instruction, path);
   instruction.RequireAligned(dst, "dst");
   RequireWholeElementsInGm(call, chunks, src);
-  RequirePossiblePadding(call, padding, dst.element_bytes);
   ++instruction.core.counters.copies_in;
+  if (chunks.form == Chunks::Form::kCompact) return CopyCompactly(instruction, dst, src, shape, padding);
+  RequirePossiblePadding(call, padding, dst.element_bytes);
   const int64_t left = padding.left * dst.element_bytes;
   const int64_t right = padding.right * dst.element_bytes;
   const int64_t padded = RoundUp(left + shape.bytes + right, kBlockBytes);
-  instruction.core.narrow_rows.NoteCopyIn(RowsOf(instruction, dst, shape, padded + shape.destination_gap));
+  if (path.to == Space::kUb) {
+    instruction.core.narrow_rows.NoteCopyIn(RowsOf(instruction, dst, shape, padded + shape.destination_gap));
+  }
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const int64_t start = chunk * (padded + shape.destination_gap);
-    const uint8_t* from = instruction.Read(src, chunk * (shape.bytes + shape.source_gap), shape.bytes);
+    const int64_t offset = chunk * (shape.bytes + shape.source_gap);
+    // No scalar can read L1, so nothing there is polled.
+    const uint8_t* from = path.to == Space::kL1 ? instruction.ReadRows(src, offset, {1, shape.bytes, 0})
+                                                : instruction.Read(src, offset, shape.bytes);
     std::memcpy(instruction.Write(dst, "dst", start + left, shape.bytes), from, shape.bytes);
     Pad(instruction, dst, start, left, padding, from);
     Pad(instruction, dst, start + left + shape.bytes, padded - left - shape.bytes, padding, from);
@@ -148,15 +233,20 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
 }
 
 void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chunks& chunks) {
-  Instruction instruction(call, PIPE_MTE3);
-  const Shape shape = Resolve(instruction, chunks, src.element_bytes, Memory::kUb, Memory::kGm);
+  const Path path = CountsBytes(chunks) ? FindPath(call, dst, src, {paths::kUbToGm})
+                                        : FindPath(call, dst, src, {paths::kUbToGm, paths::kL1ToGm});
+  if (!TakesPath(call, path)) return;
+  Instruction instruction(call, path.pipe);
+  const Shape shape = Resolve(instruction, chunks, src, path);
   if (shape.bytes == 0) return;
   instruction.RequireAligned(src, "src");
   RequireWholeElementsInGm(call, chunks, dst);
   ++instruction.core.counters.copies_out;
-  const int64_t source_step = RoundUp(shape.bytes, kBlockBytes) + shape.source_gap;
+  const bool is_compact = chunks.form == Chunks::Form::kCompact;
+  const int64_t source_step = RoundUp(shape.bytes, is_compact ? 1 : kBlockBytes) + shape.source_gap;
   const Core& core = instruction.core;
   const bool is_misread =
+      path.from == Space::kUb && !is_compact &&
       NarrowRows::CheckCopyOut(RowsOf(instruction, src, shape, source_step), core.order, core.undefined);
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const uint8_t* from = instruction.Read(src, "src", chunk * source_step, shape.bytes);
@@ -167,17 +257,22 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
 }
 
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks) {
-  Instruction instruction(call, PIPE_V);
-  const Shape shape = Resolve(instruction, chunks, src.element_bytes, Memory::kUb, Memory::kUb);
-  if (shape.bytes == 0) return;
-  instruction.RequireAligned(dst, "dst");
-  instruction.RequireAligned(src, "src");
-  instruction.core.counters.vector_repeats += shape.chunks * DivideUp(shape.bytes, kRepeatBytes);
-  for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
-    const uint8_t* from = instruction.Read(src, "src", chunk * (shape.bytes + shape.source_gap), shape.bytes);
-    std::memmove(instruction.Write(dst, "dst", chunk * (shape.bytes + shape.destination_gap), shape.bytes),
-                 from, shape.bytes);
+  using namespace paths;
+  const bool is_2201 = CurrentChip().is_2201();
+  if (is_2201 ? src.space == Space::kL1 && dst.space == Space::kL0C
+              : src.space == Space::kL0C && dst.space == Space::kUb) {
+    Fault({"unsupported_api", call.site,
+           Format("The emulator lacks %s from %s to %s.", call.api, NameOf(src.space), NameOf(dst.space)),
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
   }
+  CopyWithinChip(call, FindPath(call, dst, src, {kUbToUb, kUbToL1, kL1ToUb, kL1ToBias, kL1ToFixpipe}), dst,
+                 src, chunks, 0);
+}
+
+void CopyToVectorCore(const Call& call, const Local& dst, const Local& src, const Chunks& chunks,
+                      int vector_core) {
+  CopyWithinChip(call, FindPath(call, dst, src, {paths::kL1ToUb}), dst, src, chunks, vector_core);
 }
 
 }  // namespace ascemu
