@@ -39,7 +39,16 @@ EMULATOR_RELEASES = {"180f019": "dav-2201", "6284faa": "dav-3510"}
 # These differ from a release's, and runtime/earlier_releases.cpp translates them.
 TRANSLATED_TYPES = {"pipe_t", "HardEvent", "KernelLaunch", "Wide"}
 # A release's fields that today's struct has in the same bytes.
-CHANGED_FIELDS = {"bool allocated": ["Space space"], "int line": ["int line", "unsigned int callers"]}
+CHANGED_FIELDS = {
+    "bool allocated": ["Space space"],
+    "int line": ["int line", "unsigned int callers"],
+    # The runtime reads none of the later ones.
+    "DataFormat dataFormat": [
+        "DataFormat dataFormat",
+        "unsigned char originalShapeDim",
+        "uint32_t[8] originalShape",
+    ],
+}
 
 
 def breaks(recorded, current):

@@ -5,9 +5,14 @@ import math
 import numpy as np
 import pytest
 import torch
+import torch_npu
 import torchair  # noqa: F401
 from torch_npu.testing.common_utils import create_common_tensor
 from torch_npu.testing.testcase import TestCase, run_tests
+from torch_npu.utils._error_code import ErrCode, ops_error
+
+assert torch_npu.utils.get_cann_version() == "9.0.0"
+assert "ERR01003 OPS" in ops_error(ErrCode.VALUE)
 
 
 class Tools(TestCase):

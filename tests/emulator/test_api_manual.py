@@ -39,13 +39,15 @@ def expanded_headers():
 
 
 def declared_functions():
-    return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(expanded_headers().values())))
+    """Without those of Std, which the manual gives in a sentence."""
+    texts = (text for header, text in expanded_headers().items() if header != "standard_library")
+    return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(texts)))
 
 
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
-    elsewhere |= {"cube"}
+    elsewhere |= {"buffer_pool", "cube"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}

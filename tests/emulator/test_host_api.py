@@ -55,3 +55,20 @@ def test_torch_is_found_without_a_cuda_toolkit(tmp_path):
     script = f"cmake -B b '-DCMAKE_PREFIX_PATH={torch}/share/cmake' && cmake --build b"
     done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+
+
+def test_floats_of_the_operator_library(tmp_path):
+    (tmp_path / "floats.cpp").write_text("""
+#include <cstdio>
+#include <opdev/fp16_t.h>
+int main() {
+  op::fp16_t third = 1.0 / 3, large = 2048, one = uint16_t{0x3c00};
+  op::bfloat16 coarse(third);
+  large += one;
+  std::printf("%x %x %g %g %g %zu", third.val, coarse.value, float(large + one), large + 1.0f, float(one),
+              sizeof(one) + sizeof(coarse));
+}""")
+    for options in ("", "--npu-arch=dav-2201"):
+        script = f"bisheng {options} -Wall -Werror floats.cpp -lascend_hal -o app && ./app"
+        done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
+        assert done.stdout == "3555 3eab 2048 2049 1 4", done.stderr

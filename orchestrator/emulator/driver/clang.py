@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from .ties import Ties
 from .twins import with_hosts_symbols
 
 _CORE_VERSIONS = {2201: 220, 3510: 310}
@@ -56,6 +57,7 @@ class Clang:
 
     def __init__(self, zig: str, system_includes: list[str], root: str, project_flags: list[str]) -> None:
         self._root = root
+        self._ties = Ties(root)
         self._program = [zig, "clang", f"--target={os.uname().machine}-linux-gnu", "-Qunused-arguments"]
         silenced = [f"-Wno-{name}" for name in _SILENCED]
         # Ours follow the project's, and so override them.
@@ -95,11 +97,19 @@ class Clang:
     def to_ir(self, text: str) -> tuple[str, str]:
         """The IR, not optimised, and the warnings."""
         options = ["-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang", "-disable-llvm-passes"]
-        ir, warnings = _run([*self.command, *options, "-x", "c++-cpp-output", "-", "-o", "-"], text)
+        ir, warnings = self._compile(text, [*options, "-o", "-"])
         return with_hosts_symbols(ir), warnings
 
     def check_syntax(self, text: str) -> None:
-        _run([*self.command, "-fsyntax-only", "-x", "c++-cpp-output", "-"], text)
+        self._compile(text, ["-fsyntax-only"])
+
+    def _compile(self, text: str, options: list[str]) -> tuple[str, str]:
+        while True:
+            try:
+                return _run([*self.command, *options, "-x", "c++-cpp-output", "-"], self._ties.broken(text))
+            except subprocess.CalledProcessError as failure:
+                if not self._ties.note(failure.stderr):
+                    raise
 
     def to_object(self, ir: str, output: str) -> None:
         _run([*self._program, *_CODE_FLAGS, "-w", "-c", "-x", "ir", "-", "-o", output], ir)

@@ -17,8 +17,6 @@ _UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::tiling)(?:::|$)")
 _DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
 _MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")
 _INCOMPLETE_TYPE = re.compile(r".*\bincomplete type '(?:const |class |struct )*((?:ge|gert|fe|AscendC)::\w+)")
-# bisheng's older clang ranks specialisations on a pack of integers where ours finds a tie. CATLASS has such.
-_TIED_PACKS = re.compile(r"ambiguous partial specializations of '([\w:]+)(?s:.*)\[with .* = <[\d, ]*>")
 BUILT_IN = "bisheng's built-in "
 # These come with the compiler, so no header of asc-devkit declares them.
 _BUILT_IN_NAME = re.compile(r"__cce_\w+|__tf__|(?:QuantMode|Order|addr_cal_mode|cache_line|dcci_dst|pad)_t")
@@ -70,8 +68,6 @@ def missing_api(error: str, root: Path) -> str | None:
         return declared[1]
     if header := _MISSING_HEADER.match(error):
         return f"the header {header[1]}" if _is_vendors_header(header[1]) else None
-    if tied := _TIED_PACKS.match(error):
-        return f"bisheng's choice among the specialisations of {tied[1]}"
     if call := _NO_OVERLOAD.match(error):
         return _missing_overload(call["name"] or call["declared"], error, root)
     if call := _TOO_MANY.match(error):

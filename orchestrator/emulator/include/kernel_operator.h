@@ -4,6 +4,7 @@
 #include "ascendc/allocator.h"
 #include "ascendc/arithmetic.h"
 #include "ascendc/atomic.h"
+#include "ascendc/buffer_pool.h"
 #include "ascendc/cast.h"
 #include "ascendc/compare.h"
 #include "ascendc/copy.h"

@@ -5,10 +5,10 @@
 set(layout "${CMAKE_BINARY_DIR}/layout")
 file(MAKE_DIRECTORY "${layout}/asc" "${layout}/ascendc" "${layout}/bin" "${layout}/ccec_compiler" "${layout}/lib64"
      "${layout}/tikcpp/samples")
-foreach(name IN ITEMS acl_mdl acl_op_compiler acl_op_executor acl_rt acl_rtc ascend_dump ascendalog ascendc_runtime ascendcl
-                      c_sec error_manager exe_graph ge_common_base graph graph_base hccl metadef mmpa ms_tools_ext
-                      msprofiler nnopbase opapi platform profapi register rt2_registry runtime slog tiling_api
-                      unified_dlog)
+foreach(name IN ITEMS acl_mdl acl_op_compiler acl_op_executor acl_rt acl_rtc ascend_dump ascend_hal ascendalog
+                      ascendc_runtime ascendcl c_sec error_manager exe_graph ge_common_base graph graph_base hccl hcomm
+                      metadef mmpa ms_tools_ext msprofiler nnopbase opapi platform profapi register rt2_registry runtime
+                      slog tiling_api unified_dlog)
   file(CREATE_LINK libascend_emulator.so "${layout}/lib64/lib${name}.so" SYMBOLIC)
 endforeach()
 # The vendor's archives, which projects name by their paths. A linker script may stand where an archive does.

@@ -66,19 +66,9 @@ def test_errors(tmp_path, source, is_kernel):
     assert found == {number: line.partition("  // ")[2] or None for number, line in lines}
 
 
-TIED = """\
-template <typename T, T... Ns> struct S {};
-template <typename Q, typename T, size_t N> struct M;
-template <typename T, size_t... Ns> struct M<S<T, Ns...>, T, 0> {};
-template <typename T, size_t N, size_t... Ns> struct M<S<T, Ns...>, T, N> {};
-__global__ __aicore__ void kernel() { M<S<size_t, 1>, size_t, 0> tied; }
-"""
-
-
 @pytest.mark.parametrize(
     ("source", "gap"),
     [
-        (TIED, "bisheng's choice among the specialisations of M"),
         ("__global__ __aicore__ void kernel() { QuantMode_t::NoQuant; }", "bisheng's built-in QuantMode_t"),
         ("__global__ __aicore__ void kernel() { set_mask_norm(); }", "bisheng's built-in set_mask_norm"),
     ],

@@ -4,27 +4,9 @@
 #include <cstdint>
 #include <cstdio>
 
-#include "ascendc/library_formats.h"
+#include "ascendc/shape_info.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
-
-namespace AscendC {
-
-struct ShapeInfo {
-  static constexpr int kMostDimensions = 8;
-
-  ShapeInfo() = default;
-  ShapeInfo(uint8_t rank, const uint32_t* sizes, DataFormat format = DataFormat::ND)
-      : shapeDim(rank), dataFormat(format) {
-    for (int i = 0; i < rank && i < kMostDimensions; ++i) shape[i] = sizes[i];
-  }
-
-  uint8_t shapeDim = 0;
-  uint32_t shape[kMostDimensions] = {};
-  DataFormat dataFormat = DataFormat::ND;
-};
-
-}  // namespace AscendC
 
 namespace ascemu {
 

@@ -19,14 +19,19 @@ struct int4b_t {
 
 namespace ascemu {
 
+// Tensors count the 4-bit floats one by one too, although their type holds a pair.
+template <typename T>
+inline constexpr bool kHasFourBits =
+    TypeOf<T>() == DType::kInt4 || TypeOf<T>() == DType::kFloat4E2M1 || TypeOf<T>() == DType::kFloat4E1M2;
+
 template <typename T>
 constexpr uint64_t BytesOfElements(uint64_t elements) {
-  return TypeOf<T>() == DType::kInt4 ? elements / 2 : elements * sizeof(T);
+  return kHasFourBits<T> ? elements / 2 : elements * sizeof(T);
 }
 
 template <typename T>
 constexpr uint64_t ElementsOfBytes(uint64_t bytes) {
-  return TypeOf<T>() == DType::kInt4 ? bytes * 2 : bytes / sizeof(T);
+  return kHasFourBits<T> ? bytes * 2 : bytes / sizeof(T);
 }
 
 }  // namespace ascemu

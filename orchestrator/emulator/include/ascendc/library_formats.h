@@ -8,8 +8,6 @@
 
 namespace AscendC {
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
-
 struct TransDataConfig {
   DataFormat srcFormat;
   DataFormat dstFormat;

@@ -128,11 +128,11 @@ class Mutex {
 
 // The compiler's own spellings.
 
-inline void set_flag(pipe_t source, pipe_t destination, event_t id, ASCEMU_SITE) {
+inline void set_flag(pipe_t source, pipe_t destination, int32_t id, ASCEMU_SITE) {
   ascemu::RaiseFlag({"set_flag", site}, AscendC::HardEvent{ascemu::EventBetween(source, destination)}, id);
 }
 
-inline void wait_flag(pipe_t source, pipe_t destination, event_t id, ASCEMU_SITE) {
+inline void wait_flag(pipe_t source, pipe_t destination, int32_t id, ASCEMU_SITE) {
   ascemu::AwaitFlag({"wait_flag", site}, AscendC::HardEvent{ascemu::EventBetween(source, destination)}, id);
 }
 

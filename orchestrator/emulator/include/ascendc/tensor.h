@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ascendc/int4.h"
+#include "ascendc/shape_info.h"
 #include "emulator/abi.h"
 
 namespace AscendC {
@@ -22,11 +23,24 @@ enum class TPosition : uint8_t {
   VECOUT,
   VECCALC,
   LCM = VECCALC,
-  TSCM = 13,
+  SPM,
+  SHM = SPM,
+  TSCM,
   C2PIPE2GM,
-  MAX = 16
+  C2PIPE2LOCAL,
+  MAX
 };
 using QuePosition = TPosition;
+using TBufHandle = uint8_t*;
+using TTagType = int32_t;
+
+// Where a LocalTensor lies. Some libraries fill this in by hand.
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint32_t bufferAddr = 0;
+  TBufHandle bufferHandle = nullptr;
+  uint8_t logicPos = 0;
+};
 
 }  // namespace AscendC
 
@@ -41,6 +55,7 @@ constexpr Space SpaceOf(AscendC::TPosition position) {
     case TPosition::A1:
     case TPosition::B1:
     case TPosition::C1:
+    case TPosition::SHM:
     case TPosition::TSCM:
       return Space::kL1;
     case TPosition::A2:
@@ -59,6 +74,11 @@ constexpr Space SpaceOf(AscendC::TPosition position) {
 }
 
 Local PlaceBuffer(const Call& call, Space space, int64_t address, int64_t bytes);
+// TPosition::MAX stands for the usual position of the view's space.
+AscendC::TBuffAddr AddressOf(const Local& view, AscendC::TPosition position);
+// Brings the view up to date. A tensor that was moved by hand has the whole space as its buffer.
+const Local& FollowAddress(const AscendC::TBuffAddr& address, Local& view);
+AscendC::TTagType& UserTag(const Call& call, const Local& tensor);
 
 const void* ReadElement(const Call& call, const Local& tensor, int64_t index);
 void* WriteElement(const Call& call, const Local& tensor, int64_t index);
@@ -80,6 +100,46 @@ T LoadUnaligned(const void* address) {
   return value;
 }
 
+class ShapedTensor {
+ public:
+  void SetShapeInfo(const AscendC::ShapeInfo& shape) { shapeInfo_ = shape; }
+  AscendC::ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+
+  AscendC::ShapeInfo shapeInfo_;
+};
+
+// What a LocalTensor is apart from its type.
+class PlacedTensor : public ShapedTensor {
+ public:
+  void SetAddr(const AscendC::TBuffAddr& address) { address_ = address; }
+  int32_t GetPosition() const { return address_.logicPos; }
+  AscendC::TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+  uint32_t GetLength() const { return address_.dataLen; }
+  void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+  void SetUserTag(AscendC::TTagType tag, ASCEMU_SITE) { UserTag({"SetUserTag", site}, view()) = tag; }
+  AscendC::TTagType GetUserTag(ASCEMU_SITE) const { return UserTag({"GetUserTag", site}, view()); }
+
+  const Local& view() const { return FollowAddress(address_, view_); }
+
+  AscendC::TBuffAddr address_;
+
+ protected:
+  PlacedTensor(const Local& view, const AscendC::TBuffAddr& address, DType type, uint32_t element_bytes)
+      : address_(address), view_(view) {
+    view_.type = type;
+    view_.element_bytes = element_bytes;
+  }
+
+  void Skip(uint32_t bytes) {
+    view_.address = view().address + bytes;
+    address_.bufferAddr += bytes;
+    address_.dataLen -= bytes;
+  }
+
+ private:
+  mutable Local view_;
+};
+
 }  // namespace ascemu
 
 namespace AscendC {
@@ -93,31 +153,31 @@ enum class CacheMode : uint8_t {
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 
 template <typename T>
-class LocalTensor {
+class LocalTensor : public ascemu::PlacedTensor {
  public:
   using PrimType = T;
 
-  LocalTensor() : LocalTensor(ascemu::Local{}) {}
+  LocalTensor() : LocalTensor(ascemu::Local{}, TBuffAddr{}) {}
 
-  explicit LocalTensor(const ascemu::Local& view) : view_(view) {
-    view_.type = ascemu::TypeOf<T>();
-    view_.element_bytes = sizeof(T);
-  }
+  explicit LocalTensor(const ascemu::Local& view, TPosition position = TPosition::MAX)
+      : LocalTensor(view, ascemu::AddressOf(view, position)) {}
+
+  LocalTensor(const ascemu::Local& view, const TBuffAddr& address)
+      : PlacedTensor(view, address, ascemu::TypeOf<T>(), sizeof(T)) {}
 
   LocalTensor(TPosition position, uint32_t address, uint32_t elements, ASCEMU_SITE)
       : LocalTensor(ascemu::PlaceBuffer({"LocalTensor", site}, ascemu::SpaceOf(position), address,
-                                        ascemu::BytesOfElements<T>(elements))) {}
+                                        ascemu::BytesOfElements<T>(elements)),
+                    position) {}
 
   template <typename Address, std::enable_if_t<std::is_integral_v<Address>, int> = 0>
-  explicit LocalTensor(Address) {
+  explicit LocalTensor(Address) : LocalTensor() {
     ASCEMU_LACKS_FORM(Address, "LocalTensor from an address alone");
   }
 
   LocalTensor operator[](uint32_t offset) const {
-    const auto skipped = static_cast<uint32_t>(ascemu::BytesOfElements<T>(offset));
     LocalTensor rest = *this;
-    rest.view_.address += skipped;
-    rest.view_.bytes -= skipped;
+    rest.Skip(ascemu::BytesOfElements<T>(offset));
     return rest;
   }
 
@@ -129,55 +189,61 @@ class LocalTensor {
 
   T GetValue(uint32_t index, ASCEMU_SITE) const {
     ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view_, index));
+    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view(), index));
   }
 
   template <typename S>
   void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
     ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view_, index)) = static_cast<T>(value);
+    *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view(), index)) = static_cast<T>(value);
   }
 
   __ubuf__ T& operator()(ascemu::Index index) const {
     ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    return *(__ubuf__ T*)ascemu::ReferToElement({"operator()", index.where}, view_, index.value);
+    return *(__ubuf__ T*)ascemu::ReferToElement({"operator()", index.where}, view(), index.value);
   }
 
   template <typename U>
   LocalTensor<U> ReinterpretCast() const {
-    return LocalTensor<U>(view_);
+    return LocalTensor<U>(view(), address_);
   }
 
   uint64_t GetPhyAddr(uint32_t offset = 0, ASCEMU_SITE) const {
-    return ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view_);
+    return ascemu::LocalRawPointer({"GetPhyAddr", site}, (*this)[offset].view());
   }
 
-  uint32_t GetSize() const { return ascemu::ElementsOfBytes<T>(view_.bytes); }
-  void SetSize(uint32_t elements) { view_.bytes = ascemu::BytesOfElements<T>(elements); }
-  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
+  uint32_t GetSize() const { return ascemu::ElementsOfBytes<T>(address_.dataLen); }
+  void SetSize(uint32_t elements) { address_.dataLen = ascemu::BytesOfElements<T>(elements); }
 
-  const ascemu::Local& view() const { return view_; }
+  // The position may be given afterwards, in address_.
+  void InitBuffer(uint32_t address, uint32_t elements) {
+    address_.bufferAddr = address;
+    SetSize(elements);
+    if (address_.logicPos == 0) address_.logicPos = static_cast<uint8_t>(TPosition::VECCALC);
+  }
 
- private:
-  ascemu::Local view_;
+  template <typename S>
+  void SetAddrWithOffset(const LocalTensor<S>& source, uint32_t offset) {
+    *this = source[offset].template ReinterpretCast<T>();
+  }
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public ascemu::ShapedTensor {
  public:
   using PrimType = T;
 
   // The size is only the caller's promise: accesses are checked against the real allocation.
   void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
-    data_ = reinterpret_cast<uintptr_t>(buffer);
-    elements_ = elements;
+    address_ = buffer;
+    bufferSize_ = elements;
     if (bypasses_l2_) ascemu::BypassL2(view(), static_cast<int>(CacheRwMode::RW));
   }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest;
-    rest.data_ = data_ + ascemu::BytesOfElements<T>(offset);
-    rest.elements_ = elements_ > offset ? elements_ - offset : 0;
+    rest.address_ = GetPhyAddr(offset);
+    rest.bufferSize_ = bufferSize_ > offset ? bufferSize_ - offset : 0;
     return rest;
   }
 
@@ -198,15 +264,16 @@ class GlobalTensor {
 
   const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
   __gm__ T* GetPhyAddr(uint64_t offset) const {
-    return reinterpret_cast<__gm__ T*>(data_ + ascemu::BytesOfElements<T>(offset));
+    return reinterpret_cast<__gm__ T*>(number() + ascemu::BytesOfElements<T>(offset));
   }
-  uint64_t GetSize() const { return elements_; }
+  void SetAddr(uint64_t offset) { address_ = GetPhyAddr(offset); }
+  uint64_t GetSize() const { return bufferSize_; }
 
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> same;
-    same.SetGlobalBuffer(reinterpret_cast<__gm__ U*>(data_),
-                         ascemu::ElementsOfBytes<U>(ascemu::BytesOfElements<T>(elements_)));
+    same.SetGlobalBuffer(reinterpret_cast<__gm__ U*>(number()),
+                         ascemu::ElementsOfBytes<U>(ascemu::BytesOfElements<T>(bufferSize_)));
     return same;
   }
 
@@ -217,11 +284,16 @@ class GlobalTensor {
     ascemu::BypassL2(view(), bypasses_l2_ ? static_cast<int>(mode) : 0);
   }
 
-  ascemu::Global view() const { return {reinterpret_cast<uint8_t*>(data_), ascemu::TypeOf<T>(), sizeof(T)}; }
+  ascemu::Global view() const {
+    return {reinterpret_cast<uint8_t*>(number()), ascemu::TypeOf<T>(), sizeof(T)};
+  }
+
+  __gm__ T* address_ = nullptr;
+  uint64_t bufferSize_ = 0;
 
  private:
-  uintptr_t data_ = 0;
-  uint64_t elements_ = 0;
+  uintptr_t number() const { return reinterpret_cast<uintptr_t>(address_); }
+
   bool bypasses_l2_ = false;
 };
 

@@ -1,10 +1,11 @@
-// Type traits, and the device's small standard library.
+// Type traits.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
-#include "emulator/small_floats.h"
+#include "ascendc/int4.h"
+#include "ascendc/standard_library.h"
 
 namespace AscendC {
 
@@ -22,26 +23,9 @@ constexpr bool SupportType() {
   return (std::is_same_v<T, Supported> || ...);
 }
 
-namespace Std {
-using std::conditional;
-using std::conditional_t;
-using std::enable_if;
-using std::enable_if_t;
-using std::false_type;
-using std::integral_constant;
-using std::is_same;
-using std::is_same_v;
-using std::true_type;
-
 template <typename T>
-constexpr T min(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <typename T>
-constexpr T max(T a, T b) {
-  return a < b ? b : a;
-}
-}  // namespace Std
+struct SizeOfBits {
+  static constexpr uint32_t value = ascemu::BytesOfElements<T>(8);
+};
 
 }  // namespace AscendC

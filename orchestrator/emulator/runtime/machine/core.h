@@ -74,6 +74,7 @@ struct Queue {
   int32_t next_buffer = 0;
   int64_t allocations = 0;
   std::deque<int32_t> queued = {};
+  const Pool* pool = nullptr;
 };
 
 struct Layout {
@@ -82,6 +83,10 @@ struct Layout {
   std::array<uint32_t, kSpaceCount> used_bytes = {};
   std::vector<QueueBuffer> buffers;
   std::vector<Queue> queues;
+  // Of the buffers, those that count against a TBufPool and not the TPipe.
+  int32_t pooled_buffers = 0;
+  // By space and by the start of the buffer.
+  std::map<std::pair<Space, uint32_t>, AscendC::TTagType> user_tags = {};
 };
 
 struct AtomicMode {
@@ -145,6 +150,8 @@ struct Core {
   Counters& counters;
   PipeOrder order;
   Layout layout = {};
+  // Unlike the layout's, it outlasts Destroy.
+  AscendC::TPipe* last_pipe = nullptr;
   Callers* callers = &Callers::None();
   ScalarWork scalar_work = {};
   Pointers pointers = {};

@@ -32,6 +32,13 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
           Severity::kUnsupported);
   }
   const int64_t begin = tensor.address + offset;
+  const bool leaves_space = begin < 0 || begin + bytes > static_cast<int64_t>(space.size());
+  if (leaves_space && (tensor.buffer_end == kEndOfSpace || !Overruns(tensor, offset, bytes))) {
+    Fault({"ub_out_of_bounds", call.site,
+           Format("%s %s %s at bytes %ld to %ld of %s, which has %lu.", call.api, verb, role, begin,
+                  begin + bytes, NameOf(tensor.space), space.size()),
+           "Check the offsets at which the kernel lays out this memory, and the size of its tiles."});
+  }
   if (Overruns(tensor, offset, bytes)) {
     const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
     const Finding overrun{"ub_out_of_bounds", call.site,
@@ -40,7 +47,7 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
                           "Check the count, the offset and the strides against the size given to InitBuffer, "
                           "which is in bytes."};
     // The chip knows nothing of buffers, and stops only at the end of the space.
-    if (begin < 0 || begin + bytes > static_cast<int64_t>(space.size())) Fault(overrun);
+    if (leaves_space) Fault(overrun);
     Report(Severity::kError, overrun);
   }
   return Range::Of(space.data() + begin, bytes);

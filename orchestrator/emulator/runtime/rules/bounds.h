@@ -8,6 +8,17 @@
 
 namespace ascemu {
 
+// The end of a buffer that is as large as its space.
+inline constexpr uint32_t kEndOfSpace = 1 << 30;
+
+inline Local WholeSpace(Space space, uint32_t address) {
+  Local view;
+  view.space = space;
+  view.address = address;
+  view.buffer_end = kEndOfSpace;
+  return view;
+}
+
 inline bool Overruns(const Local& tensor, int64_t offset, int64_t bytes) {
   const int64_t begin = tensor.address + offset;
   return begin < tensor.buffer_begin || begin + bytes > tensor.buffer_end;

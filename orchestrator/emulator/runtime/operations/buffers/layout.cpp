@@ -7,6 +7,7 @@
 #include "machine/scheduler.h"
 #include "operations/sync/flags.h"
 #include "report/findings.h"
+#include "rules/bounds.h"
 #include "rules/raised_flags.h"
 #include "support/rounding.h"
 
@@ -83,6 +84,13 @@ Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin
   return view;
 }
 
+// CATLASS asks for more than the Fixpipe buffer has.
+bool IsWholeSpace(const Core& core, Space space, int64_t bytes) {
+  const Chip& chip = core.launch.chip;
+  const int64_t whole = space == Space::kUb ? chip.ub_bytes : chip.BytesOf(space, CoreKind::kCube);
+  return bytes == whole || (space == Space::kFixpipe && bytes > whole);
+}
+
 }  // namespace
 
 void ReleaseReservedUb(uint32_t bytes) { RunningCore()->launch.released_ub_bytes = bytes; }
@@ -96,6 +104,17 @@ int64_t UsableUbBytes(const Core& core) {
 // there.
 Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
   return PlaceWithin(CoreFor(call).memory.Of(space).size(), call, space, begin, bytes);
+}
+
+void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes) {
+  if (!core.launch.chip.is_2201()) return;
+  const Range scratch = Range::Of(core.memory.Of(Space::kUb).data() + kReservedScratchOf2201, bytes);
+  if (IsPoison(scratch)) return;
+  Report(Severity::kWarning,
+         {"ub_reserved_scratch", call.site,
+          Format("%s overwrites bytes %ld to %ld of UB on dav-2201, where the kernel has put data.", call.api,
+                 kReservedScratchOf2201, kReservedScratchOf2201 + bytes),
+          "Keep what must outlast this call within 184 KiB."});
 }
 
 Local ReserveBuffer(const Call& call, Space space, int64_t bytes) {
@@ -118,7 +137,7 @@ void OpenPipe(const Call& call, AscendC::TPipe* pipe) {
   if (PrimesFlags(core) && core.layout.pipe == nullptr) {
     for (int id = 0; id < kPrimedIds; ++id) PrimeFlag(call, kPrimedEvent, id);
   }
-  core.layout.pipe = pipe;
+  core.layout.pipe = core.last_pipe = pipe;
   core.layout.pipe_created_at = call.site;
   ClearLayout(call);
 }
@@ -133,13 +152,18 @@ void ClosePipe(AscendC::TPipe* pipe) {
   Barrier(call, PIPE_ALL);
 }
 
+void ForgetPipe(AscendC::TPipe* pipe) {
+  ClosePipe(pipe);
+  if (Core* core = RunningCore(); core != nullptr && core->last_pipe == pipe) core->last_pipe = nullptr;
+}
+
 void ResetPipe(const Call& call) {
   ClearLayout(call);
   ResetRegisters(call);
 }
 
 AscendC::TPipe* CurrentPipe(const Call& call) {
-  AscendC::TPipe* pipe = CoreFor(call).layout.pipe;
+  AscendC::TPipe* pipe = CoreFor(call).last_pipe;
   if (pipe == nullptr) {
     Fault({"queue_misuse", call.site, Format("%s was called while no TPipe exists.", call.api),
            "Create one TPipe at the start of the kernel."});
@@ -148,7 +172,25 @@ AscendC::TPipe* CurrentPipe(const Call& call) {
 }
 
 Local CreateScratch(const Call& call, Space space, int64_t bytes) {
-  return ReserveBuffer(call, space, bytes);
+  Core& core = CoreFor(call);
+  uint32_t& used = core.layout.used_bytes[static_cast<int>(space)];
+  if (used > 0 || !IsWholeSpace(core, space, bytes)) return ReserveBuffer(call, space, bytes);
+  // Such a kernel lays the space out itself, so only its accesses say how much it uses.
+  Local view = WholeSpace(space, 0);
+  view.bytes = used = bytes;
+  return view;
+}
+
+Local RestOfUb(const Call& call) {
+  const Core& core = CoreFor(call);
+  constexpr int64_t kMessageBytes = 128;
+  const Chip& chip = core.launch.chip;
+  const int64_t end = chip.is_2201() ? chip.ub_bytes - kMessageBytes : chip.ub_bytes;
+  Local rest = WholeSpace(Space::kUb, core.layout.used_bytes[static_cast<int>(Space::kUb)]);
+  rest.buffer_begin = rest.address;
+  rest.buffer_end = std::max<int64_t>(end, rest.address);
+  rest.bytes = rest.buffer_end - rest.buffer_begin;
+  return rest;
 }
 
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes) {

@@ -10,6 +10,9 @@ namespace ascemu {
 // What the vendor promises to this kernel. The chip may have more.
 int64_t UsableUbBytes(const Core& core);
 
+// For a call that uses the first `bytes` of the scratch at the end of UB.
+void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes);
+
 // The next `bytes` of the space, rounded up to whole blocks. Faults when the chip has no more.
 Local ReserveBuffer(const Call& call, Space space, int64_t bytes);
 

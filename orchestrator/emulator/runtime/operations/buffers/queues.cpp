@@ -48,24 +48,42 @@ QueueBuffer* NextFreeBuffer(Layout& layout, const Queue& queue) {
   return nullptr;
 }
 
-}  // namespace
-
-int32_t CreateQueue(const Call& call, Space space, Route route, int32_t depth, int64_t buffers,
-                    int64_t bytes) {
-  Core& core = CoreFor(call);
-  Layout& layout = core.layout;
+// `place` gives each buffer in turn.
+template <typename Place>
+int32_t AddQueue(const Call& call, const Pool* pool, Route route, int32_t depth, int64_t buffers,
+                 Place place) {
+  Layout& layout = CoreFor(call).layout;
   const auto first = static_cast<int32_t>(layout.buffers.size());
-  if (buffers < 1 || first + buffers > kMostBuffers) {
+  const int32_t taken = pool == nullptr ? first - layout.pooled_buffers : 0;
+  if (buffers < 1 || taken + buffers > kMostBuffers) {
     Misuse(call, Format("a queue cannot have %ld buffers; a kernel has %ld in all.", buffers, kMostBuffers),
            "The arguments are the queue, the number of buffers (2 to double-buffer) and the bytes of each.");
   }
   for (int32_t i = 0; i < buffers; ++i) {
-    Local view = ReserveBuffer(call, space, bytes);
+    Local view = place();
     view.queue_buffer = first + i;
     layout.buffers.push_back({view});
   }
+  if (pool != nullptr) layout.pooled_buffers += buffers;
   layout.queues.push_back({call, route, depth, first, static_cast<int32_t>(buffers)});
+  layout.queues.back().pool = pool;
   return static_cast<int32_t>(layout.queues.size()) - 1;
+}
+
+}  // namespace
+
+int32_t CreateQueue(const Call& call, Space space, Route route, int32_t depth, int64_t buffers,
+                    int64_t bytes) {
+  return AddQueue(call, nullptr, route, depth, buffers, [&] { return ReserveBuffer(call, space, bytes); });
+}
+
+int32_t CreateQueue(const Call& call, Pool& pool, Route route, int32_t depth, int64_t buffers,
+                    int64_t bytes) {
+  return AddQueue(call, &pool, route, depth, buffers, [&] { return TakeFromPool(call, pool, bytes); });
+}
+
+int32_t CreateQueue(const Call& call, const Local* buffers, int64_t count, Route route, int32_t depth) {
+  return AddQueue(call, nullptr, route, depth, count, [&] { return *buffers++; });
 }
 
 Local AllocateFromQueue(const Call& call, int32_t id) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "machine/chip.h"
+#include "operations/buffers/layout.h"
 #include "operations/vector/elements.h"
 #include "operations/vector/lanes.h"
 #include "report/findings.h"
@@ -161,6 +162,11 @@ void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Ope
   if (!bits_in_register) instruction.RequireAligned(choices, "selMask");
   instruction.RequireAligned(src0.tensor, "src0");
   if (second.is_tensor) instruction.RequireAligned(second.operand.tensor, "src1");
+
+  // The vendor passes the scalar, or the address of the bits, to the instruction through 32 lanes there.
+  if (!reuses_bits && bits != nullptr && src1 != nullptr) {
+    WarnOfDataInScratch(call, instruction.core, 32 * (second.is_tensor ? sizeof(uint32_t) : size));
+  }
 
   Elements chosen(1), a(size), b(size), result(size);
   for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
