@@ -8,6 +8,7 @@
 #include "machine/chip.h"
 #include "machine/device_memory.h"
 #include "operations/copy/paths.h"
+#include "operations/copy/transfer.h"
 #include "report/findings.h"
 #include "rules/parameters.h"
 #include "support/dtypes.h"
@@ -140,6 +141,20 @@ void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t byt
   }
 }
 
+// The rules take such a tile at once, however short its chunks are.
+void CopyTile(Instruction& instruction, const Local& dst, const Global& src, const Shape& shape) {
+  const int64_t from_step = shape.bytes + shape.source_gap;
+  const int64_t to_step = shape.bytes + shape.destination_gap;
+  Transfer transfer(instruction, dst, src);
+  transfer.Reads({0, shape.bytes, shape.chunks, from_step});
+  transfer.Writes({0, shape.bytes, shape.chunks, to_step});
+  transfer.Perform([&](const uint8_t* from, uint8_t* to, Cargo) {
+    for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
+      std::memcpy(to + chunk * to_step, from + chunk * from_step, shape.bytes);
+    }
+  });
+}
+
 // The chunks follow each other, and only the last is padded.
 void CopyCompactly(Instruction& instruction, const Local& dst, const Global& src, const Shape& shape,
                    const Padding& padding) {
@@ -211,6 +226,7 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   ReachAcross(instruction, path);
   instruction.RequireAligned(dst, "dst");
   RequireWholeElementsInGm(call, chunks, src);
+  if (path.to == Space::kL1 && !CountsBytes(chunks)) return CopyTile(instruction, dst, src, shape);
   ++instruction.core.counters.copies_in;
   if (chunks.form == Chunks::Form::kCompact) return CopyCompactly(instruction, dst, src, shape, padding);
   RequirePossiblePadding(call, padding, dst.element_bytes);
@@ -222,10 +238,7 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   }
   for (int64_t chunk = 0; chunk < shape.chunks; ++chunk) {
     const int64_t start = chunk * (padded + shape.destination_gap);
-    const int64_t offset = chunk * (shape.bytes + shape.source_gap);
-    // No scalar can read L1, so nothing there is polled.
-    const uint8_t* from = path.to == Space::kL1 ? instruction.ReadRows(src, offset, {1, shape.bytes, 0})
-                                                : instruction.Read(src, offset, shape.bytes);
+    const uint8_t* from = instruction.Read(src, chunk * (shape.bytes + shape.source_gap), shape.bytes);
     std::memcpy(instruction.Write(dst, "dst", start + left, shape.bytes), from, shape.bytes);
     Pad(instruction, dst, start, left, padding, from);
     Pad(instruction, dst, start + left + shape.bytes, padded - left - shape.bytes, padding, from);
