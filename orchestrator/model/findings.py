@@ -9,6 +9,7 @@ Severity = Literal["error", "warning"]
 ErrorSource = Literal["kernel", "ref", "infra"]
 
 WARNING_KINDS = (
+    "accumulation_unordered",
     "address_space_dropped",
     "approximate_instruction",
     "background_thread",
@@ -18,6 +19,7 @@ WARNING_KINDS = (
     "config_unfit",
     "constraint_not_run",
     "double_in_kernel",
+    "fractal_mismatch",
     "gm_overrun_in_padding",
     "graph_capture",
     "grid_grows_with_input",
@@ -38,6 +40,7 @@ WARNING_KINDS = (
     "scalar_bf16_cast",
     "scalar_half_arithmetic",
     "setting_misspelt",
+    "stale_padding",
     "stream_race",
     "strides_ignored",
     "torch_compute",

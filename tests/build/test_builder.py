@@ -114,7 +114,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
 @pytest.mark.parametrize(
     ("code", "name"),
     [
-        ("AscendC::Mmad(a, a, a, {});", "AscendC::Mmad"),
+        ("AscendC::Conv2D(a, a, a, {});", "AscendC::Conv2D"),
         ("AscendC::TBuf<AscendC::TPosition::SPM> buffer;", "TPosition::SPM"),
         ("AscendC::MicroAPI::RegTensor<float> r;", "AscendC::MicroAPI"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),

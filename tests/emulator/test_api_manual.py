@@ -47,7 +47,7 @@ def declared_functions():
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
-    elsewhere |= {"buffer_pool", "cube"}
+    elsewhere |= {"buffer_pool", "cube", "cube_registers"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}

@@ -24,7 +24,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
         ("struct Plan { PadTiling pad; };", "PadTiling"),
         ("int f(SoftMaxTiling plan) { return plan.splitM; }", "AscendC::tiling::SoftMaxTiling::splitM"),
-        ("void f() { AscendC::Mmad(); }", "AscendC::Mmad"),
+        ("void f() { AscendC::Conv2D(); }", "AscendC::Conv2D"),
         ("void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }", "KERNEL_TYPE_MIX_AIC_1_2"),
     ],
 )
@@ -49,7 +49,7 @@ def test_other_arch(tmp_path):
     [
         ("__global__ __mix__(0, 1) void k() {}", 0),
         ("__global__ __cubee__ void k() {}", 1),
-        ("void f() { AscendC::Mmadd(); }", 1),
+        ("void f() { AscendC::Conv2DD(); }", 1),
     ],
 )
 def test_anything_else_is_the_commands_own_status(tmp_path, code, status):

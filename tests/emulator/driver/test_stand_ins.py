@@ -36,11 +36,11 @@ def test_kernel_beside_them_runs(kernel):
     assert (outcome.findings, outcome.tensors[0][0].item()) == ([], 7)
 
 
-@pytest.mark.parametrize("mistake", ["Ad(x, x, x, 8);", "Add(x, x, 8);", "Scatter(x); Mmad();"])
+@pytest.mark.parametrize("mistake", ["Ad(x, x, x, 8);", "Add(x, x, 8);", "Scatter(x); Conv2D();"])
 def test_mistake_beside_a_gap_is_still_the_projects(tmp_path, mistake):
     (tmp_path / "k.asc").write_text(
         '#include "kernel_operator.h"\nusing namespace AscendC;\n'
-        "__global__ __aicore__ void mm() { Mmad(); }\n"
+        "__global__ __aicore__ void mm() { Conv2D(); }\n"
         "__global__ __aicore__ void k() { LocalTensor<float> x;\n" + mistake.replace("; ", ";\n") + " }\n"
     )
     done = execute_command(["bisheng", "--npu-arch=dav-2201", "-c", f"{tmp_path}/k.asc", "-o", "/dev/null"])
@@ -59,8 +59,8 @@ target_link_libraries(main kernels ascendcl)
     "vector.cpp": '#include "kernel_operator.h"\nextern "C" __global__ __aicore__ void add(GM_ADDR x) {}\n',
     "cube.cpp": """#include "kernel_operator.h"
 #include "lib/hccl/hccl.h"
-extern "C" __global__ __aicore__ void mm(GM_ADDR x) { AscendC::Mmad(); }
-int Plan(int m) { return m * sizeof(AscendC::MmadParams); }
+extern "C" __global__ __aicore__ void mm(GM_ADDR x) { AscendC::Conv2D(); }
+int Plan(int m) { return m * sizeof(AscendC::Conv2dParams); }
 """,
     "main.cpp": """#include "aclrtlaunch_add.h"
 #include "aclrtlaunch_mm.h"
@@ -90,5 +90,5 @@ def test_static_library_with_launch_headers(tmp_path, monkeypatch):
     assert (tmp_path / "b/main").stat().st_mtime_ns == built_at
     unlaunched = execute_command(["b/main", "neither"])
     assert (unlaunched.exit_code, {each.kind for each in unlaunched.findings}) == (0, {"code_unchecked"})
-    assert run("b/main", "launch") == (3, [("The emulator lacks AscendC::Mmad.", 3)])
-    assert run("b/main", "call") == (3, [("The emulator lacks AscendC::MmadParams.", 4)])
+    assert run("b/main", "launch") == (3, [("The emulator lacks AscendC::Conv2D.", 3)])
+    assert run("b/main", "call") == (3, [("The emulator lacks AscendC::Conv2dParams.", 4)])

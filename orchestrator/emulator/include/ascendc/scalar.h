@@ -42,6 +42,11 @@ inline int64_t CountBitsCntSameAsSignBit(int64_t word) {
 inline float Cast(const bfloat16_t& value) { return value; }
 inline bfloat16_t Cast(const float& value) { return value; }
 
+template <typename From, typename To = float, ascemu::DType = From::kEmulatedType>
+To Cast(From value) {
+  return static_cast<float>(value);
+}
+
 template <typename From, typename To, RoundMode mode>
 To Cast(From value) {
   return ScalarCast<From, To, mode>(value);

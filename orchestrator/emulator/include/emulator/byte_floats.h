@@ -7,9 +7,14 @@
 
 namespace ascemu {
 
+// Of two 4-bit values, it takes the first.
+float ValueOfByteFloat(DType type, uint8_t bits);
+
 template <DType type>
 struct ByteFloat {
   static constexpr DType kEmulatedType = type;
+
+  explicit operator float() const { return ValueOfByteFloat(type, bits); }
 
   uint8_t bits;
 };

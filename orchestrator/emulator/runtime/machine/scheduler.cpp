@@ -8,6 +8,7 @@
 
 #include "machine/event.h"
 #include "machine/fiber.h"
+#include "operations/cube/unit_flags.h"
 #include "report/findings.h"
 #include "rules/modes.h"
 #include "rules/raised_flags.h"
@@ -60,6 +61,7 @@ void RunCurrentCore() {
   ReportRaisedFlags(core);
   ReportQueuedTensors(core);
   ReportModesLeftOn(core);
+  ReportUnitFlagsLeft(core);
   core.narrow_rows.JudgeAll();
   scalar_cache::EndBlock(core);
   launch.most_core_ranges =

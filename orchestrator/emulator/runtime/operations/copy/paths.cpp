@@ -53,8 +53,9 @@ void ReachAcross(Instruction& instruction, const Path& path, int vector_core) {
   const Core& core = instruction.core;
   if (path.to == Space::kGm || KindWith(path.to) == core.kind) return;
   const Group& group = core.group;
-  const bool exists =
-      core.kind == CoreKind::kVector ? group.cube != nullptr : vector_core < 2 && group.vectors[1] != nullptr;
+  const bool exists = core.kind == CoreKind::kVector
+                          ? group.cube != nullptr
+                          : vector_core < 2 && group.vectors[vector_core] != nullptr;
   if (!exists) {
     Fault({"wrong_memory", instruction.call.site,
            Format("%s writes to the %s of a core that this kernel does not have.", instruction.call.api,

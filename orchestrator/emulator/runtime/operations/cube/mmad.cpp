@@ -1,0 +1,132 @@
+// Mmad. It computes whole fractals of C, from whatever the padding of A and B holds, and only `k` terms of
+// each sum.
+
+#include "ascendc/cube/mmad.h"
+
+#include <cfloat>
+#include <cstring>
+
+#include "ascendc/cube/raw_views.h"
+#include "machine/chip.h"
+#include "operations/core_kinds.h"
+#include "operations/cube/product_rules.h"
+#include "operations/cube/quantisation.h"
+#include "operations/cube/unit_flags.h"
+#include "support/dtypes.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+using Start = MatrixProduct::Start;
+
+// B is always like this, and so is A on dav-3510.
+Fractals PiecesFirst(DType type, int64_t lines, int64_t k) {
+  const int64_t width = kBlockBytes * 8 / (type == DType::kInt4 ? 4 : BitsOf(type));
+  const int64_t padded = RoundUp(lines, kFractalSide);
+  return {type, width, padded, DivideUp(k, width), kFractalBytes, padded * kBlockBytes};
+}
+
+Fractals LayoutOfA(DType type, const MatrixProduct& product) {
+  Fractals a = PiecesFirst(type, product.m, product.k);
+  if (product.is_in_library) return a;
+  if (product.m == 1 && product.reads_one_row_flat) {
+    a.lines = 1;
+    a.piece_stride = kBlockBytes;
+  } else if (CurrentChip().is_2201()) {
+    a.group_stride =
+        RoundUp(a.pieces, type == DType::kFloat && product.aligns_k_to_16 ? 2 : 1) * kFractalBytes;
+    a.piece_stride = kFractalBytes;
+  }
+  return a;
+}
+
+std::vector<UndefinedPart> TakeUndefined(Core& core) { return std::exchange(core.undefined_reads, {}); }
+
+// Reads and unpacks A and B, and finds their undefined lines.
+void ReadFactors(Instruction& instruction, const Local& a, const Local& b, const MatrixProduct& product,
+                 Factors& factors, UndefinedLines& rows, UndefinedLines& columns) {
+  const Fractals left = LayoutOfA(a.type, product);
+  const Fractals right = PiecesFirst(b.type, product.n, product.k);
+  const uint8_t* a_data = instruction.Read(a, "A", 0, left.bytes());
+  const std::vector<UndefinedPart> undefined_in_a = TakeUndefined(instruction.core);
+  const uint8_t* b_data = instruction.Read(b, "B", 0, right.bytes());
+  factors.Unpack(left, a_data, right, b_data);
+  instruction.CountWork(DivideUp(product.m, kFractalSide) * (right.lines / kFractalSide) * left.pieces);
+
+  // Any integer times zero is zero, but an undefined float may be a NaN.
+  const bool is_float = !IsIn(a.type, types::kI8 | types::kI4);
+  rows.AddTerms(left, undefined_in_a, [&](int64_t index) {
+    return index < product.k && (is_float || !factors.IsZeroInB(index, product.n));
+  });
+  columns.AddTerms(right, TakeUndefined(instruction.core), [&](int64_t index) {
+    return index < product.k && (is_float || !factors.IsZeroInA(index, product.m));
+  });
+  if (left.lines == 1 && !rows.empty()) CheckFlatRow(instruction, left, a_data);
+  CheckPaddingOfK(instruction.call, product, left, factors, rows, columns);
+}
+
+void Multiply(Instruction& instruction, const Local& c, const Local& a, const Local& b,
+              const MatrixProduct& product, int64_t c_bytes) {
+  Core& core = instruction.core;
+  // Its buffers are kept from call to call, and no other core runs in between.
+  thread_local Factors factors;
+  UndefinedLines rows;
+  UndefinedLines columns;
+  ReadFactors(instruction, a, b, product, factors, rows, columns);
+  if (a.type == DType::kFloat && (core.control_register & kProductsUseHf32) != 0) {
+    factors.RoundToHf32(CurrentChip().is_2201() ? 11 : 10, (core.control_register & kHf32TiesAway) != 0);
+  }
+
+  const int64_t band_rows = RoundUp(product.m, kFractalSide);
+  const int64_t band_bytes = band_rows * kResultRowBytes;
+  const uint8_t* bias = nullptr;
+  if (product.start == Start::kBias) {
+    const Local table = product.bias.has_buffer() ? product.bias : ViewOfSpace(Space::kBias, 0);
+    bias = instruction.Read(table, "bias", 0, c_bytes / band_rows);
+    columns.AddBias(TakeUndefined(core));
+  }
+  instruction.UseUnitFlag(product.unit_flag != 0);
+  if (product.start == Start::kAccumulator) {
+    instruction.Read(c, "C", 0, c_bytes);
+    CheckAccumulation(instruction, c, product);
+  }
+  uint8_t* const sums = instruction.Write(c, "C", 0, c_bytes);
+  if (product.start == Start::kZero) std::memset(sums, 0, c_bytes);
+  for (int64_t at = 0; bias != nullptr && at < c_bytes; at += kResultRowBytes) {
+    std::memcpy(sums + at, bias + at / band_bytes * kResultRowBytes, kResultRowBytes);
+  }
+  factors.AddProduct(product.k, sums, band_rows);
+  if (c.type == DType::kFloat && (core.control_register & kFloatsOverflowToInfinity) == 0) {
+    Saturate(reinterpret_cast<float*>(sums), c_bytes / kResultBytes, FLT_MAX);
+  }
+
+  MarkUndefinedSums(core.undefined, Range::Of(sums, c_bytes), band_rows, rows, columns);
+  for (int64_t at = 0; factors.rows() == 1 && at < c_bytes; at += band_bytes) {
+    const Range other_rows = Range::Of(sums + at + kResultRowBytes, band_bytes - kResultRowBytes);
+    Poison(other_rows);
+    core.undefined.Mark(other_rows, {instruction.call});
+  }
+}
+
+}  // namespace
+
+void MultiplyMatrices(const Call& call, const Local& c, const Local& a, const Local& b,
+                      const MatrixProduct& product) {
+  if (!RunsOn(CoreKind::kCube, call) || product.m == 0 || product.n == 0 || product.k == 0) return;
+  const int64_t c_bytes =
+      DivideUp(product.m, kFractalSide) * DivideUp(product.n, kFractalSide) * kResultFractalBytes;
+  const std::vector<Range> blocks = {{c.address, c.address + static_cast<uint64_t>(c_bytes)}};
+  AwaitUnitFlags(call, PIPE_M, product.unit_flag, blocks);
+  {
+    Instruction instruction(call, PIPE_M);
+    RequirePossibleProduct(instruction, c, a, b, product);
+    Multiply(instruction, c, a, b, product, c_bytes);
+    CubeUnit& unit = StateOf(instruction.core.cube_unit);
+    unit.tiles.Assign(blocks.front(), {instruction.call, instruction.tick, product.m, product.n});
+    unit.last_product = instruction.tick;
+  }
+  FlipUnitFlags(call, PIPE_M, product.unit_flag, blocks);
+}
+
+}  // namespace ascemu

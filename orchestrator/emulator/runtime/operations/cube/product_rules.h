@@ -1,0 +1,24 @@
+// What an Mmad must not do, beyond the rules of every access.
+#pragma once
+
+#include "ascendc/cube/mmad.h"
+#include "operations/cube/products.h"
+#include "operations/cube/undefined_terms.h"
+#include "operations/instruction.h"
+
+namespace ascemu {
+
+// Faults unless the operands' places and types, and the sizes, are those of an instruction of this chip.
+void RequirePossibleProduct(const Instruction& instruction, const Local& c, const Local& a, const Local& b,
+                            const MatrixProduct& product);
+
+// For a product that adds to what `c` holds, once that has been read.
+void CheckAccumulation(const Instruction& instruction, const Local& c, const MatrixProduct& product);
+
+void CheckPaddingOfK(const Call& call, const MatrixProduct& product, const Fractals& a,
+                     const Factors& factors, const UndefinedLines& rows, const UndefinedLines& columns);
+
+// For a row of A that is read as a flat vector, and has undefined terms.
+void CheckFlatRow(const Instruction& instruction, const Fractals& a, const uint8_t* data);
+
+}  // namespace ascemu

@@ -1,0 +1,205 @@
+#include "operations/cube/products.h"
+
+#include <algorithm>
+#include <cstring>
+
+#ifdef __FMA__
+#include <immintrin.h>
+#endif
+
+#include "support/byte_floats.h"
+#include "support/dtypes.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+constexpr int kLanes = 8;
+constexpr int64_t kLineFloats = 16;  // Of the CPU's cache.
+constexpr int kMostPieceElements = 64;
+// A float holds the sum of so many products of int8_t exactly.
+constexpr int64_t kExactTerms = 1024;
+
+// Only this file passes them, so the ABI of a CPU without AVX does not matter.
+#pragma GCC diagnostic ignored "-Wpsabi"
+using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
+using LaneOrder = int32_t __attribute__((vector_size(kLanes * sizeof(int32_t))));
+
+Lanes LoadLanes(const void* from) {
+  Lanes lanes;
+  std::memcpy(&lanes, from, sizeof(lanes));
+  return lanes;
+}
+
+void StoreLanes(void* to, Lanes lanes) { std::memcpy(to, &lanes, sizeof(lanes)); }
+
+void Decode(DType type, const uint8_t* from, float* to, int64_t count) {
+  if (IsIn(type, types::kFloats)) return Load(type, from, to, count);
+  if (type == DType::kInt8) {
+    std::copy_n(reinterpret_cast<const int8_t*>(from), count, to);
+  } else if (type == DType::kInt4) {
+    for (int64_t i = 0; i < count; ++i) to[i] = ((from[i / 2] >> i % 2 * 4 & 0xf) ^ 8) - 8;
+  } else {
+    const std::array<float, 256>& values = ValuesOfByteFloat(type);
+    for (int64_t i = 0; i < count; ++i) to[i] = values[from[i]];
+  }
+}
+
+// Transposes 8 by 8 elements. Each round interleaves longer runs, and only the last crosses 16 bytes.
+void TransposeLanes(const float* from, int64_t from_pitch, float* to, int64_t to_pitch) {
+  Lanes rows[kLanes];
+  Lanes mixed[kLanes];
+#pragma GCC unroll 8
+  for (int i = 0; i < kLanes; ++i) rows[i] = LoadLanes(from + i * from_pitch);
+#pragma GCC unroll 4
+  for (int i = 0; i < kLanes; i += 2) {
+    mixed[i] = __builtin_shuffle(rows[i], rows[i + 1], LaneOrder{0, 8, 1, 9, 4, 12, 5, 13});
+    mixed[i + 1] = __builtin_shuffle(rows[i], rows[i + 1], LaneOrder{2, 10, 3, 11, 6, 14, 7, 15});
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < kLanes; i += 2) {
+    const int first = i / 4 * 4 + i % 4 / 2;
+    rows[i] = __builtin_shuffle(mixed[first], mixed[first + 2], LaneOrder{0, 1, 8, 9, 4, 5, 12, 13});
+    rows[i + 1] = __builtin_shuffle(mixed[first], mixed[first + 2], LaneOrder{2, 3, 10, 11, 6, 7, 14, 15});
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < kLanes / 2; ++i) {
+    StoreLanes(to + i * to_pitch,
+               __builtin_shuffle(rows[i], rows[i + 4], LaneOrder{0, 1, 2, 3, 8, 9, 10, 11}));
+    StoreLanes(to + (i + 4) * to_pitch,
+               __builtin_shuffle(rows[i], rows[i + 4], LaneOrder{4, 5, 6, 7, 12, 13, 14, 15}));
+  }
+}
+
+// Fusing changes nothing where the product is exact, so every CPU gives the same sums.
+template <bool kIsExact>
+Lanes MultiplyAdd(float a, Lanes b, Lanes sum) {
+#ifdef __FMA__
+  if (kIsExact) return _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
+#endif
+  return a * b + sum;
+}
+
+// The sums of some rows of one band stay in registers: six rows take 12 of AVX2's 16. Terms are added one
+// after another, so that, as on the chip, a result does not depend on how K is split.
+template <bool kIsExact, int kRows>
+void AddRows(const float* a, int64_t a_pitch, const float* b, int64_t terms, float* c) {
+  Lanes sums[kRows][2];
+#pragma GCC unroll 6
+  for (int row = 0; row < kRows; ++row) {
+    sums[row][0] = LoadLanes(c + row * kFractalSide);
+    sums[row][1] = LoadLanes(c + row * kFractalSide + kLanes);
+  }
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < terms; ++i) {
+    const Lanes left = LoadLanes(b + i * kFractalSide);
+    const Lanes right = LoadLanes(b + i * kFractalSide + kLanes);
+#pragma GCC unroll 6
+    for (int row = 0; row < kRows; ++row) {
+      sums[row][0] = MultiplyAdd<kIsExact>(a[row * a_pitch + i], left, sums[row][0]);
+      sums[row][1] = MultiplyAdd<kIsExact>(a[row * a_pitch + i], right, sums[row][1]);
+    }
+  }
+#pragma GCC unroll 6
+  for (int row = 0; row < kRows; ++row) {
+    StoreLanes(c + row * kFractalSide, sums[row][0]);
+    StoreLanes(c + row * kFractalSide + kLanes, sums[row][1]);
+  }
+}
+
+// `rows` is 1, or a multiple of 16.
+template <bool kIsExact>
+void AddBand(const float* a, int64_t a_pitch, int64_t rows, const float* b, int64_t terms, float* c) {
+  if (rows == 1) return AddRows<kIsExact, 1>(a, a_pitch, b, terms, c);
+  int64_t row = 0;
+  for (; rows - row >= 6 && rows - row != 8; row += 6) {
+    AddRows<kIsExact, 6>(a + row * a_pitch, a_pitch, b, terms, c + row * kFractalSide);
+  }
+  for (; row < rows; row += 4)
+    AddRows<kIsExact, 4>(a + row * a_pitch, a_pitch, b, terms, c + row * kFractalSide);
+}
+
+void AddSaturating(const float* terms, int32_t* sums, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const auto term = static_cast<int32_t>(terms[i]);
+    sums[i] =
+        term > 0 ? std::min(sums[i], INT32_MAX - term) + term : std::max(sums[i], INT32_MIN - term) + term;
+  }
+}
+
+}  // namespace
+
+void Factors::Unpack(const Fractals& a, const uint8_t* a_data, const Fractals& b, const uint8_t* b_data) {
+  type_ = a.type;
+  rows_ = a.lines;
+  columns_ = b.lines;
+  depth_ = a.depth();
+  // A power of two would put all rows into the same few sets of the cache.
+  a_pitch_ = RoundUp(depth_, kLineFloats) | kLineFloats;
+  const size_t floats = rows_ * a_pitch_ + columns_ * depth_ + kLineFloats;
+  if (storage_.size() < floats) storage_.resize(floats);
+  a_ = reinterpret_cast<float*>(
+      RoundUp(reinterpret_cast<intptr_t>(storage_.data()), kLineFloats * sizeof(float)));
+  b_ = a_ + rows_ * a_pitch_;
+
+  const int64_t width = a.piece_elements;
+  const int64_t a_group = std::min(rows_, kFractalSide);
+  alignas(Lanes) float fractal[kFractalSide * kMostPieceElements];
+  for (int64_t piece = 0; piece < a.pieces; ++piece) {
+    for (int64_t first = 0; first < rows_; first += a_group) {
+      Decode(a.type, a_data + a.OffsetOf(first, piece), fractal, a_group * width);
+      for (int64_t i = 0; i < width; i += kLanes) {
+        float* const to = a_ + AOffset(first, piece * width + i);
+        for (int64_t row = 0; row < a_group; ++row)
+          StoreLanes(to + row * a_pitch_, LoadLanes(fractal + row * width + i));
+      }
+    }
+    for (int64_t first = 0; first < columns_; first += kFractalSide) {
+      Decode(b.type, b_data + b.OffsetOf(first, piece), fractal, kFractalSide * width);
+      for (int64_t i = 0; i < width; i += kLanes) {
+        float* const to = b_ + BOffset(first, piece * width + i);
+        TransposeLanes(fractal + i, width, to, kFractalSide);
+        TransposeLanes(fractal + kLanes * width + i, width, to + kLanes, kFractalSide);
+      }
+    }
+  }
+}
+
+void Factors::RoundToHf32(int fraction_bits, bool ties_away) {
+  const int dropped = 23 - fraction_bits;
+  std::transform(a_, b_ + columns_ * depth_, a_, [&](float value) {
+    const auto bits = __builtin_bit_cast(uint32_t, value);
+    const uint32_t rounded = bits + (1u << (dropped - 1)) - 1 + (ties_away ? 1 : bits >> dropped & 1);
+    return value != value ? value : __builtin_bit_cast(float, rounded >> dropped << dropped);
+  });
+}
+
+bool Factors::IsZeroInA(int64_t index, int64_t rows) const {
+  while (rows > 0 && a_[AOffset(rows - 1, index)] == 0) --rows;
+  return rows == 0;
+}
+
+bool Factors::IsZeroInB(int64_t index, int64_t columns) const {
+  while (columns > 0 && b_[BOffset(columns - 1, index)] == 0) --columns;
+  return columns == 0;
+}
+
+void Factors::AddProduct(int64_t k, uint8_t* c, int64_t band_rows) {
+  const bool is_integer = IsIn(type_, types::kI8 | types::kI4);
+  for (int64_t column = 0; column < columns_; column += kFractalSide) {
+    uint8_t* const band = c + column * band_rows * kResultBytes;
+    if (!is_integer) {
+      const auto add = type_ == DType::kFloat ? AddBand<false> : AddBand<true>;
+      add(a_, a_pitch_, rows_, b_ + BOffset(column, 0), k, reinterpret_cast<float*>(band));
+      continue;
+    }
+    for (int64_t done = 0; done < k; done += kExactTerms) {
+      partial_sums_.assign(rows_ * kFractalSide, 0);
+      AddBand<true>(a_ + done, a_pitch_, rows_, b_ + BOffset(column, done), std::min(kExactTerms, k - done),
+                    partial_sums_.data());
+      AddSaturating(partial_sums_.data(), reinterpret_cast<int32_t*>(band), partial_sums_.size());
+    }
+  }
+}
+
+}  // namespace ascemu
