@@ -17,6 +17,8 @@ from orchestrator.system import tools
 PAGES = [REPOSITORY / "docs" / page for page in ("emulator-api.md", "cube-api.md")]
 ROWS = [row for page in PAGES for row in re.findall(r"^\|.*", page.read_text(), re.MULTILINE)]
 LISTED = set(re.findall(r"`([\w.]+)`", " ".join(ROWS)))
+STARTS = tuple(re.findall(r"`(\w+)\*`", " ".join(ROWS)))
+"""Of the families of names that are listed with a star."""
 INCLUDES = '#include "kernel_operator.h"\n#include "tiling/tiling_api.h"\n'
 
 
@@ -50,6 +52,11 @@ def calls_on_the_vector_pipe():
     elsewhere |= {"buffer_pool", "cube", "cube_registers"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
+    names = {
+        name
+        for name in names
+        if not re.match(r"copy_\w*gm|set_(?!cmpmask)|SetPadValue|dcci|trap|get_ctrl", name)
+    }
     return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}
 
 
@@ -60,6 +67,9 @@ def test_listed_names_are_declared():
     done = compiler("-fsyntax-only", source)
     assert done.returncode == 0, done.stderr
     assert members - declared_functions() == set()
+    assert [
+        start for start in STARTS if not any(name.startswith(start) for name in declared_functions())
+    ] == []
 
 
 def test_declared_functions_of_the_vendor_are_listed():
@@ -69,7 +79,8 @@ def test_declared_functions_of_the_vendor_are_listed():
         if owner in ("", *LISTED)
     }
     not_functions = {"Barrier", "BinaryRepeatParams", "UnaryRepeatParams", "Print"}
-    assert declared_functions() & vendors - {name.lstrip(".") for name in LISTED} == not_functions
+    unlisted = declared_functions() & vendors - {name.lstrip(".") for name in LISTED}
+    assert {name for name in unlisted if not name.startswith(STARTS)} == not_functions
 
 
 def test_names_that_cover_most_real_kernels_are_listed():

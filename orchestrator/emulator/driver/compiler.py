@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from . import cube_half, hooks, launch_headers, objects, reporting
+from . import cube_half, hooks, intrinsics, launch_headers, objects, reporting
 from .clang import ARCHS, Clang, Side, adding_to_depfile
 from .command_line import CommandLine
 from .device_pass import DevicePass, MendedError
@@ -125,6 +125,9 @@ class _Driver:
         )
         twins = Twins(root)
         text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
+        if options := intrinsics.options_for(text, root):
+            command.preprocessor += options
+            text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
         passes = [DevicePass(StandIns(text, missing, root), settings, twins, self._clang, root)]
         host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, root)
         if cube_half.may_be_needed(text, root):

@@ -42,7 +42,7 @@ void b() { aclrtMalloc(1); }
 void c(platform_ascendc::PlatformAscendC* p) { p->GetCoreNumAvi(); }
 void d() { platform_ascendc::CoreMemType::L3; }
 void e() { aclrtBinaryUnLoad(0); }  // aclrtBinaryUnLoad
-void f() { AscendC::GetCumSumMaxMinTmpSize(); }  // AscendC::GetCumSumMaxMinTmpSize
+void f() { AscendC::GetDropOutMaxMinTmpSize(); }  // AscendC::GetDropOutMaxMinTmpSize
 void g(gert::TilingContext* c) { c->GetAttrs(); }  // gert::TilingContext
 void h() { ge::AscendString t; }  // ge::AscendString
 int i=GetLayerNormMaxMinTmpSize(s,1,1,n,n,n,n);  // GetLayerNormMaxMinTmpSize with more than 5 arguments

@@ -9,6 +9,7 @@
 #include "machine/device_memory.h"
 #include "operations/copy/paths.h"
 #include "operations/copy/transfer.h"
+#include "operations/vector/registers.h"
 #include "report/findings.h"
 #include "rules/parameters.h"
 #include "support/dtypes.h"
@@ -216,7 +217,7 @@ void CopyWithinChip(const Call& call, const Path& path, const Local& dst, const 
 }  // namespace
 
 void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chunks& chunks,
-                const Padding& padding) {
+                const Padding& asked) {
   const Path to_l1 = CountsBytes(chunks) ? paths::kGmToL1.OnlyOn(3510) : paths::kGmToL1;
   const Path path = FindPath(call, dst, src, {paths::kGmToUb, to_l1});
   if (!TakesPath(call, path)) return;
@@ -228,6 +229,7 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   RequireWholeElementsInGm(call, chunks, src);
   if (path.to == Space::kL1 && !CountsBytes(chunks)) return CopyTile(instruction, dst, src, shape);
   ++instruction.core.counters.copies_in;
+  const Padding padding = WithPadRegister(instruction.core, asked);
   if (chunks.form == Chunks::Form::kCompact) return CopyCompactly(instruction, dst, src, shape, padding);
   RequirePossiblePadding(call, padding, dst.element_bytes);
   const int64_t left = padding.left * dst.element_bytes;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "ascendc/vector_lane_intrinsics.h"
 #include "machine/chip.h"
 #include "operations/vector/lanes.h"
 #include "report/findings.h"
@@ -156,6 +157,17 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
       Store(dst.type, &result.value, reinterpret_cast<uint8_t*>(&instruction.core.last_sum.bits), 1);
   });
   if (in_sequence) instruction.FinishOnScalar();
+}
+
+void Accumulate(const Call& call, const Extent& extent, const Operand& src) {
+  Instruction instruction(call, PIPE_V);
+  const DType type = src.tensor.type;
+  RequireType(call, type, takes::kReduceOfRepeats);
+  const Lanes lanes(instruction, extent, src.tensor.element_bytes);
+  if (lanes.repeats() == 0) return;
+  instruction.RequireAligned(src.tensor, "src");
+  const float sum = ReduceRepeats(instruction, Reducer<float>(ReduceType::SUM, type), lanes, src, true).value;
+  Store(type, &sum, reinterpret_cast<uint8_t*>(&instruction.core.last_sum.bits), 1);
 }
 
 Scalar LastSum(const Call& call) {

@@ -1,0 +1,26 @@
+// The vector core's registers that only some calls use.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "ascendc/copy.h"
+#include "machine/core.h"
+
+namespace ascemu {
+
+struct VectorRegisters {
+  static constexpr int kAddressLists = 8;
+  static constexpr int kListLength = 8;
+
+  std::optional<Scalar> pad_bits;
+  std::optional<std::array<uint64_t, kListLength>> address_lists[kAddressLists];
+  int64_t kept_count = 0;
+};
+
+// A copy that gives no value pads with what the kernel has set, if it has. One that gives a value replaces
+// that.
+Padding WithPadRegister(Core& core, Padding padding);
+
+}  // namespace ascemu
