@@ -1,6 +1,7 @@
 """Run by tests/emulator/test_torch_device.py, where the emulator's torch_npu is on the path."""
 
 import copy
+import itertools
 
 import pytest
 import torch
@@ -25,6 +26,18 @@ for function in (
     on_device = function(x.npu())
     assert on_device.device == torch.device("npu:0")
     torch.testing.assert_close(on_device.cpu(), function(x.clone()))
+
+# The cube adds one product after another, in float32.
+for dtype, (m, k, n) in itertools.product(
+    (torch.float16, torch.bfloat16), ((1, 1, 1), (19, 300, 270), (290, 33, 5))
+):
+    a, b = torch.randn(m, 2, k).to(dtype).transpose(0, 1), torch.randn(2, k, n).to(dtype)
+    expected = sum(a[..., i, None].float() * b[:, None, i].float() for i in range(k)).to(dtype)
+    out = torch.empty(m, 2, n, dtype=dtype, device="npu").transpose(0, 1)
+    assert torch.equal(torch.bmm(a.npu(), b.npu(), out=out).cpu(), expected)
+    assert torch.equal((a[1].npu() @ b[1].npu()).cpu(), expected[1])
+with pytest.raises(RuntimeError, match="cannot be multiplied"):
+    torch.mm(x.half().npu(), x.half().npu(), out=x.half().npu())
 
 for dtype in (torch.float32, torch.float16, torch.bfloat16):
     assert torch.empty(1000, dtype=dtype, device="npu").isnan().all()

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "captured_operators.h"
+#include "cube_products.h"
 #include "device.h"
 #include "emulator/host_hooks.h"
 #include "formats.h"
@@ -154,7 +155,7 @@ void RunOnCpuCopies(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   if (!in_fallback && !waits) ++operators_so_far;
   const auto restore =
       c10::make_scope_exit([outer = std::exchange(in_fallback, true)] { in_fallback = outer; });
-  at::native::cpu_fallback(op, stack);
+  if (!MultiplyOnCube(op, *stack)) at::native::cpu_fallback(op, stack);
   if (waits) Synchronize();
 }
 
