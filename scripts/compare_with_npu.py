@@ -17,7 +17,7 @@ import orchestrator
 from orchestrator import Options, Run
 from orchestrator.model.estimate import Estimate
 
-KINDS = {"ascendc": ("elementwise", "reduction"), "ttx": ("elementwise", "reduction", "matmul")}
+KINDS = ("elementwise", "reduction", "matmul", "attention")
 MOST_LINES = 6
 OUT = Path(".orchestrate/comparison").resolve()
 
@@ -44,8 +44,8 @@ class Times:
 
 
 def bundled_tasks() -> Iterator[Path]:
-    for backend, kinds in KINDS.items():
-        for kind in kinds:
+    for backend in ("ascendc", "ttx"):
+        for kind in KINDS:
             folder = OUT / "templates" / f"{backend}-{kind}"
             yield orchestrator.new_task(folder, backend=backend, kind=kind, overwrite=True).directory
     yield from sorted(path.parent for path in Path(__file__).parents[1].glob("examples/*/kernel.py"))

@@ -59,7 +59,7 @@ op_name:
 kind:
   type: str
   help: Kind of kernel to start from (a reduction runs over the last axis)
-  choices: "[[= ['elementwise', 'reduction'] + (['matmul'] if backend == 'ttx' else []) =]]"
+  choices: [elementwise, reduction, matmul, attention]
   default: elementwise
 
 num_inputs:
@@ -113,9 +113,20 @@ arch_names:
   when: false
   default: "[[= arch.lower().replace(',', ' ').split() | unique | list | tojson =]]"
 
+option_names:
+  type: json
+  when: false
+  default: "[[= {'matmul': ['bias'], 'attention': ['causal', 'scale']}.get(kind, []) | tojson =]]"
+
+uses_cube:
+  type: bool
+  when: false
+  default: "[[= kind in ('matmul', 'attention') =]]"
+
 input_names:
   type: json
   when: false
   default: >-
-    [[% if kind == 'matmul' %]]["a", "b"][[% elif kind == 'reduction' or num_inputs == 1 %]]["x"][[% else %]]
+    [[% if kind == 'matmul' %]]["a", "b"][[% elif kind == 'attention' %]]["q", "k", "v"]
+    [[% elif kind == 'reduction' or num_inputs == 1 %]]["x"][[% else %]]
     [[= range(num_inputs) | map('string') | map('regex_replace', '^', 'x') | list | tojson =]][[% endif %]]

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--op-name", metavar="NAME", help="as in torch.ops.npu.NAME or ttx.NAME (default: my_op)"
     )
-    parser.add_argument("--kind", metavar="K", help="elementwise (default), reduction, or for ttx matmul")
+    parser.add_argument("--kind", metavar="K", help="elementwise (default), reduction, matmul or attention")
     parser.add_argument("--inputs", metavar="N", type=int, help="elementwise inputs, 1 to 8 (default: 2)")
     parser.add_argument("--dtypes", metavar="LIST", help="any of float32,float16,bfloat16 (default: all)")
     parser.add_argument("--arch", metavar="LIST", help="chips, separated by commas (default: ascend910b3)")
@@ -94,7 +94,7 @@ def _add_to_checkout(args: argparse.Namespace) -> int:
         say(f"\n{change.diff}".removesuffix("\n"))
     elif "unwritten" in change.kinds.values():
         say(
-            "\nThe contract is beyond the three kinds. "
+            "\nThe contract is beyond the four kinds. "
             "Its launcher raises until you write the places marked EDIT."
         )
     return ExitCode.OK

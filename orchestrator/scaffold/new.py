@@ -13,6 +13,12 @@ from orchestrator.scaffold.install import conflicting_files, install, is_current
 from orchestrator.scaffold.origin import record_origin
 from orchestrator.scaffold.render import render, template_directory
 
+_FIXED_INPUTS = {
+    "reduction": (1, "A reduction takes one input."),
+    "matmul": (2, "A matmul takes two inputs."),
+    "attention": (3, "Attention takes three inputs."),
+}
+
 
 @dataclass(frozen=True)
 class NewTask:
@@ -43,12 +49,8 @@ def new_task(
     """
     destination = Path(directory)
     template = template_directory(backend)
-    if kind == "reduction" and inputs not in (None, 1):
-        raise UsageError("A reduction takes one input.", "Leave out --inputs, or use --kind elementwise.")
-    if kind == "matmul" and (backend != "ttx" or inputs not in (None, 2)):
-        raise UsageError(
-            "A matmul is for Triton, and takes two inputs.", "Use --backend ttx, without --inputs."
-        )
+    if kind in _FIXED_INPUTS and inputs not in (None, _FIXED_INPUTS[kind][0]):
+        raise UsageError(_FIXED_INPUTS[kind][1], "Leave out --inputs, or use --kind elementwise.")
     answers = {
         "backend": backend,
         "op_name": op_name,

@@ -1,5 +1,6 @@
 """Both commands on real tasks."""
 
+import itertools
 import json
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def test_the_template_is_tuned_and_then_compared(task):
 
 @pytest.mark.parametrize(
     ("backend", "kind"),
-    [("ascendc", "reduction"), ("ttx", "elementwise"), ("ttx", "reduction"), ("ttx", "matmul")],
+    [("ttx", "elementwise"), *itertools.product(["ascendc", "ttx"], ["reduction", "matmul", "attention"])],
 )
 def test_the_other_templates_have_the_same_constants(tmp_path, backend, kind):
     task = load_task(new_task(tmp_path / "op", backend=backend, kind=kind).directory)

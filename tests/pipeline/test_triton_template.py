@@ -6,10 +6,10 @@ from support import REPOSITORY, orchestrate
 
 from orchestrator import accept_tasks, new_task, profile_bench
 
-KINDS = ["elementwise", "reduction", "matmul"]
+KINDS = ["elementwise", "reduction", "matmul", "attention"]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS[:3])
 def test_it_works_as_generated(tmp_path, compiler, kind):
     task = new_task(tmp_path / "op", backend="ttx", op_name="foo", kind=kind).directory
     (run,) = accept_tasks(task).runs
@@ -20,6 +20,19 @@ def test_it_works_as_generated(tmp_path, compiler, kind):
     assert "24 passed, 3 skipped" in done.stdout, done.stdout
     bench = profile_bench(task / "bench_foo.py", task / "kernel.py", case_id="bfloat16-small")
     assert bench.report.target_operator == "_foo_fwd_kernel"
+
+
+def test_attention_works_as_generated(tmp_path, compiler):
+    task = new_task(tmp_path / "op", backend="ttx", kind="attention", dtypes="bfloat16").directory
+    (run,) = accept_tasks(task).runs
+    assert [item.name for item in run.acceptance.items if item.status != "passed"] == ["performance"]
+    assert (len(run.cases), run.findings) == (7, [])
+    assert all("at most 256" in probe.error for probe in run.probes if probe.status == "refused")
+    assert {(kernel.status, kernel.lost_multibuffering) for kernel in run.kernels} == {("fits", False)}
+    done = orchestrate("exec", "--", sys.executable, "-m", "pytest", "-q", cwd=task)
+    assert "9 passed, 1 skipped" in done.stdout, done.stdout
+    bench = profile_bench(task / "bench_my_op.py", task / "kernel.py", case_id="bfloat16-small")
+    assert bench.report.target_operator == "_my_op_fwd_kernel"
 
 
 def test_eight_inputs_fit_a_950(tmp_path, compiler):

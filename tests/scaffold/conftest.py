@@ -5,7 +5,7 @@ import pytest
 from orchestrator.scaffold import new_task
 
 
-@pytest.fixture(scope="session", params=["elementwise", "reduction"])
+@pytest.fixture(scope="session", params=["elementwise", "reduction", "matmul", "attention"])
 def default_task(request, tmp_path_factory):
     """A task of each kind with default answers. Shared, so never modified."""
     return new_task(tmp_path_factory.mktemp(request.param), kind=request.param).directory

@@ -9,10 +9,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import yaml
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLS = Path(sysconfig.get_path("scripts"))
 MARKS = {"inputs and outputs", "tiling fields", "compute", "output shape", "dtype checks"}
+_CUBE_HEADERS = ["fractals", "tile_product", "row_copies"]
+HEADERS = {
+    "matmul": [*_CUBE_HEADERS, "epilogue"],
+    "attention": [*_CUBE_HEADERS, "row_arithmetic", "online_softmax"],
+}
 
 
 def cpp_sources(task):
@@ -21,7 +27,9 @@ def cpp_sources(task):
 
 def test_exactly_the_documented_files_are_generated(default_task):
     files = {str(path.relative_to(default_task)) for path in default_task.rglob("*") if path.is_file()}
+    kind = yaml.safe_load((default_task / ".copier-answers.yml").read_text())["kind"]
     assert files == {
+        *(f"ascendc_op/op_kernel/{name}.h" for name in HEADERS.get(kind, [])),
         ".copier-answers.yml",
         ".gitignore",
         ".github/workflows/ci.yml",
@@ -57,7 +65,9 @@ def test_every_place_to_edit_is_marked_and_explained(default_task):
 def test_nothing_is_tied_to_one_host_or_to_the_emulator(default_task):
     for path in default_task.glob("ascendc_op/**/*.*"):
         # A wheel refuses an emulator build on a card, so its packaging has to know of one.
-        words = "aarch64|x86_64|^#if" + ("" if path.parent.name == "packaging" else "|emulator")
+        words = "aarch64|x86_64|^#if(?! defined.__NPU_ARCH__)" + (
+            "" if path.parent.name == "packaging" else "|emulator"
+        )
         assert not re.search(words, path.read_text(), re.I | re.M), path
 
 

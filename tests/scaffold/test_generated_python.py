@@ -63,6 +63,7 @@ def test_a_missing_library_says_where_it_looked_and_how_to_build(libraries_loade
         libraries_loaded()
 
 
+@pytest.mark.parametrize("default_task", ["elementwise", "reduction"], indirect=True)
 def test_cases_cover_the_edges_in_every_dtype(default_task):
     reference = runpy.run_path(default_task / "reference.py")
     groups = reference["get_input_groups"]()
@@ -93,18 +94,35 @@ def test_reduction_cases_have_rows_beyond_the_buffer_and_several_tiles_per_core(
     assert any(rows > MOST_CORES * 3 * 255 for rows, _ in extents)
 
 
+def test_both_backends_hold_attention_to_one_reference(tmp_path):
+    tasks = [new_task(tmp_path / each, backend=each, kind="attention") for each in ("ascendc", "ttx")]
+    assert len({(task.directory / "reference.py").read_text() for task in tasks}) == 1
+
+    # Equal scores average the values that a query sees.
+    model = runpy.run_path(tasks[0].directory / "reference.py")["Model"]()
+    q, v = torch.zeros(1, 4, 3, 1), torch.tensor([[2.0, 4.0], [20.0, 40.0]]).reshape(1, 2, 2, 1)
+    assert model(q, v, v, True).squeeze().tolist() == [[0, 2, 3], [0, 2, 3], [0, 20, 30], [0, 20, 30]]
+
+
 def test_task_yaml_lists_files_that_exist(default_task):
     settings = yaml.safe_load((default_task / "task.yaml").read_text())
     assert (settings["name"], settings["arch"], settings["eval"]) == ("my_op", "ascend910b3", {"timeout": 30})
     assert "reference.py" not in settings["editable_files"]
     assert {"kernel.py", "ascendc_op/op_kernel/my_op_kernel.asc"} <= set(settings["editable_files"])
     assert all((default_task / file).is_file() for file in settings["editable_files"])
+    kernel_files = {str(path.relative_to(default_task)) for path in default_task.glob("*/op_kernel/*")}
+    assert kernel_files <= set(settings["editable_files"])
 
 
-@pytest.mark.parametrize("answers", [{}, {"inputs": 1}, {"inputs": 8}, {"kind": "reduction"}], ids=str)
+@pytest.mark.parametrize(
+    "answers",
+    [{}, {"inputs": 1}, {"inputs": 8}, *({"kind": kind} for kind in ("reduction", "matmul", "attention"))],
+    ids=str,
+)
 def test_generated_python_passes_ruff(tmp_path, answers):
     new_task(tmp_path, **answers)
-    for check in (["check"], ["format", "--check"]):
+    # Generated code keeps Optional, since servers with CANN may have Python 3.9.
+    for check in (["check", "--ignore=UP045"], ["format", "--check"]):
         command = [
             sys.executable,
             "-m",

@@ -1,4 +1,4 @@
-"""Recognises a contract's forward or backward as one of the three kinds of kernel."""
+"""Recognises a contract's forward or backward as one of the four kinds of kernel."""
 
 import ast
 import re
@@ -13,13 +13,21 @@ _RESERVED_NAME = re.compile(
     r"out|result|mask|row_mask|lanes|tile|start|rows|cols|offsets|partial|reduced|grid|inputs|each|tl|n_\w+|block_\w+|\w+_ptr"
 )
 _SCHEMA_TYPE = re.compile(r"(Optional\[)?(torch\.Tensor|int|float|bool|str)\]?")
+_ATTENTION_DEFAULTS = {
+    **dict.fromkeys(("query", "key", "value"), ""),
+    "attn_mask": "None",
+    "dropout_p": "0.0",
+    "is_causal": "False",
+    "scale": "None",
+    "enable_gqa": "False",
+}
 TENSOR = "torch.Tensor"
 
 
 @dataclass
 class Pass:
     kind: str
-    """`elementwise`, `reduction`, `matmul`, or `unwritten`."""
+    """`elementwise`, `reduction`, `matmul`, `attention` or `unwritten`."""
     parameters: dict[str, str]
     """The launcher's, with their types."""
     arguments: list[str]
@@ -27,6 +35,7 @@ class Pass:
     formula: list[str] = field(default_factory=list)
     reduction: str = ""
     keeps_dimension: bool = False
+    groups_heads: bool = False
 
     @property
     def tensors(self) -> list[str]:
@@ -63,7 +72,7 @@ def weights_of(contract: Definition) -> list[str]:
 
 def recognise(method: ast.FunctionDef, parameters: dict[str, str], weights: list[str]) -> Pass:
     statements = [each for each in method.body if not _is_bookkeeping(each)]
-    for attempt in (_matmul, _Arithmetic(parameters, weights).translate):
+    for attempt in (_matmul, _attention, _Arithmetic(parameters, weights).translate):
         try:
             return attempt(statements)
         except Untranslatable:
@@ -112,6 +121,33 @@ def _matmul(statements: list[ast.stmt]) -> Pass:
     if function == "linear":
         arguments[1] += ".t()"
     return Pass("matmul", {"a": TENSOR, "b": TENSOR, "bias": f"Optional[{TENSOR}]"}, [*arguments, "None"][:3])
+
+
+def _attention(statements: list[ast.stmt]) -> Pass:
+    match statements:
+        case [ast.Return(value=ast.expr() as call)]:
+            pass
+        case [
+            ast.Assign(targets=[ast.Name(id=name)], value=call),
+            ast.Return(value=ast.Name(id=returned)),
+        ] if name == returned:
+            pass
+        case _:
+            raise Untranslatable
+    function, operands, keywords = split_call(call)
+    given = dict(zip(_ATTENTION_DEFAULTS, operands, strict=False)) | keywords
+    values = _ATTENTION_DEFAULTS | {key: ast.unparse(value) for key, value in given.items()}
+    arguments = [values[key] for key in ("query", "key", "value", "is_causal", "scale")]
+    if (
+        function != "scaled_dot_product_attention"
+        or values.keys() != _ATTENTION_DEFAULTS.keys()
+        or values["attn_mask"] != "None"
+        or values["dropout_p"] not in ("0", "0.0")
+        or not all(re.fullmatch(r"[\w.]+", each) for each in arguments)
+    ):
+        raise Untranslatable
+    parameters = dict.fromkeys("qkv", TENSOR) | {"causal": "bool", "scale": "Optional[float]"}
+    return Pass("attention", parameters, arguments, groups_heads=values["enable_gqa"] == "True")
 
 
 class _Arithmetic:

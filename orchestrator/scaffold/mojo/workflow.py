@@ -23,7 +23,7 @@ class MojoChange:
     baselines: list[str]
     nearest_kernels: list[str]
     kinds: dict[str, str]
-    """For each launcher that is added: `elementwise`, `reduction`, `matmul` or `unwritten`."""
+    """For each launcher that is added: `elementwise`, `reduction`, `matmul`, `attention` or `unwritten`."""
     files: list[Path]
     diff: str
 

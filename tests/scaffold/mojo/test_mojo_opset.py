@@ -32,6 +32,15 @@ def test_each_kind_is_written_wired_and_passes_its_tests(checkout):
     assert output.splitlines()[-1].startswith("56 passed in"), output
 
 
+def test_attention_is_written_with_torchs_causal_mask_unless_it_takes_a_mask(checkout):
+    assert add_to_mojo_opset(checkout, "masked_attend", dry_run=True).kinds == {
+        "masked_attend_fwd_impl": "unwritten"
+    }
+    assert add_to_mojo_opset(checkout, "attend").kinds == {"attend_fwd_impl": "attention"}
+    output = run_tests(checkout, "mojo_opset/tests/accuracy", "mojo_opset/tests/test_ttx_graph")
+    assert output.splitlines()[-1].startswith("14 passed in"), output
+
+
 def test_a_contract_beyond_the_kinds_raises_until_written(checkout):
     assert add_to_mojo_opset(checkout, "sort").kinds == {"sort_fwd_impl": "unwritten"}
     assert "EDIT(compute)" in (checkout / KERNELS / "npu/a2/sort.py").read_text()

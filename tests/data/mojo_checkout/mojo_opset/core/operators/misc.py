@@ -23,6 +23,23 @@ class MojoAffine(MojoOperator):
         return torch.nn.functional.linear(x, weight, bias)
 
 
+class MojoAttend(MojoOperator):
+    def __init__(self, scale=None):
+        super().__init__()
+        self.scale = scale
+
+    def forward(self, query, key, value, causal: bool):
+        output = torch.nn.functional.scaled_dot_product_attention(
+            query, key, value, dropout_p=0.0, is_causal=causal, scale=self.scale, enable_gqa=True
+        )
+        return output  # noqa: RET504 (as mojo_opset writes it)
+
+
+class MojoMaskedAttend(MojoOperator):
+    def forward(self, query, key, value, mask):
+        return torch.nn.functional.scaled_dot_product_attention(query, key, value, mask)
+
+
 class MojoSort(MojoOperator):
     def forward(self, x, descending=False):
         return x.sort(descending=descending).values
