@@ -135,7 +135,7 @@ def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):
 
 
 def test_kernel_that_is_left_out_beside_another_is_a_warning_but_makes_no_wheel(project):
-    (project / "mm.asc").write_text("\n__global__ __cube__ void mm() {}\n")
+    (project / "mm.asc").write_text("\n__global__ __aicpu__ void mm() {}\n")
     for _ in ("compiled", "not compiled again"):
         run = build(project, strict=True)
         finding = only_finding(run)
@@ -144,7 +144,7 @@ def test_kernel_that_is_left_out_beside_another_is_a_warning_but_makes_no_wheel(
             "code_unchecked",
             "ascendc_op/mm.asc:2",
         )
-        assert finding.message == "The emulator lacks __cube__ kernels, so mm.asc was compiled without mm."
+        assert finding.message == "The emulator lacks __aicpu__ kernels, so mm.asc was compiled without mm."
     (run,) = build_tasks(project.parent, Options(target="emulator"), wheel=True).runs
     assert (run.outcome, run.findings[0].kind) == ("infra_fail", "unsupported_api")
     assert "wheel" not in run.artifacts

@@ -16,8 +16,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
 @pytest.mark.parametrize(
     ("code", "name"),
     [
-        ("__global__ __cube__ void k() {}", "__cube__ kernels"),
-        ('extern "C" __global__ __mix__(1, 2) void k() {}', "__mix__ kernels with cube cores"),
+        ("__global__ __aicpu__ void k() {}", "__aicpu__ kernels"),
         ("__simt_vf__ inline void f() {}", "the SIMT API of __simt_vf__"),
         ("__simd_vf__ inline void f() {}", "the register API of __simd_vf__"),
         ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
@@ -25,7 +24,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ("struct Plan { PadTiling pad; };", "PadTiling"),
         ("int f(SoftMaxTiling plan) { return plan.splitM; }", "AscendC::tiling::SoftMaxTiling::splitM"),
         ("void f() { AscendC::Conv2D(); }", "AscendC::Conv2D"),
-        ("void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }", "KERNEL_TYPE_MIX_AIC_1_2"),
+        ("void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }", "KERNEL_TYPE_MIX_VECTOR_CORE"),
     ],
 )
 def test_gap_is_named_at_its_line(tmp_path, code, name):

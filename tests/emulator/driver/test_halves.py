@@ -37,10 +37,19 @@ def expected(cube_cores, vector_cores):
         "not_stated": (0, 1),
         "by_macro": (1, 1),
         "instance": (1, 2),
+        "deduced_cube": (1, 0),
+        "deduced_from_a_vector_call": (1, 2),
+        "deduced_from_a_copy": (1, 2),
     }.items(),
 )
 def test_a_kernel_runs_on_the_cores_of_its_type(kernel, makeup, arch):
     assert cores_of(kernel, arch) == (expected(*makeup), [])
+
+
+def test_a_marked_workspace_is_the_systems():
+    lines = torch.zeros(16, 8, dtype=torch.int64)
+    outcome = run_kernel(SOURCE, "marked_workspace", lines, torch.zeros(8), blocks=BLOCKS)
+    assert [line[:6] for line in outcome.tensors[0].tolist() if line[0]] == expected(1, 2)
 
 
 def test_vector_calls_do_nothing_on_the_cube_core():
