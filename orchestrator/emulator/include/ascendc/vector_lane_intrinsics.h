@@ -178,7 +178,7 @@ void vreducev2(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ std::commo
   ascemu::KeepUnderMask(
       call, ascemu::UbAt(call, dst), ascemu::UbAt(call, src),
       pattern == 0 ? ascemu::Source(ascemu::UbAt(call, bits)) : ascemu::Source(ascemu::Scalar{pattern}),
-      {src_block, repeats.field(), src_repeat, bits_repeat});
+      {src_block, ascemu::Field<uint16_t>(repeats.value), src_repeat, bits_repeat});
 }
 
 inline int64_t get_rsvd_cnt(ASCEMU_SITE) { return ascemu::KeptCount({"get_rsvd_cnt", site}); }
@@ -196,15 +196,17 @@ inline void set_va_reg_sb(ub_addr8_t list, const uint64_t* addresses, ASCEMU_SIT
 inline void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, ascemu::AnyInteger repeats,
                                  uint16_t dst_repeat, uint16_t src_repeat, bool dst_high, bool src_high,
                                  ASCEMU_SITE) {
-  ascemu::TransposeAtAddresses({"scatter_vnchwconv", site}, dst, src, ascemu::DType::kUint8,
-                               {dst_high, src_high, repeats.field(), dst_repeat, src_repeat});
+  ascemu::TransposeAtAddresses(
+      {"scatter_vnchwconv", site}, dst, src, ascemu::DType::kUint8,
+      {dst_high, src_high, ascemu::Field<uint8_t>(repeats.value), dst_repeat, src_repeat});
 }
 
 #define ASCEMU_TRANSPOSITION(bits)                                                                  \
   inline void scatter_vnchwconv_b##bits(ub_addr8_t dst, ub_addr8_t src, ascemu::AnyInteger repeats, \
                                         uint16_t dst_repeat, uint16_t src_repeat, ASCEMU_SITE) {    \
-    ascemu::TransposeAtAddresses({"scatter_vnchwconv", site}, dst, src, ascemu::DType::kUint##bits, \
-                                 {false, false, repeats.field(), dst_repeat, src_repeat});          \
+    ascemu::TransposeAtAddresses(                                                                   \
+        {"scatter_vnchwconv", site}, dst, src, ascemu::DType::kUint##bits,                          \
+        {false, false, ascemu::Field<uint8_t>(repeats.value), dst_repeat, src_repeat});             \
   }
 
 ASCEMU_TRANSPOSITION(16)
