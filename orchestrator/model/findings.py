@@ -30,6 +30,8 @@ WARNING_KINDS = (
     "kernel_type_unfit",
     "length_rounded_down",
     "link_outside_task",
+    "matmul_doubtful_use",
+    "matmul_flag_clash",
     "mode_left_on",
     "newer_api",
     "operands_overlap",

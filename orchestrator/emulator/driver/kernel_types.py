@@ -45,7 +45,7 @@ _MATMUL_FOLDER = "/include/ascendc/matmul/"
 # These say nothing of a core's own work.
 _BOOKKEEPING = re.compile(r"/include/(?:emulator/\w+|ascendc/(?:pipe|sync|system|allocator|atomic))\.h$")
 _BETWEEN_CORES = re.compile(r"6ascemu(?:18(?:Raise|Await)CrossCoreFlag|12MeetAllCores)")
-_MATMUL_SERVICE = "6ascemu13StartMatmuls"
+_MATMUL_SERVICE = "6ascemu12StartMatmuls"
 _GAP = "6ascemu9ReportGap"
 
 

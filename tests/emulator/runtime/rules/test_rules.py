@@ -3,7 +3,7 @@
 A kernel here is both: `faulty` chooses. Comments say what the faulty one must draw, and at which line,
 as `// error: KIND` or `// warning: KIND`, optionally followed by words of the message. The twin must draw
 nothing. The comment on the RULE line may set `blocks=N`, `arch=A` (the default is both) and `fresh` (the
-bytes of an output that starts unwritten).
+bytes of an output that starts unwritten). A file's first line may set `zeros=N`, the workspace's elements.
 """
 
 import re
@@ -17,9 +17,16 @@ from emulated import ARCHS, Fresh, run_kernel
 def read_rules():
     for path in sorted(Path(__file__).parent.glob("*.asc")):
         rules = []
-        for number, line in enumerate(path.read_text().splitlines(), 1):
+        lines = path.read_text().splitlines()
+        for number, line in enumerate(lines, 1):
             if start := re.match(r"RULE\((\w+)\)", line):
-                rules.append((start[1], dict(re.findall(r"(blocks|arch|fresh)=(\S+)", line)), []))
+                rules.append(
+                    (
+                        start[1],
+                        dict(re.findall(r"\b(blocks|arch|fresh|zeros)=(\S+)", f"{lines[0]} {line}")),
+                        [],
+                    )
+                )
             for expected in re.finditer(r"// .*?(error|warning): (\w+) ?(.*?)(?= *//|$)", line):
                 rules[-1][2].append((number, *expected.groups()))
         for name, settings, expected in rules:
@@ -31,7 +38,8 @@ def read_rules():
 def test_rule(path, name, settings, arch, expected):
     def findings(faulty):
         output = Fresh(int(settings["fresh"]), torch.uint8) if "fresh" in settings else torch.zeros(1024)
-        arguments = (torch.arange(1.0, 1026.0), output, torch.zeros(1024, dtype=torch.int32), faulty)
+        zeros = torch.zeros(int(settings.get("zeros", 1024)), dtype=torch.int32)
+        arguments = (torch.arange(1.0, 1026.0), output, zeros, faulty)
         return run_kernel(path, name, *arguments, arch=arch, blocks=int(settings.get("blocks", 1))).findings
 
     assert findings(faulty=0) == []

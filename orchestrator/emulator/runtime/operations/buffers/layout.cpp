@@ -91,6 +91,13 @@ bool IsWholeSpace(const Core& core, Space space, int64_t bytes) {
   return bytes == whole || (space == Space::kFixpipe && bytes > whole);
 }
 
+// The TSCM buffers of a Matmul's clients lie side by side at the top of L1, clear of their cube core's own.
+Local ReserveForClient(const Call& call, const Core& core, uint32_t& used, int64_t bytes) {
+  const int64_t capacity = core.launch.chip.l1_bytes;
+  used = PlaceWithin(capacity, call, Space::kL1, used, bytes * core.launch.makeup.vector_cores).buffer_end;
+  return PlaceWithin(0, call, Space::kL1, capacity - used + core.sub_index * bytes, bytes);
+}
+
 }  // namespace
 
 void ReleaseReservedUb(uint32_t bytes) { RunningCore()->launch.released_ub_bytes = bytes; }
@@ -121,6 +128,9 @@ Local ReserveBuffer(const Call& call, Space space, int64_t bytes) {
   Core& core = CoreFor(call);
   const int64_t capacity = space == Space::kUb ? UsableUbBytes(core) : core.memory.Of(space).size();
   uint32_t& used = core.layout.used_bytes[static_cast<int>(space)];
+  if (space == Space::kL1 && core.kind == CoreKind::kVector && core.launch.cube.has_matmul_clients) {
+    return ReserveForClient(call, core, used, RoundUp(bytes, kBlockBytes));
+  }
   const Local view = PlaceWithin(capacity, call, space, used, RoundUp(bytes, kBlockBytes));
   used = view.buffer_end;
   return view;
