@@ -168,9 +168,9 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
                 const Padding& padding = {});
 void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chunks& chunks);
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks);
-// From L1 to the UB of that vector core of the block.
+// From L1 to the UB of that vector core of the block. Only the intrinsic works in a block with one.
 void CopyToVectorCore(const Call& call, const Local& dst, const Local& src, const Chunks& chunks,
-                      int vector_core);
+                      int vector_core, bool is_intrinsic = false);
 
 }  // namespace ascemu
 

@@ -11,6 +11,8 @@ namespace ascemu {
 
 struct MatrixProduct {
   enum class Start : uint8_t { kZero, kAccumulator, kBias };
+  // See scaled_and_sparse.h.
+  enum class Kind : uint8_t { kPlain, kScaled, kSparse };
 
   static constexpr Start StartOf(bool from_zero, bool from_bias) {
     return from_zero ? Start::kZero : from_bias ? Start::kBias : Start::kAccumulator;
@@ -28,7 +30,23 @@ struct MatrixProduct {
   // The Matmul API lays A out as on dav-3510, also where m is 1, and answers for its own padding and
   // barriers.
   bool is_in_library = false;
+  Kind kind = Kind::kPlain;
+
+  MatrixProduct As(Kind other) const {
+    MatrixProduct changed = *this;
+    changed.kind = other;
+    return changed;
+  }
 };
+
+// Mmad makes an MX product of 4-bit floats, and of the types that ask for one.
+template <typename A, typename = void>
+inline constexpr MatrixProduct::Kind kKindOfProduct =
+    kHasFourBits<A> && TypeOf<A>() != DType::kInt4 ? MatrixProduct::Kind::kScaled
+                                                   : MatrixProduct::Kind::kPlain;
+template <typename A>
+inline constexpr MatrixProduct::Kind kKindOfProduct<A, std::enable_if_t<A::kIsScaled>> =
+    MatrixProduct::Kind::kScaled;
 
 void MultiplyMatrices(const Call& call, const Local& c, const Local& a, const Local& b,
                       const MatrixProduct& product);
@@ -147,7 +165,7 @@ template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params,
           ASCEMU_SITE) {
   ascemu::MultiplyMatrices({"Mmad", site}, c.view(), a.view(), b.view(),
-                           ascemu::ProductOf(params, params.cmatrixSource));
+                           ascemu::ProductOf(params, params.cmatrixSource).As(ascemu::kKindOfProduct<U>));
 }
 
 // A bias in L0C stands for the result itself, wherever it lies.
@@ -155,7 +173,8 @@ template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b,
           const LocalTensor<V>& bias, const MmadParams& params, ASCEMU_SITE) {
   ascemu::MultiplyMatrices({"Mmad", site}, c.view(), a.view(), b.view(),
-                           ascemu::ProductOf(params, bias.view().space != ascemu::Space::kL0C, bias.view()));
+                           ascemu::ProductOf(params, bias.view().space != ascemu::Space::kL0C, bias.view())
+                               .As(ascemu::kKindOfProduct<U>));
 }
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510

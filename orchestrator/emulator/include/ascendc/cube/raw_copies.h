@@ -44,7 +44,7 @@ void copy_ubuf_to_cbuf(__cbuf__ T* dst, __ubuf__ U* src, uint8_t, ASCEMU_BURSTS,
 template <typename T, typename U>
 void copy_cbuf_to_ubuf(__ubuf__ T* dst, __cbuf__ U* src, bool is_for_second, ASCEMU_BURSTS, ASCEMU_SITE) {
   ascemu::CopyToVectorCore({"copy_cbuf_to_ubuf", site}, ASCEMU_RAW(U, kUb, dst), ASCEMU_RAW(U, kL1, src),
-                           ASCEMU_CHUNKS(kBlocks), is_for_second);
+                           ASCEMU_CHUNKS(kBlocks), is_for_second, true);
 }
 
 #else

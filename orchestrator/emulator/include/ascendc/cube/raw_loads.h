@@ -33,13 +33,13 @@ inline void SetImageShape(const Call& call, uint64_t word, bool is_right) {
                        ascemu::BitField(word, 16, 15), ascemu::BitField(word, 32, 15),              \
                        ascemu::Scalar::Of(value));                                                  \
   }
-#define ASCEMU_RAW_FILLS(name, qualifier, space)         \
-  ASCEMU_RAW_FILL(name, qualifier, space, int32_t)       \
-  ASCEMU_RAW_FILL(name, qualifier, space, half)          \
-  ASCEMU_RAW_FILL(name, qualifier, space, uint32_t)      \
-  ASCEMU_RAW_FILL(name##_h, qualifier, space, half)      \
-  ASCEMU_RAW_FILL(name##_ui, qualifier, space, uint32_t) \
-  ASCEMU_RAW_FILL(name##_bf16, qualifier, space, bfloat16_t)
+#define ASCEMU_RAW_FILLS(name, of_half, of_uint32, of_bfloat16, qualifier, space) \
+  ASCEMU_RAW_FILL(name, qualifier, space, int32_t)                                \
+  ASCEMU_RAW_FILL(name, qualifier, space, half)                                   \
+  ASCEMU_RAW_FILL(name, qualifier, space, uint32_t)                               \
+  ASCEMU_RAW_FILL(of_half, qualifier, space, half)                                \
+  ASCEMU_RAW_FILL(of_uint32, qualifier, space, uint32_t)                          \
+  ASCEMU_RAW_FILL(of_bfloat16, qualifier, space, bfloat16_t)
 
 // Here and below, `Element` may name the template's T.
 #define ASCEMU_RAW_IMAGE(name, qualifier, space, Element)                                                   \
@@ -61,7 +61,8 @@ inline void SetImageShape(const Call& call, uint64_t word, bool is_right) {
                               ascemu::ImageColumns::Stride::kFromRegister});                                \
   }
 
-ASCEMU_RAW_FILLS(create_cbuf_matrix, __cbuf__, kL1)
+ASCEMU_RAW_FILLS(create_cbuf_matrix, create_cbuf_matrix_h, create_cbuf_matrix_ui, create_cbuf_matrix_bf16,
+                 __cbuf__, kL1)
 ASCEMU_RAW_IMAGE(img2colv2_cbuf_to_ca, __ca__, kL0A, T)
 ASCEMU_RAW_IMAGE(img2colv2_cbuf_to_cb, __cb__, kL0B, T)
 
@@ -144,8 +145,10 @@ ASCEMU_RAW_TRANSPOSE(load_cbuf_to_ca_transpose, __ca__, kL0A, T)
 ASCEMU_RAW_TRANSPOSE(load_cbuf_to_cb_transpose, __cb__, kL0B, T)
 ASCEMU_RAW_TRANSPOSE(load_cbuf_to_cb_transpose_s4, __cb__, kL0B, AscendC::int4b_t)
 ASCEMU_RAW_IMAGE(img2colv2_cbuf_to_ca_s4, __ca__, kL0A, AscendC::int4b_t)
-ASCEMU_RAW_FILLS(create_ca_matrix, __ca__, kL0A)
-ASCEMU_RAW_FILLS(create_cb_matrix, __cb__, kL0B)
+ASCEMU_RAW_FILLS(create_ca_matrix, create_ca_matrix_h, create_ca_matrix_ui, create_ca_matrix_bf16, __ca__,
+                 kL0A)
+ASCEMU_RAW_FILLS(create_cb_matrix, create_cb_matrix_h, create_cb_matrix_ui, create_cb_matrix_bf16, __cb__,
+                 kL0B)
 #undef ASCEMU_RAW_LOAD_FROM_GM
 #undef ASCEMU_RAW_TRANSPOSE
 

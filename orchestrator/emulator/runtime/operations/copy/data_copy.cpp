@@ -7,6 +7,7 @@
 
 #include "machine/chip.h"
 #include "machine/device_memory.h"
+#include "machine/scheduler.h"
 #include "operations/copy/paths.h"
 #include "operations/copy/transfer.h"
 #include "operations/vector/registers.h"
@@ -281,13 +282,20 @@ void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chun
            "This is no verdict on the kernel. Run it with --target npu."},
           Severity::kUnsupported);
   }
-  CopyWithinChip(call, FindPath(call, dst, src, {kUbToUb, kUbToL1, kL1ToUb, kL1ToBias, kL1ToFixpipe}), dst,
-                 src, chunks, 0);
+  const Path path = FindPath(call, dst, src, {kUbToUb, kUbToL1, kL1ToUb, kL1ToBias, kL1ToFixpipe});
+  if (path.from == Space::kL1 && path.to == Space::kUb) return CopyToVectorCore(call, dst, src, chunks, 0);
+  CopyWithinChip(call, path, dst, src, chunks, 0);
 }
 
 void CopyToVectorCore(const Call& call, const Local& dst, const Local& src, const Chunks& chunks,
-                      int vector_core) {
-  CopyWithinChip(call, FindPath(call, dst, src, {paths::kL1ToUb}), dst, src, chunks, vector_core);
+                      int vector_core, bool is_intrinsic) {
+  const Path path = FindPath(call, dst, src, {paths::kL1ToUb});
+  if (!is_intrinsic && CoreFor(call).launch.makeup.vector_cores == 1) {
+    Fault({"wrong_memory", call.site,
+           Format("%s from L1 to UB does nothing unless a block has two vector cores.", call.api),
+           "Declare the kernel __mix__(1, 2)."});
+  }
+  CopyWithinChip(call, path, dst, src, chunks, vector_core);
 }
 
 }  // namespace ascemu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "ascendc/cube_registers.h"
@@ -41,6 +42,8 @@ struct UnitFlag {
   bool operator==(const UnitFlag& other) const { return signal.link == other.signal.link; }
 };
 
+class SideBuffer;
+
 struct CubeUnit {
   // Registers, which hold what an earlier kernel left until they are set.
   std::optional<ResultMatrices> matrices;
@@ -51,6 +54,8 @@ struct CubeUnit {
   RangeMap<ResultTile> tiles;
   RangeMap<UnitFlag> unit_flags;
   Tick last_product = 0;
+  // Beside L0A, and beside L0B.
+  std::shared_ptr<SideBuffer> side_buffers[2];
 };
 
 }  // namespace ascemu

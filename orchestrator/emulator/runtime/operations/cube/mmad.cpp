@@ -11,6 +11,7 @@
 #include "operations/core_kinds.h"
 #include "operations/cube/product_rules.h"
 #include "operations/cube/quantisation.h"
+#include "operations/cube/side_buffers.h"
 #include "operations/cube/unit_flags.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
@@ -18,11 +19,12 @@
 namespace ascemu {
 namespace {
 
+using Kind = MatrixProduct::Kind;
 using Start = MatrixProduct::Start;
 
 // B is always like this, and so is A on dav-3510.
 Fractals PiecesFirst(DType type, int64_t lines, int64_t k) {
-  const int64_t width = kBlockBytes * 8 / (type == DType::kInt4 ? 4 : BitsOf(type));
+  const int64_t width = kBlockBytes * 8 / (IsIn(type, types::kI4 | types::kFloats4) ? 4 : BitsOf(type));
   const int64_t padded = RoundUp(lines, kFractalSide);
   return {type, width, padded, DivideUp(k, width), kFractalBytes, padded * kBlockBytes};
 }
@@ -43,27 +45,60 @@ Fractals LayoutOfA(DType type, const MatrixProduct& product) {
 
 std::vector<UndefinedPart> TakeUndefined(Core& core) { return std::exchange(core.undefined_reads, {}); }
 
+const uint8_t* ReadScales(Instruction& instruction, const Local& tile, const Fractals& layout,
+                          UndefinedLines& lines) {
+  const int64_t blocks = layout.depth() / (2 * kTermsOfScale);
+  const uint8_t* scales = SideBuffer::Beside(instruction.core, tile.space)
+                              .Read(instruction, tile.address / kBytesPerScale,
+                                    layout.lines / kFractalSide * blocks * kBlockBytes);
+  lines.AddScales(TakeUndefined(instruction.core), blocks);
+  return scales;
+}
+
+// An undefined index counts as an undefined term.
+const uint8_t* ReadIndices(Instruction& instruction, const Local& b, const Fractals& kept,
+                           std::vector<UndefinedPart>& undefined) {
+  const uint8_t* indices =
+      SideBuffer::Beside(instruction.core, b.space)
+          .Read(instruction, b.address / kBytesPerIndexByte, kept.bytes() / kBytesPerIndexByte);
+  for (UndefinedPart& read : TakeUndefined(instruction.core)) {
+    read.part = {read.part.begin * kBytesPerIndexByte, read.part.end * kBytesPerIndexByte};
+    undefined.push_back(read);
+  }
+  return indices;
+}
+
 // Reads and unpacks A and B, and finds their undefined lines.
 void ReadFactors(Instruction& instruction, const Local& a, const Local& b, const MatrixProduct& product,
                  Factors& factors, UndefinedLines& rows, UndefinedLines& columns) {
   const Fractals left = LayoutOfA(a.type, product);
-  const Fractals right = PiecesFirst(b.type, product.n, product.k);
+  const bool is_sparse = product.kind == Kind::kSparse;
+  const Fractals right = PiecesFirst(b.type, product.n, is_sparse ? DivideUp(product.k, 2) : product.k);
   const uint8_t* a_data = instruction.Read(a, "A", 0, left.bytes());
   const std::vector<UndefinedPart> undefined_in_a = TakeUndefined(instruction.core);
   const uint8_t* b_data = instruction.Read(b, "B", 0, right.bytes());
+  std::vector<UndefinedPart> undefined_in_b = TakeUndefined(instruction.core);
   factors.Unpack(left, a_data, right, b_data);
-  instruction.CountWork(DivideUp(product.m, kFractalSide) * (right.lines / kFractalSide) * left.pieces);
+  const uint8_t* indices = is_sparse ? ReadIndices(instruction, b, right, undefined_in_b) : nullptr;
+  if (is_sparse) factors.SpreadB(right, indices);
+  instruction.CountWork(DivideUp(product.m, kFractalSide) * (right.lines / kFractalSide) * right.pieces);
 
   // Any integer times zero is zero, but an undefined float may be a NaN.
   const bool is_float = !IsIn(a.type, types::kI8 | types::kI4);
   rows.AddTerms(left, undefined_in_a, [&](int64_t index) {
     return index < product.k && (is_float || !factors.IsZeroInB(index, product.n));
   });
-  columns.AddTerms(right, TakeUndefined(instruction.core), [&](int64_t index) {
+  columns.AddTerms(right, undefined_in_b, [&](int64_t index) {
+    if (is_sparse) return 2 * index < product.k;
     return index < product.k && (is_float || !factors.IsZeroInA(index, product.m));
   });
   if (left.lines == 1 && !rows.empty()) CheckFlatRow(instruction, left, a_data);
   CheckPaddingOfK(instruction.call, product, left, factors, rows, columns);
+  if (is_sparse) CheckSparseIndices(instruction.call, product, right, indices, columns);
+  if (product.kind == Kind::kScaled) {
+    const uint8_t* a_scales = ReadScales(instruction, a, left, rows);
+    factors.Scale(a_scales, ReadScales(instruction, b, right, columns));
+  }
 }
 
 void Multiply(Instruction& instruction, const Local& c, const Local& a, const Local& b,

@@ -27,15 +27,45 @@ void RequireTypes(const Call& call, DType c, DType a, DType b) {
                 NamesOf(taken).data())});
 }
 
+void RequireScaledProduct(const Call& call, DType c, DType a, DType b, const MatrixProduct& product) {
+  const TypeSet fp8 = SetOf(DType::kFloat8E4M3) | SetOf(DType::kFloat8E5M2);
+  const TypeSet taken = IsIn(a, fp8) ? fp8 : types::kFloats4;
+  if (!IsIn(a, taken) || !IsIn(b, taken) || c != DType::kFloat) {
+    Fault({"dtype_unsupported", call.site,
+           Format("%s makes no MX product of %s and %s into %s.", call.api, NameOf(a), NameOf(b), NameOf(c)),
+           "A and B are both fp8 or both fp4, and C is float."});
+  }
+  if (product.k % (2 * kTermsOfScale) != 0) {
+    Fault({"parameter_invalid", call.site,
+           Format("%s: k is %u, but an MX product needs a multiple of 64.", call.api, product.k),
+           "Pad K with zeros in A and B, and give the padding finite scales."});
+  }
+  if (product.m == 1 && product.reads_one_row_flat) {
+    Fault({"unsupported_api", call.site, Format("The emulator lacks %s of an MX product as GEMV.", call.api),
+           "This is no verdict on the kernel. Set disableGemv, or run it with --target npu."},
+          Severity::kUnsupported);
+  }
+}
+
 }  // namespace
 
 void RequirePossibleProduct(const Instruction& instruction, const Local& c, const Local& a, const Local& b,
                             const MatrixProduct& product) {
   const Call& call = instruction.call;
-  RequireTypes(call, c.type, a.type, b.type);
+  const bool is_scaled = product.kind == MatrixProduct::Kind::kScaled;
+  if (is_scaled) {
+    RequireScaledProduct(call, c.type, a.type, b.type, product);
+  } else {
+    RequireTypes(call, c.type, a.type, b.type);
+  }
+  if (product.kind == MatrixProduct::Kind::kSparse) {
+    RequireArch(call, 2201, "", "Multiply the whole of B with Mmad.");
+    RequireWithin(call, "m", product.m, 2, kLongestSide);
+  }
+  const int64_t alignment = (is_scaled && BitsOf(a) == 8 ? 2 : 1) * kFractalBytes;
   RequirePlace(instruction, c, "C", Space::kL0C, kResultFractalBytes);
-  RequirePlace(instruction, a, "A", Space::kL0A, kFractalBytes);
-  RequirePlace(instruction, b, "B", Space::kL0B, kFractalBytes);
+  RequirePlace(instruction, a, "A", Space::kL0A, alignment);
+  RequirePlace(instruction, b, "B", Space::kL0B, alignment);
   if (product.start == MatrixProduct::Start::kBias && product.bias.has_buffer()) {
     RequirePlace(instruction, product.bias, "bias", Space::kBias, kResultRowBytes);
   }
@@ -98,6 +128,20 @@ void CheckPaddingOfK(const Call& call, const MatrixProduct& product, const Fract
          Format("%s: k is %u, and neither A nor B has zeros from there to %ld, where the fractal ends.",
                 call.api, product.k, a.depth()),
          "The chip may add those terms too. Clear the padding in L1 before loading a tail of K."});
+  }
+}
+
+void CheckSparseIndices(const Call& call, const MatrixProduct& product, const Fractals& kept,
+                        const uint8_t* indices, const UndefinedLines& columns) {
+  for (int64_t column = 0; column < product.n; ++column) {
+    for (int64_t term = 0; columns.FirstOf(column) == nullptr && 2 * term < product.k; ++term) {
+      if (SparseIndexOf(kept, indices, column, term) != 3) continue;
+      return Report(Severity::kError, {"parameter_invalid", call.site,
+                                       Format("%s: kept term %ld of column %ld of B has an index of 3.",
+                                              call.api, term, column),
+                                       "Of each four terms, the first index chooses among the first three, "
+                                       "and the second among the last three."});
+    }
   }
 }
 

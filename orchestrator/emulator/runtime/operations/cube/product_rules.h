@@ -18,6 +18,9 @@ void CheckAccumulation(const Instruction& instruction, const Local& c, const Mat
 void CheckPaddingOfK(const Call& call, const MatrixProduct& product, const Fractals& a,
                      const Factors& factors, const UndefinedLines& rows, const UndefinedLines& columns);
 
+void CheckSparseIndices(const Call& call, const MatrixProduct& product, const Fractals& kept,
+                        const uint8_t* indices, const UndefinedLines& columns);
+
 // For a row of A that is read as a flat vector, and has undefined terms.
 void CheckFlatRow(const Instruction& instruction, const Fractals& a, const uint8_t* data);
 

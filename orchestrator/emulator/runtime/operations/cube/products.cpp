@@ -7,6 +7,7 @@
 #include <immintrin.h>
 #endif
 
+#include "emulator/byte_floats.h"
 #include "support/byte_floats.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
@@ -39,6 +40,10 @@ void Decode(DType type, const uint8_t* from, float* to, int64_t count) {
     std::copy_n(reinterpret_cast<const int8_t*>(from), count, to);
   } else if (type == DType::kInt4) {
     for (int64_t i = 0; i < count; ++i) to[i] = ((from[i / 2] >> i % 2 * 4 & 0xf) ^ 8) - 8;
+  } else if (IsIn(type, types::kFloats4)) {
+    float values[16];
+    for (int bits = 0; bits < 16; ++bits) values[bits] = ValueOfByteFloat(type, bits);
+    for (int64_t i = 0; i < count; ++i) to[i] = values[from[i / 2] >> i % 2 * 4 & 0xf];
   } else {
     const std::array<float, 256>& values = ValuesOfByteFloat(type);
     for (int64_t i = 0; i < count; ++i) to[i] = values[from[i]];
@@ -154,7 +159,7 @@ void Factors::Unpack(const Fractals& a, const uint8_t* a_data, const Fractals& b
           StoreLanes(to + row * a_pitch_, LoadLanes(fractal + row * width + i));
       }
     }
-    for (int64_t first = 0; first < columns_; first += kFractalSide) {
+    for (int64_t first = 0; piece < b.pieces && first < columns_; first += kFractalSide) {
       Decode(b.type, b_data + b.OffsetOf(first, piece), fractal, kFractalSide * width);
       for (int64_t i = 0; i < width; i += kLanes) {
         float* const to = b_ + BOffset(first, piece * width + i);
@@ -172,6 +177,38 @@ void Factors::RoundToHf32(int fraction_bits, bool ties_away) {
     const uint32_t rounded = bits + (1u << (dropped - 1)) - 1 + (ties_away ? 1 : bits >> dropped & 1);
     return value != value ? value : __builtin_bit_cast(float, rounded >> dropped << dropped);
   });
+}
+
+void Factors::Scale(const uint8_t* a_scales, const uint8_t* b_scales) {
+  const auto scale_of = [&](const uint8_t* scales, int64_t line, int64_t first) {
+    const int64_t block = (line / kFractalSide * depth_ + first) / (2 * kTermsOfScale);
+    return ValueOfByteFloat(
+        DType::kFloat8E8M0,
+        scales[block * kBlockBytes + line % kFractalSide * 2 + first / kTermsOfScale % 2]);
+  };
+  for (int64_t first = 0; first < depth_; first += kTermsOfScale) {
+    for (int64_t row = 0; row < rows_; ++row) {
+      const float scale = scale_of(a_scales, row, first);
+      for (int64_t i = 0; i < kTermsOfScale; ++i) a_[AOffset(row, first) + i] *= scale;
+    }
+    for (int64_t column = 0; column < columns_; ++column) {
+      const float scale = scale_of(b_scales, column, first);
+      for (int64_t i = 0; i < kTermsOfScale; ++i) b_[BOffset(column, first) + i * kFractalSide] *= scale;
+    }
+  }
+}
+
+void Factors::SpreadB(const Fractals& kept, const uint8_t* indices) {
+  for (int64_t column = 0; column < columns_; ++column) {
+    // From the end, since each pair moves to a later place.
+    for (int64_t first = depth_ - 4; first >= 0; first -= 4) {
+      float terms[5] = {};
+      for (int64_t i = 0; i < 2; ++i) {
+        terms[i + SparseIndexOf(kept, indices, column, first / 2 + i)] += b_[BOffset(column, first / 2 + i)];
+      }
+      for (int64_t i = 0; i < 4; ++i) b_[BOffset(column, first + i)] = terms[i];
+    }
+  }
 }
 
 bool Factors::IsZeroInA(int64_t index, int64_t rows) const {

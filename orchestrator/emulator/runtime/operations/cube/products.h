@@ -36,10 +36,24 @@ struct Fractals {
   int64_t piece_stride;
 };
 
+// In an MX product, so many terms share a scale.
+inline constexpr int64_t kTermsOfScale = 32;
+
+// For a kept term of a sparse B: how far it lies past the earliest place that it can have.
+inline int SparseIndexOf(const Fractals& kept, const uint8_t* indices, int64_t column, int64_t term) {
+  const int64_t place = kept.OffsetOf(column, term / kBlockBytes) + term % kBlockBytes;
+  return indices[place / 4] >> place % 4 * 2 & 3;
+}
+
 class Factors {
  public:
   void Unpack(const Fractals& a, const uint8_t* a_data, const Fractals& b, const uint8_t* b_data);
   void RoundToHf32(int fraction_bits, bool ties_away);
+  // Each has two scales for a line in each block, and the blocks of a group of 16 lines together.
+  void Scale(const uint8_t* a_scales, const uint8_t* b_scales);
+  // Moves the terms that a sparse B has kept to their places. `kept` is its layout, and that of the indices,
+  // which have 2 bits.
+  void SpreadB(const Fractals& kept, const uint8_t* indices);
 
   int64_t rows() const { return rows_; }
   // Whether the first rows or columns all have a zero at that index of K.

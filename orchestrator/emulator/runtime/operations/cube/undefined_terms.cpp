@@ -43,6 +43,14 @@ void UndefinedLines::AddTerms(const Fractals& operand, const std::vector<Undefin
   }
 }
 
+void UndefinedLines::AddScales(const std::vector<UndefinedPart>& parts, int64_t blocks) {
+  for (const UndefinedPart& undefined : parts) {
+    for (uint64_t at = undefined.part.begin; at < undefined.part.end; ++at) {
+      Add(at / kBlockBytes / blocks * kFractalSide + at % kBlockBytes / 2, {0, undefined.origin});
+    }
+  }
+}
+
 void UndefinedLines::AddBias(const std::vector<UndefinedPart>& parts) {
   for (const UndefinedPart& undefined : parts) {
     const int64_t end = DivideUp(undefined.part.end, kResultBytes);

@@ -23,6 +23,8 @@ class UndefinedLines {
   // `parts` are those of the operand's read. `counts(index)` says whether that term can change a sum.
   void AddTerms(const Fractals& operand, const std::vector<UndefinedPart>& parts,
                 const std::function<bool(int64_t)>& counts);
+  // For the scales of an MX product, of which each group of 16 lines has so many blocks.
+  void AddScales(const std::vector<UndefinedPart>& parts, int64_t blocks);
   void AddBias(const std::vector<UndefinedPart>& parts);
 
   // Null for a line that is defined.
