@@ -34,15 +34,19 @@ def expanded_headers():
     texts, header = defaultdict(str), None
     for line in compiler("-E", INCLUDES).stdout.splitlines():
         if line.startswith("# "):
-            header = re.search(r"/include/ascendc/(\w+)", line)
+            header = re.search(r"/include/ascendc/(?:cube/(?=missing_forms))?(\w+)", line)
         elif header:
             texts[header[1]] += line + "\n"
     return texts
 
 
 def declared_functions():
-    """Without those of Std, which the manual gives in a sentence."""
-    texts = (text for header, text in expanded_headers().items() if header != "standard_library")
+    """Without those of Std, which the manual gives in a sentence, and those that only name a gap."""
+    texts = (
+        text
+        for header, text in expanded_headers().items()
+        if header not in ("standard_library", "missing_forms")
+    )
     return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(texts)))
 
 
@@ -78,7 +82,7 @@ def test_declared_functions_of_the_vendor_are_listed():
         for owner, _, name in (each.rpartition("::") for each in vendor_names())
         if owner in ("", *LISTED)
     }
-    not_functions = {"Barrier", "BinaryRepeatParams", "UnaryRepeatParams", "Print"}
+    not_functions = {"Barrier", "BinaryRepeatParams", "UnaryRepeatParams", "Print", "ResetPool"}
     unlisted = declared_functions() & vendors - {name.lstrip(".") for name in LISTED}
     assert {name for name in unlisted if not name.startswith(STARTS)} == not_functions
 

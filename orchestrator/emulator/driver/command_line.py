@@ -68,6 +68,9 @@ class CommandLine:
                 self._add_option(argument[:2], argument[2:])
             else:
                 self._add(argument)
+        if self._language == "aicpu":
+            # Its kernels are left out like any other gap, which is the same for every arch.
+            self._language, self.npu_archs = "asc", ["dav-2201"]
 
     def language_of(self, source: str) -> str:
         """`asc`, or a language of the host compiler: projects use bisheng for their plain C and C++ too."""

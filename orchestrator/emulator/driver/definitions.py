@@ -57,11 +57,29 @@ class Definition:
     def is_template(self) -> bool:
         return self._words.startswith("template ")
 
+    @property
+    def is_class(self) -> bool:
+        """Whether it defines one."""
+        has_key = bool({"class", "struct", "union"} & set(self._words.split())) and "=" not in self._words
+        return has_key and not self.is_function and self._code[self._opening] == "{"
+
+    @cached_property
+    def is_partial_specialisation(self) -> bool:
+        if not (self.is_class and self.is_template and self.names) or re.match(
+            r"template\s*<\s*>", self.head
+        ):
+            return False
+        return bool(re.search(rf"\b(?:class|struct|union)\s+{self.names[-1]}\s*<", self.head))
+
+    @property
+    def contents(self) -> int | None:
+        """Where the braces of a function or of a class open."""
+        return self._opening if self.is_class else self.body
+
     @cached_property
     def members(self) -> list["Definition"]:
         """The functions that a class declares, with those of the classes in it."""
-        is_class = {"class", "struct", "union"} & set(self._words.split()) and "=" not in self._words
-        if self.is_function or not is_class or self._code[self._opening] != "{":
+        if not self.is_class:
             return []
         inner = definitions(self._code, self._opening + 1, closing(self._code, self._opening))
         return [member for each in inner for member in ([each] if each.is_function else each.members)]
@@ -92,9 +110,15 @@ class Definition:
         """Its words, but for those after a dot or an arrow."""
         return set(_MENTION.findall(self._code, self.start, self.end))
 
+    def places_of(self, names: set[str]) -> list[int]:
+        """Where it mentions any of them."""
+        return [
+            each.start() for each in _MENTION.finditer(self._code, self.start, self.end) if each[0] in names
+        ]
+
     @cached_property
     def mentions_in_head(self) -> set[str]:
-        return set(_MENTION.findall(self._code, self.start, self.body or self.end))
+        return set(_MENTION.findall(self._code, self.start, self.contents or self.end))
 
 
 def definitions(code: str, start: int = 0, end: int | None = None) -> Iterator[Definition]:

@@ -19,7 +19,9 @@ _MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not
 _INCOMPLETE_TYPE = re.compile(r".*\bincomplete type '(?:const |class |struct )*((?:ge|gert|fe|AscendC)::\w+)")
 BUILT_IN = "bisheng's built-in "
 # These come with the compiler, so no header of asc-devkit declares them.
-_BUILT_IN_NAME = re.compile(r"__cce_\w+|__tf__|(?:QuantMode|Order|addr_cal_mode|cache_line|dcci_dst|pad)_t")
+_BUILT_IN_NAME = re.compile(
+    r"__cce_\w+|__tf__|(?:load|copy)_(?:gm|cbuf|ubuf|matrix)_\w+|(?:QuantMode|Order|addr_cal_mode|cache_line|dcci_dst|pad)_t"
+)
 _INTRINSIC = re.compile(r"(?:get|set|wait)_\w+")
 _UNKNOWN_NAME = [
     re.compile(pattern)
@@ -55,8 +57,10 @@ _ARGUMENTS_GIVEN = re.compile(r"(?:, but|, have|candidate expects .*,) (\d+|no)\
 _CANDIDATE = re.compile(
     r"^(.*?):\d+:\d+: note: +(?!candidate: )(.*(?:candidate|conversion|deduc|declared here).*)", re.M
 )
-# The last parameter of the emulator's functions is the caller's line.
-_WRONG_COUNT = re.compile(r"(?:was|were) provided|candidate expects|declared here|ascemu::Site'|the implicit")
+# The last parameter of the emulator's functions is the caller's line, and some take the runtime's views.
+_WRONG_COUNT = re.compile(
+    r"(?:was|were) provided|candidate expects|declared here|ascemu::(?:Site|Local)'|the implicit"
+)
 
 
 def missing_api(error: str, root: Path) -> str | None:

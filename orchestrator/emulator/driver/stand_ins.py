@@ -5,11 +5,13 @@ other files may call, stays as a stand-in: its body only reports the gap. The re
 and checked as usual, so a mistake there is still an error.
 
 A template's member function loses only its body, which fails to compile where it is used. So the class still
-serves the kernels that do not use it.
+serves the kernels that do not use it. A partial specialisation is emptied likewise, and the others stay.
 """
 
 import os
 import re
+from bisect import bisect
+from collections.abc import Container
 from functools import cached_property
 
 from . import reporting
@@ -23,6 +25,8 @@ from .tokens import RewriteError, location
 from .users_code import UsersCode
 
 _MARK = re.compile(r'__ascemu_lacks__\("([^"]*)"\)')
+# Code that uses these draws errors by the hundred, so it is left out before the first compile.
+_MISSING_NAMESPACE = re.compile(r"AscendC::(?:MicroAPI|Reg|Simt)\b")
 _INSTANTIATION = re.compile(r"^(.+?):(\d+):\d+: note: (?:in instantiation of|while substituting)", re.M)
 _BROKEN_RULE = re.compile(r"static assertion failed.*\[\w+\]$")
 # device_log.py looks for this in what was built.
@@ -50,21 +54,28 @@ class StandIns:
         self._removed: set[Definition] = set()
         """Those that leave no stand-in."""
         self._emptied: dict[Definition, Gap] = {}
-        """The members of templates that have lost their bodies."""
+        """The members of templates that have lost their bodies, and the specialisations without members."""
         for mark in _MARK.finditer(text):
-            # A qualifier may come before the first word of its declaration.
-            marked = next((each for each in self._definitions if mark.start() < each.end), None)
-            if marked is None or (marked.is_kernel and marked.body is None):
-                continue
-            gap = Gap(mark[1], location(text, mark.start()))
-            members = (each for each in _lazy_members(marked) if mark.start() < each.end)
-            member = next(members, None)
-            if (
-                member and not self.code.text[mark.start() : member.start].strip()
-            ):  # In it, or just before it.
-                self._emptied.setdefault(member, gap)
-            else:
-                self._leave_out(marked, gap, has_good_head=True)
+            self._leave_out_marked(mark.start(), Gap(mark[1], location(text, mark.start())))
+        for name in _MISSING_NAMESPACE.finditer(self.code.text):
+            self._leave_out_marked(name.start(), Gap(name[0], self.code.place(name.start())))
+
+    def _leave_out_marked(self, position: int, gap: Gap) -> None:
+        # A qualifier may come before the first word of its declaration.
+        index = bisect(self._definitions, position, key=lambda each: each.end)
+        marked = self._definitions[index] if index < len(self._definitions) else None
+        if marked is None:
+            return
+        if marked.is_kernel and marked.body is None:
+            # Its definition will have a stand-in. But no launch of another source's AI CPU kernel compiles.
+            is_defined_here = any(each.body and each.names == marked.names for each in self._definitions)
+            if is_defined_here or "__aicpu__" not in gap.what:
+                return
+        member = next((each for each in _lazy_members(marked) if position < each.end), None)
+        if member and not self.code.text[position : member.start].strip():  # In it, or just before it.
+            self._emptied.setdefault(member, gap)
+        elif marked not in self._emptied:
+            self._leave_out(marked, gap, has_good_head=True)
 
     @cached_property
     def _definitions(self) -> list[Definition]:
@@ -89,9 +100,9 @@ class StandIns:
         for definition in sorted(left_out, key=lambda each: each.start):
             start, stand_in = definition.start, ""
             if definition not in self._gaps:
-                if definition.body is None:
+                if definition.contents is None:
                     continue
-                start, stand_in = definition.body, _REFUSAL
+                start, stand_in = definition.contents, _REFUSAL
             elif definition.body and definition not in self._removed:
                 start, stand_in = definition.body, _stand_in(self._gaps[definition])
             lines = re.sub(r"(?m)^(?!# \d).+", "", self._text[start : definition.end])
@@ -110,7 +121,7 @@ class StandIns:
         decided: set[Definition] = set()
         for error in errors:
             gap = gaps.get(error[:2]) or (None if _BROKEN_RULE.match(error.message) else self._hidden_by)
-            member = self._lazy_member_at(error)
+            member = self._lazy_part_at(error, emptied_earlier)
             if member and member in emptied_earlier:
                 gap = emptied_earlier[member]
             for definition, is_in_body in self._blamed(error, kernel_pays=member in emptied_earlier):
@@ -118,9 +129,11 @@ class StandIns:
                 if member and gap and is_its_own and member.body and member not in emptied_earlier:
                     self._emptied.setdefault(member, gap)
                     continue
+                if definition in decided:
+                    continue
                 if definition in earlier:
                     self._leave_out(definition, earlier[definition], has_good_head=False)
-                elif gap and definition not in decided:
+                elif gap:
                     self._leave_out(definition, gap, has_good_head=is_in_body)
                 decided.add(definition)
             if self._progress() == before:
@@ -154,28 +167,30 @@ class StandIns:
         members = {member: gap for member, gap in self._left_out().items() if member not in self._gaps}
         for member, gap in members.items():
             whole = next(each for each in self._definitions if member.start < each.end)
-            self._leave_out(whole, gap, has_good_head=False)
+            self._leave_out(whole, gap, has_good_head=whole.is_class and whole is not member)
         return bool(members)
 
     def _progress(self) -> int:
         return len(self._gaps) + len(self._removed) + len(self._emptied)
 
     def _left_out(self) -> dict[Definition, Gap]:
-        """With the emptied members, unless their class has gone too."""
+        """With what is emptied, unless its class has gone or is empty."""
+        wholes = [*self._gaps, *(each for each in self._emptied if each.is_class)]
         return self._gaps | {
-            member: gap
-            for member, gap in self._emptied.items()
-            if not any(each.start <= member.start < each.end for each in self._gaps)
+            part: gap
+            for part, gap in self._emptied.items()
+            if part not in self._gaps
+            and not any(each is not part and each.start <= part.start < each.end for each in wholes)
         }
 
-    def _lazy_member_at(self, error: Remark) -> Definition | None:
+    def _lazy_part_at(self, error: Remark, emptied: Container[Definition]) -> Definition | None:
         found = (
-            member
+            part
             for start, end in self.code.spans((error.file, error.line))
             for each in self._definitions
             if each.start < end and start < each.end
-            for member in _lazy_members(each)
-            if member.start < end and start < member.end
+            for part in ([each] if each in emptied else _lazy_members(each))
+            if part.start < end and start < part.end
         )
         return next(found, None)
 
@@ -192,7 +207,7 @@ class StandIns:
 
     def _definitions_at(self, place: Place) -> list[tuple[Definition, bool]]:
         return [
-            (each, each.body is not None and each.body < end)
+            (each, each.contents is not None and each.contents < end)
             for start, end in self.code.spans(place)
             for each in self._definitions
             if each.start < end and start < each.end
@@ -202,6 +217,10 @@ class StandIns:
         pending = [(first, has_good_head)]
         while pending:
             definition, has_good_head = pending.pop()
+            whole = definition if has_good_head and definition.is_class else self._class_before(definition)
+            if whole and whole.is_partial_specialisation:
+                self._empty_specialisation(whole, gap)
+                continue
             self._gaps.setdefault(definition, gap)
             if definition in self._removed or (has_good_head and definition.is_called_from_elsewhere):
                 continue
@@ -210,11 +229,35 @@ class StandIns:
                 self._hidden_by = self._hidden_by or gap
             elif names := set(definition.names):
                 # Overloads and specialisations go too, or another one might take its place unseen.
-                users = (each for each in self._definitions if names & each.mentions)
-                pending += ((each, not names & each.mentions_in_head) for each in users)
+                for user in (each for each in self._definitions if names & each.mentions):
+                    if members := _members_holding(user, user.places_of(names)):
+                        self._emptied = dict.fromkeys(members, gap) | self._emptied
+                    else:
+                        pending.append((user, not names & user.mentions_in_head))
             else:
                 self._hidden_by = self._hidden_by or gap
                 pending += ((each, True) for each in self._definitions if each.is_kernel and each.body)
+
+    def _class_before(self, member: Definition) -> Definition | None:
+        """The class of a member that is defined outside it: the last of that name."""
+        if not member.is_function or len(member.names) < 2:
+            return None
+        earlier = reversed(self._definitions[: self._definitions.index(member)])
+        return next((each for each in earlier if each.is_class and member.names[-2] in each.names), None)
+
+    def _empty_specialisation(self, whole: Definition, gap: Gap) -> None:
+        self._emptied.setdefault(whole, gap)
+        for member in self._definitions:
+            if self._class_before(member) is whole:
+                self._gaps.setdefault(member, gap)
+                self._removed.add(member)
+
+
+def _members_holding(definition: Definition, places: list[int]) -> list[Definition]:
+    """The lazy members in whose bodies all those places lie. None if one lies elsewhere."""
+    members = [each for each in _lazy_members(definition) if each.body]
+    holders = [next((each for each in members if (each.body or 0) < at < each.end), None) for at in places]
+    return [] if None in holders else list(filter(None, holders))
 
 
 def _has_no_kernel_body(found: list[tuple[Definition, bool]]) -> bool:

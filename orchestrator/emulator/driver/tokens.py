@@ -16,6 +16,11 @@ OPAQUE = (
 _TOKEN = re.compile(rf"{OPAQUE}|\w+|\S", re.MULTILINE)
 LINE_MARKER = re.compile(r'# (\d+) "((?:[^"\\]|\\.)*)"')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+# The lookahead lets the search pass quickly over everything else.
+_BRACKETS = {
+    opener: re.compile(rf"(?=[\{opener}\{closer}#\"'\duULR])(?:{OPAQUE}|[\{opener}\{closer}])", re.MULTILINE)
+    for opener, closer in _CLOSERS.items()
+}
 
 Edit = tuple[int, int, str]
 """A start, an end, and what replaces the text between them."""
@@ -53,7 +58,7 @@ def closing(text: str, opening: int) -> int:
     """The position of the bracket that closes the one at `opening`."""
     opener, depth = text[opening], 0
     steps = {opener: 1, _CLOSERS[opener]: -1}
-    for token in tokens(text, opening):
+    for token in _BRACKETS[opener].finditer(text, opening):
         depth += steps.get(token[0], 0)
         if depth == 0:
             return token.start()

@@ -10,29 +10,34 @@ from emulated import run_kernel
 from orchestrator import execute_command
 
 SOURCE = Path(__file__).with_name("gaps.asc")
+LIBRARY = SOURCE.with_name("library_gaps.asc")
 GAPS = [
-    pytest.param(kernel, number, found[2], id=kernel)
-    for number, line in enumerate(SOURCE.read_text().splitlines(), 1)
+    pytest.param(source, kernel, number, found[2], id=kernel)
+    for source in (SOURCE, LIBRARY)
+    for number, line in enumerate(source.read_text().splitlines(), 1)
     if (found := re.search(r"  // ([\w, ]+): (.*)", line))
     for kernel in found[1].split(", ")
 ]
 
 
-@pytest.mark.parametrize(("kernel", "line", "what"), GAPS)
-def test_launch_names_the_gap_and_its_line(kernel, line, what):
-    outcome = run_kernel(SOURCE, kernel, torch.zeros(8, dtype=torch.int32))
+@pytest.mark.parametrize(("source", "kernel", "line", "what"), GAPS)
+def test_launch_names_the_gap_and_its_line(source, kernel, line, what):
+    outcome = run_kernel(source, kernel, torch.zeros(8, dtype=torch.int32))
     (finding,) = outcome.findings
     assert (finding.kind, finding.source, finding.message) == (
         "unsupported_api",
         "infra",
         f"The emulator lacks {what}.",
     )
-    assert (finding.file, finding.line) == (str(SOURCE), line)
+    assert (finding.file, finding.line) == (str(source), line)
 
 
-@pytest.mark.parametrize("kernel", ["works", "needs_no_such_member"])
-def test_kernel_beside_them_runs(kernel):
-    outcome = run_kernel(SOURCE, kernel, torch.zeros(8, dtype=torch.int32))
+@pytest.mark.parametrize(
+    ("source", "kernel"),
+    [(SOURCE, "works"), (SOURCE, "needs_no_such_member"), (LIBRARY, "another_specialisation")],
+)
+def test_kernel_beside_them_runs(source, kernel):
+    outcome = run_kernel(source, kernel, torch.zeros(8, dtype=torch.int32))
     assert (outcome.findings, outcome.tensors[0][0].item()) == ([], 7)
 
 
@@ -92,3 +97,18 @@ def test_static_library_with_launch_headers(tmp_path, monkeypatch):
     assert (unlaunched.exit_code, {each.kind for each in unlaunched.findings}) == (0, {"code_unchecked"})
     assert run("b/main", "launch") == (3, [("The emulator lacks AscendC::Conv2D.", 3)])
     assert run("b/main", "call") == (3, [("The emulator lacks AscendC::Conv2dParams.", 4)])
+
+
+def test_a_program_with_a_kernel_for_the_ai_cpu_runs_until_it_launches_that(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plan.aicpu").write_text("__global__ __aicpu__ unsigned Plan(void*) { return 0; }\n")
+    (tmp_path / "main.asc").write_text(
+        "extern __global__ __aicpu__ unsigned Plan(void*);\n__global__ __vector__ void idle() {}\n"
+        "void Launch(int n) { Plan<<<1, nullptr, nullptr>>>(&n, sizeof(n)); }\n"
+        "int main(int n, char**) { if (n > 1) Launch(n); }\n"
+    )
+    build = "bisheng -c -x aicpu plan.aicpu -o plan.o && bisheng --npu-arch=dav-2201 main.asc plan.o -o app"
+    assert execute_command(["sh", "-c", f"{build} && ./app"]).exit_code == 0
+    launched = execute_command(["./app", "launch"])
+    assert launched.exit_code == 3
+    assert "The emulator lacks __aicpu__ kernels." in [each.message for each in launched.findings]

@@ -6,8 +6,13 @@
 
 #include "ascendc/int4.h"
 #include "ascendc/standard_library.h"
+#include "emulator/type_numbers.h"
 
 namespace AscendC {
+
+#define ASCEMU_ENTRY(name, number, bits) DT_##name = number,
+enum { ASCEMU_GE_TYPES(ASCEMU_ENTRY) };
+#undef ASCEMU_ENTRY
 
 template <typename T, typename U>
 using IsSameType = std::is_same<T, U>;

@@ -17,6 +17,13 @@
 
 namespace AscendC {
 
+// The bytes of a vector register, which only dav-3510 has.
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+#else
+constexpr uint32_t GetVecLen() { return 0; }
+#endif
+
 class AscendCUtils {
  public:
   static int32_t GetC0Size() { return DEFAULT_C0_SIZE; }

@@ -29,11 +29,11 @@
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
-#define __simd_vf__ ASCEMU_LACKS(the register API of __simd_vf__)
-#define __simd_callee__ ASCEMU_LACKS(the register API of __simd_callee__)
+#define __simd_vf__ __aicore__ ASCEMU_LACKS(the register API of __simd_vf__)
+#define __simd_callee__ __aicore__ ASCEMU_LACKS(the register API of __simd_callee__)
 #define __VEC_SCOPE__ ASCEMU_LACKS(the register API of __VEC_SCOPE__)
-#define __simt_vf__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
-#define __simt_callee__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
+#define __simt_vf__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
+#define __simt_callee__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
 #define __launch_bounds__(...) ASCEMU_LACKS(the SIMT API of __launch_bounds__)
 
 // The device has a float sqrt, where C's would compute in double. A template yields to <math.h>'s overload.

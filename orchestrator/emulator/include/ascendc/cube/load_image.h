@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "ascendc/cube/missing_forms.h"
 #include "ascendc/load_params.h"
 #include "ascendc/tensor.h"
 
@@ -150,6 +151,12 @@ inline void SetFmatrix(ascemu::AnyInteger height, ascemu::AnyInteger width, cons
                        const FmatrixMode& mode, ASCEMU_SITE) {
   ascemu::SetImageShape({"SetFmatrix", site}, ascemu::ImageShape::Of(height.value, width.value, margins),
                         mode == FmatrixMode::FMATRIX_RIGHT);
+}
+
+// A helper of the vendor's implementation, which CATLASS calls.
+inline void Load3DSetFMatrixCal(ascemu::AnyInteger height, ascemu::AnyInteger width,
+                                const uint8_t margins[PAD_SIZE], ASCEMU_SITE) {
+  SetFmatrix(height, width, margins, FmatrixMode::FMATRIX_LEFT, site);
 }
 
 template <typename T>
