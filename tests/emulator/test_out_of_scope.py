@@ -24,7 +24,10 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ("struct Plan { PadTiling pad; };", "PadTiling"),
         ("int f(SoftMaxTiling plan) { return plan.splitM; }", "AscendC::tiling::SoftMaxTiling::splitM"),
         ("void f() { AscendC::Conv2D(); }", "AscendC::Conv2D"),
-        ("void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }", "KERNEL_TYPE_MIX_VECTOR_CORE"),
+        (
+            "void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }",
+            "KERNEL_TYPE_MIX_VECTOR_CORE",
+        ),
     ],
 )
 def test_gap_is_named_at_its_line(tmp_path, code, name):

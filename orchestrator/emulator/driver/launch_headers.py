@@ -15,9 +15,9 @@ _QUALIFIERS = {"const", "volatile", "struct", "__restrict", "__restrict__", "__g
 
 def taking_workspace(name: str, is_marked: bool) -> str:
     """The statement that makes that parameter the system's workspace."""
-    return (
-        f"{name} = (decltype({name}))::ascemu::TakeWorkspace((::uint8_t*){name}, {str(is_marked).lower()}); "
-    )
+    # A direct cast out of __gm__ would be reported as the kernel's own.
+    plain = f"(::uint8_t*)(::uintptr_t){name}"
+    return f"{name} = (decltype({name}))::ascemu::TakeWorkspace({plain}, {str(is_marked).lower()}); "
 
 
 class Launchers:

@@ -33,6 +33,7 @@ _WORKSPACE_MARK = re.compile(r'"ascemu_workspace"\)\)\)(?:\(\(.*?\)\)\)|[^,()])*
 _UNUSED_IS_FINE = "".join(
     f'#pragma clang diagnostic ignored "-W{name}"\n' for name in ("unused", "unused-parameter")
 )
+_NO_POINTER_VARIABLE = re.compile(r"\{|\d.*|__null|nullptr|.*\.\.\.")
 _NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
 
@@ -54,7 +55,7 @@ def rewrite_launches(
     edits: list[Edit] = []
     for landmark in _LANDMARK.finditer(code):
         if landmark["launch"]:
-            edits += _rewrite_launch(code, landmark.start())
+            edits += _rewrite_launch(code, landmark.start(), takes_void_pointers=launchers is not None)
         elif landmark["space"]:
             edits.append((*landmark.span(), f" {_SHARED if landmark['host'] else _DEVICE}"))
     for declaration in declarations(code):
@@ -74,7 +75,7 @@ def _without_spaces(code: str, start: int, end: int) -> Iterator[Edit]:
     return ((*qualifier.span(), "") for qualifier in QUALIFIER.finditer(code, start, end))
 
 
-def _rewrite_launch(text: str, start: int) -> list[Edit]:
+def _rewrite_launch(text: str, start: int, takes_void_pointers: bool) -> list[Edit]:
     commas: list[int] = []
     for token in outer_tokens(text, start + 3):
         if token[0] == ",":
@@ -95,10 +96,29 @@ def _rewrite_launch(text: str, start: int) -> list[Edit]:
                 *((comma, comma + 1, f"){opener}") for comma, opener in zip(commas, openers, strict=False)),
                 (token.start(), token.start() + 3, f"){defaults}"),
                 (opening.start(), opening.end(), "" if first[0] == ")" else ", "),
+                *(_passed_loosely(text, opening.end()) if takes_void_pointers else ()),
             ]
     raise error_at(
         text, start, "expected a launch of the form kernel<<<blocks, nullptr, stream>>>(arguments)"
     )
+
+
+def _passed_loosely(text: str, start: int) -> Iterator[Edit]:
+    """See emulator/launch_arguments.h. It leaves out what would change its meaning inside a call."""
+    words: list[str] = []
+    for token in outer_tokens(text, start):
+        if token[0] not in ",)":
+            words.append(token[0])
+            continue
+        # This comma may be a template's.
+        if "".join(words).replace("->", "").count(">") != words.count("<"):
+            return
+        if words and not _NO_POINTER_VARIABLE.fullmatch("".join(words)):
+            yield start, start, " ::ascemu::LaunchArgument("
+            yield token.start(), token.start(), ")"
+        if token[0] == ")":
+            return
+        start, words = token.end(), []
 
 
 def _rewrite_kernel(

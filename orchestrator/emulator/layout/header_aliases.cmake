@@ -16,8 +16,11 @@ alias_headers(include exe_graph/runtime/tensor.h exe_graph/runtime/runtime_tenso
               exe_graph/runtime/expand_dims_type.h exe_graph/runtime/compute_node_info.h)
 alias_headers(include exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h
               register/op_def_registry.h register/op_impl_registry.h)
-alias_headers(include lib/matmul_intf.h lib/matmul/matmul_intf.h adv_api/matmul_intf.h adv_api/matmul/matmul_intf.h
-              lib/matmul/matmul.h lib/matmul/matmul_client.h adv_api/matmul/matmul.h adv_api/matmul/matmul_client.h)
+alias_headers(include lib/matmul_intf.h adv_api/matmul_intf.h)
+foreach(folder IN ITEMS lib/matmul lib/matrix/matmul adv_api/matmul adv_api/matrix/matmul)
+  alias_headers(include lib/matmul_intf.h ${folder}/matmul_intf.h ${folder}/matmul.h ${folder}/matmul_client.h)
+  alias_headers(include ascendc/matmul_static_tiling.h ${folder}/tiling.h ${folder}/matmul_config.h)
+endforeach()
 alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)
 # The parts of the vector API.
 set(parts atomic block_sync cache common data_copy determine_compute_sync dump_tensor list_tensor proposal scalar

@@ -19,7 +19,7 @@ alias_headers(${torch_include} torch_npu/csrc/core/npu/NPUFunctions.h torch_npu/
 
 # The parts of the tiling library.
 alias_headers(include tiling/tiling_api.h adv_api/tiling_api.h lib/tiling_api.h tiling_api.h)
-foreach(folder IN ITEMS adv_api/matmul lib/matmul matmul tiling/matmul)
+foreach(folder IN ITEMS adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix)
   alias_headers(include tiling/matmul_tiling.h ${folder}/bmm_tiling.h ${folder}/matmul_tiling.h
                 ${folder}/matmul_tiling_base.h ${folder}/matmul_tilingdata.h)
 endforeach()

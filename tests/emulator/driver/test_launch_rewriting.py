@@ -26,6 +26,15 @@ def test_bracketed_qualifier_may_stand_anywhere_before_the_type(text):
     assert ("aicore]" in rewritten, "ascemu_aicore" in rewritten) == (False, True)
 
 
+def test_taking_the_workspace_is_no_cast_of_the_kernels(tmp_path):
+    (tmp_path / "k.asc").write_text(
+        '#include "kernel_operator.h"\n__global__ __aicore__ void k(GM_ADDR space) {}'
+    )
+    flags = ["--npu-arch=dav-2201", "-DGEN_ACLRT", "-DHAVE_WORKSPACE", "-c"]
+    done = orchestrate("exec", "--", "bisheng", *flags, "k.asc", cwd=tmp_path)
+    assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
+
+
 def test_no_line_moves():
     text = f"{GLOBAL} void\nk(\nint a\n)\n{{\n}}\n"
     text += 'void f() { k<<<1,\n# 9 "x.h" 3\n0,\ns>>>\n(\n1); }\nint last;\n'

@@ -46,6 +46,8 @@ void dcci(Address address, uint64_t lines, uint64_t destination = CACHELINE_OUT,
                          static_cast<AscendC::CacheLine>(lines), static_cast<AscendC::DcciDst>(destination));
 }
 
-// A hint that changes only the time.
+// Hints that change only the time.
+#define PRELOAD(length) static_cast<void>(length)
+
 template <typename T>
 void dc_preload(const __gm__ T*, int64_t) {}

@@ -8,6 +8,7 @@
 #include "emulator/address_spaces.h"
 #include "emulator/byte_floats.h"
 #include "emulator/kernel_launch.h"
+#include "emulator/launch_arguments.h"
 #include "emulator/pipes.h"
 
 // The driver finds these marks in the preprocessed text and in the IR.

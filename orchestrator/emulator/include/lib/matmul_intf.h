@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/matmul/registration.h"
+#include "ascendc/matmul_utilities.h"
 #include "kernel_operator.h"
 
 namespace matmul = AscendC;

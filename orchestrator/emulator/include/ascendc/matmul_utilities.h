@@ -1,0 +1,36 @@
+// Helpers of the vendor's Matmul headers, which kernels use without any Matmul.
+#pragma once
+
+#include "ascendc/scalar.h"
+#include "ascendc/tensor.h"
+
+namespace AscendC {
+
+#define ASCEMU_ROUNDING(Name, result) \
+  template <typename T>               \
+  constexpr T Name(T value, T unit) { \
+    return unit == 0 ? 0 : (result);  \
+  }
+
+ASCEMU_ROUNDING(Ceil, (value + unit - 1) / unit)
+ASCEMU_ROUNDING(CeilT, Ceil<T>(value, unit))
+ASCEMU_ROUNDING(CeilNoLog, Ceil<T>(value, unit))
+ASCEMU_ROUNDING(Align, unit* Ceil<T>(value, unit))
+ASCEMU_ROUNDING(CeilAlign, Align(value, unit))
+ASCEMU_ROUNDING(CeilAlignT, Align(value, unit))
+ASCEMU_ROUNDING(AlignDown, value / unit * unit)
+#undef ASCEMU_ROUNDING
+
+template <typename T, typename... Rest>
+constexpr T MaxValue(T largest, Rest... rest) {
+  ((largest = largest > static_cast<T>(rest) ? largest : rest), ...);
+  return largest;
+}
+
+template <typename T, typename... Rest>
+constexpr T MinValue(T smallest, Rest... rest) {
+  ((smallest = smallest < static_cast<T>(rest) ? smallest : rest), ...);
+  return smallest;
+}
+
+}  // namespace AscendC
