@@ -3,10 +3,13 @@
 import sys
 
 import pytest
-from support import DATA, KERNEL, add_settings, append, edit, line_of, orchestrate, use_cases
+from support import DATA, add_settings, append, edit, line_of, orchestrate, use_cases
 
-from orchestrator import Options, build_and_verify, new_task, verify_tasks
+from orchestrator import Options, build_and_verify, new_task, profile_bench, verify_tasks
+from orchestrator.model.chips import find_chip
+from orchestrator.model.findings import errors_in
 
+KERNELS = "ascendc_op/op_kernel"
 KINDS = ["matmul", "attention"]
 EDGES = {
     "matmul": [
@@ -62,7 +65,7 @@ def test_the_standalone_check_and_a_program_of_ones_own(tmp_path, kind):
 
 def test_an_activation_in_the_marked_place_of_other_tiles(tmp_path):
     task = with_one_case(tmp_path, "matmul", ((700, 40, 263), True, True))
-    kernels = task / "ascendc_op/op_kernel"
+    kernels = task / KERNELS
     edit(kernels / "epilogue.h", "AscendC::Muls(y, x, 1.0f, count);", "AscendC::Silu(y, x, count);")
     edit(kernels / "my_op_tiling.h", "TILE = 256;", "TILE = 48;")
     edit(kernels / "my_op_tiling.h", "BUFFERS = 2;", "BUFFERS = 1;")
@@ -72,35 +75,46 @@ def test_an_activation_in_the_marked_place_of_other_tiles(tmp_path):
     assert (run.findings, run.correctness) == ([], True)
 
 
+def test_the_matmul_is_estimated_near_the_cubes_peak(tmp_path):
+    task = generate(tmp_path, "matmul", dtypes="float16")
+    bench = profile_bench(task / "bench_my_op.py", task / "kernel.py", case_id="float16-large")
+    chip = find_chip("ascend910b3")
+    peak_us = 2048**3 / 16**3 / chip.cube_cores / chip.mhz  # A product of two fractals in each cycle.
+    assert 0.6 < peak_us / bench.call.estimate.latency_us < 1
+
+
 LAYOUTS = {"matmul": ((9_473, 24, 19), False, True), "attention": ((1, 1, 1, 40, 600, 16), (), True)}
-MISTAKES = [
-    pytest.param(
+# Each is a kind, a change to one of its files, and the first error with the text at its line.
+MISTAKES = {
+    "the cube core does not wait for a free slot": (
         "matmul",
-        ("if (round >= BUFFERS) AscendC::CrossCoreWaitFlag(kSlotFree + slot);", ""),
+        ("my_op_kernel.asc", "if (round >= BUFFERS) AscendC::CrossCoreWaitFlag(kSlotFree + slot);", ""),
         ("core_race", "tile_product.h", "AscendC::Fixpipe("),
-        id="the cube core does not wait for a free slot",
     ),
-    pytest.param(
+    "one vector core does not set its flag": (
         "matmul",
-        ("if (is_reused)", "if (is_reused && AscendC::GetSubBlockIdx() == 0)"),
+        ("my_op_kernel.asc", "if (is_reused)", "if (is_reused && AscendC::GetSubBlockIdx() == 0)"),
         ("core_deadlock", "my_op_kernel.asc", "CrossCoreWaitFlag(kSlotFree"),
-        id="one vector core does not set its flag",
     ),
-    pytest.param(
+    "a flag is set on the wrong pipe": (
         "attention",
-        ("PIPE_MTE3>(kWeightsReady", "PIPE_V>(kWeightsReady"),
+        ("my_op_kernel.asc", "PIPE_MTE3>(kWeightsReady", "PIPE_V>(kWeightsReady"),
         ("core_race", "fractals.h", "AscendC::DataCopy("),
-        id="a flag on the wrong pipe",
     ),
-]
+    "the copy overtakes the zeros": (
+        "attention",
+        ("fractals.h", "AscendC::PipeBarrier<PIPE_MTE2>();", ""),
+        ("pipe_hazard", "fractals.h", "AscendC::DataCopy("),
+    ),
+}
 
 
-@pytest.mark.parametrize(("kind", "change", "expected"), MISTAKES)
-def test_a_mistake_is_reported_at_its_line(tmp_path, kind, change, expected):
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_is_reported_at_its_line(tmp_path, mistake):
+    kind, (changed, old, new), (finding_kind, blamed, text) = MISTAKES[mistake]
     task = with_one_case(tmp_path, kind, LAYOUTS[kind])
-    edit(task / KERNEL, *change)
+    edit(task / KERNELS / changed, old, new)
     (run,) = verify_tasks(task).runs
-    first = next(finding for finding in run.findings if finding.severity == "error")
-    finding_kind, name, text = expected
-    path = f"ascendc_op/op_kernel/{name}"
-    assert (first.kind, first.file, first.line) == (finding_kind, path, line_of(task / path, text))
+    first = errors_in(run.findings)[0]
+    line = line_of(task / KERNELS / blamed, text)
+    assert (first.kind, first.file, first.line) == (finding_kind, f"{KERNELS}/{blamed}", line), first
