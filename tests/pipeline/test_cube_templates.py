@@ -45,6 +45,8 @@ def with_one_case(folder, kind, layout):
 def test_passes_as_generated_and_on_edges(tmp_path, kind, arch, cann):
     task = generate(tmp_path, kind)
     append(task / "reference.py", f"CASES += [(*edge, torch.float16) for edge in {EDGES[kind]}]")
+    if arch == "dav-3510":
+        add_settings(task, "probe_seconds: 0")  # Only the loads differ, and the cases cover those.
     (run,) = build_and_verify(task, Options(arch=arch, cann=cann, strict=True)).runs
     assert (run.findings, run.correctness) == ([], True)
     assert {case.description.partition("[")[0].split()[-1] for case in run.cases} == {
@@ -76,7 +78,7 @@ def test_an_activation_in_the_marked_place_of_other_tiles(tmp_path):
 
 
 def test_the_matmul_is_estimated_near_the_cubes_peak(tmp_path):
-    task = generate(tmp_path, "matmul", dtypes="float16")
+    task = generate(tmp_path, "matmul")
     bench = profile_bench(task / "bench_my_op.py", task / "kernel.py", case_id="float16-large")
     chip = find_chip("ascend910b3")
     peak_us = 2048**3 / 16**3 / chip.cube_cores / chip.mhz  # A product of two fractals in each cycle.
@@ -89,7 +91,7 @@ MISTAKES = {
     "the cube core does not wait for a free slot": (
         "matmul",
         ("my_op_kernel.asc", "if (round >= BUFFERS) AscendC::CrossCoreWaitFlag(kSlotFree + slot);", ""),
-        ("core_race", "tile_product.h", "AscendC::Fixpipe("),
+        ("core_race", "row_copies.h", "AscendC::DataCopyPad(rows"),
     ),
     "one vector core does not set its flag": (
         "matmul",

@@ -126,6 +126,7 @@ def test_cmake_names_a_missing_torch_npu(default_task, tmp_path):
     reason="TORCH_NPU_INCLUDE_DIR does not name the torch_npu/include folder of an unzipped torch-npu wheel",
 )
 @pytest.mark.parametrize("source", ["my_op_torch.cpp", "register.cpp"])
+@pytest.mark.parametrize("default_task", ["elementwise", "reduction", "attention"], indirect=True)
 def test_torch_facing_files_compile_against_the_real_torch_npu_headers(default_task, source):
     torch_include = Path(find_spec("torch").origin).parent / "include"
     includes = [torch_include, torch_include / "torch/csrc/api/include", os.environ["TORCH_NPU_INCLUDE_DIR"]]
