@@ -34,19 +34,15 @@ def expanded_headers():
     texts, header = defaultdict(str), None
     for line in compiler("-E", INCLUDES).stdout.splitlines():
         if line.startswith("# "):
-            header = re.search(r"/include/ascendc/(?:cube/(?=missing_forms))?(\w+)", line)
+            header = re.search(r"/include/ascendc/(\w+)", line)
         elif header:
             texts[header[1]] += line + "\n"
     return texts
 
 
 def declared_functions():
-    """Without those of Std, which the manual gives in a sentence, and those that only name a gap."""
-    texts = (
-        text
-        for header, text in expanded_headers().items()
-        if header not in ("standard_library", "missing_forms")
-    )
+    """Without those of Std, which the manual gives in a sentence."""
+    texts = (text for header, text in expanded_headers().items() if header != "standard_library")
     return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(texts)))
 
 

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 
-#include "ascendc/cube/missing_forms.h"
 #include "ascendc/load_params.h"
 #include "ascendc/tensor.h"
 

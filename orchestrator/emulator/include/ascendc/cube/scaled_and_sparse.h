@@ -72,6 +72,8 @@ void MmadWithSparse(const LocalTensor<T>& c, const LocalTensor<U>& a, const Loca
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 
+using ::fp8_e8m0_t;
+
 // The types of L0A and L0B with which Mmad itself makes an MX product.
 struct mx_fp8_e4m3_t : fp8_e4m3fn_t {
   static constexpr bool kIsScaled = true;
