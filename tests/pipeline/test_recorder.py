@@ -47,6 +47,14 @@ def conclude(start):
     return conclude
 
 
+@pytest.mark.parametrize(("sources", "notes"), [([], []), (["infra"], []), (["kernel"], ["The split."])])
+def test_a_note_on_failure_is_kept_only_if_the_kernel_fails(start, sources, notes):
+    recorder = start()
+    recorder.failure_notes += ["The split.", "The split."]
+    recorder.stage("verify", lambda: [Finding(kind="crash", message="", source=each) for each in sources])
+    assert recorder.conclude().notes == notes
+
+
 @pytest.mark.parametrize(
     ("sources", "outcome", "error_source"),
     [

@@ -12,7 +12,7 @@ from . import hooks, objects
 from .declarations import KERNEL_MARK, declarations, own_code
 from .device_pass import Checked
 from .ir import SYMBOL, Function, Module, operands, reached_from
-from .kernel_types import Deduced, KernelType, deduce, is_vector_call, stated_type
+from .kernel_types import Deduced, KernelType, deduce, is_vector_call, sets_matmul_tails, stated_type
 from .users_code import mentions
 
 _CUBE_WORD = re.compile(
@@ -64,11 +64,12 @@ def _settle_types(vector: Module, cube: Module) -> dict[Function, Deduced]:
 def _join(vector: Module, cube: Module, types: dict[Function, Deduced]) -> str:
     # Other sources may have the same kernels, as instances of a template or as static ones.
     suffix = hashlib.sha256(cube.text().encode("latin-1")).hexdigest()[:12]
-    vector.head += "\ndeclare void @ascemu_kernel_type(i32, i1 zeroext)\n"
+    vector.head += "\ndeclare void @ascemu_kernel_type(i32, i1 zeroext, i1 zeroext)\n"
     entries = []
     for number, (kernel, (kind, has_clients)) in enumerate(types.items()):
-        calls = [f"  call void @ascemu_kernel_type(i32 {int(kind)}, i1 zeroext {int(has_clients)})"]
         half = cube.functions[kernel.symbol]
+        facts = f"i1 zeroext {int(has_clients)}, i1 zeroext {int(sets_matmul_tails([kernel, half]))}"
+        calls = [f"  call void @ascemu_kernel_type(i32 {int(kind)}, {facts})"]
         if not _calls_other_sources(half):
             entry = f"@ascemu.cube.{suffix}.{number}"
             ours, theirs = _parameters(kernel), _parameters(half)

@@ -46,6 +46,7 @@ _MATMUL_FOLDER = "/include/ascendc/matmul/"
 _BOOKKEEPING = re.compile(r"/include/(?:emulator/\w+|ascendc/(?:pipe|sync|system|allocator|atomic))\.h$")
 _BETWEEN_CORES = re.compile(r"6ascemu(?:18(?:Raise|Await)CrossCoreFlag|12MeetAllCores)")
 _MATMUL_SERVICE = "6ascemu12StartMatmuls"
+_MATMUL_SHAPE = "6ascemu14SetMatmulShape"
 _GAP = "6ascemu9ReportGap"
 
 
@@ -82,6 +83,11 @@ def deduce(on_vector: Function, on_cube: Function, stated: KernelType) -> Deduce
         return Deduced(KernelType.MIX_TWO_VECTORS, has_clients)
     meets = any(_BETWEEN_CORES.search(each.text) for each in cube)
     return Deduced(KernelType.MIX_CUBE if meets else KernelType.CUBE, False)
+
+
+def sets_matmul_tails(halves: list[Function]) -> bool:
+    """Whether either has a SetTail or a SetSingleShape, which an even split may never call."""
+    return any(_MATMUL_SHAPE in each.text for each in reached_from(halves))
 
 
 def _is_api(function: Function) -> bool:

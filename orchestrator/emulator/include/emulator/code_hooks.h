@@ -27,7 +27,7 @@ void ascemu_leave();
 // In the cube core's code, where it calls for the vector unit, which does nothing there.
 void ascemu_vector_call_on_cube(const char* api, const char* file, int line);
 
-// In the stub of a kernel with cube cores: the KernelType that it states or that its calls give it, and
-// whether its vector cores are clients of the Matmul API.
-void ascemu_kernel_type(int type, bool has_matmul_clients);
+// In the stub of a kernel with cube cores: the KernelType that it states or that its calls give it,
+// whether its vector cores are clients of the Matmul API, and whether it has a SetTail or the like.
+void ascemu_kernel_type(int type, bool has_matmul_clients, bool sets_matmul_tails);
 }

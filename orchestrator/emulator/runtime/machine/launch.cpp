@@ -108,9 +108,10 @@ void RunKernel(const KernelLaunch& kernel, const CubeSide& cube) {
 
 }  // namespace ascemu
 
-void ascemu_kernel_type(int type, bool has_matmul_clients) {
+void ascemu_kernel_type(int type, bool has_matmul_clients, bool sets_matmul_tails) {
   ascemu::settled_type = static_cast<ascemu::KernelType>(type);
   ascemu::offered_cube.has_matmul_clients = has_matmul_clients;
+  ascemu::offered_cube.sets_matmul_tails = sets_matmul_tails;
 }
 
 long ascemu_launches_so_far() { return ascemu::launches_so_far; }

@@ -90,6 +90,7 @@ class KernelHalf {
 struct CubeSide {
   KernelHalf half;
   bool has_matmul_clients = false;
+  bool sets_matmul_tails = false;
 };
 
 struct Launch {

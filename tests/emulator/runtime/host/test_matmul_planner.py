@@ -246,3 +246,9 @@ def test_a_setter_refuses_what_is_off_a_fractal_or_beyond_the_chip(plans):
 def test_operands_that_the_kernel_keeps_in_l1_take_no_room(plans):
     requests = [product(128, 64, 512, A=(position, ND, HALF, 0)) for position in (GM, VECOUT, TSCM)]
     assert [plan.l1 // 1024 for plan in plans(requests)] == [192, 192, 64]
+
+
+def test_configurations_and_constant_tilings(tmp_path):
+    source = Path(__file__).with_name("constant_tilings.asc")
+    command = ["bisheng", "--npu-arch=dav-2201", "-c", str(source), "-o", str(tmp_path / "object.o")]
+    assert execute_command(command).exit_code == 0

@@ -7,6 +7,7 @@
 #include "library/matmul/staging.h"
 #include "machine/event.h"
 #include "machine/scheduler.h"
+#include "rules/chosen_splits.h"
 
 namespace ascemu {
 
@@ -27,6 +28,12 @@ std::shared_ptr<const Product> CurrentProduct(const Call& call, Object& object) 
     progress.product = std::make_shared<Product>(DescribeProduct(call, object, progress.product->number));
   }
   return progress.product;
+}
+
+// For a tile that does not go to its own place in C.
+void JudgeLooseTile(const Call& call, const Object& object) {
+  if (object.progress.iterations != 1) return;
+  JudgeChosenTiles(*object.tiling, CoreFor(call).launch.cube.sets_matmul_tails, call.site);
 }
 
 Output PackedIn(const Object& object, const Global& workspace, int64_t index) {
@@ -142,6 +149,7 @@ void FetchMatmulTile(const Call& call, MatmulHandle& handle, const MatmulResult&
                      bool orders_vector_pipe) {
   Object& object = ObjectFor(call, handle);
   if (!IsActive(call, object)) return;
+  if (result.is_sequential || object.progress.is_asynchronous) JudgeLooseTile(call, object);
   if (object.progress.is_asynchronous) return FetchFromWorkspace(call, object, result, orders_vector_pipe);
   FetchFromL0c(call, object, result);
 }
@@ -161,6 +169,7 @@ void FetchMatmulTileTwice(const Call& call, MatmulHandle& handle, const MatmulRe
 Global NextMatmulTile(const Call& call, MatmulHandle& handle, uint64_t& elements) {
   Object& object = ObjectFor(call, handle);
   if (!IsActive(call, object)) return {};
+  JudgeLooseTile(call, object);
   elements = object.plan.base_m * object.plan.base_n;
   return PackedIn(object, object.settings.workspace, AwaitNext(call, object)).c.global;
 }

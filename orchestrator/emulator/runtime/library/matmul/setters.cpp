@@ -9,6 +9,7 @@
 #include "machine/scheduler.h"
 #include "operations/buffers/layout.h"
 #include "report/findings.h"
+#include "rules/chosen_splits.h"
 
 namespace ascemu {
 
@@ -47,6 +48,9 @@ void InitMatmul(const Call& call, MatmulHandle& handle, const TCubeTiling& tilin
   const Core& core = Event(call).core;
   Object& object = ObjectFor(call, handle);
   const bool works_here = core.kind == CoreKind::kCube && !object.is_client();
+  if (works_here || (object.is_client() && core.kind == CoreKind::kVector)) {
+    JudgeChosenShares(tiling, core.launch.cube.sets_matmul_tails, call.site);
+  }
   object.plan = works_here ? PlanOnCube(call, *object.kind, tiling) : PlanFor(call, *object.kind, tiling, 0);
   object.tiling = tiling;
   Settings& settings = object.settings;
