@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from . import cube_half, hooks, intrinsics, launch_headers, objects, reporting
+from . import cube_half, hooks, host_copies, intrinsics, launch_headers, objects, reporting
 from .clang import ARCHS, Clang, Side, adding_to_depfile
 from .command_line import CommandLine
 from .device_pass import DevicePass, MendedError
@@ -173,6 +173,7 @@ class _Driver:
         diagnostics = "".join(dict.fromkeys(each.diagnostics for each in checked))
         reporting.show(diagnostics)
         other_halves = [cube_half.build(vector, cube) for cube in cubes]
+        host_copies.add(vector.module, vector.device.functions)
         hooks.instrument(vector.module, vector.device.functions)
         with passes[0].mending(*([host.text] if host else [])):
             if not (host and host.compile_with(vector.module, other_halves, twins, output, self._host)):

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 
+from . import local_variables
 from .ir import CALL, Function, Module, operands, value_of
 from .pointer_origins import PointerOrigins
 
@@ -51,7 +52,7 @@ def instrument(
         data = os.fsencode(string) + b"\0"
         escaped = "".join(f"\\{byte:02x}" for byte in data)
         constants.append(f'{name} = private unnamed_addr constant [{len(data)} x i8] c"{escaped}"\n')
-    module.head += _DECLARATIONS + "".join(constants)
+    module.head += _DECLARATIONS + local_variables.DEFINITIONS + "".join(constants)
 
 
 class _Instrumenter:
@@ -62,7 +63,8 @@ class _Instrumenter:
         self._is_users = function.owner == "user"
         self._lines: list[str] = []
         self._origins = PointerOrigins(function)
-        self._temporaries = self._origins.shadows()
+        self._variables = local_variables.LocalVariables(function)
+        self._temporaries = self._origins.shadows() + self._variables.shadows()
         self._names = 0
         self._instruction = ""
         self._work: list[str] = []
@@ -96,6 +98,8 @@ class _Instrumenter:
                 is_returning = " to label " in line
                 if not is_returning:
                     self._emit("call void @ascemu_leave()")
+            elif instructions := self._variables.instead_of(line):
+                self._lines += (_located(each, line) for each in instructions)
             elif not self._replace(line, call):
                 self._lines.append(line)
         return "\n".join([heading, entry, *self._temporaries, *self._lines])
