@@ -58,7 +58,7 @@ class Footprint(msgspec.Struct, array_like=True, frozen=True):
     space: Space
     writes: int
     element_type: int
-    """A `DType` of abi.h."""
+    """A `DType` of abi.h. The left factor of a product in HF32 has `kOther`."""
     allocation: int
     """Numbers the process's allocations of GM from 1. In a core's own memory it is 0."""
     offset: int

@@ -22,6 +22,18 @@ double RateInto(const Costs& costs, Space space) {
   }
 }
 
+// Fixpipe can write to the same place in both vector cores at once.
+bool HasTwoDestinations(const Event& event) {
+  const Footprint* first = nullptr;
+  for (const Footprint& part : event.footprints) {
+    if (!part.writes || part.space != Space::kUb) continue;
+    if ((part.pieces > 1 && part.stride == 0) || (first != nullptr && part.offset == first->offset))
+      return true;
+    if (first == nullptr) first = &part;
+  }
+  return false;
+}
+
 }  // namespace
 
 Arithmetic CostOfProduct(const Costs& costs, const Event& event) {
@@ -48,7 +60,7 @@ Arithmetic CostOfLocalMove(const Costs& costs, const Event& event) {
     if (part.writes) writing += bytes / RateInto(costs, part.space);
     if (part.space == Space::kL0C) reading += bytes / costs.l0c_rate;
   }
-  const double least = std::max(writing, reading);
+  const double least = std::max(HasTwoDestinations(event) ? writing / 2 : writing, reading);
   return {std::max(least, costs.least_move_cycles), costs.move_latency_cycles, least};
 }
 

@@ -89,6 +89,12 @@ def test_fixpipe_is_limited_by_what_it_reads_if_it_narrows(cycles):
     assert cycles([step("Fixpipe", Pipe.FIX, local(Space.L0C, 25600, 0), local(Space.L1, 6400))]) == 100
 
 
+def test_fixpipe_writes_to_both_vector_cores_at_once(cycles):
+    sums, half = local(Space.L0C, 25600, 0), local(Space.UB, 12800)
+    assert cycles([step("Fixpipe", Pipe.FIX, sums, local(Space.UB, 25600))]) == 200
+    assert cycles([step("Fixpipe", Pipe.FIX, sums, half, half)]) == 100
+
+
 def test_the_cubes_copies_have_rates_of_their_own_and_short_rows_are_slow(cycles):
     figures = {"cube_load_rate": 256, "cube_burst_cycles": 2, "fixpipe_rate": 64}
     assert cycles([load(0, 1024, pieces=64, stride=8192)], **figures) == 256 + 100

@@ -68,13 +68,20 @@ const uint8_t* ReadIndices(Instruction& instruction, const Local& b, const Fract
   return indices;
 }
 
+bool UsesHf32(const Core& core, const Local& a) {
+  return a.type == DType::kFloat && (core.control_register & kProductsUseHf32) != 0;
+}
+
 // Reads and unpacks A and B, and finds their undefined lines.
 void ReadFactors(Instruction& instruction, const Local& a, const Local& b, const MatrixProduct& product,
                  Factors& factors, UndefinedLines& rows, UndefinedLines& columns) {
   const Fractals left = LayoutOfA(a.type, product);
   const bool is_sparse = product.kind == Kind::kSparse;
   const Fractals right = PiecesFirst(b.type, product.n, is_sparse ? DivideUp(product.k, 2) : product.k);
-  const uint8_t* a_data = instruction.Read(a, "A", 0, left.bytes());
+  // The trace has no other way to tell the timing model of HF32.
+  Local traced = a;
+  if (UsesHf32(instruction.core, a)) traced.type = DType::kOther;
+  const uint8_t* a_data = instruction.Read(traced, "A", 0, left.bytes());
   const std::vector<UndefinedPart> undefined_in_a = TakeUndefined(instruction.core);
   const uint8_t* b_data = instruction.Read(b, "B", 0, right.bytes());
   std::vector<UndefinedPart> undefined_in_b = TakeUndefined(instruction.core);
@@ -109,7 +116,7 @@ void Multiply(Instruction& instruction, const Local& c, const Local& a, const Lo
   UndefinedLines rows;
   UndefinedLines columns;
   ReadFactors(instruction, a, b, product, factors, rows, columns);
-  if (a.type == DType::kFloat && (core.control_register & kProductsUseHf32) != 0) {
+  if (UsesHf32(core, a)) {
     factors.RoundToHf32(CurrentChip().is_2201() ? 11 : 10, (core.control_register & kHf32TiesAway) != 0);
   }
 
