@@ -9,6 +9,8 @@ _OF_THE_CUBE = (Lane.CUBE_S, Lane.CUBE_MTE3, *_STAGES)
 _OF_THE_VECTORS = (Lane.S, Lane.MTE2, Lane.V, Lane.MTE3)
 _TAKING_TURNS = 0.1
 """Two parts overlap well unless each has this share of the critical path."""
+_CROSSINGS_OF_ONE_TILE = 3
+"""However well they overlap, the last tile passes between the cores alone: in attention, this often."""
 _SMALL_PRODUCT_FRACTALS = 128
 
 
@@ -69,7 +71,8 @@ def to_the_other_half(suspect: Suspect) -> Loss | None:
     estimate, flags = suspect.estimate, suspect.path_on(Lane.BETWEEN_CORES)
     lesser_us = min(total_us(suspect.path_on(*lanes)) for lanes in (_OF_THE_CUBE, _OF_THE_VECTORS))
     us = lesser_us + total_us(flags)
-    if not suspect.cube_cores or not lesser_us or us < _TAKING_TURNS * estimate.latency_us:
+    crossings = round(total_us(flags) / suspect.costs.microseconds(suspect.costs["cross_core_cycles"]))
+    if not lesser_us or crossings <= _CROSSINGS_OF_ONE_TILE or us < _TAKING_TURNS * estimate.latency_us:
         return None
     idle_us = estimate.latency_us - suspect.launch.fixed_us - max(estimate.pipe_us.values())
     return Loss(min(us, idle_us, suspect.room_us), places_of(flags))

@@ -32,9 +32,10 @@ Transfer GlobalMemory::Copy(const Event& event, int core, bool is_cube_core, dou
   double rate = is_store ? costs_.store_rate : costs_.load_rate;
   if (fills_the_cube) rate = costs_.cube_load_rate;
   if (event.pipe == kFixpipe) rate = costs_.fixpipe_rate;
-  const double burst_cycles = fills_the_cube ? costs_.cube_burst_cycles : costs_.burst_cycles;
   const double streaming = std::max(0.0, bytes - missed) / rate + missed / costs_.miss_rate;
-  const double alone = std::max({costs_.least_copy_cycles, bursts * burst_cycles, streaming});
+  const double in_bursts =
+      fills_the_cube ? streaming + bursts * costs_.cube_burst_cycles : bursts * costs_.burst_cycles;
+  const double alone = std::max({costs_.least_copy_cycles, in_bursts, streaming});
   // Cores that ask for the same addresses at the same time queue up.
   Load& last = LastLoadLike(*first);
   const bool is_in_lockstep = last.allocation == first->allocation && last.offset == first->offset &&

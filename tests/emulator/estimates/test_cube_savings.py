@@ -58,7 +58,7 @@ FOLLOWED = [
     ("l0_buffers", {"l0": 1}, {"l0": 2}),
     ("l0c_buffers", {"l0c": 1, "steps": 2}, {"l0c": 2}),
     ("small_products", {"side": 32, "steps": 512, "steps_of_a_load": 64}, PLAIN),
-    ("reloaded_tiles", {"side": 64, "steps": 64, "steps_of_a_load": 1}, PLAIN),
+    ("reloaded_tiles", {"side": 96, "steps": 32, "steps_of_a_load": 1}, {"steps_of_a_load": 2}),
     ("idle_cube_cores", {"blocks": 4}, PLAIN),
     ("halves_take_turns", {"slots": 1, "exps": 8}, {"slots": 2}),
 ]
@@ -69,7 +69,7 @@ def test_following_advice_saves_much_of_what_it_promises(summarize, kind, fault,
     before, after = summarize(fault), summarize(fault | remedy)
     (piece,) = (piece for piece in before.advice if piece.kind == kind)
     saved_us = before.estimate.latency_us - after.estimate.latency_us
-    assert piece.line in (lines_with(kind) or lines_with("__global__"))
+    assert piece.line in (lines_with(kind) or lines_with("int64_t exps) {"))
     assert 0.5 * piece.saves_us < saved_us < 1.25 * piece.saves_us
     assert kind not in [piece.kind for piece in after.advice]
     assert not {"idle_cores", "excess_traffic"} & {piece.kind for piece in before.advice}
