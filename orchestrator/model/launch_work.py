@@ -67,16 +67,10 @@ def load_of(core: CoreWork) -> int:
     return core.gm_bytes + core.scalar_gm_accesses + steps * _BYTES_OF_A_STEP
 
 
-def least_cube_read_bytes(cube_cores: Sequence[CoreWork], distinct_bytes: int) -> int:
-    """A product of large matrices must load its tiles again and again."""
-    return max(distinct_bytes, _READ_FOR_A_FRACTAL * sum(core.cube_fractals for core in cube_cores))
-
-
 def has_excess_cube_traffic(cube_cores: Sequence[CoreWork], distinct_bytes: int) -> bool:
-    read, least = (
-        sum(core.gm_read_bytes for core in cube_cores),
-        least_cube_read_bytes(cube_cores, distinct_bytes),
-    )
+    """A product of large matrices must load its tiles again and again."""
+    read = sum(core.gm_read_bytes for core in cube_cores)
+    least = max(distinct_bytes, _READ_FOR_A_FRACTAL * sum(core.cube_fractals for core in cube_cores))
     return read > _MOST_CUBE_TRAFFIC * least > 0 and read - least >= _EXCESS_BYTES_PER_CORE * len(cube_cores)
 
 

@@ -2,7 +2,7 @@
 
 from orchestrator.emulator.estimates.losses import LOOP_CALLS_PER_CORE, Loss, Suspect, places_of, total_us
 from orchestrator.emulator.estimates.replay import Lane
-from orchestrator.model.launch_work import has_excess_cube_traffic, least_cube_read_bytes, load_of
+from orchestrator.model.launch_work import has_excess_cube_traffic, load_of
 
 _STAGES = (Lane.CUBE_MTE2, Lane.MTE1, Lane.M, Lane.FIX)
 _OF_THE_CUBE = (Lane.CUBE_S, Lane.CUBE_MTE3, *_STAGES)
@@ -46,7 +46,7 @@ def to_reloading(suspect: Suspect) -> Loss | None:
     if not has_excess_cube_traffic(cores, distinct):
         return None
     loads = suspect.path_on(Lane.CUBE_MTE2)
-    excess = 1 - least_cube_read_bytes(cores, distinct) / sum(core.gm_read_bytes for core in cores)
+    excess = 1 - distinct / sum(core.gm_read_bytes for core in cores)
     return Loss(min(total_us(loads) * excess, suspect.room_us), places_of(loads)[:1]) if loads else None
 
 

@@ -97,8 +97,8 @@ def test_fixpipe_writes_to_both_vector_cores_at_once(cycles):
 
 def test_the_cubes_copies_have_rates_of_their_own_and_short_rows_are_slow(cycles):
     figures = {"cube_load_rate": 256, "cube_burst_cycles": 2, "fixpipe_rate": 64}
-    assert cycles([load(0, 1024, pieces=64, stride=8192)], **figures) == 256 + 100
-    assert cycles([load(0, 64, pieces=1024, stride=8192)], **figures) == 2048 + 100
+    assert cycles([load(0, 1024, pieces=64, stride=8192)], **figures) == 256 + 128 + 100
+    assert cycles([load(0, 64, pieces=1024, stride=8192)], **figures) == 256 + 2048 + 100
     assert cycles([step("Fixpipe", Pipe.FIX, gm(0, 6400, writes=1))], **figures) == 100 + 200
 
 
