@@ -36,8 +36,8 @@ _UB_RELEASES = {
 _ASC_LANGUAGES = ("asc", "cce")
 _SOURCE_SUFFIXES = (".asc", ".cce", ".cpp", ".cc", ".cxx", ".c")
 _ARCH_OF_NAME = {
-    r"ascend910(b\d.*|_93.*)|dav-c220(-vec)?": "dav-2201",
-    r"ascend(950|350|910_95).*|dav-c310(-vec)?": "dav-3510",
+    r"ascend910(b\d.*|_93.*)|dav-c220(-vec|-cube)?": "dav-2201",
+    r"ascend(950|350|910_95).*|dav-c310(-vec|-cube)?": "dav-3510",
 }
 
 

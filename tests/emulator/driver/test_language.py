@@ -118,6 +118,14 @@ def test_struct_copied_out_of_gm_is_a_warning(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("name", "arch"), [("dav-c220-cube", 2201), ("dav-c310-cube", 3510)])
+def test_the_name_of_a_cube_core_gives_its_arch(tmp_path, name, arch):
+    path = tmp_path / "k.asc"
+    path.write_text(f"static_assert(__NPU_ARCH__ == {arch});\n")
+    done = execute_command(["ccec", f"--cce-aicore-arch={name}", "-c", str(path), "-o", f"{path}.o"])
+    assert (done.exit_code, done.findings) == (0, [])
+
+
 def test_empty_arch_is_the_projects_mistake(tmp_path, capfd):
     (tmp_path / "k.asc").touch()
     done = execute_command(["bisheng", "--npu-arch=", "-c", str(tmp_path / "k.asc")])
