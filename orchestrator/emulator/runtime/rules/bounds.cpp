@@ -41,11 +41,15 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
   }
   if (Overruns(tensor, offset, bytes)) {
     const int64_t first = static_cast<int32_t>(tensor.address - tensor.buffer_begin) + offset;
-    const Finding overrun{"ub_out_of_bounds", call.site,
-                          Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb,
-                                 first, first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
-                          "Check the count, the offset and the strides against the size given to InitBuffer, "
-                          "which is in bytes."};
+    const Finding overrun{
+        "ub_out_of_bounds", call.site,
+        Format("%s %s bytes %ld to %ld of %s, whose buffer has %u bytes.", call.api, verb, first,
+               first + bytes, role, tensor.buffer_end - tensor.buffer_begin),
+        tensor.space == Space::kUb
+            ? "Check the count, the offset and the strides against the size given to InitBuffer, "
+              "which is in bytes."
+            : "The cube's calls move whole fractals, so size the buffer for a tile whose sides are rounded "
+              "up: to 16 rows, to 32 bytes, and to squares for a transpose."};
     // The chip knows nothing of buffers, and stops only at the end of the space.
     if (leaves_space) Fault(overrun);
     Report(Severity::kError, overrun);

@@ -339,6 +339,14 @@ def test_a_vector_core_makes_bands_and_undoes_them(rng, arch):
         assert torch.equal(outcome.tensors[2], source)
 
 
+def test_compact_chunks_leave_ub():
+    source, expected = torch.arange(256, dtype=torch.int16), torch.zeros(7, 9, dtype=torch.int16)
+    outcome = run_kernel(SOURCE, "compact_out", source, expected, 7, 5, 4, arch=NEW)
+    expected[:, :5] = source[:35].view(7, 5)
+    assert outcome.findings == []
+    assert torch.equal(outcome.tensors[1], expected)
+
+
 @pytest.mark.parametrize("way", range(3))
 def test_dav_3510_moves_between_ub_and_l1(way):
     source = torch.randint(999, (20, 48), dtype=torch.int16)
