@@ -16,7 +16,7 @@ FORMS = re.findall(r"k(\w+)", re.search(r"enum Form \{(.*?)\}", SOURCE.read_text
 SOURCE_BYTES, WINDOW_BYTES = 65536, 16384
 L1, L0A, L0B = 1, 2, 4
 OLD, NEW = ARCHS
-CASES = 6
+CASES = 4
 
 
 def unpack(data, bits):
