@@ -1,5 +1,6 @@
 #include "rules/chosen_splits.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -14,6 +15,8 @@ namespace {
 
 struct Planned : ChosenSplit {
   std::string place;
+  // The host tried other numbers of cores before, so it may well pass over a split that leaves a tail.
+  bool was_picked;
 };
 
 // A host that overwrites a core's share has made the split its own.
@@ -55,7 +58,14 @@ void Warn(const Site& site, const std::string& message, const char* hint) {
 
 void RememberChosenSplit(const ChosenSplit& split, const Site& planned_at) {
   const std::lock_guard lock(planned_mutex);
-  planned.insert_or_assign(KeyOf(split.tiling), Planned{split, Describe(planned_at)});
+  const TCubeTiling& tiling = split.tiling;
+  const std::string place = Describe(planned_at);
+  const bool was_picked =
+      std::any_of(planned.lower_bound({tiling.M, tiling.N, tiling.Ka}),
+                  planned.upper_bound({tiling.M, tiling.N, tiling.Ka, INT32_MAX}), [&](const auto& earlier) {
+                    return earlier.second.place == place && earlier.second.cores != split.cores;
+                  });
+  planned.insert_or_assign(KeyOf(tiling), Planned{split, place, was_picked});
 }
 
 void JudgeChosenShares(const TCubeTiling& tiling, bool handles_tails, const Site& site) {
@@ -82,7 +92,8 @@ void JudgeChosenShares(const TCubeTiling& tiling, bool handles_tails, const Site
   }
   if (handles_tails || has_tail || split->cores == 1) return;
 
-  if (LeavesTail(m.length, m.vendors_share) || LeavesTail(n.length, n.vendors_share)) {
+  if (!split->was_picked &&
+      (LeavesTail(m.length, m.vendors_share) || LeavesTail(n.length, n.vendors_share))) {
     Warn(site,
          Format("The kernel has no SetTail, so it relies on an even split. %s; the vendor's planner probably "
                 "gives shares of %ld x %ld, which leave a tail.",

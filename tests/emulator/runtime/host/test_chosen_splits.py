@@ -58,6 +58,7 @@ def test_a_kernel_that_the_vendors_split_would_break_is_warned(run, words, line,
     ("words", "line", "said"),
     [
         ("whole 512 256 4", "STARTS", "relies on an even split"),
+        ("whole 512 256 6 search", "STARTS", "relies on an even split"),
         ("tails 512 256 4 align", "STARTS", "to obey the host's requests"),
         ("tiles 1024 256 2 shares", "TAKES", "their size (SetFixSplit)"),
         ("tiles 512 256 4 shares tile", "TAKES", "their order (SetTraverse)"),

@@ -177,7 +177,7 @@ def test_a_tile_that_divides_the_share_wins_if_it_is_nearly_as_large(plans):
 
 @pytest.mark.parametrize(("arch", "tile"), [("dav-2201", (128, 256, 64)), ("dav-3510", (256, 256, 64))])
 def test_a_large_product_keeps_the_cubes_busy(plans, arch, tile):
-    requests = [product(side, side, side, cores) for side in (4096, 8192) for cores in (20, 24, 48)]
+    requests = [product(side, side, side, cores) for side in (4096, 8192) for cores in (20, 24, 40, 48)]
     for request, plan in zip(requests, plans(requests, arch), strict=True):
         assert (plan.baseM, plan.baseN, plan.baseK, plan.dbL0A, plan.dbL0B) == (*tile, 2, 2)
         assert plan.M * plan.N / (plan.singleCoreM * plan.singleCoreN * request["Dim"][0]) >= 0.85

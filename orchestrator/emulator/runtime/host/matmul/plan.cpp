@@ -86,7 +86,7 @@ bool MayEven() {
 // An even split may leave cores idle. That is worth a few tiles, or a tenth of a long run.
 bool IsAffordable(const Shape& even, const Shape& uneven) {
   const double ratio = 1.0 * even.m * even.n * even.k / (1.0 * uneven.m * uneven.n * uneven.k);
-  return ratio <= 1.1 || (ratio <= 2 && (ratio - 1) * uneven.m * uneven.n <= 4 * kUsualM * kUsualN);
+  return ratio <= 1.1 || (ratio <= 2 && (ratio - 1) * uneven.m * uneven.n <= 3 * kUsualM * kUsualN);
 }
 
 Choice ChooseShare(const Problem& problem) {
