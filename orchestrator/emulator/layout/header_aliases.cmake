@@ -19,7 +19,8 @@ alias_headers(include exe_graph/runtime/tiling_context.h exe_graph/runtime/tilin
 alias_headers(include lib/matmul_intf.h adv_api/matmul_intf.h)
 foreach(folder IN ITEMS lib/matmul lib/matrix/matmul adv_api/matmul adv_api/matrix/matmul)
   alias_headers(include lib/matmul_intf.h ${folder}/matmul_intf.h ${folder}/matmul.h ${folder}/matmul_client.h)
-  alias_headers(include ascendc/matmul_static_tiling.h ${folder}/tiling.h ${folder}/matmul_config.h)
+  alias_headers(include ascendc/matmul_static_tiling.h ${folder}/tiling.h ${folder}/matmul_config.h
+                ${folder}/constant_tiling.h)
 endforeach()
 alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)
 # The parts of the vector API.
