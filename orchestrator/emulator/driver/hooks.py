@@ -6,9 +6,9 @@ emulator/code_hooks.h declares them.
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
-from . import local_variables
+from . import gm_variables, local_variables
 from .ir import CALL, Function, Module, operands, value_of
 from .pointer_origins import PointerOrigins
 
@@ -40,13 +40,14 @@ _DIVISION = re.compile(r" = (?:f(?:div|rem) |[su](?:div|rem) [^,]*, %)|call [^@]
 
 
 def instrument(
-    module: Module, device_functions: Iterable[Function], dropped: Collection[Function] = ()
+    module: Module, device_functions: Collection[Function], dropped: Collection[Function] = ()
 ) -> None:
     """`dropped` are the calls that do nothing on this kind of core."""
     strings: dict[str, str] = {}
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
             function.text = _Instrumenter(function, strings, dropped).text()
+    gm_variables.announce(module, device_functions)
     constants = []
     for string, name in strings.items():
         data = os.fsencode(string) + b"\0"

@@ -21,6 +21,10 @@ ASCEMU_ROUNDING(CeilAlignT, Align(value, unit))
 ASCEMU_ROUNDING(AlignDown, value / unit * unit)
 #undef ASCEMU_ROUNDING
 
+// Arguments of two types come here, and lose all but 16 bits.
+constexpr uint16_t CeilDiv(uint16_t value, uint16_t unit) { return Ceil<int32_t>(value, unit); }
+constexpr uint16_t CeilAlign(uint16_t value, uint16_t unit) { return Align<int32_t>(value, unit); }
+
 template <typename T, typename... Rest>
 constexpr T MaxValue(T largest, Rest... rest) {
   ((largest = largest > static_cast<T>(rest) ? largest : rest), ...);

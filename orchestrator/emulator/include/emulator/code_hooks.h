@@ -15,6 +15,9 @@ void ascemu_store(void* address, const void* value, uint64_t bytes, int qualifie
 // Before a load or a store through a __ubuf__ pointer: what the pointer was before its function's arithmetic.
 void ascemu_pointer_origin(const void* origin);
 
+// At the start of a function that names a variable which is declared __gm__.
+void ascemu_gm_variable(const void* address, uint64_t bytes);
+
 // At the start of each basic block.
 void ascemu_scalar_work(int instructions, const char* file, int line);
 // After that, if some of those instructions are of a slower sort.

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 
+#include "emulator/code_hooks.h"
 #include "machine/launch.h"
 #include "support/rounding.h"
 
@@ -81,7 +82,7 @@ void* AllocateDevice(size_t bytes) {
 
 bool FreeDevice(void* data) {
   const Allocation* allocation = AllocationNear(data);
-  if (allocation == nullptr || allocation->data != data) return false;
+  if (allocation == nullptr || allocation->data != data || allocation->span == data) return false;
   uint8_t* const span = allocation->span;
   const std::lock_guard lock(Allocations().mutex);
   mmap(span, allocation->span_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
@@ -115,3 +116,12 @@ Allocation* AllocationNear(const void* address) {
 }
 
 }  // namespace ascemu
+
+// It lies among the program's other data, so it has no span around it.
+void ascemu_gm_variable(const void* address, uint64_t bytes) {
+  using namespace ascemu;
+  if (AllocationNear(address) != nullptr) return;
+  auto* data = static_cast<uint8_t*>(const_cast<void*>(address));
+  const std::lock_guard lock(Allocations().mutex);
+  Allocations().by_span.emplace(data, Allocation{data, bytes, data, bytes, ++Allocations().made});
+}

@@ -1,5 +1,7 @@
 #include "rules/bounds.h"
 
+#include <dlfcn.h>
+
 #include "machine/chip.h"
 #include "report/findings.h"
 #include "support/rounding.h"
@@ -60,6 +62,13 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
 GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int64_t offset, int64_t bytes) {
   const auto* address = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(tensor.address) + offset);
   Allocation* allocation = AllocationNear(address);
+  if (Dl_info module; allocation == nullptr && dladdr(tensor.address, &module) != 0 &&
+                      AllocationNear(tensor.address) == nullptr) {
+    Fault({"unsupported_api", call.site,
+           Format("The emulator lacks %s of a variable that is not declared __gm__.", call.api),
+           "This is no verdict on the kernel. Declare it const static __gm__, or run it with --target npu."},
+          Severity::kUnsupported);
+  }
   if (allocation == nullptr) {
     Fault({"gm_out_of_bounds", call.site,
            Format("%s %s %ld bytes at an address that is not device memory.", call.api, verb, bytes),
