@@ -178,8 +178,9 @@ void Copy(const Call& call, const Destination& dst, const Local& src, ResultCopy
   }
 }
 
-void CopyInOrder(const Call& call, const Destination& dst, const Local& src, const ResultCopy& asked) {
+void CopyInOrder(const Call& call, const Destination& dst, const Local& result, const ResultCopy& asked) {
   if (!RunsOn(CoreKind::kCube, call)) return;
+  const Local src = PlacedInL0C(call, result);
   const ResultCopy copy = WithMatrices(call, StateOf(CoreFor(call).cube_unit), asked);
   // The vendor's Fixpipe has one in every form but this.
   const bool lacks_barrier = CurrentChip().is_2201() && dst.space == Space::kL1 && !copy.scales.has_buffer();

@@ -9,6 +9,7 @@
 #include "ascendc/cube/raw_views.h"
 #include "machine/chip.h"
 #include "operations/core_kinds.h"
+#include "operations/cube/operand_places.h"
 #include "operations/cube/product_rules.h"
 #include "operations/cube/quantisation.h"
 #include "operations/cube/side_buffers.h"
@@ -153,9 +154,10 @@ void Multiply(Instruction& instruction, const Local& c, const Local& a, const Lo
 
 }  // namespace
 
-void MultiplyMatrices(const Call& call, const Local& c, const Local& a, const Local& b,
+void MultiplyMatrices(const Call& call, const Local& result, const Local& a, const Local& b,
                       const MatrixProduct& product) {
   if (!RunsOn(CoreKind::kCube, call) || product.m == 0 || product.n == 0 || product.k == 0) return;
+  const Local c = PlacedInL0C(call, result);
   const int64_t c_bytes =
       DivideUp(product.m, kFractalSide) * DivideUp(product.n, kFractalSide) * kResultFractalBytes;
   const std::vector<Range> blocks = {{c.address, c.address + static_cast<uint64_t>(c_bytes)}};

@@ -1,6 +1,7 @@
 // Each operand of the cube's instructions has one space, and an alignment there.
 #pragma once
 
+#include "ascendc/cube/raw_views.h"
 #include "machine/chip.h"
 #include "operations/instruction.h"
 #include "report/findings.h"
@@ -17,6 +18,21 @@ inline void RequirePlace(const Instruction& instruction, const Local& tensor, co
            "Check the order of the arguments, and the TPosition of the tensor's buffer."});
   }
   instruction.RequireAligned(tensor, role, alignment);
+}
+
+// Kernels in production never give their one result a buffer. Its address is then uninitialised, and they
+// work because that comes to 0.
+inline Local PlacedInL0C(const Call& call, const Local& result) {
+  if (result.has_buffer()) return result;
+  Report(Severity::kWarning,
+         {"uninitialised_read", call.site,
+          Format("%s uses a tensor in L0C that has no buffer, so its address is uninitialised.", call.api),
+          "It is taken to be the start of L0C. Give it a buffer, as with LocalTensor(TPosition::CO1, 0, "
+          "size)."});
+  Local view = ViewOfSpace(Space::kL0C, result.address);
+  view.type = result.type;
+  view.element_bytes = result.element_bytes;
+  return view;
 }
 
 }  // namespace ascemu
