@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from snippets import F16, F32, I16, I32, Statements, noise
+from snippets import BF16, F16, F32, I16, I32, Statements, noise
 from torch.nn import functional
 
 STATEMENTS = Statements()
@@ -158,3 +158,22 @@ def test_formats_there_and_back(rng, run, order, batch):
     assert after.kinds == []
     assert torch.equal(after.d[: expected.numel()], expected.flatten())
     assert torch.equal(after.b[:1920].view(3, 20, 2, 16)[..., :6], x)
+
+
+DEQUANT = "AscendDequant(d, a, {}, tmp, {{uint32_t(p[0]), uint32_t(p[2]), uint32_t(p[1])}})"
+
+
+@pytest.mark.parametrize(
+    ("run", "dtype", "scale"),
+    [
+        (STATEMENTS.add(DEQUANT.format("b"), F32, I32, F32), F32, None),
+        (STATEMENTS.add(DEQUANT.format("b"), BF16, I32, F32), BF16, None),
+        (STATEMENTS.add(DEQUANT.format("0.375f"), F32, I32, F32), F32, 0.375),
+    ],
+)
+def test_dequantising(rng, run, dtype, scale):
+    matrix, a, scales = Matrix(rng), torch.randint(-9999, 9999, (4096,), dtype=I32), noise(F32)
+    after = run(a, a, scales, p=matrix.p)
+    expected = matrix.of(a).float() * (scale or scales[: matrix.columns])
+    assert set(after.kinds) <= {"output_uninitialised"}
+    assert torch.equal(matrix.of(after.d), expected.to(dtype).double())
