@@ -5,12 +5,24 @@
 
 using namespace AscendC;
 
-enum Way { kAll, kTiles, kAllLater, kTilesInUb, kTilesLater, kPartsOfK, kAllInUb, kBatch, kBatchesLater };
+enum Way {
+  kAll,
+  kTiles,
+  kAllLater,
+  kTilesInUb,
+  kTilesLater,
+  kPartsOfK,
+  kAllInUb,
+  kBatch,
+  kBatchesLater,
+  kInOwnL0c
+};
 
 // The fields of test_matmul.py's Case, in its order.
 struct Case {
   TCubeTiling tiling;
-  int32_t way, transposes_a, transposes_b, atomic, scale, has_scales, a_count, b_count, rounds;
+  int32_t way, transposes_a, transposes_b, atomic, scale, has_scales, a_count, b_count, rounds,
+      transposes_scales, hf32;
 };
 
 template <typename T>
@@ -31,7 +43,8 @@ struct Driver {
     for (size_t i = 0; i < sizeof(Case) / 4; ++i) ((int32_t*)&given)[i] = ((__gm__ int32_t*)parameters)[i];
     if constexpr (is_client) {
       REGIST_MATMUL_OBJ(&pipe, workspace, mm, &given.tiling);
-      mm.SetWorkspace(At<Result>(workspace + (16 << 20) + GetBlockIdx() * (1 << 18)));
+      if (!ascemu::kCubeReachesUb)
+        mm.SetWorkspace(At<Result>(workspace + (16 << 20) + GetBlockIdx() * (1 << 18)));
       Work();
     } else {
       mm.Init(&given.tiling, &pipe);
@@ -49,12 +62,22 @@ struct Driver {
   // Cores share out M. An operand that is not in GM comes whole, so there is then one core.
   __aicore__ void Work() {
     const TCubeTiling& t = given.tiling;
-    if (GetBlockIdx() >= t.usedCoreNum) return;
-    const int top = GetBlockIdx() * t.singleCoreM;
+    // Vector cores that share both matrices make the same calls.
+    const int core = A::ibShare ? get_block_idx() : GetBlockIdx();
+    if (core >= t.usedCoreNum) return;
+    const int top = core * t.singleCoreM;
     m = t.M - top < t.singleCoreM ? t.M - top : t.singleCoreM;
     mm.SetTail(m);
     SetA(a[given.transposes_a ? top : top * t.Ka]);
     mm.SetTensorB(b, given.transposes_b);
+    if constexpr (ascemu::kOptionsOfType<B, 0> == ascemu::MatmulKind::kSparse) {
+      mm.SetSparseIndex(scales.template ReinterpretCast<uint8_t>());
+    } else if constexpr (ascemu::kOptionsOfType<B, 0> == ascemu::MatmulKind::kScaled) {
+      const auto both = scales.template ReinterpretCast<uint8_t>();
+      mm.SetTensorScaleA(both, given.transposes_scales & 1);
+      mm.SetTensorScaleB(both[t.M * DivCeil(t.Ka, 64) * 2], given.transposes_scales & 2);
+    }
+    if (given.hf32) mm.SetHF32(true);
     if (t.isBias) mm.SetBias(bias);
     if (given.scale != 0) mm.SetQuantScalar(static_cast<uint32_t>(given.scale) | 1ull << 46);
     if (given.has_scales) mm.SetQuantVector(scales);
@@ -64,12 +87,13 @@ struct Driver {
     } else {
       MultiplyBatch();
     }
+    if (given.hf32) mm.SetHF32(false);
     mm.End();
   }
 
   __aicore__ void SetA(const GlobalTensor<typename A::T>& share) {
     using T = typename A::T;
-    const uint32_t elements = AlignUp(m * given.tiling.Ka, 32);
+    [[maybe_unused]] const uint32_t elements = AlignUp(m * given.tiling.Ka, 32);
     if constexpr (A::format == CubeFormat::SCALAR) {
       mm.SetTensorA(T(2));
     } else if constexpr (A::pos == TPosition::VECOUT) {
@@ -107,6 +131,7 @@ struct Driver {
       mm.GetTensorC(c);
     }
     if constexpr (C::pos == TPosition::VECIN) ThroughUb();
+    if constexpr (C::pos == TPosition::CO1) InOwnL0c();
   }
 
   __aicore__ void CopyOut(const GlobalTensor<Result>& to, const LocalTensor<Result>& from, int elements) {
@@ -133,8 +158,18 @@ struct Driver {
       } else if (mm.Iterate()) {
         mm.GetTensorC(local, 0, true);
       }
-      CopyOut(c[i * tile], local, tile);
+      const int part = A::ibShare ? tile / 2 : tile;
+      CopyOut(c[i * tile + (A::ibShare ? GetSubBlockIdx() * part : 0)], local, part);
     }
+  }
+
+  // One tile.
+  __aicore__ void InOwnL0c() {
+    const TCubeTiling& t = given.tiling;
+    const LocalTensor<float> sums(TPosition::CO1, 1024, t.baseM * t.baseN);
+    mm.Iterate(false, sums);
+    PipeBarrier<PIPE_ALL>();
+    Fixpipe(c, sums, FixpipeParamsV220(t.N, t.M, AlignUp(t.M, 16), t.N, false));
   }
 
   __aicore__ void MultiplyBatch() {
@@ -178,3 +213,4 @@ struct Driver {
 
 template <typename T, bool transposes = false, CubeFormat format = CubeFormat::ND>
 using Gm = MatmulType<TPosition::GM, format, T, transposes>;
+using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;

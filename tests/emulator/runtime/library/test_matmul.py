@@ -9,7 +9,7 @@ from emulated import ARCHS, run_kernel
 
 import orchestrator
 
-SOURCE = Path(__file__).with_name("matmul.asc")
+SOURCES = sorted(Path(__file__).parent.glob("matmul*.asc"))
 TILING_HEADER = Path(orchestrator.__file__).parent / "emulator/include/ascendc/cube_tiling.h"
 OPTIONS = (
     "way",
@@ -21,11 +21,18 @@ OPTIONS = (
     "a_count",
     "b_count",
     "rounds",
+    "transposes_scales",
+    "hf32",
 )
-ALL, TILES, ALL_LATER, TILES_IN_UB, TILES_LATER, PARTS_OF_K, ALL_IN_UB, BATCH, BATCHES_LATER = range(9)
+ALL, TILES, ALL_LATER, TILES_IN_UB, TILES_LATER, PARTS_OF_K, ALL_IN_UB, BATCH, BATCHES_LATER, IN_OWN_L0C = (
+    range(10)
+)
 WORKSPACE_BYTES = 18 << 20
 
-pytestmark = pytest.mark.parametrize("arch", ARCHS)
+
+@pytest.fixture(params=ARCHS)
+def arch(request):
+    return request.param
 
 
 def tiling_fields():
@@ -63,14 +70,15 @@ def numbers(*shape, dtype=torch.float16):
 
 def multiply(kernel, arch, case, a, b, c, bias=None, scales=None):
     parameters = torch.tensor([case.get(name, 0) for name in (*tiling_fields(), *OPTIONS)], dtype=torch.int32)
-    text = SOURCE.read_text()
-    rows = [torch.zeros(1) if row is None else row for row in (bias, scales)]
-    workspace = torch.empty(
-        WORKSPACE_BYTES if f"CLIENT({kernel}," in text or f"CLIENT, {kernel}," in text else 1,
-        dtype=torch.uint8,
+    source, kind = next(
+        (path, found[1])
+        for path in SOURCES
+        if (found := re.search(rf"(CLIENT|ON_CUBE)(\(|, ){kernel},", path.read_text()))
     )
+    rows = [torch.zeros(1) if row is None else row for row in (bias, scales)]
+    workspace = torch.empty(WORKSPACE_BYTES if kind == "CLIENT" else 1, dtype=torch.uint8)
     outcome = run_kernel(
-        SOURCE, kernel, a, b, *rows, c, workspace, parameters, arch=arch, blocks=case["usedCoreNum"]
+        source, kernel, a, b, *rows, c, workspace, parameters, arch=arch, blocks=case["usedCoreNum"]
     )
     assert outcome.findings == [], case
     return outcome.tensors[4]
@@ -132,18 +140,96 @@ def test_element_types(rng, arch, kernel, types, transposed):
         assert torch.equal(result, product.to(types[2])), case
 
 
-def test_what_one_architecture_has(rng, arch):
+def test_int4(rng):
     for _ in range(4):
-        if arch == "dav-2201":
-            case = make_case(rng, *shape(rng, 2), unit=64, baseM=32, baseN=64, baseK=64)
-            a, b, bias, product = operands(case, torch.int8, torch.int32)
-            a, b = (matrix[:, ::2] & 15 | matrix[:, 1::2] << 4 for matrix in (a, b))
-            result = multiply("int4", arch, case, a, b, torch.zeros(product.shape, dtype=torch.int32), bias)
-        else:
-            case = make_case(rng, *shape(rng))
-            a, b, bias, product = operands(case)
-            result = multiply("columns", arch, case, a.T, b.T, torch.zeros(product.T.shape), bias).T
+        case = make_case(rng, *shape(rng, 2), baseM=32, baseN=64, baseK=64)
+        a, b, bias, product = operands(case, torch.int8, torch.int32)
+        a, b = (matrix[:, ::2] & 15 | matrix[:, 1::2] << 4 for matrix in (a, b))
+        result = multiply("int4", "dav-2201", case, a, b, torch.zeros(product.shape, dtype=torch.int32), bias)
         assert torch.equal(result.double(), product), case
+
+
+def test_column_major_matrices(rng):
+    for _ in range(4):
+        case = make_case(rng, *shape(rng))
+        a, b, bias, product = operands(case)
+        result = multiply("columns", "dav-3510", case, a.T, b.T, torch.zeros(product.T.shape), bias)
+        assert torch.equal(result.T.double(), product), case
+
+
+def test_fp8(rng):
+    case = make_case(rng, *shape(rng), unit=32)
+    a, b, bias, product = operands(case, torch.float8_e5m2)
+    assert torch.equal(
+        multiply("fp8", "dav-3510", case, a, b, torch.zeros(product.shape), bias).double(), product
+    )
+
+
+def test_hf32_drops_the_last_bits(rng, arch):
+    case = make_case(rng, 16, 16, 16, isBias=0)
+    a, b = torch.full((16, 16), 1 + 2.0**-15), torch.eye(16)
+    for hf32, expected in enumerate((a, torch.ones(16, 16))):
+        assert torch.equal(
+            multiply("float_plain", arch, case | {"hf32": hf32}, a, b, torch.zeros(16, 16)), expected
+        )
+
+
+@pytest.mark.parametrize("kernel", ["mx", "mx_transposed"])
+@pytest.mark.parametrize("turned", range(4))
+def test_mx_scales(rng, kernel, turned):
+    m, n, k = rng.randint(1, 90), rng.randint(1, 90), rng.randint(1, 400)
+    flips = dict.fromkeys(("transposes_a", "transposes_b"), kernel == "mx_transposed")
+    case = make_case(rng, m, n, k, unit=32, baseK=64 * rng.randint(1, 2), transposes_scales=turned, **flips)
+    a, b, bias, _ = operands(case, torch.float8_e4m3fn)
+    of_a, of_b = (torch.randint(125, 130, (length, -(-k // 64), 2), dtype=torch.uint8) for length in (m, n))
+    left, right = (
+        matrix.double() * 2 ** (scales.flatten(1).repeat_interleave(32, 1)[:, :k].double() - 127)
+        for matrix, scales in ((a, of_a), (b.T, of_b))
+    )
+    scales = [of_a.transpose(0, 1) if turned & 1 else of_a, of_b if turned & 2 else of_b.transpose(0, 1)]
+    both = torch.cat([each.flatten() for each in scales])
+    result = multiply(
+        kernel, "dav-3510", case, stored(a, case, "a"), stored(b, case, "b"), torch.zeros(m, n), bias, both
+    )
+    assert torch.equal(result.double(), left @ right.T + case["isBias"] * bias), case
+
+
+def test_a_sparse_b_keeps_two_terms_of_four(rng):
+    for _ in range(4):
+        m, n, k = rng.randint(2, 90), 16 * rng.randint(1, 6), 64 * rng.randint(1, 5)
+        case = make_case(rng, m, n, k, baseK=64 * rng.randint(1, 2), transposes_b=1, isBias=0)
+        a, kept = numbers(m, k, dtype=torch.int8), numbers(n, k // 4, 2, dtype=torch.int8)
+        places = torch.rand(n, k // 4, 4).argsort()[..., :2].sort().values
+        b = torch.zeros(n, k // 4, 4).scatter(2, places, kept.float()).flatten(1)
+        indices = ((places - torch.tensor([0, 1])).view(n, -1, 4) << torch.arange(0, 8, 2)).sum(2).byte()
+        c = torch.zeros(m, n, dtype=torch.int32)
+        result = multiply("sparse", "dav-2201", case, a, kept, c, scales=to_nz(indices, 8))
+        assert torch.equal(result.float(), a.float() @ b.T), case
+
+
+@pytest.mark.parametrize("kernel", ["together", "dual_master"])
+@pytest.mark.parametrize("way", [ALL, ALL_LATER])
+def test_a_request_of_both_vector_cores_is_done_once(rng, arch, kernel, way):
+    case = make_case(rng, *shape(rng), cores=2, way=way, atomic=1)
+    a, b, bias, product = operands(case)
+    assert torch.equal(multiply(kernel, arch, case, a, b, torch.zeros(product.shape), bias).double(), product)
+
+
+def test_partial_outputs_add_up(rng, arch):
+    case = make_case(rng, 40, 50, 100, way=TILES, atomic=1)
+    a, b, bias, product = operands(case)
+    assert torch.equal(multiply("partial", arch, case, a, b, torch.zeros(40, 50), bias).double(), product)
+    last = (100 - 1) // case["baseK"] * case["baseK"]
+    result = multiply("partial", arch, case | {"atomic": 0}, a, b, torch.zeros(40, 50), bias)
+    assert torch.equal(result, a[:, last:].float() @ b[last:].float())
+
+
+def test_sums_stay_in_the_kernels_own_l0c(rng):
+    case = make_case(rng, 20, 48, 70, way=IN_OWN_L0C, baseM=32, baseN=48)
+    a, b, bias, product = operands(case)
+    assert torch.equal(
+        multiply("own_l0c", "dav-2201", case, a, b, torch.zeros(20, 48), bias).double(), product
+    )
 
 
 @pytest.mark.parametrize("by_column", [False, True])
@@ -236,16 +322,26 @@ def tiles_in_order(product, case):
 
 
 @pytest.mark.parametrize("way", [TILES_IN_UB, TILES_LATER])
-def test_tiles_reach_ub_packed_and_in_order(rng, arch, way):
+@pytest.mark.parametrize(
+    ("kernel", "arch"), [*(("into_ub", each) for each in ARCHS), ("straight_to_ub", "dav-3510")]
+)
+def test_tiles_reach_ub_packed_and_in_order(rng, kernel, arch, way):
     for _ in range(5):
         case = make_case(rng, rng.randint(1, 120), 8 * rng.randint(1, 15), rng.randint(1, 70), way=way)
         a, b, bias, product = operands(case)
         tiles = tiles_in_order(product, case)
         result = multiply(
-            "into_ub", arch, case, a, b, torch.zeros(len(tiles), case["baseM"] * case["baseN"]), bias
+            kernel, arch, case, a, b, torch.zeros(len(tiles), case["baseM"] * case["baseN"]), bias
         )
         for tile, packed in zip(tiles, result, strict=True):
             assert torch.equal(packed[: tile.numel()].double(), tile.flatten()), case
+
+
+def test_each_vector_core_gets_half_of_a_tile(rng):
+    case = make_case(rng, 64, 96, 50, way=TILES_IN_UB, baseM=32, baseN=48)
+    a, b, bias, product = operands(case)
+    result = multiply("halves_to_ub", "dav-3510", case, a, b, torch.zeros(4, 32, 48), bias)
+    assert torch.equal(result.double(), torch.stack(tiles_in_order(product, case)))
 
 
 def test_a_whole_share_reaches_ub(rng, arch):

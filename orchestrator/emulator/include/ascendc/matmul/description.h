@@ -67,6 +67,11 @@ struct MatmulKind {
     kPartialOutput = 1 << 13,
     kChannelSplit = 1 << 14,
     kRelu = 1 << 15,
+    // An MX product, and whether the scales of A and of B are Nz.
+    kScaled = 1 << 16,
+    kNzScalesOfA = 1 << 17,
+    kNzScalesOfB = 1 << 18,
+    kSparse = 1 << 19,
   };
 
   constexpr bool has(Option option) const { return (options & option) != 0; }
@@ -96,7 +101,7 @@ struct AnyTensor {
   Local local;
 };
 
-enum class MatmulInput : uint8_t { kA, kB, kBias, kScales };
+enum class MatmulInput : uint8_t { kA, kB, kBias, kScales, kScalesOfA, kScalesOfB, kIndices };
 
 // Where results go, and who waits for them.
 struct MatmulResult {

@@ -24,17 +24,19 @@ class MatmulCalls {
   static_assert(!kConfig.intraBlockPartSum, "the emulator lacks a Matmul with intraBlockPartSum");
   static_assert(!kConfig.isCO1Shared, "the emulator lacks a Matmul with isCO1Shared");
 
-  static constexpr MatmulKind kKind = {
-      MatrixType::Of<A>(),
-      MatrixType::Of<B>(),
-      MatrixType::Of<C>(),
-      MatrixType::Of<Bias>(),
-      OptionsOf(config) | MatmulKind::kClient * is_client | MatmulKind::kReachesUb * kCubeReachesUb,
-      kConfig.iterateOrder,
-      Policy::kPolicy,
-      CallbackFor<Callbacks::CopyA1Ptr>(),
-      CallbackFor<Callbacks::CopyB1Ptr>(),
-      CallbackFor<Callbacks::DataCopyOutPtr>()};
+  static constexpr MatmulKind kKind = {MatrixType::Of<A>(),
+                                       MatrixType::Of<B>(),
+                                       MatrixType::Of<C>(),
+                                       MatrixType::Of<Bias>(),
+                                       OptionsOf(config) | kOptionsOfType<A, MatmulKind::kNzScalesOfA> |
+                                           kOptionsOfType<B, MatmulKind::kNzScalesOfB> |
+                                           MatmulKind::kClient * is_client |
+                                           MatmulKind::kReachesUb * kCubeReachesUb,
+                                       kConfig.iterateOrder,
+                                       Policy::kPolicy,
+                                       CallbackFor<Callbacks::CopyA1Ptr>(),
+                                       CallbackFor<Callbacks::CopyB1Ptr>(),
+                                       CallbackFor<Callbacks::DataCopyOutPtr>()};
 
  public:
   using AType = A;
@@ -98,6 +100,18 @@ class MatmulCalls {
   ASCEMU_SET_ROW(SetBias, typename Bias::T, Input::kBias)
   ASCEMU_SET_ROW(SetQuantVector, uint64_t, Input::kScales)
 #undef ASCEMU_SET_ROW
+
+  template <typename Tensor>
+  void SetTensorScaleA(const Tensor& scales, bool transposes = false, ASCEMU_SITE) {
+    SetMatmulInput({"SetTensorScaleA", site}, handle_, Input::kScalesOfA, scales.view(), transposes);
+  }
+  template <typename Tensor>
+  void SetTensorScaleB(const Tensor& scales, bool transposes = true, ASCEMU_SITE) {
+    SetMatmulInput({"SetTensorScaleB", site}, handle_, Input::kScalesOfB, scales.view(), transposes);
+  }
+  void SetSparseIndex(const Gm<uint8_t>& indices, ASCEMU_SITE) {
+    SetMatmulInput({"SetSparseIndex", site}, handle_, Input::kIndices, indices.view());
+  }
 
   void SetQuantScalar(uint64_t scale, ASCEMU_SITE) {
     SetMatmulScalar({"SetQuantScalar", site}, handle_, Input::kScales, {scale});

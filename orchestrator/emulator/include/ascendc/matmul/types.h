@@ -22,6 +22,23 @@ struct MatmulType {
   static constexpr TPosition srcPos = source;
 };
 
+template <TPosition position, TPosition scale_position, CubeFormat cube_format, typename Element,
+          bool may_transpose = false, TPosition source = TPosition::GM, CubeFormat scale_format = cube_format,
+          bool may_transpose_scales = may_transpose, TPosition scale_source = source>
+struct MatmulTypeWithScale
+    : MatmulType<position, cube_format, Element, may_transpose, LayoutMode::NONE, false, source> {
+  static constexpr TPosition scalePosition = scale_position;
+  static constexpr CubeFormat scaleFormat = scale_format;
+  static constexpr bool isScaleTrans = may_transpose_scales;
+  static constexpr TPosition srcScalePos = scale_source;
+};
+
+template <TPosition position, TPosition index_position, CubeFormat cube_format, typename Element,
+          bool may_transpose = false, LayoutMode batch_layout = LayoutMode::NONE, bool is_shared = false>
+struct SparseMatmulType : MatmulType<position, cube_format, Element, may_transpose, batch_layout, is_shared> {
+  static constexpr TPosition indexPosition = index_position;
+};
+
 template <typename T>
 struct GetMmDstType {
   using Type = std::conditional_t<std::is_same_v<T, int8_t> || std::is_same_v<T, int4b_t>, int32_t, float>;
@@ -118,6 +135,7 @@ struct KnownPolicy {
   };
 
 ASCEMU_MATMUL_POLICY(MatmulPolicy, kPlain)
+ASCEMU_MATMUL_POLICY(MatmulWithScalePolicy, kPlain)
 // Its tiling keeps all of A in L1, which is all that the policy does.
 ASCEMU_MATMUL_POLICY(NBuffer33MatmulPolicy, kPlain)
 ASCEMU_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpperTriangle)
@@ -151,6 +169,16 @@ constexpr uint32_t OptionsOf(const MatmulConfig& config) {
          Kind::kPartialOutput * config.isPartialOutput | Kind::kChannelSplit * config.isEnableChannelSplit |
          Kind::kRelu * config.enableRelu;
 }
+
+// What a type adds to MatmulType.
+template <typename Type, uint32_t if_nz, typename = void>
+inline constexpr uint32_t kOptionsOfType = 0;
+template <typename Type, uint32_t if_nz>
+inline constexpr uint32_t kOptionsOfType<Type, if_nz, std::void_t<decltype(Type::scaleFormat)>> =
+    MatmulKind::kScaled | if_nz * (Type::scaleFormat == CubeFormat::NZ);
+template <typename Type, uint32_t if_nz>
+inline constexpr uint32_t kOptionsOfType<Type, if_nz, std::enable_if_t<sizeof(Type::indexPosition) != 0>> =
+    MatmulKind::kSparse;
 
 constexpr uint32_t OptionsOf(const MatmulApiStaticTiling& tiling) {
   return OptionsOf(tiling.cfg) | MatmulKind::kConstantTiling * (tiling.singleCoreM > 0);

@@ -29,7 +29,7 @@ int64_t MmadLength(const Factor& factor, int64_t length) {
 }
 
 int64_t BytesInL0(const Product& product, const Factor& factor) {
-  return BytesOf(factor.type, PaddedLength(factor, factor.base) * product.plan.base_k);
+  return BytesOf(factor.type, PaddedLength(factor, factor.base) * factor.StoredTerms(product.plan.base_k));
 }
 
 // Holds an atomic mode for one copy out.
@@ -130,6 +130,7 @@ Local Engine::LoadBias(const Call& call, const Product& product, const BaseTile&
 
 void Engine::Accumulate(const Call& call, const Product& product, const BaseTile& tile, const Local& c,
                         bool accumulates, bool has_unit_flag) {
+  using Kind = MatrixProduct::Kind;
   using Start = MatrixProduct::Start;
   const Plan& plan = product.plan;
   if (tile.starts_run && !product.kind->has(MatmulKind::kMultiDataLoad)) (plan.keeps_b ? a_ : b_).Forget();
@@ -142,10 +143,14 @@ void Engine::Accumulate(const Call& call, const Product& product, const BaseTile
   step.m = MmadLength(product.a, tile.m);
   step.n = RoundUp(MmadLength(product.b, tile.n), pads ? kFractalRows : 1);
   step.is_in_library = true;
+  step.reads_one_row_flat = false;
+  const bool is_scaled = product.kind->has(MatmulKind::kScaled);
+  step.kind = is_scaled ? Kind::kScaled : product.b.is_sparse ? Kind::kSparse : Kind::kPlain;
   for (int64_t k_tile = tile.first_k; k_tile < tile.end_k; ++k_tile) {
     const TileInL1 a = a_.Fetch(call, product, product.a, tile.row, k_tile, l1_);
     const TileInL1 b = b_.Fetch(call, product, product.b, tile.column, k_tile, l1_);
-    step.k = std::min(plan.base_k, product.k - k_tile * plan.base_k);
+    step.k =
+        RoundUp(std::min(plan.base_k, product.k - k_tile * plan.base_k), is_scaled ? kTermsOfCompanion : 1);
     step.start = accumulates || k_tile > tile.first_k ? Start::kAccumulator
                  : product.bias && k_tile == 0        ? Start::kBias
                                                       : Start::kZero;

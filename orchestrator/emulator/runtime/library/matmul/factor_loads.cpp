@@ -1,10 +1,10 @@
 #include "library/matmul/factor_loads.h"
 
-#include <cstring>
-
 #include "ascendc/copy.h"
 #include "ascendc/cube/load.h"
+#include "ascendc/cube/scaled_and_sparse.h"
 #include "ascendc/fractal_copy.h"
+#include "library/matmul/companions.h"
 #include "operations/instruction.h"
 #include "report/findings.h"
 
@@ -55,6 +55,52 @@ void RequireWholeBands(const Call& call, const Factor& factor, int64_t first_acr
          "Make baseM and baseN multiples of the elements in 32 bytes."});
 }
 
+// The rows of a piece in L1. An MX product takes K in whole pairs of scales.
+int64_t HeightOf(const Product& product, const Factor& factor, const Span& span) {
+  if (factor.has_k_in_rows) return RoundUp(span.across, kFractalRows);
+  return RoundUp(span.k,
+                 product.kind->has(MatmulKind::kScaled) ? kTermsOfCompanion : SquareSide(factor.type));
+}
+
+bool HasCompanionInGm(const Factor& factor) { return factor.companion && !factor.companion->data.is_local(); }
+
+// The kernel's own copy counts in the directions of the product, however the matrix is stored.
+void CallOwnCopy(const Product& product, const Factor& factor, const Local& dst, const Span& span) {
+  CallbackTile tile{dst,
+                    factor.data.global.address,
+                    static_cast<int32_t>(span.first_across / factor.base),
+                    static_cast<int32_t>(span.first_k / product.plan.base_k),
+                    static_cast<int32_t>(span.across),
+                    static_cast<int32_t>(span.k),
+                    factor.pitch};
+  if (&factor == &product.b) {
+    std::swap(tile.row, tile.column);
+    std::swap(tile.height, tile.width);
+  }
+  factor.copy_in(tile, product.words);
+}
+
+void CopyPieceIn(const Call& call, const Product& product, const Factor& factor, const Local& dst,
+                 const Span& span) {
+  if (product.kind->has(MatmulKind::kScaled) && span.k % kTermsOfCompanion != 0) {
+    const int64_t bytes = factor.staging.companion_offset;
+    FillBlocks(call, ViewOf(Space::kL1, dst.address, bytes, DType::kUint16), 1, bytes / kBlockBytes, 0, {});
+    Barrier(call, PIPE_MTE2);
+  }
+  Rectangle part{span.first_across, factor.StoredTerms(span.first_k), span.across,
+                 factor.StoredTerms(span.k)};
+  if (!factor.has_k_in_rows) part = {part.left, part.top, part.columns, part.rows};
+  if (factor.copy_in != nullptr) {
+    CallOwnCopy(product, factor, dst, span);
+  } else {
+    (factor.is_nz ? CopyFromBands : CopyFromRows)(call, product, factor, dst, part,
+                                                  HeightOf(product, factor, span));
+  }
+  if (HasCompanionInGm(factor)) {
+    CopyCompanionIn(call, product, factor, Skip(dst, factor.staging.companion_offset).local, span);
+  }
+}
+
 // The scalar of SetTensorA stands for one row, and the others of its fractals do not count.
 void FillL0(const Call& call, const Local& dst, Scalar value, int64_t bytes) {
   Instruction instruction(call, PIPE_MTE1);
@@ -82,17 +128,16 @@ TileInL1 FactorCache::Fetch(const Call& call, const Product& product, const Fact
   const int64_t k = k_tile * product.plan.base_k;
   if (factor.constant) return {};
   if (factor.is_nz) RequireWholeBands(call, factor, across);
-  if (factor.data.is_local()) return {factor.data.local, factor.pitch, across, k};
+  if (factor.data.is_local())
+    return {factor.data.local, factor.pitch, across, k, CompanionInPlace(factor, across, k)};
 
   const Staging& staging = factor.staging;
   const Piece piece{tile / staging.tiles_across, k_tile / staging.tiles_along_k};
-  const int64_t span = staging.tiles_across * factor.base;
-  const int64_t k_span = staging.tiles_along_k * product.plan.base_k;
-  Rectangle part{piece.first * span, piece.second * k_span,
-                 std::min(span, factor.length - piece.first * span),
-                 std::min(k_span, product.k - piece.second * k_span)};
-  if (!factor.has_k_in_rows) part = {part.left, part.top, part.columns, part.rows};
-  const int64_t height = RoundUp(part.rows, factor.has_k_in_rows ? kFractalRows : SquareSide(factor.type));
+  const int64_t most_across = staging.tiles_across * factor.base;
+  const int64_t most_k = staging.tiles_along_k * product.plan.base_k;
+  const Span span{RoundDown(across, most_across),
+                  std::min(most_across, factor.length - RoundDown(across, most_across)), RoundDown(k, most_k),
+                  std::min(most_k, product.k - RoundDown(k, most_k))};
 
   if (std::exchange(product_, product.number) != product.number) Forget();
   held_.resize(staging.slots.count, {-1, -1});
@@ -102,25 +147,16 @@ TileInL1 FactorCache::Fetch(const Call& call, const Product& product, const Fact
     held_[slot] = piece;
     const Local dst = staging.slots.Get(slot, factor.type);
     l1.Await(call, PIPE_MTE2, dst);
-    if (factor.copy_in != nullptr) {
-      // It counts from the matrix's own corner, and in its own directions, however it is stored.
-      const bool is_a = &factor == &product.a;
-      CallbackTile asked{dst,
-                         factor.data.global.address,
-                         int32_t(tile),
-                         int32_t(k_tile),
-                         int32_t(part.rows),
-                         int32_t(part.columns),
-                         factor.pitch};
-      if (!is_a) std::swap(asked.row, asked.column);
-      if (is_a != factor.has_k_in_rows) std::swap(asked.height, asked.width);
-      factor.copy_in(asked, product.words);
-    } else {
-      (factor.is_nz ? CopyFromBands : CopyFromRows)(call, product, factor, dst, part, height);
-    }
+    CopyPieceIn(call, product, factor, dst, span);
     OrderPipes(call, PIPE_MTE2, PIPE_MTE1);
   }
-  return {staging.slots.Get(slot, factor.type), height, across % span, k % k_span};
+  const Local matrix = staging.slots.Get(slot, factor.type);
+  const CompanionInL1 companion =
+      HasCompanionInGm(factor)
+          ? CompanionInL1{Skip(matrix, staging.companion_offset).local, DivideUp(span.k, kTermsOfCompanion),
+                          across - span.first_across, k - span.first_k}
+          : CompanionInPlace(factor, across, k);
+  return {matrix, HeightOf(product, factor, span), across - span.first_across, k - span.first_k, companion};
 }
 
 int64_t PaddedLength(const Factor& factor, int64_t length) {
@@ -133,6 +169,12 @@ void LoadIntoL0(const Call& call, const Local& dst, const Factor& factor, const 
   const int64_t rows = PaddedLength(factor, length);
   if (factor.constant)
     return FillL0(call, dst, *factor.constant, rows * DivideUp(k, band_width) * kBlockBytes);
+  if (factor.is_sparse) {
+    const int64_t fractals = rows / kFractalRows;
+    return LoadSparse(call, dst, tile.matrix, tile.companion.matrix,
+                      tile.first_k / kTermsOfCompanion * fractals, DivideUp(k, kTermsOfCompanion) * fractals);
+  }
+  if (factor.companion) LoadScalesBeside(call, dst, tile.companion, rows, k);
   FractalBlock block{};
   block.transposes = !factor.has_k_in_rows;
   block.first_m = (block.transposes ? tile.first_k : tile.first_across) / kFractalRows;

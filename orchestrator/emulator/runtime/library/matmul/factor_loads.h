@@ -9,12 +9,19 @@
 
 namespace ascemu::matmul {
 
+// Where the scales or the indices of a base tile lie, with `pairs` from one group of 16 rows to the next.
+struct CompanionInL1 {
+  Local matrix;
+  int64_t pairs, first_across, first_k;
+};
+
 // Where a base tile lies in an Nz matrix in L1.
 struct TileInL1 {
   Local matrix;
   int64_t height;
   int64_t first_across;
   int64_t first_k;
+  CompanionInL1 companion;
 };
 
 // Which pieces of one factor are in L1.

@@ -28,7 +28,7 @@ struct Input {
 struct Settings {
   int64_t whole_m, whole_n, whole_ka, whole_kb, whole_kc;
   int64_t m, n, k;
-  std::array<std::optional<Input>, 4> inputs = {};
+  std::array<std::optional<Input>, static_cast<int>(MatmulInput::kIndices) + 1> inputs = {};
   int64_t a_batches = 0, b_batches = 0;
   Global workspace = {};
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "library/matmul/companions.h"
 #include "library/matmul/objects.h"
 #include "machine/chip.h"
 #include "report/findings.h"
@@ -19,15 +20,17 @@ struct Side {
   const MatrixType& type;
   int64_t base, depth, step, step_k;
   bool has_callback;
+  bool is_sparse;
 
-  int64_t TileBytes(int64_t base_k) const { return BytesOf(type.type, base * base_k); }
+  int64_t TileBytes(int64_t base_k) const { return BytesOf(type.type, base * base_k) / (is_sparse ? 2 : 1); }
   bool is_staged() const { return type.space != Space::kL1 && type.format != CubeFormat::SCALAR; }
 };
 
 std::array<Side, 2> SidesOf(const MatmulKind& kind, const TCubeTiling& t) {
-  return {
-      Side{"A", 'M', "stepKa", Space::kL0A, kind.a, t.baseM, t.depthA1, t.stepM, t.stepKa, !!kind.copy_a},
-      Side{"B", 'N', "stepKb", Space::kL0B, kind.b, t.baseN, t.depthB1, t.stepN, t.stepKb, !!kind.copy_b}};
+  return {Side{"A", 'M', "stepKa", Space::kL0A, kind.a, t.baseM, t.depthA1, t.stepM, t.stepKa, !!kind.copy_a,
+               false},
+          Side{"B", 'N', "stepKb", Space::kL0B, kind.b, t.baseN, t.depthB1, t.stepN, t.stepKb, !!kind.copy_b,
+               kind.has(MatmulKind::kSparse)}};
 }
 
 [[noreturn]] void Refuse(const Call& call, const std::string& problem, const char* hint) {
@@ -102,14 +105,17 @@ Staging StagingFor(const MatmulKind& kind, const Side& side, int64_t base_k, boo
   int64_t depth = side.depth;
   if (kind.has(MatmulKind::kMultiDataLoad) && !side.has_callback) {
     staging.tiles_along_k = side.step_k;
-    // A tile that starts inside a square cannot be loaded from a wider piece.
-    staging.tiles_across = may_transpose_load && side.base % unit != 0 ? 1 : side.step;
+    // A sparse tile, or one that starts inside a square, cannot be loaded from a wider piece.
+    staging.tiles_across = side.is_sparse || (may_transpose_load && side.base % unit != 0) ? 1 : side.step;
     depth /= staging.tiles_across * staging.tiles_along_k;
   }
   // The vendor's batches fill L1 whatever the depth says.
   if (side.type.layout != LayoutMode::NONE) depth = std::max<int64_t>(depth, 2);
   const int64_t across = RoundUp(staging.tiles_across * side.base, may_transpose_load ? unit : kFractalRows);
-  staging.slots.bytes = BytesOf(side.type.type, across * RoundUp(staging.tiles_along_k * base_k, unit));
+  const int64_t k = RoundUp(staging.tiles_along_k * base_k, unit);
+  staging.companion_offset = BytesOf(side.type.type, across * k) / (side.is_sparse ? 2 : 1);
+  const bool has_companion = side.is_sparse || kind.has(MatmulKind::kScaled);
+  staging.slots.bytes = staging.companion_offset + (has_companion ? CompanionBytes(kind, across, k) : 0);
   staging.slots.count = side.is_staged() ? depth : 0;
   return staging;
 }
@@ -139,7 +145,7 @@ Plan PlanFor(const Call& call, const MatmulKind& kind, const TCubeTiling& tiling
   if (kind.a.layout == LayoutMode::NONE) CheckL1(call, kind, tiling, begin);
   const auto [a, b] = SidesOf(kind, tiling);
   // Parts of K that start inside a band cannot be loaded. Where they end changes no sum.
-  const int64_t band = ElementsInBlock(kind.a.type);
+  const int64_t band = HasCompanions(kind) ? kTermsOfCompanion : ElementsInBlock(kind.a.type);
   const int64_t base_k = std::max(band, RoundDown(tiling.baseK, band));
   const int64_t columns = RoundUp(tiling.baseN, 2 * kFractalRows);
   const bool has_bias = tiling.isBias != 0 && kind.has(MatmulKind::kBias);

@@ -14,7 +14,7 @@
 
 namespace ascemu::matmul {
 
-constexpr int ElementBits(DType type) { return type == DType::kInt4 ? 4 : BitsOf(type); }
+constexpr int ElementBits(DType type) { return IsIn(type, types::kI4 | types::kFloats4) ? 4 : BitsOf(type); }
 constexpr int64_t BytesOf(DType type, int64_t elements) { return DivideUp(elements * ElementBits(type), 8); }
 // The vendor's C0.
 constexpr int64_t ElementsInBlock(DType type) { return kBlockBytes * 8 / ElementBits(type); }
@@ -26,6 +26,13 @@ constexpr DType SumType(DType type) {
 // Whether the way from the sums to C can take the scales of SetQuantScalar or SetQuantVector.
 constexpr bool MayScale(const MatmulKind& kind) {
   return kind.c.type != DType::kInt32 && (ElementBits(kind.a.type) <= 8 || ElementBits(kind.c.type) == 8);
+}
+
+// Both a pair of MX scales and a band of a sparse B stand for so many terms of a sum.
+inline constexpr int64_t kTermsOfCompanion = 64;
+
+constexpr bool HasCompanions(const MatmulKind& kind) {
+  return kind.has(MatmulKind::kScaled) || kind.has(MatmulKind::kSparse);
 }
 
 AnyTensor Skip(AnyTensor tensor, int64_t bytes);
@@ -51,6 +58,8 @@ struct Staging {
   int64_t tiles_along_k = 1;
   // stepM or stepN.
   int64_t step = 1;
+  // Where in a slot the piece's scales or indices start.
+  int64_t companion_offset = 0;
 };
 
 // What follows from a tiling.
@@ -63,8 +72,19 @@ struct Plan {
   bool keeps_b;
 };
 
+// The scales of an MX factor, or the indices of a sparse B.
+struct Companion {
+  AnyTensor data;
+  bool has_k_in_rows;
+  bool is_nz;
+  // Of the whole: its length along M or N, and its pairs of scales along K.
+  int64_t across, pairs;
+};
+
 // A or B.
 struct Factor {
+  int64_t StoredTerms(int64_t k) const { return is_sparse ? DivideUp(k, 2) : k; }
+
   const char* name;
   AnyTensor data;
   std::optional<Scalar> constant;
@@ -78,7 +98,9 @@ struct Factor {
   int64_t length;
   int64_t base;
   Staging staging;
-  MatmulCallback copy_in;
+  MatmulCallback copy_in = nullptr;
+  bool is_sparse = false;
+  std::optional<Companion> companion = {};
 };
 
 struct Product {

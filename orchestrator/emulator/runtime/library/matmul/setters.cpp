@@ -29,10 +29,18 @@ Plan PlanOnCube(const Call& call, const MatmulKind& kind, const TCubeTiling& til
   return plan;
 }
 
-void CheckTranspose(const Call& call, const MatrixType& type, bool transposes) {
+// In the vendor's library isTrans only pads the buffers in L1, and some of its own samples leave it out.
+void CheckTranspose(const Call& call, const Object& object, bool is_a, bool transposes) {
+  const MatrixType& type = is_a ? object.kind->a : object.kind->b;
   if (transposes && !type.may_transpose) {
-    Misuse(call, "the matrix is transposed, but its MatmulType has isTrans false.",
-           "Pass true as MatmulType's fourth argument, and to the planner's SetAType or SetBType.");
+    constexpr char kProblem[] = "the matrix is transposed, but its MatmulType has isTrans false.";
+    constexpr char kHint[] =
+        "Pass true as MatmulType's fourth argument, and to the planner's SetAType or SetBType.";
+    const TCubeTiling tiling = object.tiling.value_or(TCubeTiling{});
+    const int64_t side = SquareSide(type.type);
+    const bool pads = (is_a ? tiling.baseM : tiling.baseN) % side != 0 || tiling.baseK % side != 0;
+    if (pads && ElementBits(type.type) != 16) Misuse(call, kProblem, kHint);
+    WarnOfUse(call, kProblem, kHint);
   }
   if (!transposes && type.may_transpose && ElementBits(type.type) != 16) {
     WarnOfUse(
@@ -101,7 +109,7 @@ void SetMatmulInput(const Call& call, MatmulHandle& handle, MatmulInput input, c
   const Core& core = Event(call).core;
   Object& object = ObjectFor(call, handle);
   const bool is_factor = input == MatmulInput::kA || input == MatmulInput::kB;
-  if (is_factor) CheckTranspose(call, input == MatmulInput::kA ? object.kind->a : object.kind->b, transposes);
+  if (is_factor) CheckTranspose(call, object, input == MatmulInput::kA, transposes);
   Input& given = object.settings[input].emplace(Input{tensor, transposes});
   given.staged = tensor;
   if (tensor.is_local() && object.is_client() && IsActive(call, object)) {

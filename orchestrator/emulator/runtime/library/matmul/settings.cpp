@@ -1,5 +1,6 @@
 #include "library/matmul/settings.h"
 
+#include "emulator/builtins.h"
 #include "library/matmul/plan.h"
 #include "library/matmul/staging.h"
 #include "machine/event.h"
@@ -108,8 +109,32 @@ Factor DescribeFactor(const Call& call, const Object& object, MatmulInput which)
           pitch,
           length,
           is_a ? object.plan.base_m : object.plan.base_n,
-          is_a ? object.plan.a : object.plan.b,
-          nullptr};
+          is_a ? object.plan.a : object.plan.b};
+}
+
+void AddCompanion(const Call& call, const Object& object, MatmulInput which, Factor& factor) {
+  const MatmulKind& kind = *object.kind;
+  const Settings& settings = object.settings;
+  const bool is_a = which == MatmulInput::kScalesOfA;
+  factor.is_sparse = which == MatmulInput::kIndices;
+  const std::optional<Input>& input = settings[which];
+  if (!input) {
+    Misuse(call, Format("%s lacks its %s.", factor.name, factor.is_sparse ? "indices" : "scales"),
+           factor.is_sparse ? "Call SetSparseIndex." : "Call SetTensorScaleA and SetTensorScaleB.");
+  }
+  const bool is_in_l1 = input->tensor.is_local();
+  if (is_in_l1 ? input->tensor.local.space != Space::kL1 : factor.data.is_local()) {
+    ReportGap("a Matmul whose scales are in UB, or in GM while their matrix is in L1", call.site.file,
+              call.site.line);
+  }
+  if (factor.is_sparse && !factor.has_k_in_rows) {
+    Misuse(call, "a sparse B must be stored transposed.", "Pass true to SetTensorB, and as isTrans.");
+  }
+  if (factor.is_sparse && !factor.is_nz) factor.pitch /= 2;
+  const int64_t k = is_in_l1 ? settings.k : is_a ? settings.whole_ka : settings.whole_kb;
+  factor.companion = {input->tensor, is_a != input->transposes,
+                      kind.has(is_a ? MatmulKind::kNzScalesOfA : MatmulKind::kNzScalesOfB),
+                      is_a ? settings.whole_m : settings.whole_n, DivideUp(k, kTermsOfCompanion)};
 }
 
 void CheckFactor(const Call& call, const Product& product, const Factor& factor, const Input& input) {
@@ -128,8 +153,8 @@ void CheckFactor(const Call& call, const Product& product, const Factor& factor,
         Format("the rows of %s are %ld elements apart, and one copy takes 65535.", factor.name, factor.pitch),
         "Set intrinsicsCheck in the MatmulConfig.");
   }
-  if (!factor.is_nz && factor.type == DType::kInt4 && (factor.pitch % 2 != 0 || columns % 2 != 0)) {
-    Misuse(call, Format("the rows of %s have an odd number of int4b_t.", factor.name),
+  if (!factor.is_nz && ElementBits(factor.type) == 4 && (factor.pitch % 2 != 0 || columns % 2 != 0)) {
+    Misuse(call, Format("the rows of %s have an odd number of 4-bit elements.", factor.name),
            "Pad them to an even one.");
   }
   if (input.tensor.is_local() && input.tensor.local.space == Space::kUb) {
@@ -164,6 +189,11 @@ Product DescribeProduct(const Call& call, const Object& object, uint64_t number)
   product.a = DescribeFactor(call, object, MatmulInput::kA);
   product.b = DescribeFactor(call, object, MatmulInput::kB);
   product.k = settings.k;
+  if (object.kind->has(MatmulKind::kScaled)) {
+    AddCompanion(call, object, MatmulInput::kScalesOfA, product.a);
+    AddCompanion(call, object, MatmulInput::kScalesOfB, product.b);
+  }
+  if (object.kind->has(MatmulKind::kSparse)) AddCompanion(call, object, MatmulInput::kIndices, product.b);
   if (const std::optional<Input>& bias = settings[MatmulInput::kBias]) {
     if (object.plan.bias.count == 0) {
       Misuse(call,
