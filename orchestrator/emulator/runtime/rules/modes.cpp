@@ -1,5 +1,7 @@
 #include "rules/modes.h"
 
+#include <string_view>
+
 #include "report/findings.h"
 
 namespace ascemu {
@@ -30,6 +32,10 @@ void ReportModesLeftOn(const Core& core) {
   }
   for (const auto& [bit, set_by] : core.control_bits_set_by) {
     if (((core.control_register ^ kControlAtLaunch) >> bit & 1) == 0) continue;
+    if (std::string_view(set_by.api) == "SetHF32Mode") {
+      Warn(set_by, "HF32 on", "may multiply floats with fewer digits", "SetHF32Mode(false)");
+      continue;
+    }
     Warn(set_by, Format("CTRL[%d] changed", bit), "may compute in that mode",
          "SetCtrlSpr with the value that GetCtrlSpr gave before");
   }

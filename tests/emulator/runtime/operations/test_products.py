@@ -10,6 +10,9 @@ import torch
 from emulated import ARCHS, run_kernel
 from torch.nn.functional import pad
 
+from orchestrator.emulator.trace import Kind, Pipe, read_trace
+from orchestrator.model.estimate import TRACE_DIR_VARIABLE
+
 SOURCE = Path(__file__).with_name("products.asc")
 IMAGE_BYTES = OUT_BYTES = 65536
 UNTOUCHED = 0x11
@@ -25,7 +28,7 @@ OUT_TYPES = [None, torch.float16, torch.bfloat16, torch.int8, torch.float8_e4m3f
 # By the type in L0C and the index in OUT_TYPES. One less is the mode with a scale for each column.
 SCALED_MODES = {(INT8, 1): 11, (INT8, 3): 9, (FLOAT, 3): 24}
 SCALED_MODES_OF_3510 = {(INT8, 2): 36, (FLOAT, 0): 15, (FLOAT, 1): 32, (FLOAT, 2): 34, (FLOAT, 4): 13}
-F322F16, F322BF16, QF322HIF8_PRE = 1, 16, 3
+F322F16, F322BF16, QF322HIF8_PRE, QF322HIF8_PRE_HYBRID = 1, 16, 3, 5
 
 
 @dataclass
@@ -59,6 +62,7 @@ class Job:
     dst_matrix_stride: int = 0
     dual: int = 0
     sub_block: int = 0
+    adds: int = 0
 
     def __post_init__(self):
         """What is left out copies all of the result, in rows."""
@@ -213,6 +217,21 @@ def test_hifloat8_takes_the_nearest_value_and_ties_away():
     assert torch.equal(table[out[: len(values)].long()], expected)
 
 
+def test_hybrid_rounding_gives_no_verdict():
+    job, one = Job(FLOAT, 2, 1, 1, out_type=5, mode=QF322HIF8_PRE_HYBRID), as_bytes(torch.ones(2, 1))
+    run("dav-3510", job, one, one, kinds=["unsupported_api"])
+
+
+def test_scalars_of_one_byte_convert_to_float():
+    (values,) = run_kernel(SOURCE, "values_of_bytes", torch.zeros(4, 256), arch="dav-3510").tensors
+    bits = torch.arange(256).to(torch.uint8)
+    e4m3, e5m2, e8m0 = (
+        bits.view(dtype).float() for dtype in (torch.float8_e4m3fn, torch.float8_e5m2, torch.float8_e8m0fnu)
+    )
+    expected = torch.stack([e4m3, e5m2, hifloat8_values(), e8m0])
+    torch.testing.assert_close(values, expected, rtol=0, atol=0, equal_nan=True)
+
+
 def exact_product(kind, m, n):
     """Operands whose product every order of summation gives alike."""
     a, b = torch.randint(-99, 99, (m, 8)), torch.randint(-99, 99, (n, 8))
@@ -250,6 +269,30 @@ def test_scales_offsets_and_relu(arch, rng):
         assert torch.equal(result.float(), values.to(dtype).float()), job
 
 
+@pytest.mark.parametrize("arch", ARCHS)
+def test_atomic_copy_adds_the_converted_result(arch):
+    job = Job(FLOAT, 20, 24, 8, out_type=1, mode=F322F16, adds=1)
+    values, a, b = exact_product(FLOAT, 20, 24)
+    before = torch.tensor([UNTOUCHED] * 2, dtype=torch.uint8).view(torch.float16)
+    result = result_of(run(arch, job, as_bytes(a.view(torch.float32) / 4096), b), job, torch.float16)
+    assert torch.equal(result, (values / 4096).half() + before)
+    assert not torch.equal(result, (values / 4096).half())
+
+
+def test_trace_has_the_fractals_and_the_unit_flags(tmp_path, monkeypatch):
+    monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path))
+    run("dav-2201", Job(HALF, 20, 40, 70, unit_flag=3), operand(HALF, 20, 70)[1], operand(HALF, 40, 70)[1])
+    (path,) = tmp_path.iterdir()
+    events = [event for call, event in read_trace(path)[1] if call.api in (b"Mmad", b"Fixpipe", b"unitFlag")]
+    assert [(event.pipe, event.kind) for event in events] == [
+        (Pipe.M, Kind.WORK),
+        (Pipe.M, Kind.SIGNAL),
+        *((Pipe.FIX, kind) for kind in (Kind.BARRIER, Kind.WAIT, Kind.WORK, Kind.SIGNAL)),
+    ]
+    assert events[0].amount == 2 * 3 * 5
+    assert events[1].link == events[3].link
+
+
 def runs_of(matrix, job):
     """What is contiguous in the destination."""
     if job.layout == ROWS:
@@ -260,7 +303,7 @@ def runs_of(matrix, job):
 
 def random_copy(arch, rng):
     is_2201 = arch == "dav-2201"
-    job = Job(FLOAT, rng.randint(17, 48), 128, 8, form=rng.randrange(4 if is_2201 else 3))
+    job = Job(FLOAT, rng.randint(32, 60), 128, 8, form=rng.randrange(4 if is_2201 else 3))
     job.to = rng.choice([GM, GM, L1 if is_2201 else UB])
     job.layout = NZ if job.to == L1 else rng.randrange(3 if job.form == OWN and not is_2201 else 2)
     job.out_type = rng.randrange(job.to == L1, 4)
@@ -268,7 +311,9 @@ def random_copy(arch, rng):
     is_oldest = is_2201 and job.form == OWN
     job.splits = (job.layout, job.out_type, job.to) == (NZ, 0, GM) and not is_oldest and rng.randrange(2)
     job.rows = 2 * rng.randint(1, job.m // 2) - (job.to == GM and job.layout == ROWS)
-    unit = 8 if job.splits else 16 if job.layout == NZ or job.to != GM else 1
+    unit = 8 if job.splits else 16 if job.layout == NZ else 1 if job.to == GM else 32
+    if (job.to, job.layout) == (UB, COLUMNS):
+        job.rows = 32
     job.columns = unit * rng.randint(1, 48 // unit)
     job.matrices = 1 if job.layout == NZ else rng.randint(1, 2)
     job.src_offset = 16 * job.src_stride * rng.randrange(2)

@@ -6,7 +6,6 @@
 
 #include "ascendc/cube/load.h"
 #include "ascendc/cube/load_image.h"
-#include "ascendc/cube/raw_products.h"
 #include "ascendc/cube/raw_views.h"
 
 enum addr_cal_mode_t { inc, dec };

@@ -274,9 +274,7 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
 
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks) {
   using namespace paths;
-  const bool is_2201 = CurrentChip().is_2201();
-  if (is_2201 ? src.space == Space::kL1 && dst.space == Space::kL0C
-              : src.space == Space::kL0C && dst.space == Space::kUb) {
+  if (CurrentChip().is_2201() && src.space == Space::kL1 && dst.space == Space::kL0C) {
     Fault({"unsupported_api", call.site,
            Format("The emulator lacks %s from %s to %s.", call.api, NameOf(src.space), NameOf(dst.space)),
            "This is no verdict on the kernel. Run it with --target npu."},

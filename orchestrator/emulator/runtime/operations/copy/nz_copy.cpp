@@ -121,6 +121,8 @@ void ArrangeRows(const NzShape shape, const uint8_t* from, uint8_t* to) {
     const int64_t end = std::min(first + kRowsAtOnce, shape.rows);
     for (int64_t band = 0; band < whole_bands; ++band) {
       for (int64_t row = first; row < end; ++row) {
+        // The rows are too short for the CPU to foresee the next ones.
+        __builtin_prefetch(from + (row + 2 * kRowsAtOnce) * shape.pitch + band * kBlockBytes);
         std::memcpy(to + band * shape.band_step + row * shape.row_step,
                     from + row * shape.pitch + band * kBlockBytes, kBlockBytes);
       }

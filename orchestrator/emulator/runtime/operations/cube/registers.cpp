@@ -1,6 +1,7 @@
 #include "ascendc/cube_registers.h"
 #include "ascendc/system.h"
 #include "machine/event.h"
+#include "machine/scheduler.h"
 #include "operations/core_kinds.h"
 #include "operations/cube/cube_unit.h"
 
@@ -18,7 +19,11 @@ void WriteControlBit(const Call& call, uint64_t mask, bool value) {
 
 void SetHf32(const Call& call, bool is_on) { WriteControlBit(call, kProductsUseHf32, is_on); }
 
-void SetHf32Rounding(const Call& call, bool ties_away) { WriteControlBit(call, kHf32TiesAway, ties_away); }
+void SetHf32Rounding(const Call& call, bool ties_away) {
+  WriteControlBit(call, kHf32TiesAway, ties_away);
+  // Leaving it set is harmless once HF32 is off.
+  CoreFor(call).control_bits_set_by.erase(__builtin_ctzll(kHf32TiesAway));
+}
 
 void SetFractalOrder(const Call& call, bool) {
   if (RunsOn(CoreKind::kCube, call)) const Event event(call);

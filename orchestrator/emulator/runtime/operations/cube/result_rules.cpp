@@ -44,6 +44,22 @@ void RequirePossibleSplit(const Call& call, const ResultCopy& copy) {
   }
 }
 
+// The vendor forbids these, and does not say what the chip then does.
+void WarnOfForbiddenForms(const Call& call, Space to, DType type, const ResultCopy& copy) {
+  if (copy.unit_flag != 0 && (copy.splits_channels || copy.source_row_stride != 1)) {
+    WarnOfParameter(call, "unitFlag goes with neither isChannelSplit nor a srcNzC0Stride other than 1.",
+                    "Order this copy with SetFlag and WaitFlag.");
+  }
+  const bool to_columns = copy.layout == ResultCopy::Layout::kColumns;
+  const int64_t run_bytes = (to_columns ? copy.m : copy.n) * BitsOf(type) / 8;
+  if (to != Space::kGm && copy.layout != ResultCopy::Layout::kNz && run_bytes % kBlockBytes != 0) {
+    WarnOfParameter(call,
+                    Format("each %s in %s has %ld bytes, which is no multiple of 32.",
+                           to_columns ? "column" : "row", NameOf(to), run_bytes),
+                    to_columns ? "Round mSize up." : "Round nSize up.");
+  }
+}
+
 }  // namespace
 
 void RequirePossibleCopy(const Instruction& instruction, Space to, DType type, const Local& src,
@@ -65,6 +81,7 @@ void RequirePossibleCopy(const Instruction& instruction, Space to, DType type, c
   if (copy.layout == ResultCopy::Layout::kColumns && copy.source_row_stride == 0) {
     Reject(call, "srcNzC0Stride is 0", "Set it to 1, to copy each row.");
   }
+  WarnOfForbiddenForms(call, to, type, copy);
   if (copy.has_relu > 1) {
     Fault({"unsupported_api", call.site, Format("The emulator lacks %s with a leaky ReLU.", call.api),
            "This is no verdict on the kernel. Run it with --target npu."},
