@@ -63,6 +63,7 @@ ADVISORY_KINDS = (
     "newer_api",
     "operator_unregistered",
     "setting_misspelt",
+    "stale_padding",
     "strides_ignored",
     "waits_for_later_program",
     "weight_ignored",
