@@ -44,6 +44,8 @@ int main() {
   aclrtSetDevice(1);
   std::printf("error=%d\n", aclrtGetLastError(ACL_RT_THREAD_LEVEL));
   std::printf("cleared=%d\n", aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL));
+  char on_stack = 0;
+  std::printf("foreign=%d\n", aclrtFreeHost(&on_stack));
 
   auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
   uint64_t ub = 0;

@@ -19,6 +19,7 @@ def test_acl_and_platform(tmp_path):
         "rows": "abcd",
         "error": "107001",
         "cleared": "0",
+        "foreign": "100000",
         "ub": str((192 - 16) * 1024 - 256),
         "blocks": "4",
         "outer": "192,64,110",
@@ -72,3 +73,17 @@ int main() {
         script = f"bisheng {options} -Wall -Werror floats.cpp -lascend_hal -o app && ./app"
         done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
         assert done.stdout == "3555 3eab 2048 2049 1 4", done.stderr
+
+
+def test_checks_of_the_operator_library(tmp_path):
+    (tmp_path / "checks.cpp").write_text("""
+#include "log/log.h"
+int Check(int rows) {
+  OP_LOGI("Add", "hidden");
+  OP_CHECK_IF(rows < 1, OP_LOGE(std::string("Add"), "%d rows", rows), return 3);
+  return 0;
+}
+int main() { return Check(1) + 2 * Check(0); }""")
+    done = orchestrate("exec", "--", "sh", "-c", "bisheng checks.cpp -o app && ./app", cwd=tmp_path)
+    logged = [line for line in done.stderr.splitlines() if "[Add]" in line]
+    assert (done.returncode, logged) == (6, ["[Add] 0 rows"])

@@ -105,10 +105,13 @@ class Clang:
 
     def _compile(self, text: str, options: list[str]) -> tuple[str, str]:
         while True:
+            tried = self._ties.broken(text)
             try:
-                return _run([*self.command, *options, "-x", "c++-cpp-output", "-"], self._ties.broken(text))
+                return _run([*self.command, *options, "-x", "c++-cpp-output", "-"], tried)
             except subprocess.CalledProcessError as failure:
-                if not self._ties.note(failure.stderr):
+                # The other kind of core's pass may have noted the same ties meanwhile.
+                self._ties.note(failure.stderr)
+                if self._ties.broken(text) == tried:
                     raise
 
     def to_object(self, ir: str, output: str) -> None:

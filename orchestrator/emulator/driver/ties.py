@@ -20,15 +20,11 @@ _TYPED_PACK = re.compile(r"[<,]\s*(?!(?:typename|class|auto)\b)(\w[\w: ]*?)\s*\.
 class Ties:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._places: set[Place] = set()
+        self._places: frozenset[Place] = frozenset()
 
-    def note(self, diagnostics: str) -> bool:
-        """Whether these errors name tied specialisations that were not known."""
+    def note(self, diagnostics: str) -> None:
         ties = (each for each in reporting.remarks(diagnostics) if each.message.startswith(_TIE))
-        found = {(file, int(line)) for each in ties for file, line in _CANDIDATE.findall(each.notes)}
-        is_news = bool(found - self._places)
-        self._places |= found
-        return is_news
+        self._places |= {(file, int(line)) for each in ties for file, line in _CANDIDATE.findall(each.notes)}
 
     def broken(self, text: str) -> str:
         """No line moves."""

@@ -13,7 +13,8 @@ template <typename T, size_t... digits>
 struct Count<Digits<T, digits...>, T, 0> { static constexpr size_t sum = (digits + ... + 0); };
 template <typename T, size_t left, size_t... digits>
 struct Count<Digits<T, digits...>, T, left> : Count<Digits<T, left, digits...>, T, left - 1> {};
-extern "C" __global__ __vector__ void count(__gm__ int64_t* out) {
+extern "C" __global__ __mix__(1, 1) void count(__gm__ int64_t* out) {
+  if ASCEND_IS_AIC return;
   *out = Count<Digits<size_t>, size_t, 4>::sum;
 }
 """

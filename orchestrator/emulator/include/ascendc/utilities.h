@@ -59,3 +59,6 @@ class AscendCUtils {
 };
 
 }  // namespace AscendC
+
+// The compiler's own spelling of ICachePreLoad.
+inline void icache_preload(int64_t) {}

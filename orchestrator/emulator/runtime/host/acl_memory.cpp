@@ -157,7 +157,9 @@ aclError aclrtMallocHost(void** pointer, size_t bytes) {
 
 aclError aclrtFreeHost(void* pointer) {
   const std::lock_guard lock(Pinned().mutex);
-  Pinned().sizes.erase(static_cast<char*>(pointer));
+  if (Pinned().sizes.erase(static_cast<char*>(pointer)) == 0) {
+    return Fail(ACL_ERROR_INVALID_PARAM, "Not an allocation of aclrtMallocHost.");
+  }
   std::free(pointer);
   return ACL_SUCCESS;
 }
