@@ -23,6 +23,7 @@
 #include "ascendc/fill.h"
 #include "ascendc/fractal_copy.h"
 #include "ascendc/gather.h"
+#include "ascendc/library_dequant.h"
 #include "ascendc/library_formats.h"
 #include "ascendc/library_math.h"
 #include "ascendc/library_norm.h"

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "ascendc/element_types.h"
-#include "ascendc/library_dequant.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
