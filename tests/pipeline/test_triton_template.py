@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from support import REPOSITORY, orchestrate
+from support import REPOSITORY, only_finding, orchestrate
 
 from orchestrator import accept_tasks, new_task, profile_bench
 
@@ -26,7 +26,7 @@ def test_attention_works_as_generated(tmp_path, compiler):
     task = new_task(tmp_path / "op", backend="ttx", kind="attention", dtypes="bfloat16").directory
     (run,) = accept_tasks(task).runs
     assert [item.name for item in run.acceptance.items if item.status != "passed"] == ["performance"]
-    assert (len(run.cases), run.findings) == (7, [])
+    assert (len(run.cases), only_finding(run).kind) == (7, "acceptance_incomplete")
     assert all("at most 256" in probe.error for probe in run.probes if probe.status == "refused")
     assert {(kernel.status, kernel.lost_multibuffering) for kernel in run.kernels} == {("fits", False)}
     done = orchestrate("exec", "--", sys.executable, "-m", "pytest", "-q", cwd=task)
