@@ -52,9 +52,13 @@ class ReplayedLaunch:
     @property
     def fixed_us(self) -> float:
         costs, starts_the_device = self.replay.costs, self.is_first and self.replay.start == "first_launch"
-        is_mixed = self.answer.cube_cores and self.answer.vector_cores
-        return costs["mixed_launch_us" if is_mixed else "launch_us"] + (
-            costs["first_launch_us"] if starts_the_device else 0
+        is_cold_and_mixed = (
+            self.replay.start != "warm" and self.answer.cube_cores and self.answer.vector_cores
+        )
+        return (
+            costs["launch_us"]
+            + (costs["cold_mixed_launch_us"] if is_cold_and_mixed else 0)
+            + (costs["first_launch_us"] if starts_the_device else 0)
         )
 
     @property

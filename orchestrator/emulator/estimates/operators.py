@@ -24,6 +24,7 @@ from orchestrator.system.source_lines import source_line
 _REPEAT_BYTES = 256
 _CUBE_SIDE = 16
 _QUEUE_CALLS_OF_A_TILE = 4
+_OF_A_PRODUCT = {Lane.MTE2: Lane.CUBE_MTE2, Lane.MTE3: Lane.FIX}
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,21 @@ class CostedOperator:
         cycles += kernels * self._latency_cycles(instructions)
 
         starting_us = kernels * (costs["launch_us"] + costs.microseconds(self._start_up_cycles()))
-        parts = {LAUNCH: self._first_us + starting_us, PIPE_NAMES[limiting]: costs.microseconds(cycles)}
+        parts = {LAUNCH: self._first_us + starting_us, self._name_of(limiting): costs.microseconds(cycles)}
         text = source_line(call.file, call.line)
         lines = [
             CriticalLine(api=call.name, file=call.file, line=call.line, text=text, pipe=pipe, us=us)
             for pipe, us in parts.items()
         ]
-        pipe_us = {PIPE_NAMES[pipe]: costs.microseconds(each) for pipe, each in busy.items() if each}
+        pipe_us = {self._name_of(pipe): costs.microseconds(each) for pipe, each in busy.items() if each}
         cube_cycles = self._cube_cycles() / costs.chip.cube_cores
         estimate = estimate_of(costs, lines, pipe_us, self._least_us(instructions), cube_cycles, "rough")
         estimate.start = self.start
         return LaunchEstimate(kernel=call.name, is_operator=True, estimate=estimate)
+
+    def _name_of(self, lane: Lane) -> str:
+        """The cube cores load and store for a product themselves."""
+        return PIPE_NAMES[_OF_A_PRODUCT.get(lane, lane) if self.call.products else lane]
 
     def _streaming(self, busy: dict[Lane, float]) -> tuple[Lane, float]:
         """The pipe that limits the main kernel, and the cycles in which its tiles pass."""

@@ -228,7 +228,7 @@ def test_products_cost_by_their_type_and_attention_by_what_it_sees(summary, us):
     square = torch.ones(1024, 1024)
     slow = COSTS.changed(operator_cube_efficiency=0.001)
     wide = summary(torch.mm, square, square).estimate
-    assert wide.bound == "aic_mac"
+    assert (wide.bound, wide.pipe_us.keys()) == ("aic_mac", {"aic_mte2", "aic_mac", "aic_fixpipe"})
     assert wide.limit_us < wide.latency_us < 2 * wide.limit_us
     assert us(torch.mm, X, X.t(), costs=slow) == pytest.approx(
         4 * us(torch.mm, X.half(), X.half().t(), costs=slow), rel=0.05

@@ -1,5 +1,7 @@
 """The timing model on made-up traces of cube cores, alone and beside vector cores."""
 
+from dataclasses import replace
+
 import pytest
 from made_up_traces import COSTS, FLOAT, barrier, compute, gm, load, signal, step, store, wait, write_steps
 
@@ -154,7 +156,7 @@ def test_a_flag_that_one_vector_core_never_sets_is_refused(replayed):
 def mixed(replayed):
     cube = [load(0, 12800), *handing_on(Pipe.MTE2, Pipe.M, 9), product(1800), signal(Pipe.M, 1, cores=1)]
     vectors = [[wait(Pipe.S, 1, cores=1), compute(repeats), store(0, 128)] for repeats in (340, 880)]
-    return replayed(cube, vectors=vectors, cross_core_cycles=90, cube_load_rate=160, mixed_launch_us=0.25)
+    return replayed(cube, vectors=vectors, cross_core_cycles=90, cube_load_rate=160, launch_us=0.25)
 
 
 def test_estimate_tells_the_two_kinds_of_core_apart(mixed):
@@ -165,6 +167,14 @@ def test_estimate_tells_the_two_kinds_of_core_apart(mixed):
     assert (estimate.bound, estimate.pipe_us["aiv_vec"], estimate.cube_us) == ("aic_mac", 0.5, 1 / 20)
     assert estimate.high_us == pytest.approx(estimate.latency_us * COSTS["cube_high_factor"])
     assert mixed.answer.busy_cycles[Lane.CUBE_MTE2] == 180
+
+
+def test_only_a_mixed_kernel_pays_more_for_a_cold_start(mixed, replayed):
+    def added_us(launch):
+        return replace(launch, replay=replace(launch.replay, start="cleared")).fixed_us - launch.fixed_us
+
+    assert added_us(mixed) == pytest.approx(COSTS["cold_mixed_launch_us"])
+    assert added_us(mixed) > added_us(replayed([product(1)])) == 0
 
 
 def test_timeline_has_lanes_for_each_core_of_the_group(mixed, tmp_path):
