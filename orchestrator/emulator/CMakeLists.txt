@@ -34,6 +34,14 @@ endif()
 
 file(GLOB_RECURSE runtime_sources runtime/*.cpp)
 add_library(ascend_emulator SHARED ${runtime_sources})
+# Each folder is one unit, since parsing the same headers for every file took most of a first use.
+set_target_properties(ascend_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS runtime_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH folder)
+  string(MAKE_C_IDENTIFIER "${folder}" unit)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+endforeach()
 target_include_directories(ascend_emulator PUBLIC include PRIVATE runtime)
 target_link_libraries(ascend_emulator PRIVATE ${CMAKE_DL_LIBS} pthread)
 # Fused multiply-adds would round differently from the chip's separate instructions.

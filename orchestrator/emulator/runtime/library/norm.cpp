@@ -13,11 +13,9 @@
 namespace ascemu {
 namespace {
 
-using Form = Norm::Form;
-
 Floats InputOf(RowMath& math, const Norm& norm, int64_t first, int64_t count) {
   Floats x = math.Read(norm.src, "src", first, count);
-  if (norm.form != Form::kDeep) return x;
+  if (norm.form != Norm::Form::kDeep) return x;
   const Floats addend = math.Read(norm.addend, "gx", first, count);
   for (int64_t i = 0; i < count; ++i) x[i] = norm.alpha * x[i] + addend[i];
   return x;
@@ -26,7 +24,7 @@ Floats InputOf(RowMath& math, const Norm& norm, int64_t first, int64_t count) {
 void NormaliseRow(Instruction& instruction, const Norm& norm, int64_t row) {
   const auto [rows, columns, pitch] = norm.matrix;
   const int64_t first = row * pitch;
-  const bool is_centred = norm.form != Form::kRms;
+  const bool is_centred = norm.form != Norm::Form::kRms;
   RowMath math(instruction);
   const Floats x = InputOf(math, norm, first, columns);
   const float mean = is_centred ? Total(x) / columns : 0;

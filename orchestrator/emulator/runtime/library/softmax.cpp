@@ -14,8 +14,6 @@
 namespace ascemu {
 namespace {
 
-using Form = Softmax::Form;
-
 PaddedMatrix MatrixOf(const Softmax& softmax) {
   const AscendC::SoftMaxShapeInfo& shape = softmax.shape;
   if (shape.srcM == 0) return {softmax.tiling.srcM, softmax.tiling.srcK, softmax.tiling.srcK};
@@ -34,8 +32,8 @@ Floats Divided(Floats values, float divisor) {
 
 void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMatrix& matrix, int64_t row) {
   // A statistic of the row fills a block, unless a flash form is told otherwise.
-  const bool is_packed =
-      softmax.form != Form::kWhole && softmax.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
+  const bool is_packed = softmax.form != Softmax::Form::kWhole &&
+                         softmax.config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
   const auto copies = [&](const Local& tensor) { return is_packed ? 1 : kBlockBytes / tensor.element_bytes; };
   RowMath math(instruction);
   const auto recall = [&](const Local& tensor, const char* role) {
@@ -47,7 +45,7 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
 
   const int64_t first = row * matrix.pitch;
   const Floats x = math.Read(softmax.src, "src", first, matrix.columns);
-  const bool updates = softmax.form == Form::kLaterPiece;
+  const bool updates = softmax.form == Softmax::Form::kLaterPiece;
   const float earlier_max = updates ? recall(softmax.earlier_max, "inMax") : x[0];
   const float max = std::accumulate(x.begin(), x.end(), earlier_max, Larger<float>);
   const Floats exponentials = Exponentials(x, max);
@@ -59,7 +57,7 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
   }
   keep(softmax.max, "max", max);
   keep(softmax.sum, "sum", sum);
-  const float divisor = softmax.form == Form::kWhole ? sum : 1;
+  const float divisor = softmax.form == Softmax::Form::kWhole ? sum : 1;
   math.Write(softmax.dst, "dst", first, Divided(exponentials, divisor));
 
   const int64_t end = first + matrix.columns;

@@ -34,7 +34,7 @@ struct Caller {
 };
 
 // Innermost first.
-std::vector<Caller> Callers() {
+std::vector<Caller> HostCallers() {
   std::vector<Caller> callers;
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* list) {
@@ -135,7 +135,7 @@ void CheckUses(const std::vector<Caller>& callers) {
 }  // namespace
 
 int RunWatchedHandler(const char* name, const std::function<int()>& handler, Site site) {
-  const std::vector<Caller> callers = Callers();
+  const std::vector<Caller> callers = HostCallers();
   CheckUses(callers);
   if (callers.empty()) return handler();
 
@@ -161,7 +161,7 @@ int RunWatchedHandler(const char* name, const std::function<int()>& handler, Sit
 }
 
 void CheckQueuedHandlers() {
-  if (!uses.empty()) CheckUses(Callers());
+  if (!uses.empty()) CheckUses(HostCallers());
 }
 
 void NoteHandlersDone() {

@@ -166,7 +166,7 @@ Object& ObjectFor(const Call& call, MatmulHandle& handle) {
   const auto count = static_cast<int32_t>(objects.size());
   if (handle.number < 0 || handle.number >= count || objects[handle.number].kind != handle.kind) {
     handle.number = count;
-    objects.push_back({handle.kind});
+    objects.emplace_back().kind = handle.kind;
   }
   return objects[handle.number];
 }
@@ -253,7 +253,10 @@ void EnrolMatmul(const Call& call, MatmulHandle& handle) {
            "Use one object for several products of the same types, with SetOrgShape and SetSingleShape.");
   }
   // Whatever was set before is lost.
-  object = {object.kind, static_cast<int>(objects.registered.size())};
+  const MatmulKind* kind = object.kind;
+  object = Object();
+  object.kind = kind;
+  object.registration = static_cast<int>(objects.registered.size());
   object.sub_block = core.sub_index;
   objects.registered.push_back(&object);
   objects.stage = Stage::kUnregistered;
