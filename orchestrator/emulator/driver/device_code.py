@@ -90,7 +90,12 @@ class DeviceCode:
     def _check_call(self, caller: Function, call: re.Match[str], place: Place) -> Iterator[Rejected]:
         callee = self._module.functions.get(call[1])
         kind = "host_function_in_kernel"
-        if name := self._host_name(call[1], callee):
+        if callee and _is_host_only(callee) and _is_constexpr(callee):
+            # The vendor's samples call such a function with constants.
+            if not _has_constant_arguments(caller, call):
+                does = f"calls the unmarked constexpr function {callee.origin.name} at run time"
+                yield Rejected(place, kind, does, "Mark it __host_aicore__.")
+        elif name := self._host_name(call[1], callee):
             message = f"call to the host function '{name}' from device code"
             yield Rejected(
                 place, None, message, "Mark it __aicore__, or __host_aicore__ if the host calls it too."
@@ -180,6 +185,14 @@ def _is_host_only(function: Function) -> bool:
     if source.endswith(")"):
         source += source_line(file, line + 1)
     return not (function.origin.is_implicit or re.search(r"=\s*default\b|\busing\b", source))
+
+
+def _is_constexpr(function: Function) -> bool:
+    file, line = function.origin.place
+    heading = f"{source_line(file, line - 1)} {source_line(file, line)}"
+    return bool(
+        re.search(rf"\bconstexpr\b[^;{{}}]*\b{re.escape(function.origin.name.partition('<')[0])}", heading)
+    )
 
 
 def _is_lambda(function: Function) -> bool:

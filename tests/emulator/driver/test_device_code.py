@@ -22,6 +22,7 @@ CASES = [
         "*f = [&]() __aicore__ { return x / 0.3; }();",
         "*f = 1.0f / sqrt(x) + std::sqrt(x);",
     ),
+    ("host_function_in_kernel", "*i = Twice(u);", "*i = Twice(kCount);"),
     ("unsigned_float_cast", "*f = 1.0f / (float)u;", "*f = (float)1.0 / u;"),
     ("unsigned_float_cast", "*f = static_cast<float>(u);", "*f = static_cast<float>(kCount);"),
     ("unsigned_float_cast", "*f = float(s * sizeof(T));", "*f = float(static_cast<int32_t>(u));"),
@@ -51,6 +52,7 @@ HEAD = """\
 #define GM_ADDR __gm__ uint8_t*
 constexpr uint32_t kCount = 12;
 constexpr float kScale = 3;
+constexpr uint32_t Twice(uint32_t n) { return 2 * n; }
 """
 
 

@@ -14,6 +14,7 @@ using namespace AscendC;
 int Host(int n) { return n; }
 namespace other { int Declared(int n); __aicore__ int DeclaredForDevice(int n); }
 constexpr int Constant(int n) { return n; }
+int After(int n) { return n; }
 __aicore__ inline int Device(int n) { return n; }
 __host_aicore__ inline int Both(int n) { return n; }
 struct Unmarked { Unmarked() {} };
@@ -28,7 +29,8 @@ template <int n> __aicore__ int Unrolled(int x) { if constexpr (n > 0) return Un
 CALLS = [
     ("host function 'Host'", "Host(n);", "Device(n);"),
     ("host function 'Declared'", "other::Declared(n);", "other::DeclaredForDevice(n);"),
-    ("host function 'Constant'", "Constant(n);", "Both(n);"),
+    ("host function 'Host'", "Host(3);", "Constant(3);"),
+    ("host function 'After'", "After(3);", "Both(n);"),
     ("host function 'Unmarked'", "Unmarked x;", "Defaulted x;"),
     ("virtual function", "Base x, *p = &x; p->Virtual();", "Base x, *p = &x; p->Plain();"),
     ("allocate memory", "delete new int(n);", "int x[4] = {n}; new (x) int(1);"),
