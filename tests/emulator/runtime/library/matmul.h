@@ -22,7 +22,7 @@ enum Way {
 struct Case {
   TCubeTiling tiling;
   int32_t way, transposes_a, transposes_b, atomic, scale, has_scales, a_count, b_count, rounds,
-      transposes_scales, hf32;
+      transposes_scales, hf32, omits_bias;
 };
 
 template <typename T>
@@ -78,7 +78,7 @@ struct Driver {
       mm.SetTensorScaleB(both[t.M * DivCeil(t.Ka, 64) * 2], given.transposes_scales & 2);
     }
     if (given.hf32) mm.SetHF32(true);
-    if (t.isBias) mm.SetBias(bias);
+    if (t.isBias && !given.omits_bias) mm.SetBias(bias);
     if (given.scale != 0) mm.SetQuantScalar(static_cast<uint32_t>(given.scale) | 1ull << 46);
     if (given.has_scales) mm.SetQuantVector(scales);
     c = c[top * t.N];

@@ -8,6 +8,8 @@ import torch
 from emulated import ARCHS, run_kernel
 
 import orchestrator
+from orchestrator.emulator.trace import Pipe, Space, read_trace
+from orchestrator.model.estimate import TRACE_DIR_VARIABLE
 
 SOURCES = sorted(Path(__file__).parent.glob("matmul*.asc"))
 TILING_HEADER = Path(orchestrator.__file__).parent / "emulator/include/ascendc/cube_tiling.h"
@@ -23,6 +25,7 @@ OPTIONS = (
     "rounds",
     "transposes_scales",
     "hf32",
+    "omits_bias",
 )
 ALL, TILES, ALL_LATER, TILES_IN_UB, TILES_LATER, PARTS_OF_K, ALL_IN_UB, BATCH, BATCHES_LATER, IN_OWN_L0C = (
     range(10)
@@ -138,6 +141,21 @@ def test_element_types(rng, arch, kernel, types, transposed):
         c = torch.zeros(product.shape, dtype=types[2])
         result = multiply(kernel, arch, case, stored(a, case, "a"), stored(b, case, "b"), c, bias)
         assert torch.equal(result, product.to(types[2])), case
+
+
+@pytest.mark.parametrize("kernel", ["client_mdl", "cube_mdl"])
+@pytest.mark.parametrize("omits_bias", [False, True])
+def test_a_full_l1_loses_a_buffer_only_to_a_bias_that_is_set(rng, tmp_path, monkeypatch, kernel, omits_bias):
+    case = make_case(rng, 128, 256, 1024, baseM=128, baseN=256, baseK=64, dbL0C=1, stepM=1, stepN=1, isBias=1)
+    case |= {"stepKa": 8, "depthA1": 16, "stepKb": 4, "depthB1": 8, "omits_bias": omits_bias}
+    a, b, bias, product = operands(case | {"isBias": not omits_bias})
+    monkeypatch.setenv(TRACE_DIR_VARIABLE, str(tmp_path))
+    assert torch.equal(
+        multiply(kernel, "dav-2201", case, a, b, torch.zeros(128, 256), bias).double(), product
+    )
+    loads = [event for _, event in read_trace(*tmp_path.iterdir())[1] if event.pipe == Pipe.MTE2]
+    in_l1 = [part for load in loads for part in load.footprints if part.space == Space.L1]
+    assert len({part.offset for part in in_l1 if part.bytes == 128 << 10}) == 3 + omits_bias
 
 
 def test_int4(rng):

@@ -123,17 +123,18 @@ Staging StagingFor(const MatmulKind& kind, const Side& side, int64_t base_k, boo
 }  // namespace
 
 // Our slots have more padding than a tiling allows for, so a full L1 may hold fewer of them.
-void FitInL1(const Call& call, Plan& plan, int64_t end) {
-  const std::array<Slots*, 4> all = {&plan.a.slots, &plan.b.slots, &plan.bias, &plan.scales};
+void FitInL1(const Call& call, Plan& plan, int64_t end, bool with_bias) {
+  const std::array<Slots*, 4> all = {&plan.a.slots, &plan.b.slots, &plan.scales, &plan.bias};
+  const auto last = all.rbegin() + (with_bias ? 0 : 1);
   const auto has_fewer = [](const Slots* a, const Slots* b) { return a->count < b->count; };
   while (true) {
     for (size_t i = 1; i < all.size(); ++i) all[i]->address = all[i - 1]->end();
-    if (plan.scales.end() <= end) return;
-    Slots* most = *std::max_element(all.rbegin(), all.rend(), has_fewer);
+    if ((*last)->end() <= end) return;
+    Slots* most = *std::max_element(last, all.rend(), has_fewer);
     if (most->count <= 1) {
       Refuse(call,
-             Format("one step of the tiling reaches byte %ld of L1, and only %ld are free.",
-                    plan.scales.end(), end),
+             Format("one step of the tiling reaches byte %ld of L1, and only %ld are free.", (*last)->end(),
+                    end),
              "Use smaller steps, or smaller TSCM buffers, which each vector core has for itself.");
     }
     --most->count;
@@ -161,7 +162,7 @@ Plan PlanFor(const Call& call, const MatmulKind& kind, const TCubeTiling& tiling
       tiling.dbL0C == 2,
       kind.order == IterateOrder::UNDEF ? tiling.iterateOrder == 0 : kind.order == IterateOrder::ORDER_M};
   plan.a.slots.address = begin;
-  FitInL1(call, plan, CurrentChip().l1_bytes);
+  FitInL1(call, plan, CurrentChip().l1_bytes, false);
   return plan;
 }
 

@@ -24,8 +24,9 @@ Plan PlanOnCube(const Call& call, const MatmulKind& kind, const TCubeTiling& til
   const int64_t used = core.layout.used_bytes[static_cast<int>(Space::kL1)];
   if (objects.l1_end == objects.l1_begin || used < objects.l1_end) objects.l1_begin = objects.l1_end = used;
   const Plan plan = PlanFor(call, kind, tiling, objects.l1_begin);
-  if (plan.scales.end() > used) ReserveBuffer(call, Space::kL1, plan.scales.end() - used);
-  objects.l1_end = std::max(objects.l1_end, plan.scales.end());
+  const int64_t end = std::min<int64_t>(plan.bias.end(), core.launch.chip.l1_bytes);
+  if (end > used) ReserveBuffer(call, Space::kL1, end - used);
+  objects.l1_end = std::max(objects.l1_end, end);
   return plan;
 }
 

@@ -221,10 +221,9 @@ Product StartProduct(const Call& call, Object& object) {
     if (input && input->awaits_staging) input->staged = StageInput(call, object, which, input->tensor.local);
   }
   Core& core = CoreFor(call);
-  if (object.is_client()) {
-    FitInL1(call, object.plan,
-            core.launch.chip.l1_bytes - core.layout.used_bytes[static_cast<int>(Space::kL1)]);
-  }
+  const int64_t tscm_bytes = object.is_client() ? core.layout.used_bytes[static_cast<int>(Space::kL1)] : 0;
+  FitInL1(call, object.plan, core.launch.chip.l1_bytes - tscm_bytes,
+          settings[MatmulInput::kBias].has_value());
   const Product product = DescribeProduct(call, object, NewLink(core.launch));
   CheckFactor(call, product, product.a, *settings[MatmulInput::kA]);
   CheckFactor(call, product, product.b, *settings[MatmulInput::kB]);
