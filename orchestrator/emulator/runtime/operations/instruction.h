@@ -22,6 +22,9 @@ enum class Flow {
 class Instruction : public Event {
  public:
   Instruction(const Call& call, pipe_t pipe);
+  ~Instruction() {
+    if (peer_ != nullptr) peer_->visits.CheckRewrites();
+  }
 
   // `role` names the operand in messages. Offsets and lengths are bytes, from the start of the view.
   const uint8_t* Read(const Local& tensor, const char* role, int64_t offset, int64_t bytes);

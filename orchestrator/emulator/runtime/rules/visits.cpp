@@ -1,7 +1,8 @@
 #include "rules/visits.h"
 
+#include <utility>
+
 #include "machine/core.h"
-#include "report/findings.h"
 
 namespace ascemu {
 
@@ -14,7 +15,10 @@ void Visits::Check(const Core& owner, const Core& core, const Access& access, Sp
     const uint64_t first = part.begin - owner.memory.Of(space).begin;
     const std::string what = Format("bytes %lu to %lu of the %s of %s", first, first + part.size(),
                                     NameOf(space), NameOfCore(owner.id).c_str());
-    Report(Severity::kError, RaceOf(self, writes ? "writes" : "reads", what, other, other_verb));
+    const Finding race = RaceOf(self, writes ? "writes" : "reads", what, other, other_verb);
+    const bool both_fill_l1 = space == Space::kL1 && &core != &owner && other.core != owner.id;
+    if (!both_fill_l1) return Report(Severity::kError, race);
+    rewrites_.push_back({part, {part.data(), part.data() + part.size()}, race});
   };
   writes_.ForEach(range, [&](Range part, const Accessor& other) { check(part, other, "writes"); });
   if (writes) reads_.ForEach(range, [&](Range part, const Accessor& other) { check(part, other, "reads"); });
@@ -26,6 +30,12 @@ void Visits::Check(const Core& owner, const Core& core, const Access& access, Sp
         space, range, [&](Range part, const Access& own) { check(part, order.Stamp(owner, own), "reads"); });
   }
   (writes ? writes_ : reads_).Assign(range, self);
+}
+
+void Visits::CheckRewrites() {
+  for (const Rewrite& rewrite : std::exchange(rewrites_, {})) {
+    if (!IsUnchanged(rewrite.range, rewrite.before.data())) Report(Severity::kError, rewrite.race);
+  }
 }
 
 }  // namespace ascemu
