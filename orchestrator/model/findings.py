@@ -45,6 +45,7 @@ WARNING_KINDS = (
     "stale_padding",
     "stream_race",
     "strides_ignored",
+    "tensor_undersized",
     "torch_compute",
     "tuning_changes_tensor",
     "ub_reserved_scratch",

@@ -114,7 +114,10 @@ def run_kernel(source, name, *arguments, arch="dav-2201", blocks=1):
         launch = Path(logs, "launch")
         log = read_device_log(Path(logs, "findings"))
         return Outcome(
-            tensors, log.findings, json.loads(launch.read_text()) if launch.exists() else None, log.notes
+            tensors,
+            log.findings,
+            json.loads(launch.read_text().splitlines()[-1]) if launch.exists() else None,
+            log.notes,
         )
 
 

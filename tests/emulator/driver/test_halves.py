@@ -46,6 +46,10 @@ def test_a_kernel_runs_on_the_cores_of_its_type(kernel, makeup, arch):
     assert cores_of(kernel, arch) == (expected(*makeup), [])
 
 
+def test_a_graph_replays_both_halves():
+    assert cores_of("replayed") == (expected(1, 2), [])
+
+
 def test_a_marked_workspace_is_the_systems():
     lines = torch.zeros(16, 8, dtype=torch.int64)
     outcome = run_kernel(SOURCE, "marked_workspace", lines, torch.zeros(8), blocks=BLOCKS)

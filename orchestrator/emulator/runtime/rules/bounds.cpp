@@ -17,6 +17,14 @@ bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
           (bytes % kBlockBytes == 0 && end < allocated + kBlockBytes));
 }
 
+// The vendor's own samples give a tile that they place in L0 the size of its matrix, not that of its
+// fractals.
+bool IsPlacedInL0ByHand(const Core& core, const Local& tensor) {
+  const bool is_in_l0 =
+      tensor.space == Space::kL0A || tensor.space == Space::kL0B || tensor.space == Space::kL0C;
+  return is_in_l0 && core.layout.used_bytes[static_cast<int>(tensor.space)] == 0;
+}
+
 }  // namespace
 
 Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
@@ -54,7 +62,13 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
               "up: to 16 rows, to 32 bytes, and to squares for a transpose."};
     // The chip knows nothing of buffers, and stops only at the end of the space.
     if (leaves_space) Fault(overrun);
-    Report(Severity::kError, overrun);
+    if (IsPlacedInL0ByHand(core, tensor)) {
+      Report(Severity::kWarning,
+             {"tensor_undersized", call.site,
+              overrun.message + " That is harmless only while no other tile lies there.", overrun.hint});
+    } else {
+      Report(Severity::kError, overrun);
+    }
   }
   return Range::Of(space.data() + begin, bytes);
 }
