@@ -24,12 +24,12 @@ void g() { SoftMaxTilingFunc(); }
 void h() { AscendC::aclrtMalloc(); }
 void i() { SetMaskCount(1); }
 int o() { return blockDim; }
-void j(T x) { AscendC::MicroAPI::Exp(x); }  // AscendC::MicroAPI
+void j(T x) { AscendC::Conv2D(x); }  // AscendC::Conv2D
 void k(T x) { Reg::Exp(x); }  // Reg
-void l(T x) { x.GetUserTag(); }  // LocalTensor::GetUserTag
-void m() { CubeFormat::NZ; }  // CubeFormat
+void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
+void m() { SliceInfo slice; }  // SliceInfo
 void n() { T x(0, 0); }  // LocalTensor with 2 arguments
-using namespace AscendC::Simt;  // AscendC::Simt
+using namespace AscendC::Te;  // AscendC::Te
 using namespace Ascendc;
 ASCENDC_TPL_ARGS_DECL(Op, 1);  // ASCENDC_TPL_ARGS_DECL
 """
