@@ -52,14 +52,7 @@ class ReplayedLaunch:
     @property
     def fixed_us(self) -> float:
         costs, starts_the_device = self.replay.costs, self.is_first and self.replay.start == "first_launch"
-        is_cold_and_mixed = (
-            self.replay.start != "warm" and self.answer.cube_cores and self.answer.vector_cores
-        )
-        return (
-            costs["launch_us"]
-            + (costs["cold_mixed_launch_us"] if is_cold_and_mixed else 0)
-            + (costs["first_launch_us"] if starts_the_device else 0)
-        )
+        return costs["launch_us"] + (costs["first_launch_us"] if starts_the_device else 0)
 
     @property
     def latency_us(self) -> float:
@@ -80,7 +73,11 @@ class ReplayedLaunch:
         busy = {name: answer.busy_cycles[pipe] for pipe, name in PIPE_NAMES.items()}
         pipe_us = {name: costs.microseconds(cycles) for name, cycles in busy.items() if cycles}
         sort: Sort = "rough" if self.rough else "cube" if answer.cube_cores else "vector"
-        estimate = estimate_of(costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, sort)
+        # One source alone shows this cost. In the latency, it would count against every fused kernel.
+        doubt_us = costs["mixed_doubt_us"] if answer.cube_cores and answer.vector_cores else 0
+        estimate = estimate_of(
+            costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, sort, doubt_us
+        )
         estimate.start = self.replay.start
         return LaunchEstimate(kernel=self.kernel, estimate=estimate)
 
@@ -143,13 +140,14 @@ def estimate_of(
     limit_us: float,
     cube_cycles: float,
     sort: Sort,
+    doubt_us: float = 0,
 ) -> Estimate:
-    """Its latency is that of the lines together."""
+    """Its latency is that of the lines together. `doubt_us` only raises the top of its range."""
     latency, prefix = sum(line.us for line in lines), "" if sort == "vector" else f"{sort}_"
     return Estimate.of_path(
         lines,
         low_us=latency * costs[f"{prefix}low_factor"],
-        high_us=latency * costs[f"{prefix}high_factor"],
+        high_us=latency * costs[f"{prefix}high_factor"] + doubt_us,
         limit_us=min(limit_us, latency),
         pipe_us=pipe_us,
         cube_us=costs.microseconds(cube_cycles),

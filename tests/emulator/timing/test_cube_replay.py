@@ -165,16 +165,18 @@ def test_estimate_tells_the_two_kinds_of_core_apart(mixed):
     assert path == {"launch": 0.25, "aic_mte2": 0.1, "aic_mac": 1, "between_cores": 0.05, "aiv_vec": 0.5}
     assert estimate.pipe_us.keys() == {"aic_mte2", "aic_mac", "aiv_vec", "aiv_mte3"}
     assert (estimate.bound, estimate.pipe_us["aiv_vec"], estimate.cube_us) == ("aic_mac", 0.5, 1 / 20)
-    assert estimate.high_us == pytest.approx(estimate.latency_us * COSTS["cube_high_factor"])
     assert mixed.answer.busy_cycles[Lane.CUBE_MTE2] == 180
 
 
-def test_only_a_mixed_kernel_pays_more_for_a_cold_start(mixed, replayed):
-    def added_us(launch):
-        return replace(launch, replay=replace(launch.replay, start="cleared")).fixed_us - launch.fixed_us
+def test_a_mixed_launch_has_a_wider_range_and_no_longer_start(mixed, replayed):
+    def doubt_us(launch):
+        estimate = launch.estimate.estimate
+        return estimate.high_us - estimate.latency_us * COSTS["cube_high_factor"]
 
-    assert added_us(mixed) == pytest.approx(COSTS["cold_mixed_launch_us"])
-    assert added_us(mixed) > added_us(replayed([product(1)])) == 0
+    assert doubt_us(mixed) == pytest.approx(COSTS["mixed_doubt_us"], abs=1e-3)
+    assert doubt_us(mixed) > 1
+    assert doubt_us(replayed([product(1)])) == pytest.approx(0, abs=1e-3)
+    assert replace(mixed, replay=replace(mixed.replay, start="cleared")).fixed_us == mixed.fixed_us
 
 
 def test_timeline_has_lanes_for_each_core_of_the_group(mixed, tmp_path):
