@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 
+#include "ascendc/cube/raw_views.h"
 #include "ascendc/shape_info.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
@@ -83,3 +84,28 @@ inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 
 }  // namespace AscendC
+
+// DumpTensor for plain pointers. Only clang tells their spaces apart, and so can overload on them.
+#define ASCEMU_DUMP_POINTER(name, space, view)                               \
+  template <typename T>                                                      \
+  void name(space T* pointer, uint32_t label, uint32_t count, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_WHOLE_BYTES(T);                                           \
+    const ascemu::Call call{#name, site};                                    \
+    ascemu::Dump(call, view, label, count, {});                              \
+  }
+#define ASCEMU_IN_UB AscendC::LocalTensor<T>(ascemu::ViewAtRawPointer(call, (uint64_t)pointer)).view()
+
+ASCEMU_DUMP_POINTER(asc_dump_gm, __gm__, ASCEMU_RAW_GM(T, pointer))
+ASCEMU_DUMP_POINTER(asc_dump_ubuf, __ubuf__, ASCEMU_IN_UB)
+ASCEMU_DUMP_POINTER(asc_dump_l1buf, __cbuf__, ASCEMU_RAW(T, kL1, pointer))
+ASCEMU_DUMP_POINTER(asc_dump_cbuf, __cc__, ASCEMU_RAW(T, kL0C, pointer))
+ASCEMU_DUMP_POINTER(asc_dump, __gm__, ASCEMU_RAW_GM(T, pointer))
+#ifdef __clang__
+ASCEMU_DUMP_POINTER(asc_dump, __ubuf__, ASCEMU_IN_UB)
+ASCEMU_DUMP_POINTER(asc_dump, __cbuf__, ASCEMU_RAW(T, kL1, pointer))
+ASCEMU_DUMP_POINTER(asc_dump, __cc__, ASCEMU_RAW(T, kL0C, pointer))
+ASCEMU_DUMP_POINTER(asc_dump, __biasbuf__, ASCEMU_RAW(T, kBias, pointer))
+ASCEMU_DUMP_POINTER(asc_dump, __fbuf__, ASCEMU_RAW(T, kFixpipe, pointer))
+#endif
+#undef ASCEMU_IN_UB
+#undef ASCEMU_DUMP_POINTER

@@ -123,6 +123,19 @@ extern "C" __global__ __vector__ void fill(half* out) {
   DumpAccChkPoint(all, 7, 2, 3);
   uint32_t sizes[] = {2, 2};
   DumpTensor(all, 8, 3, ShapeInfo(2, sizes));
+  asc_dump((__gm__ fp8_e5m2_t*)out, 9, 2);
+  const LocalTensor<int32_t> local(TPosition::VECCALC, 64, 8);
+  local.SetValue(0, 5);
+  asc_dump((__ubuf__ int32_t*)local.GetPhyAddr(), 10, 1);
+}
+extern "C" __global__ __cube__ void scales(uint64_t* in) {
+  GlobalTensor<uint64_t> all;
+  all.SetGlobalBuffer(in);
+  const LocalTensor<uint64_t> l1(TPosition::C1, 0, 16), kept(TPosition::C2PIPE2GM, 0, 16);
+  DataCopy(l1, all, 16);
+  asc_dump_l1buf((__cbuf__ uint64_t*)l1.GetPhyAddr(), 1, 1);
+  DataCopy(kept, l1, DataCopyParams(1, 1, 0, 0));
+  DumpTensor(kept, 2, 1);
 }
 """
 
@@ -135,8 +148,23 @@ def test_filling_and_printing_global_memory(capfd):
     assert lines[0] == "core 0 has 2.0"
     assert lines[1].startswith("DumpTensor: desc=7, addr=")
     assert lines[1].endswith("data_type=float16, position=GM, dump_size=3")
-    assert [lines[2], *lines[4:]] == [
+    assert [lines[2], *lines[4:6]] == [
         "[2.000000, 0.000000, 0.000000]",
         "[[2.000000, 2.000000],",
         "[2.000000, -]]",
+    ]
+    assert lines[7:] == [
+        "[0.000000, 2.000000]",
+        "DumpTensor: desc=10, addr=40, data_type=int32, position=UB, dump_size=1",
+        "[5]",
+    ]
+
+
+def test_printing_the_memories_of_the_cube(capfd):
+    assert run_kernel(GLOBAL, "scales", torch.full((16,), 0xFFFF), arch="dav-3510").kinds == []
+    assert capfd.readouterr().out.splitlines() == [
+        "DumpTensor: desc=1, addr=0, data_type=uint64, position=L1, dump_size=1",
+        f"[{0xFFFF}]",
+        "DumpTensor: desc=2, addr=0, data_type=uint64, position=FIXBUF, dump_size=1",
+        f"[{0xE0FF}]",
     ]

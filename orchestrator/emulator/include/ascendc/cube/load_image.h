@@ -152,15 +152,20 @@ inline void SetFmatrix(ascemu::AnyInteger height, ascemu::AnyInteger width, cons
                         mode == FmatrixMode::FMATRIX_RIGHT);
 }
 
-// A helper of the vendor's implementation, which CATLASS calls.
+template <typename T>
+void SetLoadDataPaddingValue(const T value, ASCEMU_SITE) {
+  ascemu::SetImagePadding({"SetLoadDataPaddingValue", site}, ascemu::Scalar::Of(value));
+}
+
+// Helpers of the vendor's implementation, which CATLASS and the vendor's tutorials call.
 inline void Load3DSetFMatrixCal(ascemu::AnyInteger height, ascemu::AnyInteger width,
                                 const uint8_t margins[PAD_SIZE], ASCEMU_SITE) {
   SetFmatrix(height, width, margins, FmatrixMode::FMATRIX_LEFT, site);
 }
 
 template <typename T>
-void SetLoadDataPaddingValue(const T value, ASCEMU_SITE) {
-  ascemu::SetImagePadding({"SetLoadDataPaddingValue", site}, ascemu::Scalar::Of(value));
+void Load3DSetPaddingCal(const T value, ASCEMU_SITE) {
+  SetLoadDataPaddingValue(value, site);
 }
 
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, ASCEMU_SITE) {

@@ -4,8 +4,12 @@
 
 #include <cstdarg>
 #include <cstdlib>
+#include <cstring>
 #include <string>
+#include <vector>
 
+#include "emulator/byte_floats.h"
+#include "machine/chip.h"
 #include "machine/scheduler.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
@@ -21,8 +25,21 @@ std::string DumpedName(DType type) {
   return name.substr(0, name.find("_t"));
 }
 
+const char* DumpedName(Space space) {
+  return space == Space::kBias ? "BIAS" : space == Space::kFixpipe ? "FIXBUF" : NameOf(space);
+}
+
+// dav-3510's Fixpipe buffer keeps only these bits of a scale.
+std::vector<uint64_t> KeptScales(Range range) {
+  std::vector<uint64_t> scales(range.size() / sizeof(uint64_t));
+  std::memcpy(scales.data(), range.data(), range.size());
+  for (uint64_t& scale : scales) scale &= 0x00007fe0ffffe0ff;
+  return scales;
+}
+
 std::string Spell(DType type, const uint8_t* element) {
   if (IsIn(type, types::kFloats)) return std::to_string(LoadOne<float>(type, element));
+  if (IsIn(type, types::kFloats8 | types::kE8M0)) return std::to_string(ValueOfByteFloat(type, *element));
   const auto value = LoadOne<int64_t>(type, element);
   return type == DType::kUint64 ? std::to_string(static_cast<uint64_t>(value)) : std::to_string(value);
 }
@@ -69,9 +86,14 @@ int Print(const char* format, ...) {
 
 void Dump(const Call& call, const Local& tensor, uint32_t label, uint32_t count,
           const AscendC::ShapeInfo& shape) {
-  const Range range = LocateLocal(call, CoreFor(call), tensor, "reads", "the tensor", 0,
-                                  int64_t{count} * tensor.element_bytes);
-  PrintTensor(call, NameOf(tensor.space), tensor.address, tensor.type, range, label, count, shape);
+  Range range = LocateLocal(call, CoreFor(call), tensor, "reads", "the tensor", 0,
+                            int64_t{count} * tensor.element_bytes);
+  std::vector<uint64_t> scales;
+  if (tensor.space == Space::kFixpipe && tensor.type == DType::kUint64 && !CurrentChip().is_2201()) {
+    scales = KeptScales(range);
+    range = Range::Of(scales.data(), range.size());
+  }
+  PrintTensor(call, DumpedName(tensor.space), tensor.address, tensor.type, range, label, count, shape);
 }
 
 void Dump(const Call& call, const Global& tensor, uint32_t label, uint32_t count,
