@@ -9,12 +9,13 @@
 namespace ascemu {
 namespace {
 
-// On dav-2201 every allocation is padded by a block, so rounding a tail up to one does no damage.
+// An allocation is rounded up to whole blocks, and on dav-2201 has one more, so rounding a tail up does no
+// damage.
 bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
   const int64_t end = first + bytes;
-  return CurrentChip().is_2201() && first >= 0 &&
-         (end <= RoundUp(allocated, kBlockBytes) ||
-          (bytes % kBlockBytes == 0 && end < allocated + kBlockBytes));
+  const bool fits_extra_block =
+      CurrentChip().is_2201() && bytes % kBlockBytes == 0 && end < allocated + kBlockBytes;
+  return first >= 0 && (end <= RoundUp(allocated, kBlockBytes) || fits_extra_block);
 }
 
 // The vendor's own samples give a tile that they place in L0 the size of its matrix, not that of its
@@ -99,10 +100,10 @@ GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int
           {"gm_out_of_bounds", call.site, message,
            "Check this core's offset and the length of its last tile. DataCopyPad copies an exact length."});
     }
-    Report(Severity::kWarning, {"gm_overrun_in_padding", call.site, message,
-                                "dav-2201 pads allocations by 32 bytes, which hides this; a view into a "
-                                "larger tensor and dav-3510 do "
-                                "not. DataCopyPad copies an exact length."});
+    Report(Severity::kWarning,
+           {"gm_overrun_in_padding", call.site, message,
+            "An allocation is padded to a multiple of 32 bytes, and on dav-2201 by 32 more, which hides "
+            "this; a view into a larger tensor is not. DataCopyPad copies an exact length."});
   }
   return {Range::Of(address, bytes), *allocation};
 }
