@@ -21,9 +21,11 @@ def check(text: str, module: Module, clang: Clang) -> None:
     try:
         clang.check_syntax(text.replace("bool kFieldsAreWide = true;", "bool kFieldsAreWide = false;"))
     except subprocess.CalledProcessError as error:
-        # Any other error comes from mixing our wide fields with the vendor's narrow ones.
+        # Any other error, as in our own headers, comes from mixing our wide fields with the vendor's.
         narrowings = [
-            each for each in remarks(error.stderr) if each.is_error and "narrowing]" in each.message
+            each
+            for each in remarks(error.stderr)
+            if each.is_error and "narrowing]" in each.message and module.owner_of(each.file) != "emulator"
         ]
         if narrowings:
             error.stderr = "".join(map(str, narrowings))

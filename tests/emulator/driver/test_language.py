@@ -81,6 +81,16 @@ def test_each_fault_is_refused_and_no_twin(tmp_path, capfd, cases):
     ] == []
 
 
+def test_narrowing_in_the_emulators_own_headers_is_not_blamed(tmp_path):
+    # The variable calls for the pass with the vendor's types, in which dav-3510's gaps have 64 bits.
+    copy = "DataCopyPad(GlobalTensor<half>(), LocalTensor<half>(), DataCopyExtParams(n, 2, 0, 0, 0));"
+    path = tmp_path / "k.asc"
+    path.write_text(HEAD + kernels([copy])[0])
+    assert (
+        execute_command(["bisheng", "--npu-arch=dav-3510", "-c", str(path), "-o", f"{path}.o"]).exit_code == 0
+    )
+
+
 def test_host_code_cannot_call_the_device(tmp_path, capfd):
     faulty = "int f(int n) { return Device(n); }"
     errors = errors_of(tmp_path, capfd, [faulty, "int g(int n) { return Both(n); }"])
