@@ -25,7 +25,7 @@ declare void @ascemu_vector_call_on_cube(ptr, ptr, i32)
 _ACCESS = re.compile(r"  (?:(%\S+) = load|store) (?:volatile )?(?!atomic)(.*)")
 _QUALIFIED_ACCESS = re.compile(r"(?:, |@llvm\.mem\S+\()ptr addrspace\(")
 _MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
-_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!\boperator)<.*")
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<=[^<])(?<!\boperator)<.*")
 _LOCATION = re.compile(r", !dbg !\d+")
 _UB = 2
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")

@@ -15,7 +15,7 @@ __aicore__ inline void Twice(const LocalTensor<float>& x) {
   Clear(x, 64);
   Clear(x, 66);
 }
-template <typename T> __aicore__ inline void Double(const LocalTensor<T>& x) { Add(x, x, x, 64); }
+struct Double { template <typename T> __aicore__ void operator()(const T& x) { Add(x, x, x, 64); } };
 constexpr float kTable[] = {1.0f, 2.0f};
 int64_t calls;
 extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t host_address) {
@@ -25,7 +25,7 @@ extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t 
   if (what == 0) Raise(9);
   if (what == 1) Twice(x);
   if (what == 2) Raise(1);
-  if (what == 3) Double(x);
+  if (what == 3) Double()(x);
   if (what == 3) PipeBarrier<PIPE_ALL>(), DataCopy(out, x, 64);
   if (what == 4) Clear(x, 64), Tanh(y, x, 64);
   if (what == 5) ++calls;
@@ -54,7 +54,7 @@ def run(what):
         ),
         # These two are found after their functions have returned.
         (2, [("flag_misuse", 3, [("Raise", 19)])]),
-        (3, [("output_uninitialised", 10, [("Double", 20)])]),
+        (3, [("output_uninitialised", 10, [("operator()", 20)])]),
     ],
 )
 def test_finding_names_its_callers(what, expected):
