@@ -29,6 +29,7 @@
 #include "ascendc/library_norm.h"
 #include "ascendc/library_reduce.h"
 #include "ascendc/library_scan.h"
+#include "ascendc/library_select.h"
 #include "ascendc/library_softmax.h"
 #include "ascendc/library_top_k.h"
 #include "ascendc/operators.h"

@@ -66,6 +66,8 @@ inline constexpr Supported kProdByPattern{kF32};
 inline constexpr Supported kMaxByPattern{kF16F32, kBf16 | kInts};
 inline constexpr Supported kMinByPattern = kMaxByPattern;
 inline constexpr Supported kSoftMax{kF16F32, 0, kAny};
+inline constexpr Supported kSelectByBytes{kF16F32, 0, kAny};
+inline constexpr Supported kMaskOfBytes{kBool | kInts8 | kInts16 | kInts32};
 inline constexpr Supported kNorms{kF16F32, 0, kAny};
 inline constexpr Supported kWelfordInput{kF16F32, kBf16};
 inline constexpr Supported kWelfordMoments{kF32};

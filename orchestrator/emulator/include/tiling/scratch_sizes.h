@@ -74,6 +74,9 @@ ASCEMU_RANGE(GetMeanMaxMinTmpSize, uint32_t, uint32_t, uint32_t, bool)
 ASCEMU_RANGE(GetPowerMaxMinTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, bool, uint32_t, bool)
 ASCEMU_RANGE(GetRintMaxMinTmpSize, ASCEMU_PLATFORM, ASCEMU_SHAPE, uint32_t, bool)
 ASCEMU_RANGE(GetRoundMaxMinTmpSize, ASCEMU_PLATFORM, ASCEMU_SHAPE, uint32_t, bool)
+ASCEMU_RANGE(GetSelectMaxMinTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE, uint32_t, bool)
+ASCEMU_RANGE(GetSelectWithBytesMaskMaxMinTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE,
+             uint32_t, bool)
 ASCEMU_RANGE(GetSumMaxMinTmpSize, uint32_t, uint32_t, bool)
 ASCEMU_RANGE(GetTopKMaxMinTmpSize, ASCEMU_PLATFORM, int32_t, int32_t, bool, bool, TopKMode, bool, uint32_t)
 ASCEMU_RANGE(GetTransDataMaxMinTmpSize, ASCEMU_PLATFORM, ASCEMU_SHAPE, ASCEMU_SHAPE, TensorDataType,
@@ -81,6 +84,12 @@ ASCEMU_RANGE(GetTransDataMaxMinTmpSize, ASCEMU_PLATFORM, ASCEMU_SHAPE, ASCEMU_SH
 ASCEMU_RANGE(GetWelfordUpdateMaxMinTmpSize, ASCEMU_SHAPE, uint32_t, uint32_t, bool, bool)
 ASCEMU_SIZE(GetGeluMaxTmpSize, ASCEMU_SHAPE, uint32_t)
 ASCEMU_SIZE(GetGeluMinTmpSize, ASCEMU_SHAPE, uint32_t)
+ASCEMU_SIZE(GetSelectMaxTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE, uint32_t, bool)
+ASCEMU_SIZE(GetSelectMinTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE, uint32_t, bool)
+ASCEMU_SIZE(GetSelectWithBytesMaskMaxTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE, uint32_t,
+            bool)
+ASCEMU_SIZE(GetSelectWithBytesMaskMinTmpSize, ASCEMU_SHAPE, ASCEMU_SHAPE, uint32_t, ASCEMU_SHAPE, uint32_t,
+            bool)
 ASCEMU_SIZE(GetSoftMaxFlashV2MaxTmpSize, ASCEMU_SHAPE, uint32_t, uint32_t, bool, bool = false, bool = false)
 ASCEMU_SIZE(GetSoftMaxFlashV2MinTmpSize, ASCEMU_SHAPE, uint32_t, uint32_t, bool, bool = false, bool = false)
 ASCEMU_SIZE(GetSoftMaxMaxTmpSize, ASCEMU_SHAPE, uint32_t, bool)

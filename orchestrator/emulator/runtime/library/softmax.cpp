@@ -10,6 +10,7 @@
 #include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
+#include "support/rounding.h"
 
 namespace ascemu {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 PaddedMatrix MatrixOf(const Softmax& softmax) {
   const AscendC::SoftMaxShapeInfo& shape = softmax.shape;
   if (shape.srcM == 0) return {softmax.tiling.srcM, softmax.tiling.srcK, softmax.tiling.srcK};
+  if (softmax.form == Softmax::Form::kSimple) return {shape.srcM, shape.srcK, shape.srcK};
   return {shape.oriSrcM, shape.oriSrcK, shape.srcK};
 }
 
@@ -65,6 +67,23 @@ void ApplyToRow(Instruction& instruction, const Softmax& softmax, const PaddedMa
   math.Write(softmax.dst, "dst", end, Divided(Exponentials(padding, max), divisor));
 }
 
+// No element depends on another, so undefined padding stays in the padding.
+void ApplySimplyToRow(Instruction& instruction, const Softmax& softmax, int64_t columns, int64_t row) {
+  RowMath math(instruction);
+  const int64_t statistic = row * kBlockBytes / softmax.max.element_bytes;
+  const float max = math.Read(softmax.max, "inMax", statistic, 1)[0];
+  const float sum = math.Read(softmax.sum, "inSum", statistic, 1)[0];
+  const int64_t bytes = columns * softmax.src.element_bytes;
+  instruction.RequireAligned(softmax.src, "src");
+  instruction.RequireAligned(softmax.dst, "dst");
+  Floats x(columns);
+  Load(softmax.src.type, instruction.Read(softmax.src, "src", row * bytes, bytes), x.data(), columns);
+  uint8_t* to = instruction.Write(softmax.dst, "dst", row * bytes, bytes);
+  Store(softmax.dst.type, Divided(Exponentials(x, max), sum).data(), to, columns);
+  if (math.undefined()) instruction.core.undefined.Mark(Range::Of(to, bytes), *math.undefined());
+  instruction.core.counters.vector_repeats += DivideUp(bytes, kRepeatBytes);
+}
+
 }  // namespace
 
 void Apply(const Call& call, const Softmax& softmax) {
@@ -73,7 +92,13 @@ void Apply(const Call& call, const Softmax& softmax) {
   const PaddedMatrix matrix = MatrixOf(softmax);
   RequirePaddedRows(call, matrix, softmax.src.element_bytes);
   UseScratch(instruction, softmax.scratch, kRepeatBytes);
-  for (int64_t row = 0; row < matrix.rows; ++row) ApplyToRow(instruction, softmax, matrix, row);
+  for (int64_t row = 0; row < matrix.rows; ++row) {
+    if (softmax.form == Softmax::Form::kSimple) {
+      ApplySimplyToRow(instruction, softmax, matrix.columns, row);
+    } else {
+      ApplyToRow(instruction, softmax, matrix, row);
+    }
+  }
 }
 
 }  // namespace ascemu

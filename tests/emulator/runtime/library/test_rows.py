@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from snippets import BF16, F16, F32, I16, I32, Statements, noise
+from snippets import BF16, F16, F32, I16, I32, U8, Statements, noise
 from torch.nn import functional
 
 STATEMENTS = Statements()
@@ -41,6 +41,23 @@ def test_softmax(rng, run, dtype):
     assert_near(matrix.of(after.d), x.softmax(1), dtype)
     assert_near(matrix.blocks(after.c), x.amax(1, True), dtype)
     assert_near(matrix.blocks(after.b), (x - x.amax(1, True)).exp().sum(1, True), dtype)
+
+
+TENSOR_SHAPE = (
+    "const uint32_t padded[] = {uint32_t(p[0]), uint32_t(p[2])}, real[] = {padded[0], uint32_t(p[1])}; "
+    "a.SetShapeInfo({2, padded, 2, real, DataFormat::ND}); "
+)
+
+
+@for_floats(
+    TENSOR_SHAPE + "SoftMax<T>(d, b, c, a, {}); PipeBarrier<PIPE_V>(); SimpleSoftMax<T>(a, b, c, a, {})"
+)
+def test_softmax_and_its_simple_form_take_the_shape_of_their_source(rng, run, dtype):
+    matrix, a = Matrix(rng), noise(dtype)
+    after = run(a, a, p=matrix.p)
+    assert after.kinds == []
+    assert_near(matrix.of(after.d), matrix.of(a).softmax(1), dtype)
+    assert_near(matrix.of(after.a), matrix.of(a).softmax(1), dtype)
 
 
 @for_floats(SHAPE + FLASH.format("false", "") + FLASH.format("true", "[2048]"))
@@ -177,3 +194,19 @@ def test_dequantising(rng, run, dtype, scale):
     expected = matrix.of(a).float() * (scale or scales[: matrix.columns])
     assert set(after.kinds) <= {"output_uninitialised"}
     assert torch.equal(matrix.of(after.d), expected.to(dtype).double())
+
+
+CHOOSE = "a.SetSize(p[0]); {}, b, tmp, {{3, 16, 32}})"
+KEEP_WHERE_ZERO = STATEMENTS.add(CHOOSE.format("SelectWithBytesMask(d, a, s"), F32, F32, U8)
+KEEP_WHERE_SET = STATEMENTS.add(CHOOSE.format("Select<T, int16_t, false>(d, s, a"), F16, F16, I16)
+
+
+@pytest.mark.parametrize(("run", "dtype", "kind"), [(KEEP_WHERE_ZERO, F32, U8), (KEEP_WHERE_SET, F16, I16)])
+def test_choosing_by_a_mask_of_elements(run, dtype, kind):
+    a, mask = noise(dtype), (torch.randint(2, (3, 32)) << (7 if kind == U8 else 8)).to(kind)
+    after, used = run(a, a, mask, p=[48], s=9), mask[:, :16].flatten()
+    keeps = (used == 0) == (run is KEEP_WHERE_ZERO)
+    assert after.kinds == []
+    assert torch.equal(after.d[:48], torch.where(keeps, a[:48], 9))
+    assert torch.equal(after.b[:48], used if run is KEEP_WHERE_ZERO else mask.flatten()[:48])
+    assert run(a, a, mask, p=[64]).kinds == ["parameter_invalid"]
