@@ -42,6 +42,14 @@ TRANSLATED_TYPES = {"pipe_t", "HardEvent", "KernelLaunch", "Wide"}
 CHANGED_FIELDS = {
     "bool allocated": ["Space space"],
     "int line": ["int line", "unsigned int callers"],
+    "uint32_t[13] unused": [
+        *(
+            f"unsigned int {part}{size}"
+            for part in ("outMax", "split", "reduce")
+            for size in ("M", "K", "Size")
+        ),
+        *(f"unsigned int {name}" for name in ("rangeM", "tailM", "tailSplitSize", "tailReduceSize")),
+    ],
     # The runtime reads none of the later ones.
     "DataFormat dataFormat": [
         "DataFormat dataFormat",

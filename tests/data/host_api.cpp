@@ -18,10 +18,11 @@ END_TILING_DATA_DEF;
 int main() {
   optiling::Plan plan;
   plan.set_cores(7);
-  AscendC::SoftMaxTilingFunc(ge::Shape({2, 3, 64}), sizeof(float), 0, plan.softmax);
+  AscendC::SoftMaxTilingFunc(ge::Shape({2, 3, 64}), sizeof(float), 4096, plan.softmax);
   uint32_t words[17] = {};
   plan.SaveToBuffer(words, sizeof(words));
   std::printf("plan=%u,%u,%u\n", words[0], words[1], words[16]);
+  std::printf("steps=%u,%u,%u\n", plan.softmax.splitM, plan.softmax.rangeM, plan.softmax.tailM);
 
   aclrtEvent start = nullptr;
   aclrtEvent end = nullptr;

@@ -13,6 +13,7 @@ def test_acl_and_platform(tmp_path):
     done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
     assert dict(line.split("=") for line in done.stdout.split()) == {
         "plan": "6,64,7",
+        "steps": "4,1,2",
         "unrecorded": "100000",
         "recorded": "0",
         "elapsed": "nan",

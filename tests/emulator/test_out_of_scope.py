@@ -22,7 +22,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
         ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
         ("struct Plan { PadTiling pad; };", "PadTiling"),
-        ("int f(SoftMaxTiling plan) { return plan.splitM; }", "AscendC::tiling::SoftMaxTiling::splitM"),
+        ("int f(TopkTiling plan) { return plan.allDataSize; }", "AscendC::tiling::TopkTiling::allDataSize"),
         ("void f() { AscendC::Conv2D(); }", "AscendC::Conv2D"),
         (
             "void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }",

@@ -170,10 +170,11 @@ void SoftmaxFlashV2(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTen
 
 #undef ASCEMU_FLASH_TEMPLATE
 
-// For kernels that make their own plan. The emulator's does not depend on types, space or flags.
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t, uint32_t, uint32_t,
+// For kernels that make their own plan.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t,
+                                                 uint32_t statistic_bytes, uint32_t scratch_bytes,
                                                  bool = false, bool = false, bool = false, bool = false) {
-  return {shape.srcM, shape.srcK, shape.srcM * shape.srcK};
+  return ascemu::PlanSoftmax(shape.srcM, shape.srcK, statistic_bytes, scratch_bytes);
 }
 
 }  // namespace AscendC

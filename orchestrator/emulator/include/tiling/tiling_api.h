@@ -37,16 +37,17 @@ bool PlanNorm(const ge::Shape& padded, int64_t columns, AscendC::tiling::NormTil
 
 namespace AscendC {
 
-inline void SoftMaxTilingFunc(const TensorShape& shape, uint32_t, uint32_t, SoftMaxTiling& tiling) {
-  tiling.srcSize = shape.GetShapeSize();
-  tiling.srcK = shape.GetDim(shape.GetDimNum() - 1);
-  tiling.srcM = tiling.srcK == 0 ? 0 : tiling.srcSize / tiling.srcK;
+inline void SoftMaxTilingFunc(const TensorShape& shape, uint32_t element_bytes, uint32_t scratch_bytes,
+                              SoftMaxTiling& tiling) {
+  const uint32_t columns = shape.GetDim(shape.GetDimNum() - 1);
+  const uint32_t rows = columns == 0 ? 0 : shape.GetShapeSize() / columns;
+  tiling = ascemu::PlanSoftmax(rows, columns, element_bytes, scratch_bytes);
 }
 
-inline void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t element_bytes, uint32_t,
+inline void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t, uint32_t statistic_bytes,
                                      uint32_t scratch_bytes, SoftMaxTiling& tiling, bool, bool = false,
                                      bool = false) {
-  SoftMaxTilingFunc(shape, element_bytes, scratch_bytes, tiling);
+  SoftMaxTilingFunc(shape, statistic_bytes, scratch_bytes, tiling);
 }
 
 // The kernel's call has all that the emulator needs.
