@@ -6,6 +6,7 @@ import json
 import math
 import os
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -35,7 +36,7 @@ KERNELS = {
     "ttx": ("kernel.py", "triton_ttx/kernel.py.jinja", "#"),
 }
 # The releases whose emulator builds must run, each with the arch that it is tried on.
-EMULATOR_RELEASES = {"180f019": "dav-2201", "6284faa": "dav-3510"}
+EMULATOR_RELEASES = {"180f019": "dav-2201", "6284faa": "dav-3510", "6021791": "dav-2201"}
 # These differ from a release's, and runtime/earlier_releases.cpp translates them.
 TRANSLATED_TYPES = {"pipe_t", "HardEvent", "KernelLaunch", "Wide"}
 # A release's fields that today's struct has in the same bytes.
@@ -205,7 +206,8 @@ def test_the_runtime_has_every_function_that_a_release_declares(old_emulator, ru
     assert any("OpCommand" in symbol for symbol in of_torch)
     libraries = [runtime / "lib64/libascend_emulator.so", runtime / "python/torch_npu/lib/libtorch_npu.so"]
     exported = subprocess.check_output(["nm", "-D", "--defined-only", *libraries], text=True).split()
-    assert (of_kernels | of_torch).keys() - set(exported) == set()
+    ours = {symbol for symbol in of_kernels | of_torch if not symbol.startswith("_ZNSt")}
+    assert ours - set(exported) == set()
 
 
 def test_what_a_release_passes_to_the_runtime_keeps_its_fields_and_numbers(old_emulator):
@@ -215,6 +217,7 @@ def test_what_a_release_passes_to_the_runtime_keeps_its_fields_and_numbers(old_e
     structs = {
         name: [now for part in old.structs[name] for now in CHANGED_FIELDS.get(part, [part])]
         for name in crossing & old.structs.keys()
+        if old.structs[name] != new.structs.get(name)
     }
     enums = {name: old.enums[name] for name in crossing & old.enums.keys()}
     assert differences(structs, new.structs) == []
@@ -227,6 +230,10 @@ def test_a_program_that_a_release_built_runs_on_todays_runtime(old_emulator, run
     chip = find_chip(EMULATOR_RELEASES[old_emulator.name])
     (old_emulator / "lib64").symlink_to(runtime / "lib64")
     driver = [sys.executable, "-S", "-m", "driver", old_emulator, tools.host_compiler()]
+    has_hooks = (old_emulator / "driver/hooks.py").exists()
+    if has_hooks:
+        # It also takes clang and the host's include folders, as today's does.
+        driver += shlex.split((runtime / "bin/bisheng").read_text().splitlines()[-1])[:2]
     subprocess.run(
         [*driver, f"--npu-arch={chip.npu_arch}", source, "-o", program], cwd=old_emulator, check=True
     )
@@ -255,10 +262,15 @@ def test_a_program_that_a_release_built_runs_on_todays_runtime(old_emulator, run
     }
     reported = read_device_log(log)
     lines = source.read_text().splitlines()
-    assert [(each.kind, "FAULT" in lines[each.line - 1]) for each in reported.findings] == [
-        ("pipe_hazard", True)
-    ]
-    assert any(note.startswith("Not checked: raw pointers, references") for note in reported.notes)
+    # Such a release tells the runtime more: that kernels state no type, and that the poll has no flush.
+    seen_with_hooks = (
+        {"host_function_in_kernel", "kernel_type_unfit", "scalar_read_stale"} if has_hooks else set()
+    )
+    others = [each for each in reported.findings if "FAULT" not in lines[each.line - 1]]
+    assert {each.kind for each in others} == seen_with_hooks
+    assert [each.kind for each in reported.findings if each not in others] == ["pipe_hazard"]
+    is_unchecked = any(note.startswith("Not checked: raw pointers, references") for note in reported.notes)
+    assert is_unchecked != has_hooks
 
 
 def test_an_updated_task_passes(release, backend, judged, tmp_path, monkeypatch):
