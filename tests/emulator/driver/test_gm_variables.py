@@ -9,7 +9,8 @@ SOURCE = """
 using namespace AscendC;
 const static __gm__ float kDense[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
 const static __gm__ float kMostlyZero[4][64] = {{}, {7}};
-const static float kPlain[16] = {1};
+inline __gm__ struct OpSystemRunCfg g_opSystemRunCfg{0};
+const static float kPlain[std::max(8, 16)] = {1};
 __aicore__ inline __gm__ float* Table(int64_t which) {
   return (__gm__ float*)(which == 0 ? kDense : which == 1 ? kMostlyZero[1] : (__gm__ float*)kPlain);
 }
