@@ -173,12 +173,19 @@ void ResetPipe(const Call& call) {
 }
 
 AscendC::TPipe* CurrentPipe(const Call& call) {
-  AscendC::TPipe* pipe = CoreFor(call).last_pipe;
-  if (pipe == nullptr) {
+  Core& core = CoreFor(call);
+  if (core.last_pipe != nullptr) return core.last_pipe;
+  if (core.layout.pipe_created_at.file == nullptr) {
     Fault({"queue_misuse", call.site, Format("%s was called while no TPipe exists.", call.api),
            "Create one TPipe at the start of the kernel."});
   }
-  return pipe;
+  Report(Severity::kError,
+         {"queue_misuse", call.site,
+          Format("%s points to the last TPipe that was made, at %s, whose life has ended.", call.api,
+                 Describe(core.layout.pipe_created_at).c_str()),
+          "The chip reads what is left of it on the stack. Hold a TPipe, or a Resource, by reference."});
+  // The chip goes on, and a TPipe keeps nothing in itself here, so any address will do.
+  return reinterpret_cast<AscendC::TPipe*>(&core.layout);
 }
 
 Local CreateScratch(const Call& call, Space space, int64_t bytes) {
