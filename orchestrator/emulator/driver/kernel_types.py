@@ -78,6 +78,8 @@ def deduce(on_vector: Function, on_cube: Function, stated: KernelType) -> Deduce
         has_clients
         or any(is_vector_call(each) or _BETWEEN_CORES.search(each.text) for each in vector)
         or _working_lines(vector) - _working_lines(cube)
+        # What was left out of the vector half alone was its work.
+        or any(_GAP in each.text for each in vector) > any(_GAP in each.text for each in cube)
     )
     if is_mixed:
         return Deduced(KernelType.MIX_TWO_VECTORS, has_clients)

@@ -64,3 +64,19 @@ def test_a_vector_call_that_no_core_performs_is_reported():
     cores, (finding,) = cores_of("vector_work_without_vector_cores")
     assert (cores, finding.kind, finding.severity) == ([], "kernel_type_unfit", "warning")
     assert "Duplicate(" in SOURCE.read_text().splitlines()[finding.line - 1]
+
+
+def test_a_vector_half_that_was_left_out_still_makes_the_kernel_mixed():
+    source = """#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __aicore__ void run() {
+#ifdef __DAV_CUBE__
+  const LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+  Mmad(LocalTensor<float>(TPosition::CO1, 0, 256), a, b, MmadParams(16, 16, 16, 0, false, true));
+  CrossCoreWaitFlag(1);
+#else
+  AscendC::MicroAPI::MaskReg mask;
+#endif
+}
+"""
+    assert run_kernel(source, "run", arch="dav-3510").kinds == ["unsupported_api"]
