@@ -93,6 +93,8 @@ struct AtomicMode {
   AtomicOperation operation = AtomicOperation::kNone;
   DType type = DType::kFloat;
   Call set_by = {};
+  // What `operation` becomes when a type is set.
+  AtomicOperation chosen = AtomicOperation::kAdd;
 };
 
 struct MaskRegister {

@@ -54,7 +54,8 @@ extern "C" __global__ __vector__ void atomic_sum(GM_ADDR parts, GM_ADDR total) {
   const LocalTensor<float> part(TPosition::VECIN, 64, 8);
   DataCopy(part, in[8 * GetBlockIdx()], 8);
   PipeBarrier<PIPE_ALL>();
-  SetAtomicAdd<float>();
+  if (GetBlockIdx() == 1) SetAtomicType<float>();
+  if (GetBlockIdx() != 1) SetAtomicAdd<float>();
   DataCopy(out, part, 8);
   SetAtomicNone();
 }

@@ -344,9 +344,9 @@ extern "C" __global__ __aicore__ void copies(__gm__ float* x, __gm__ float* y, _
   copy_gm_to_ubuf_align_b32(ub, x, 0, 2, 20, 1, 2, 4, 0);
   copy_gm_to_ubuf(ub + 16, x, 0, 2, 1, 1, 0);
   if (mistake != 2) pipe_barrier(PIPE_ALL);
+  set_atomic_add();  // Only a type turns the mode on.
   copy_ubuf_to_gm(y, ub, 0, 1, 4, 0, 0);
   set_atomic_f32();
-  set_atomic_add();
   copy_ubuf_to_gm_align_b32(sums, ub + 16, 0, 2, 12, 0, 0, 0, 4);
   set_atomic_none();
   if (mistake == 3) trap();

@@ -10,13 +10,17 @@ namespace ascemu {
 void SetAtomicOperation(const Call& call, AtomicOperation operation) {
   const Event event(call);
   AtomicMode& mode = event.core.atomic;
-  mode.operation = operation;
+  if (operation != AtomicOperation::kNone) mode.chosen = operation;
+  if (mode.operation != AtomicOperation::kNone) mode.operation = operation;
   mode.set_by = event.call;
 }
 
 void SetAtomicElement(const Call& call, DType type) {
   RequireType(call, type, takes::kAtomics);
-  Event(call).core.atomic.type = type;
+  const Event event(call);
+  AtomicMode& mode = event.core.atomic;
+  // On the chip it is the type that turns the mode on, and the operation is only remembered.
+  mode = {mode.chosen, type, event.call, mode.chosen};
 }
 
 void CombineAtomically(AtomicMode mode, Range target, const uint8_t* data) {
