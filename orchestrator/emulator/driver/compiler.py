@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from . import cube_half, hooks, host_copies, intrinsics, launch_headers, objects, reporting
+from . import cube_half, hooks, host_copies, intrinsics, launch_headers, objects, reporting, unused_headers
 from .clang import ARCHS, Clang, Side, adding_to_depfile
 from .command_line import CommandLine
 from .device_pass import DevicePass, MendedError
-from .gaps import preprocess_despite_gaps
+from .gaps import Gap, preprocess_despite_gaps
 from .host_pass import HiddenKernelError, HostPass
 from .launches import RewriteError, Settings
 from .newer_names import newer_names
@@ -128,13 +128,17 @@ class _Driver:
         if options := intrinsics.options_for(text, root):
             command.preprocessor += options
             text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
-        passes = [DevicePass(StandIns(text, missing, root), settings, twins, self._clang, root)]
+
+        def device_pass(text: str, missing: list[Gap], settings: Settings) -> DevicePass:
+            stand_ins = StandIns(unused_headers.cut(text, root), missing, root)
+            return DevicePass(stand_ins, settings, twins, self._clang, root)
+
+        passes = [device_pass(text, missing, settings)]
         host = HostPass.if_needed(source, arch, command.preprocessor, text, self._clang, root)
         if cube_half.may_be_needed(text, root):
             with adding_to_depfile(command.preprocessor):
                 text, missing = preprocess_despite_gaps(partial(self._preprocess, source, side="cube"), root)
-            for_cube = settings._replace(is_for_cube=True)
-            passes.append(DevicePass(StandIns(text, missing, root), for_cube, twins, self._clang, root))
+            passes.append(device_pass(text, missing, settings._replace(is_for_cube=True)))
         while True:
             with contextlib.suppress(MendedError):
                 self._compile_passes(passes, twins, host, output)

@@ -20,9 +20,9 @@ _NO_TYPES = ("return", "else", "case", "do", "const", "constexpr", "static", "in
 def newer_names(code: UsersCode, arch: int, root: Path) -> list[Notice]:
     """A warning for the first use of each. model/cann.py reads the release from it."""
     newer: dict[str, list[str]] = {}
-    words = set(re.findall(r"\w+", code.text))
-    for name, declared in vendor_names().items():
-        if declared.release > _OLDEST_CANN[arch] and (word := name.rpartition("::")[2]) in words:
+    words, later = code.words(), vendor_names(after=_OLDEST_CANN[arch])
+    for name in later:
+        if (word := name.rpartition("::")[2]) in words:
             newer.setdefault(word, []).append(name)
     places: dict[str, list[int]] = {word: [] for word in newer}
     for token in tokens(code.text, 0) if newer else ():
@@ -37,7 +37,7 @@ def newer_names(code: UsersCode, arch: int, root: Path) -> list[Notice]:
         Notice(
             code.place(at),
             "newer_api",
-            f"{name} needs CANN {vendor_names()[name].release} or later.",
+            f"{name} needs CANN {later[name].release} or later.",
             "If you have that, say so with --cann. Otherwise see docs/emulator-api.md for an older name.",
         )
         for at, name in sorted(filter(None, firsts))

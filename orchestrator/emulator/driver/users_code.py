@@ -14,6 +14,7 @@ _MARKER_LINE = re.compile(rf"^{LINE_MARKER.pattern}.*\n", re.M)
 _LIBRARY_HEADER = re.compile(
     rf"{SYSTEM_HEADER.pattern}|/torch/include/|/include/python3|^<(built-in|command)"
 )
+_WORD = re.compile(r"\w+")
 _ENTERED_FILE = re.compile(r'^# 1 "([^<"][^"]*)"(?: 1)?$', re.M)
 
 
@@ -41,6 +42,9 @@ class UsersCode:
             position = end
         self.text = "".join(pieces)
         """Everything else is blank, so that positions are those of the whole text."""
+
+    def words(self) -> set[str]:
+        return {word for start, end, *_ in self._stretches for word in _WORD.findall(self.text, start, end)}
 
     def place(self, position: int) -> Place:
         index = bisect.bisect(self._stretches, position, key=lambda stretch: stretch[0]) - 1

@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_ENTRY = re.compile(r"\[([\d.]+)\]|([\w:./-]+)(?:\(([\d,]+)\))?")
+_RELEASE = re.compile(r"\[([\d.]+)\]([^[]*)")
+_ENTRY = re.compile(r"([\w:./-]+)(?:\(([\d,]+)\))?")
 # What lies in the emulator's own namespace, or in the host's that reuse a kernel's names; comments; strings.
 _NOT_OFFERED = re.compile(
     r"(?<=^namespace )(ascemu|ge|gert|matmul_tiling) \{(?s:.*?)^\}  // namespace \1$"
@@ -24,15 +25,15 @@ class Declared(NamedTuple):
 
 
 @cache
-def vendor_names() -> dict[str, Declared]:
-    text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
-    names, release = {}, ""
-    for heading, name, arities in _ENTRY.findall(re.sub(r"#.*", "", text)):
-        if heading:
-            release = heading
-        else:
-            names[name] = Declared(release, arities)
-    return names
+def vendor_names(after: str = "") -> dict[str, Declared]:
+    """With `after`, only those that came in a later release."""
+    text = re.sub(r"#.*", "", Path(__file__).with_suffix(".txt").read_text(encoding="utf-8"))
+    return {
+        name: Declared(release, arities)
+        for release, entries in _RELEASE.findall(text)
+        if release > after
+        for name, arities in _ENTRY.findall(entries)
+    }
 
 
 @cache

@@ -1,0 +1,33 @@
+"""Cuts the bulky parts of the API that a source never names, which would take a fifth of a small compile."""
+
+import re
+
+from .users_code import UsersCode
+
+# The headers of a part may use each other, but no other header may use them.
+_PARTS = (
+    r"(?:vector|vector_lane|copy)_intrinsics",
+    r"cube/(?:raw_copies|raw_loads|raw_products|load_bits)",
+    r"library_math",
+)
+_FUNCTION_OR_TYPE = re.compile(
+    r" (?:(?<=[\w>*&] )(?=\w+\()|(?<=struct )|(?<=class )|(?<=enum )|(?<=using ))(\w+)"
+)
+_ENUMERATORS = re.compile(r"enum (?!class)[^{;]*\{([^}]*)")
+# These look like a function's name there, and are in most sources.
+_COMMON_WORDS = {"__attribute__", "class", "constexpr", "decltype", "if", "params", "sizeof"}
+
+
+def cut(text: str, root: str) -> str:
+    """`text` is preprocessed. Its line markers stay."""
+    used = UsersCode(text, root).words() - _COMMON_WORDS
+    for part in _PARTS:
+        marker = rf'\n# \d+ "{re.escape(root)}/include/ascendc/(?:{part})\.h".*'
+        stretch = re.compile(rf"({marker})((?:\n(?!# \d).*)*)")
+        if used.isdisjoint(_declared("".join(code for _, code in stretch.findall(text)))):
+            text = stretch.sub(r"\1", text)
+    return text
+
+
+def _declared(code: str) -> list[str]:
+    return [*_FUNCTION_OR_TYPE.findall(code), *re.findall(r"\w+", " ".join(_ENUMERATORS.findall(code)))]

@@ -1,0 +1,23 @@
+import re
+import subprocess
+
+import pytest
+from emulated import ARCHS
+
+from orchestrator.emulator.driver.unused_headers import cut
+from orchestrator.emulator.driver.vendor_names import vendor_names
+from orchestrator.targets.emulator import EmulatorTarget
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+def test_each_name_of_the_vendors_keeps_the_part_that_has_it(tmp_path, arch):
+    root = EmulatorTarget().environment(print).toolchain_root
+    (source := tmp_path / "k.asc").write_text('#include "kernel_operator.h"\nint params;\n')
+    text = subprocess.check_output([root / "bin/bisheng", f"--npu-arch={arch}", "-E", source], text=True)
+    lean = cut(text, str(root))
+    assert len(lean) < 0.8 * len(text)
+
+    vendors = {name.removeprefix("::") for name in vendor_names()} | {"inc", "ONLY_VALUE"}
+    lost = sorted((set(re.findall(r"\w+", text)) - set(re.findall(r"\w+", lean))) & vendors)
+    assert {"Acos", "load_cbuf_to_ca", "inc"} <= set(lost)
+    assert [name for name in lost if cut(f"{text}{name};\n", str(root)) == f"{lean}{name};\n"] == []
