@@ -32,8 +32,9 @@ def cost_columns(cases: Sequence[Case]) -> Table:
 def _left_out(counts: list[Counts]) -> list[str]:
     titles = ["Instructions", "Peak UB"] if any(each.programs for each in counts) else ["Programs"]
     if not any(each.cube_cores_used for each in counts):
-        return [*titles, "Peak L1", "Cube cores"]
-    return titles if any(each.cores_used for each in counts) else [*titles, "Peak UB", "Cores"]
+        return [*titles, "Peak L1", "Vector cores", "Cube cores"]
+    titles.append("Cores")
+    return titles if any(each.cores_used for each in counts) else [*titles, "Peak UB", "Vector cores"]
 
 
 def _absent(call: CallSummary | None) -> Cell:
@@ -83,6 +84,7 @@ _COUNT_CELLS: dict[str, Callable[[Counts], Cell]] = {
     "Peak L1": lambda counts: _buffer(counts.l1_peak_bytes, counts.l1_capacity_bytes),
     "Programs": lambda counts: Cell(f"{counts.programs or 0:,}"),
     "Cores": lambda counts: _cores(counts.cores_used, counts.cores_available),
+    "Vector cores": lambda counts: _cores(counts.cores_used, counts.cores_available),
     "Cube cores": lambda counts: _cores(counts.cube_cores_used, counts.cube_cores_available),
     "Balance": _balance,
 }

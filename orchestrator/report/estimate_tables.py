@@ -45,8 +45,8 @@ def costliest_line_column(estimates: Estimates) -> Column:
         line = next((line for line in _by_source_line(estimate) if line.pipe != LAUNCH), None)
         if line is None:
             return Cell(NO_VALUE)
-        number = f", line {line.line}" if line.line else ""
-        return Cell(f"{line.api}{number}: {words.format_share(_share(line.us, estimate))}")
+        place = f", {words.place_of(line)}" if line.file else ""
+        return Cell(f"{line.api}{place}: {words.format_share(_share(line.us, estimate))}")
 
     return _column("Costliest line", "literal", estimates, costliest)
 

@@ -118,7 +118,10 @@ def _counts(report: ProfileReport, counts: Counts) -> Section:
         Fact("Instructions", f"{counts.instructions:,}"),
         Fact("Peak UB", peak if counts.ub_peak_bytes else ""),
         Fact("Programs", f"{counts.programs:,}" if counts.programs else ""),
-        Fact("Cores", f"{counts.cores_used} of {counts.cores_available}" if counts.cores_used else ""),
+        Fact(
+            "Vector cores" if counts.cube_cores_used else "Cores",
+            f"{counts.cores_used} of {counts.cores_available}" if counts.cores_used else "",
+        ),
     ]
     if counts.cube_cores_used:
         facts += [

@@ -10,7 +10,8 @@ from pages import Page
 from orchestrator.model.call_summary import Advice
 from orchestrator.model.estimate import CriticalLine
 from orchestrator.model.metrics import metrics_of
-from orchestrator.report.estimate_tables import critical_path_table
+from orchestrator.report.cost_columns import cost_columns
+from orchestrator.report.estimate_tables import costliest_line_column, critical_path_table
 from orchestrator.report.estimate_wording import format_estimate
 from orchestrator.report.html import render_html
 from orchestrator.report.markdown import render_markdown, render_overview
@@ -109,6 +110,21 @@ def test_the_calls_of_one_line_are_one_step():
     whole.lines.append(CriticalLine(api="Mul", file=whole.lines[1].file, line=20, pipe="aiv_vec", us=3.5))
     times, *_, sources = critical_path_table(whole)
     assert (len(times.cells), times.cells[0].text, sources.cells[0].text) == (3, "~6.5 us", ADD_TEXT)
+
+
+def test_the_costliest_line_names_its_file():
+    assert costliest_line_column([estimate(10)]).cells[0].text == "DataCopy, add.asc:10: 60%"
+
+
+def test_beside_cube_cores_the_others_are_called_vector_cores():
+    case = costliest_cases(samples.estimated())[0]
+
+    def titles():
+        return [column.title for column in cost_columns([case]) if "ores" in column.title]
+
+    assert titles() == ["Cores"]
+    case.profile.counts.cube_cores_used = 1
+    assert titles() == ["Vector cores", "Cube cores"]
 
 
 def test_torchs_operators_of_one_line_are_told_apart():
