@@ -37,4 +37,9 @@ constexpr T MinValue(T smallest, Rest... rest) {
   return smallest;
 }
 
+namespace Impl {
+// An internal of the vendor's, which its sample of C in L0C uses.
+inline constexpr int32_t QUEUE_DEPTH = 1;
+}  // namespace Impl
+
 }  // namespace AscendC

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "machine/chip.h"
+#include "machine/device_memory.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace platform_ascendc {
@@ -12,7 +13,6 @@ namespace {
 // The vendor keeps the end of UB and L1 on dav-2201 for messages between cores.
 constexpr uint64_t kMessageAreaBytes = 256;
 constexpr uint32_t kRegisterBytes = 256;
-constexpr uint32_t kLibraryWorkspaceBytes = 16 << 20;
 constexpr uint32_t kGroupWorkspaceBytes = 1 << 20;
 
 // Only tiling code asks for these. As with the vendor, a figure that is not published is 0.
@@ -43,7 +43,7 @@ uint32_t PlatformAscendC::GetCoreNumVector() const { return 0; }
 uint32_t PlatformAscendC::GetVecRegLen() const {
   return ascemu::CurrentChip().is_2201() ? 0 : kRegisterBytes;
 }
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return kLibraryWorkspaceBytes; }
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return ascemu::kSystemWorkspaceBytes; }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores,
                                             uint32_t vector_cores) const {

@@ -58,7 +58,8 @@ void* AllocateDevice(size_t bytes) {
   if (bytes > kLargestAllocation) return nullptr;
   const size_t usable = RoundUp(bytes + 2 * kBlockBytes, sysconf(_SC_PAGESIZE));
   const size_t guard = RoundUp(usable, kSmallestGuard);
-  const size_t span_bytes = usable + 2 * guard;
+  // A kernel's part of a workspace that lacks the system's must not land in another allocation.
+  const size_t span_bytes = usable + 2 * guard + kSystemWorkspaceBytes;
   auto* span =
       static_cast<uint8_t*>(mmap(nullptr, span_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   if (span == MAP_FAILED) return nullptr;

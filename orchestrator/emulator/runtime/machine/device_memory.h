@@ -11,7 +11,7 @@ namespace ascemu {
 struct Allocation {
   uint8_t* data;
   size_t bytes;
-  // The allocation lies in the middle of this inaccessible span. A stray address therefore still tells
+  // The allocation lies within this inaccessible span. A stray address therefore still tells
   // which allocation it ran out of, and a raw pointer that strays far crashes instead of corrupting.
   uint8_t* span;
   size_t span_bytes;
@@ -21,7 +21,11 @@ struct Allocation {
   Call last_store = {};
   // The last launch that had its address among the arguments.
   Site passed_at = Site::Unknown();
+  // Whether a kernel has skipped the system's workspace at its start.
+  bool is_workspace = false;
 };
+
+inline constexpr int64_t kSystemWorkspaceBytes = 16 << 20;
 
 // Null when the host has no memory left.
 void* AllocateDevice(size_t bytes);

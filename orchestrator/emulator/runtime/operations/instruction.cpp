@@ -192,6 +192,15 @@ void Instruction::PassUndefined(UndefinedBytes& memory, Range range, uint32_t el
 void Instruction::RequireAligned(const Local& tensor, const char* role, uint32_t alignment) const {
   const uint32_t excess = tensor.address % alignment;
   if (excess == 0) return;
+  if (tensor.buffer_begin % alignment != 0) {
+    Fault(
+        {"ub_misaligned", call.site,
+         Format("%s: %s starts %u bytes past a %u-byte boundary, in a buffer that starts at byte %u of %s.",
+                call.api, role, excess, alignment, tensor.buffer_begin, NameOf(tensor.space)),
+         Format("The chip faults here (507035). An address given to LocalTensor counts bytes, and must be a "
+                "multiple of %u. With a TPipe, round the sizes of the buffers in %s up to that.",
+                alignment, NameOf(tensor.space))});
+  }
   Fault(
       {"ub_misaligned", call.site,
        Format("%s: %s starts at byte %u of its buffer, %u bytes past a %u-byte boundary.", call.api, role,

@@ -74,6 +74,14 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
   return Range::Of(space.data() + begin, bytes);
 }
 
+std::string HintForOverrun(const Allocation& allocation, const char* usual) {
+  if (!allocation.is_workspace) return usual;
+  return Format(
+      "This is the workspace, whose first 16 MiB are the system's. Allocate GetLibApiWorkSpaceSize() bytes "
+      "more than the kernel needs. %s",
+      usual);
+}
+
 GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int64_t offset, int64_t bytes) {
   const auto* address = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(tensor.address) + offset);
   Allocation* allocation = AllocationNear(address);
@@ -96,9 +104,10 @@ GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int
     const std::string message = Format("%s %s bytes %ld to %ld of a GM allocation that has %ld bytes.",
                                        call.api, verb, first, first + bytes, allocated);
     if (!OnlyCompletesLastBlock(first, bytes, allocated)) {
-      Fault(
-          {"gm_out_of_bounds", call.site, message,
-           "Check this core's offset and the length of its last tile. DataCopyPad copies an exact length."});
+      Fault({"gm_out_of_bounds", call.site, message,
+             HintForOverrun(*allocation,
+                            "Check this core's offset and the length of its last tile. DataCopyPad copies an "
+                            "exact length.")});
     }
     Report(Severity::kWarning,
            {"gm_overrun_in_padding", call.site, message,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "machine/core.h"
 #include "machine/device_memory.h"
@@ -31,6 +32,9 @@ struct GmRange {
   Range range;
   Allocation& allocation;
 };
+
+// The hint for an access that runs out of `allocation`.
+std::string HintForOverrun(const Allocation& allocation, const char* usual);
 
 GmRange LocateInGm(const Call& call, const Global& tensor, const char* verb, int64_t offset, int64_t bytes);
 

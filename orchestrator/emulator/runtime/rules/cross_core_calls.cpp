@@ -23,7 +23,8 @@ void WarnOfType(const Call& call, KernelType type) {
 [[noreturn]] void RefuseCubeOnly(const Call& call) {
   Fault({"core_deadlock", call.site,
          Format("%s is in a cube-only kernel, where no flag reaches another core.", call.api),
-         "Declare the kernel __mix__(1, 0), or KERNEL_TYPE_MIX_AIC_1_0. It still runs on cube cores alone."});
+         "To meet vector cores, declare the kernel __mix__(1, 2). For cube cores that meet only each other, "
+         "declare it __mix__(1, 0), or KERNEL_TYPE_MIX_AIC_1_0."});
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ void CheckTypeForFlags(const Call& call, KernelType type, int mode) {
   if (type == KernelType::kVector) {
     Fault({"core_deadlock", call.site,
            Format("%s is in a vector-only kernel, where no flag reaches another core.", call.api),
-           kUseMixType});
+           std::string(kUseMixType) + " To meet a cube core, declare it __mix__(1, 2) instead."});
   }
   if (mode != 0 && MakeupOf(type).size() == 1) {
     Fault({"core_deadlock", call.site,
@@ -72,6 +73,13 @@ void CrossCoreFlags::NoteSet(const Call& call, int id) {
 }
 
 void CrossCoreFlags::NoteWait(int id) { --own_[id].ahead; }
+
+const CrossCoreFlags::Raised* CrossCoreFlags::Unclaimed() const {
+  for (const auto& [counter, raised] : counters_) {
+    if (!raised.empty()) return &raised.front();
+  }
+  return nullptr;
+}
 
 void CrossCoreFlags::CheckSyncAll(const Call& call, int id) const {
   const auto own = own_.find(id);
@@ -98,8 +106,8 @@ void CrossCoreFlags::ReportLeftOver() const {
     Report(
         Severity::kWarning,
         {"flag_unbalanced", raised.back().by.site,
-         Format("The kernel ends with the cross-core id %d set %zu more than it is waited for.",
-                raised.back().id, raised.size()),
+         Format("The kernel ends with the cross-core id %d set %zu more time%s than it is waited for.",
+                raised.back().id, raised.size(), raised.size() == 1 ? "" : "s"),
          "The vendor's manual calls that undefined, though public kernels do it. Let the other core wait for "
          "what remains, after its loop."});
   }

@@ -36,6 +36,8 @@ class CrossCoreFlags {
   // For a flag that the core itself is to wait for: from its own call until that wait.
   void NoteSet(const Call& call, int id);
   void NoteWait(int id);
+  // One of the flags that have reached this core and that it has not waited for, or null.
+  const Raised* Unclaimed() const;
   void CheckSyncAll(const Call& call, int id) const;
   // For when the block ends.
   void ReportLeftOver() const;

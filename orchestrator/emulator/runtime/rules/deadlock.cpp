@@ -18,31 +18,34 @@ struct Crowd {
   std::vector<int64_t> indices;
 };
 
-std::string StateOf(const Wait* wait) {
+// The message has given `known` already.
+std::string StateOf(const Wait* wait, const Wait& known) {
   if (wait == nullptr) return "ended";
-  return Format("in %s at %s, since %s", wait->call.api, Describe(wait->call.site).c_str(),
-                wait->problem().c_str());
+  const std::string place = Format("in %s at %s", wait->call.api, Describe(wait->call.site).c_str());
+  const bool is_known = wait->call.site == known.call.site && wait->problem() == known.problem();
+  return is_known ? place : place + ", since " + wait->problem();
 }
 
 std::string Listed(const Crowd& crowd) {
   const size_t count = crowd.indices.size();
+  const size_t named = count <= kMostNumbers + 1 ? count : kMostNumbers;
   std::string numbers;
-  for (size_t each = 0; each < std::min(count, kMostNumbers); ++each) {
+  for (size_t each = 0; each < named; ++each) {
     numbers += Format("%s%ld", each == 0 ? "" : each + 1 == count ? " and " : ", ", crowd.indices[each]);
   }
-  if (count > kMostNumbers) numbers += Format(" and %zu more", count - kMostNumbers);
+  if (count > named) numbers += Format(" and %zu more", count - named);
   return Format("%s core%s %s: %s", NameOf(crowd.kind), count > 1 ? "s" : "", numbers.c_str(),
                 crowd.state.c_str());
 }
 
 // Empty if every core that is under way waits alike.
-std::string Census() {
+std::string Census(const Wait& known) {
   std::map<CoreId, std::pair<const Core*, const Wait*>> in_order;
   for (const auto& standing : StandingCores()) in_order[standing.first->id] = standing;
   std::vector<Crowd> crowds;
   for (const auto& [id, standing] : in_order) {
     const CoreKind kind = standing.first->kind;
-    const std::string state = StateOf(standing.second);
+    const std::string state = StateOf(standing.second, known);
     auto crowd = std::find_if(crowds.begin(), crowds.end(),
                               [&](const Crowd& each) { return each.kind == kind && each.state == state; });
     if (crowd == crowds.end()) crowd = crowds.insert(crowd, {kind, state, {}});
@@ -71,7 +74,7 @@ std::string HintFor(const Launch& launch) {
 
 void ReportDeadlock(const Core& core, const Wait& wait) {
   Fault({"core_deadlock", wait.call.site,
-         Format("%s would wait for ever: %s.%s", wait.call.api, wait.problem().c_str(), Census().c_str()),
+         Format("%s would wait for ever: %s.%s", wait.call.api, wait.problem().c_str(), Census(wait).c_str()),
          HintFor(core.launch)});
 }
 

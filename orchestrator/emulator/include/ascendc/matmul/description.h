@@ -72,6 +72,15 @@ struct MatmulKind {
     kNzScalesOfA = 1 << 17,
     kNzScalesOfB = 1 << 18,
     kSparse = 1 << 19,
+    // The calls whose code the MatmulConfig leaves in the cube core's service.
+    kServesGetTensorC = 1 << 20,
+    kServesOrgShape = 1 << 21,
+    kServesTail = 1 << 22,
+    kServesScales = 1 << 23,
+    kServesIterate = 1 << 24,
+    kServesIterateAll = 1 << 25,
+    kServesBatch = 1 << 26,
+    kServesBatches = 1 << 27,
   };
 
   constexpr bool has(Option option) const { return (options & option) != 0; }
@@ -81,6 +90,8 @@ struct MatmulKind {
   IterateOrder order;
   MatmulPolicy policy;
   MatmulCallback copy_a, copy_b, copy_c;
+  // basicM, basicN and basicK of the basic-block schemes, and otherwise 0.
+  int32_t basic_m, basic_n, basic_k;
 };
 
 // The runtime keeps an object's state, under this number.

@@ -24,6 +24,7 @@ class MatmulCalls {
   static_assert(!kConfig.intraBlockPartSum, "the emulator lacks a Matmul with intraBlockPartSum");
   static_assert(!kConfig.isCO1Shared, "the emulator lacks a Matmul with isCO1Shared");
 
+  static constexpr bool kHasBasicBlocks = kConfig.doBasicBlock || kConfig.doSpecialBasicBlock;
   static constexpr MatmulKind kKind = {MatrixType::Of<A>(),
                                        MatrixType::Of<B>(),
                                        MatrixType::Of<C>(),
@@ -36,7 +37,10 @@ class MatmulCalls {
                                        Policy::kPolicy,
                                        CallbackFor<Callbacks::CopyA1Ptr>(),
                                        CallbackFor<Callbacks::CopyB1Ptr>(),
-                                       CallbackFor<Callbacks::DataCopyOutPtr>()};
+                                       CallbackFor<Callbacks::DataCopyOutPtr>(),
+                                       kHasBasicBlocks ? kConfig.basicM : 0,
+                                       kHasBasicBlocks ? kConfig.basicN : 0,
+                                       kHasBasicBlocks ? kConfig.basicK : 0};
 
  public:
   using AType = A;

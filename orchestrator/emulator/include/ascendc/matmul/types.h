@@ -160,6 +160,7 @@ inline constexpr bool kCubeReachesUb = false;
 
 constexpr uint32_t OptionsOf(const MatmulConfig& config) {
   using Kind = MatmulKind;
+  const auto iterates = [&](IterateMode mode) { return (config.iterateMode & mode) != 0; };
   return Kind::kDualMaster * config.enableMixDualMaster |
          Kind::kMultiDataLoad * (config.doMultiDataLoad || config.doSpecialMDL) |
          Kind::kSpecialMultiDataLoad * config.doSpecialMDL | Kind::kPreloadsM * (config.doMTE2Preload == 1) |
@@ -167,7 +168,13 @@ constexpr uint32_t OptionsOf(const MatmulConfig& config) {
          Kind::kLongRows * config.intrinsicsCheck | Kind::kBias * config.enableSetBias |
          Kind::kBiasPerBatch * config.isBiasBatch | Kind::kManyBatches * config.isNBatch |
          Kind::kPartialOutput * config.isPartialOutput | Kind::kChannelSplit * config.isEnableChannelSplit |
-         Kind::kRelu * config.enableRelu;
+         Kind::kRelu * config.enableRelu | Kind::kServesGetTensorC * config.enableGetTensorC |
+         Kind::kServesOrgShape * config.enableSetOrgShape | Kind::kServesTail * config.enableSetTail |
+         Kind::kServesScales * config.enableQuantVector |
+         Kind::kServesIterate * iterates(ITERATE_MODE_NORMAL) |
+         Kind::kServesIterateAll * iterates(ITERATE_MODE_ALL) |
+         Kind::kServesBatch * iterates(ITERATE_MODE_BATCH) |
+         Kind::kServesBatches * iterates(ITERATE_MODE_N_BATCH);
 }
 
 // What a type adds to MatmulType.

@@ -149,6 +149,7 @@ void IterateMatmulBatch(const Call& call, MatmulHandle& handle, const MatmulBatc
   Event{call};
   Object& object = ObjectFor(call, handle);
   if (!IsActive(call, object)) return;
+  CheckServed(call, object, MatmulKind::kServesBatch, "iterateMode");
   Batch batch = DescribeBatch(call, object, asked);
   const Product product = StartBatch(call, object, asked, batch);
   const int64_t elements = ExtentOfBatches(product, batch, 1, OutputFor(call, object, result));
@@ -165,6 +166,13 @@ void IterateMatmulBatches(const Call& call, MatmulHandle& handle, int64_t rounds
   if (!object.kind->has(MatmulKind::kManyBatches)) {
     Misuse(call, "it does nothing unless the MatmulConfig has isNBatch.",
            "Set that, with MatmulBatchParams.");
+  }
+  CheckServed(call, object, MatmulKind::kServesBatches, "iterateMode");
+  const MatmulKind& kind = *object.kind;
+  if (kind.a.layout == LayoutMode::NORMAL || kind.b.layout == LayoutMode::NORMAL ||
+      kind.c.layout == LayoutMode::NORMAL) {
+    Misuse(call, "the vendor's library does not compile it for LayoutMode::NORMAL.",
+           "Call IterateBatch in a loop, or use BNGS1S2.");
   }
   Batch batch = DescribeBatch(call, object, asked);
   const Product product = StartBatch(call, object, asked, batch);

@@ -92,6 +92,7 @@ void FetchFromWorkspace(const Call& call, Object& object, const MatmulResult& re
 
 // Returns how many elements of the tensor it has filled.
 int64_t FetchFromL0c(const Call& call, Object& object, const MatmulResult& result) {
+  CheckServed(call, object, MatmulKind::kServesGetTensorC, "enableGetTensorC");
   Progress& progress = object.progress;
   if (!progress.tile) {
     Misuse(call, "no tile is waiting in L0C.",
@@ -123,6 +124,7 @@ bool IterateMatmul(const Call& call, MatmulHandle& handle, bool waits, bool accu
   if (object.kind->has(MatmulKind::kClient) && !object.is_client()) {
     Misuse(call, "enableMixDualMaster allows only IterateAll.", "Call that, or turn the option off.");
   }
+  CheckServed(call, object, MatmulKind::kServesIterate, "iterateMode");
   Progress& progress = object.progress;
   // The bias is among the sums already, and the vendor's library turns it off for good.
   if (accumulates) object.settings[MatmulInput::kBias].reset();
@@ -183,6 +185,7 @@ void IterateWholeMatmul(const Call& call, MatmulHandle& handle, const MatmulResu
   Object& object = ObjectFor(call, handle);
   if (!IsActive(call, object)) return;
   RequireUnbatched(call, object);
+  CheckServed(call, object, MatmulKind::kServesIterateAll, "iterateMode");
   MatmulResult result = asked;
   // The vendor's library drops it on the cube core.
   result.is_sequential &= object.is_client();

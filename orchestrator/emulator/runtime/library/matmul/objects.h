@@ -118,6 +118,8 @@ Object& ObjectFor(const Call& call, MatmulHandle& handle);
 [[noreturn]] void Misuse(const Call& call, const std::string& problem, const std::string& hint);
 // For what the vendor's reference forbids, and its library may let pass.
 void WarnOfUse(const Call& call, const std::string& problem, const std::string& hint);
+// `field` is the one of MatmulConfig that decides on `option`.
+void CheckServed(const Call& call, const Object& object, MatmulKind::Option option, const char* field);
 
 }  // namespace matmul
 }  // namespace ascemu

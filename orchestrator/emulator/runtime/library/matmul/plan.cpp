@@ -56,6 +56,8 @@ void RequireRoom(const Call& call, Space space, int64_t bytes, const std::string
 // As in the vendor's library, where one flag serves both.
 bool DoublesL0ab(const TCubeTiling& tiling) { return ((tiling.dbL0A - 1) & (tiling.dbL0B - 1)) != 0; }
 
+const char* TilesText(int copies) { return copies == 1 ? "one tile" : "two tiles"; }
+
 void CheckFields(const Call& call, const MatmulKind& kind, const TCubeTiling& t) {
   constexpr char kSmaller[] = "Use smaller base sizes, or set the buffer's dbL0 field to 1.";
   RequirePositive(call, "baseK", t.baseK);
@@ -66,12 +68,12 @@ void CheckFields(const Call& call, const MatmulKind& kind, const TCubeTiling& t)
     if (kind.has(MatmulKind::kMultiDataLoad)) RequirePositive(call, side.k_name, side.step_k);
     const int copies = DoublesL0ab(t) ? 2 : 1;
     RequireRoom(call, side.l0, copies * side.TileBytes(t.baseK),
-                Format("%d tiles of base%c %ld by baseK %d", copies, side.axis, side.base, t.baseK),
+                Format("%s of base%c %ld by baseK %d", TilesText(copies), side.axis, side.base, t.baseK),
                 kSmaller);
   }
   const int copies = t.dbL0C == 2 ? 2 : 1;
   RequireRoom(call, Space::kL0C, int64_t{copies} * t.baseM * t.baseN * sizeof(float),
-              Format("%d tiles of baseM %d by baseN %d", copies, t.baseM, t.baseN), kSmaller);
+              Format("%s of baseM %d by baseN %d", TilesText(copies), t.baseM, t.baseN), kSmaller);
   if (t.iterateOrder != 0 && t.iterateOrder != 1 && kind.order == IterateOrder::UNDEF) {
     Refuse(call, Format("the tiling's iterateOrder is %d.", t.iterateOrder),
            "0 moves along M first, and 1 along N.");
@@ -95,6 +97,25 @@ void CheckL1(const Call& call, const MatmulKind& kind, const TCubeTiling& t, int
               Format("depthA1 %d and depthB1 %d base tiles%s", t.depthA1, t.depthB1,
                      begin > 0 ? " after the kernel's own buffers" : ""),
               "Lower the depths and the steps, or tell the planner of the room with SetBufferSpace.");
+}
+
+// These schemes load tiles of the config's sizes, whatever the tiling or the share says.
+void CheckBasicBlocks(const Call& call, const Product& product, const TCubeTiling& t) {
+  const MatmulKind& kind = *product.kind;
+  if (std::min({kind.basic_m, kind.basic_n, kind.basic_k}) <= 0) return;
+  if (t.baseM != kind.basic_m || t.baseN != kind.basic_n || t.baseK != kind.basic_k) {
+    WarnOfUse(
+        call,
+        Format(
+            "the tiling's base sizes are %d, %d and %d, but the MatmulConfig's basic block is %d, %d and %d.",
+            t.baseM, t.baseN, t.baseK, kind.basic_m, kind.basic_n, kind.basic_k),
+        "Pass the config's sizes to the planner's SetFixSplit.");
+  } else if (product.a.length % kind.basic_m != 0 || product.b.length % kind.basic_n != 0) {
+    WarnOfUse(call,
+              Format("this core's M and N are %ld and %ld, which basic blocks of %d by %d do not divide.",
+                     product.a.length, product.b.length, kind.basic_m, kind.basic_n),
+              "The basic-block schemes have no tails in M or N. Use CFG_NORM or CFG_MDL.");
+  }
 }
 
 Staging StagingFor(const MatmulKind& kind, const Side& side, int64_t base_k, bool keeps_k_in_rows) {
@@ -168,6 +189,7 @@ Plan PlanFor(const Call& call, const MatmulKind& kind, const TCubeTiling& tiling
 
 void CheckTilingFor(const Call& call, const Product& product, const TCubeTiling& tiling) {
   const MatmulKind& kind = *product.kind;
+  CheckBasicBlocks(call, product, tiling);
   const int64_t k_tiles = DivideUp(product.k, tiling.baseK);
   const bool stays_in_rows = product.a.has_k_in_rows && product.b.has_k_in_rows;
   const int64_t k_unit = stays_in_rows ? std::min(kFractalRows, ElementsInBlock(kind.a.type)) : kFractalRows;

@@ -5,6 +5,7 @@
 
 #include "machine/device_memory.h"
 #include "report/findings.h"
+#include "rules/bounds.h"
 
 namespace ascemu::matmul {
 
@@ -119,8 +120,11 @@ void RequireInside(const Call& call, const Product& product, const char* name, c
        Format("%s needs %s up to byte %ld of a GM allocation that has %zu bytes. This core's M, N and K are "
               "%ld, %ld and %ld.",
               call.api, name, end, allocation->bytes, product.a.length, product.b.length, product.k),
-       "A core with less than singleCoreM, singleCoreN or singleCoreK left must say so with SetTail, and one "
-       "beyond usedCoreNum must return. Also check this core's offset, and the tiling's M, N, Ka and Kb."});
+       HintForOverrun(*allocation,
+                      "A core with less than singleCoreM, singleCoreN or singleCoreK left must say so with "
+                      "SetTail, and one "
+                      "beyond usedCoreNum must return. Also check this core's offset, and the tiling's M, N, "
+                      "Ka and Kb.")});
 }
 
 }  // namespace ascemu::matmul

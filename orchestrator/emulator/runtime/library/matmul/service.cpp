@@ -16,7 +16,6 @@ namespace {
 
 using Stage = MatmulObjects::Stage;
 
-constexpr int64_t kSystemWorkspaceBytes = 16 << 20;
 constexpr int kStartFlag = 15;
 
 MatmulObjects& ObjectsOf(Core& core) { return StateOf(core.matmul_objects); }
@@ -178,6 +177,12 @@ void Misuse(const Call& call, const std::string& problem, const std::string& hin
 void WarnOfUse(const Call& call, const std::string& problem, const std::string& hint) {
   Report(Severity::kWarning,
          {"matmul_doubtful_use", call.site, Format("%s: %s", call.api, problem.c_str()), hint});
+}
+
+void CheckServed(const Call& call, const Object& object, MatmulKind::Option option, const char* field) {
+  if (!object.is_client() || object.kind->has(option)) return;
+  WarnOfUse(call, Format("the MatmulConfig's %s leaves this call out of the cube core's code.", field),
+            "The emulator performs it, but the chip may ignore it or hang. Leave that field at its default.");
 }
 
 bool IsActive(const Call& call, const Object& object) {

@@ -1,5 +1,7 @@
 // Init, and the calls of a Matmul object that only remember something.
 
+#include <tuple>
+
 #include "ascendc/cube/mmad.h"
 #include "ascendc/cube_registers.h"
 #include "library/matmul/plan.h"
@@ -83,6 +85,7 @@ void SetMatmulPitches(const Call& call, MatmulHandle& handle, int m, int n, int 
   Event{call};
   Object& object = ObjectFor(call, handle);
   if (object.is_client() && !IsActive(call, object)) return;
+  CheckServed(call, object, MatmulKind::kServesOrgShape, "enableSetOrgShape");
   if (object.is_client() && object.restarted_by && !object.kind->has(MatmulKind::kReachesUb)) {
     Report(Severity::kError, {"matmul_misuse", call.site,
                               Format("%s comes after %s at %s, which its message then drops.", call.api,
@@ -99,10 +102,14 @@ void SetMatmulPitches(const Call& call, MatmulHandle& handle, int m, int n, int 
 
 void SetMatmulShape(const Call& call, MatmulHandle& handle, int m, int n, int k) {
   Event{call};
-  Settings& settings = ObjectFor(call, handle).settings;
+  Object& object = ObjectFor(call, handle);
+  Settings& settings = object.settings;
+  const auto before = std::tuple(settings.m, settings.n, settings.k);
   if (m != -1) settings.m = m;
   if (n != -1) settings.n = n;
   if (k != -1) settings.k = k;
+  if (before != std::tuple(settings.m, settings.n, settings.k))
+    CheckServed(call, object, MatmulKind::kServesTail, "enableSetTail");
 }
 
 void SetMatmulInput(const Call& call, MatmulHandle& handle, MatmulInput input, const AnyTensor& tensor,
@@ -111,6 +118,8 @@ void SetMatmulInput(const Call& call, MatmulHandle& handle, MatmulInput input, c
   Object& object = ObjectFor(call, handle);
   const bool is_factor = input == MatmulInput::kA || input == MatmulInput::kB;
   if (is_factor) CheckTranspose(call, object, input == MatmulInput::kA, transposes);
+  if (input == MatmulInput::kScales)
+    CheckServed(call, object, MatmulKind::kServesScales, "enableQuantVector");
   Input& given = object.settings[input].emplace(Input{tensor, transposes});
   given.staged = tensor;
   if (tensor.is_local() && object.is_client() && IsActive(call, object)) {
@@ -137,6 +146,8 @@ void SetMatmulScalar(const Call& call, MatmulHandle& handle, MatmulInput input, 
   Object& object = ObjectFor(call, handle);
   if (input == MatmulInput::kB)
     Misuse(call, "B cannot be a scalar.", "Pass a tensor. Only A may be a scalar.");
+  if (input == MatmulInput::kScales)
+    CheckServed(call, object, MatmulKind::kServesScales, "enableQuantVector");
   object.settings[input] = Input{{}, false, value};
   if (input == MatmulInput::kA) object.restarted_by = call;
 }

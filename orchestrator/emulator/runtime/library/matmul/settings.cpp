@@ -153,6 +153,15 @@ void CheckFactor(const Call& call, const Product& product, const Factor& factor,
         Format("the rows of %s are %ld elements apart, and one copy takes 65535.", factor.name, factor.pitch),
         "Set intrinsicsCheck in the MatmulConfig.");
   }
+  const bool overlaps = factor.is_nz ? columns > ElementsInBlock(factor.type) && factor.pitch < rows
+                                     : rows > 1 && factor.pitch < factor.StoredTerms(columns);
+  if (overlaps && factor.copy_in == nullptr) {
+    WarnOfUse(call,
+              Format("this core's share of %s is stored as %ld by %ld, but the whole has only %ld %s.",
+                     factor.name, rows, columns, factor.pitch, factor.is_nz ? "rows" : "columns"),
+              "The tiling's M, N, Ka and Kb, or SetOrgShape's, are the sizes of the whole matrices. Change "
+              "them along with the share, and check the transposes.");
+  }
   if (!factor.is_nz && ElementBits(factor.type) == 4 && (factor.pitch % 2 != 0 || columns % 2 != 0)) {
     Misuse(call, Format("the rows of %s have an odd number of 4-bit elements.", factor.name),
            "Pad them to an even one.");

@@ -110,7 +110,16 @@ int64_t UsableUbBytes(const Core& core) {
 // Nothing stops a tensor with an address of its own short of the physical end, and the vendor's samples go
 // there.
 Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
-  return PlaceWithin(CoreFor(call).memory.Of(space).size(), call, space, begin, bytes);
+  const Core& core = CoreFor(call);
+  const int64_t capacity = core.memory.Of(space).size();
+  if (const int64_t end = RoundUp(begin + bytes, kBlockBytes); capacity > 0 && end > capacity) {
+    Fault({"ub_overflow", call.site,
+           Format("%s puts a tensor at byte %ld, which needs %ld bytes in all, but the %s of %s has %ld.",
+                  call.api, begin, end, NameOf(space), core.launch.chip.soc, capacity),
+           "Use a smaller tile or a lower address. An address counts bytes, and a LocalTensor's size "
+           "elements."});
+  }
+  return PlaceWithin(capacity, call, space, begin, bytes);
 }
 
 void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes) {

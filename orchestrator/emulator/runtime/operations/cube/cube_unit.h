@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -54,6 +55,8 @@ struct CubeUnit {
   RangeMap<ResultTile> tiles;
   RangeMap<UnitFlag> unit_flags;
   Tick last_product = 0;
+  // By offsets into L0A: the loads whose first fractal had only one fresh row.
+  std::map<uint32_t, Tick> lone_rows;
   // Beside L0A, and beside L0B.
   std::shared_ptr<SideBuffer> side_buffers[2];
 };

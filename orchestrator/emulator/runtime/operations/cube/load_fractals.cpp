@@ -7,6 +7,7 @@
 #include "operations/copy/paths.h"
 #include "operations/copy/transfer.h"
 #include "operations/core_kinds.h"
+#include "operations/cube/product_rules.h"
 #include "operations/cube/squares.h"
 #include "report/findings.h"
 #include "rules/parameters.h"
@@ -84,6 +85,7 @@ void LoadRun(const Call& call, const Path& path, const Local& dst, const Source&
   transfer.Reads({start, kFractalBytes, run.repeats, from_step});
   transfer.Writes({0, kFractalBytes, run.repeats, to_step});
   transfer.Perform([&](const uint8_t* from, uint8_t* to, Cargo) {
+    if (!run.transposes) NoteLoneRow(instruction, dst, from + start);
     for (int64_t repeat = 0; repeat < run.repeats; ++repeat) {
       if (run.transposes) {
         Square(16).Transpose(from + start + repeat * from_step, 0, to + repeat * to_step, 0);
@@ -135,6 +137,7 @@ void LoadBlock(const Call& call, const Path& path, const Local& dst, const Sourc
   if (!block.transposes) {
     transfer.Writes({0, band_bytes, block.k_count, to_step});
     return transfer.Perform([&](const uint8_t* from, uint8_t* to, Cargo) {
+      NoteLoneRow(instruction, dst, from + start);
       for (int64_t band = 0; band < block.k_count; ++band) {
         std::memcpy(to + band * to_step, from + start + band * from_step, band_bytes);
       }

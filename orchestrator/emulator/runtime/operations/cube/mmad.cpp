@@ -100,7 +100,7 @@ void ReadFactors(Instruction& instruction, const Local& a, const Local& b, const
     if (is_sparse) return 2 * index < product.k;
     return index < product.k && (is_float || !factors.IsZeroInA(index, product.m));
   });
-  if (left.lines == 1 && !rows.empty()) CheckFlatRow(instruction, left, a_data);
+  if (left.lines == 1) CheckFlatRow(instruction, a, left, a_data, !rows.empty());
   CheckPaddingOfK(instruction.call, product, left, factors, rows, columns);
   if (is_sparse) CheckSparseIndices(instruction.call, product, right, indices, columns);
   if (product.kind == Kind::kScaled) {

@@ -47,6 +47,23 @@ void RequireScaledProduct(const Call& call, DType c, DType a, DType b, const Mat
   }
 }
 
+// 0 if this core has not written the byte.
+Tick LastWriteOf(const Core& core, Space space, const uint8_t* byte) {
+  Tick tick = 0;
+  core.order.ForEachWrite(space, Range::Of(byte, 1), [&](Range, const Access& write) { tick = write.tick; });
+  return tick;
+}
+
+bool IsDefinedAsFractals(const Core& core, const Fractals& a, const uint8_t* data) {
+  bool is_defined = true;
+  for (int64_t piece = 0; piece < a.pieces && is_defined; ++piece) {
+    const uint8_t* first = data + piece * kFractalBytes;
+    is_defined = core.memory.Of(Space::kL0A).Holds(first);
+    core.undefined.ForEach(Range::Of(first, 1), [&](Range, const Origin&) { is_defined = false; });
+  }
+  return is_defined;
+}
+
 }  // namespace
 
 void RequirePossibleProduct(const Instruction& instruction, const Local& c, const Local& a, const Local& b,
@@ -145,16 +162,24 @@ void CheckSparseIndices(const Call& call, const MatrixProduct& product, const Fr
   }
 }
 
-void CheckFlatRow(const Instruction& instruction, const Fractals& a, const uint8_t* data) {
-  const Core& core = instruction.core;
-  bool is_defined_as_fractals = a.pieces > 1;
-  for (int64_t piece = 0; piece < a.pieces && is_defined_as_fractals; ++piece) {
-    const uint8_t* first = data + piece * kFractalBytes;
-    is_defined_as_fractals = core.memory.Of(Space::kL0A).Holds(first);
-    core.undefined.ForEach(Range::Of(first, 1),
-                           [&](Range, const Origin&) { is_defined_as_fractals = false; });
-  }
-  if (!is_defined_as_fractals) return;
+// A tail of one row lies on the tile before it, or on zeros, so no undefined byte gives it away. But a flat
+// vector comes in one copy, and here the second row is older than the first.
+void NoteLoneRow(const Instruction& instruction, const Local& dst, const uint8_t* fractal) {
+  Core& core = instruction.core;
+  if (dst.space != Space::kL0A) return;
+  const Tick second = LastWriteOf(core, Space::kL1, fractal + kBlockBytes);
+  if (second != 0 && second < LastWriteOf(core, Space::kL1, fractal))
+    StateOf(core.cube_unit).lone_rows[dst.address] = instruction.tick;
+}
+
+void CheckFlatRow(const Instruction& instruction, const Local& tile, const Fractals& a, const uint8_t* data,
+                  bool has_undefined_terms) {
+  Core& core = instruction.core;
+  if (a.pieces == 1) return;
+  const auto& lone_rows = StateOf(core.cube_unit).lone_rows;
+  const auto load = lone_rows.find(tile.address);
+  const bool is_lone = load != lone_rows.end() && load->second == LastWriteOf(core, Space::kL0A, data);
+  if (!is_lone && !(has_undefined_terms && IsDefinedAsFractals(core, a, data))) return;
   Report(Severity::kWarning,
          {"fractal_mismatch", instruction.call.site,
           Format("%s with m = 1 reads A as a flat vector, but A was loaded as the first row of %ld fractals.",

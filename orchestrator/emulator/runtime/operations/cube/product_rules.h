@@ -21,7 +21,11 @@ void CheckPaddingOfK(const Call& call, const MatrixProduct& product, const Fract
 void CheckSparseIndices(const Call& call, const MatrixProduct& product, const Fractals& kept,
                         const uint8_t* indices, const UndefinedLines& columns);
 
-// For a row of A that is read as a flat vector, and has undefined terms.
-void CheckFlatRow(const Instruction& instruction, const Fractals& a, const uint8_t* data);
+// For a load without a transpose, which starts at `fractal`.
+void NoteLoneRow(const Instruction& instruction, const Local& dst, const uint8_t* fractal);
+
+// For a row of A that is read as a flat vector.
+void CheckFlatRow(const Instruction& instruction, const Local& tile, const Fractals& a, const uint8_t* data,
+                  bool has_undefined_terms);
 
 }  // namespace ascemu

@@ -8,7 +8,6 @@
 #include "machine/event.h"
 #include "machine/scheduler.h"
 #include "report/findings.h"
-#include "tiling/platform/platform_ascendc.h"
 
 namespace ascemu {
 
@@ -37,7 +36,8 @@ void ResetRegisters(const Call& call) {
 uint8_t*& SystemWorkspace(const Call& call) { return CoreFor(call).system_workspace; }
 
 uint8_t* UserWorkspace(uint8_t* workspace) {
-  return workspace + platform_ascendc::PlatformAscendC().GetLibApiWorkSpaceSize();
+  if (Allocation* allocation = AllocationNear(workspace)) allocation->is_workspace = true;
+  return workspace + kSystemWorkspaceBytes;
 }
 
 uint8_t* TakeWorkspace(uint8_t* workspace, bool is_marked, Site site) {

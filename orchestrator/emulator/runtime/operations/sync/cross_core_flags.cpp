@@ -119,7 +119,24 @@ std::string WhatIsMissing(const Core& core, int mode, int id) {
                     first > second ? "first" : "second", id);
     }
   }
+  const Core* peer = IsCube(core) ? group.vectors[0] : group.cube;
+  if (peer != nullptr && SetsSoFar(*peer, kCubeAndVectors, id) > 0) {
+    return Format("it has used up every id %d that its %s core has set", id, NameOf(peer->kind));
+  }
+  for (const int peers_mode : {kAllOfAKind, kBothVectorCores}) {
+    if (peer == nullptr || SetsSoFar(*peer, peers_mode, id) == 0) continue;
+    return Format("its %s core sets id %d in mode %d, which reaches only %s cores", NameOf(peer->kind), id,
+                  peers_mode, NameOf(peer->kind));
+  }
   return Format("no core sets id %d for it", id);
+}
+
+// A wait with the wrong id or mode leaves the flag that it was meant for.
+std::string WhatIsUnclaimed(const Core& core) {
+  const CrossCoreFlags::Raised* flag = core.cross_core_flags.Unclaimed();
+  if (flag == nullptr) return "";
+  return Format(" (id %d is set for it, in mode %d at %s)", flag->id, flag->mode,
+                Describe(flag->by.site).c_str());
 }
 
 // dav-3510's headers drop a call that names a pipe of the other kind of core.
@@ -173,7 +190,9 @@ void AwaitCrossCoreFlag(const Call& call, int mode, pipe_t pipe, int id) {
   CheckModeAndId(call, core, mode, id);
   CheckTypeForFlags(call, core.launch.kernel.type, mode);
   auto& counter = core.cross_core_flags.Counter(CounterOf(mode, id));
-  WaitFor(call, [&] { return !counter.empty(); }, [&] { return WhatIsMissing(core, mode, id); });
+  WaitFor(
+      call, [&] { return !counter.empty(); },
+      [&] { return WhatIsMissing(core, mode, id) + WhatIsUnclaimed(core); });
   AwaitOtherCore(call, pipe, counter.front().signal);
   if (counter.front().mode < kCubeAndVectors) core.cross_core_flags.NoteWait(id);
   counter.pop_front();
