@@ -24,7 +24,7 @@ _TYPE_MARK = re.compile(r"type_(\d)")
 
 def may_be_needed(text: str, root: str) -> bool:
     """`text` is the vector pass's."""
-    if not mentions(text, root, re.compile(_CUBE_WORD.pattern + rb"|__cube__|__mix__|_AIC_")):
+    if not mentions(text, root, re.compile(_CUBE_WORD.pattern + rb"|__cube__|__mix__|_AIC_|\(\(aic\)\)")):
         return False
     code = own_code(text, root)
     kernels = (each for each in declarations(code) if KERNEL_MARK in code[each.start : each.body])

@@ -29,8 +29,8 @@ class KernelType(enum.IntEnum):
 
 _STATEMENTS = {
     '"ascemu_mix_0_1"|KERNEL_TYPE_MIX_AIV_1_0': KernelType.MIX_VECTOR,
-    '"ascemu_vector"|KERNEL_TYPE_AIV_ONLY': KernelType.VECTOR,
-    '"ascemu_cube"|KERNEL_TYPE_AIC_ONLY': KernelType.CUBE,
+    r'"ascemu_vector"|\(\(aiv\)\)|KERNEL_TYPE_AIV_ONLY': KernelType.VECTOR,
+    r'"ascemu_cube"|\(\(aic\)\)|KERNEL_TYPE_AIC_ONLY': KernelType.CUBE,
     '"ascemu_mix_1_0"|KERNEL_TYPE_MIX_AIC_1_0': KernelType.MIX_CUBE,
     '"ascemu_mix_1_1"|KERNEL_TYPE_MIX_AIC_1_1': KernelType.MIX_ONE_VECTOR,
     '"ascemu_mix_1_2"|KERNEL_TYPE_MIX_AIC_1_2': KernelType.MIX_TWO_VECTORS,

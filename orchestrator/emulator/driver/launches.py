@@ -33,6 +33,8 @@ _WORKSPACE_MARK = re.compile(r'"ascemu_workspace"\)\)\)(?:\(\(.*?\)\)\)|[^,()])*
 _UNUSED_IS_FINE = "".join(
     f'#pragma clang diagnostic ignored "-W{name}"\n' for name in ("unused", "unused-parameter")
 )
+# It states the kernel's type to bisheng, and is unknown to clang.
+_CORE_ATTRIBUTE = re.compile(r"__attribute__\(\(ai[cv]\)\)")
 _NO_POINTER_VARIABLE = re.compile(r"\{|\d.*|__null|nullptr|.*\.\.\.")
 _NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
@@ -129,6 +131,7 @@ def _rewrite_kernel(
         raise error_at(text, kernel.start, "expected a function after __global__")
     name, opening = function
     words = parameters(text, opening)
+    yield from ((*each.span(), "") for each in _CORE_ATTRIBUTE.finditer(text, kernel.start, kernel.body))
     linkage = next((token for token in kernel.head if token[0] == '"C"'), None)
     if linkage:
         yield (*linkage.span(), '"C++"')

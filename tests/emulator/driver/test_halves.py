@@ -36,6 +36,7 @@ def expected(cube_cores, vector_cores):
         "mix_1_2": (1, 2),
         "not_stated": (0, 1),
         "by_macro": (1, 1),
+        "by_attribute": (1, 0),
         "instance": (1, 2),
         "deduced_cube": (1, 0),
         "deduced_from_a_vector_call": (1, 2),
