@@ -96,3 +96,12 @@ inline void set_quant_pre(uint64_t scale, ASCEMU_SITE) {
 inline void set_fpc(uint64_t bits, ASCEMU_SITE) {
   ascemu::SetResultScales({"set_fpc", site}, uint8_t(bits >> 8) * 128, bits >> 63);
 }
+
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ != 3510
+// More of the vendor's inner names that projects call.
+namespace AscendC {
+inline void SetNdParaImpl(uint64_t bits, ASCEMU_SITE) { set_nd_para(bits, site); }
+inline void SetFpcImpl(uint64_t bits, ASCEMU_SITE) { set_fpc(bits, site); }
+inline void SetQuantPreImpl(uint64_t scale, ASCEMU_SITE) { set_quant_pre(scale, site); }
+}  // namespace AscendC
+#endif
