@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .tokens import closing, outer_tokens, tokens
+from .tokens import closing, marked_file, outer_tokens, tokens
 
 KERNEL_MARK = '"ascemu_global"'
 _INCLUDE_MARKER = re.compile(r'\n# \d+ "(.*)" ([12])\b')
@@ -51,7 +51,7 @@ def own_code(text: str, root: str) -> str:
             entered.append(marker)
         elif entered:
             start, end = entered[-1].start(), marker.start()
-            is_ours = entered.pop()[1].startswith(f"{root}/")
+            is_ours = marked_file(entered.pop()[1]).startswith(f"{root}/")
             if is_ours or bisect_left(landmarks, start) == bisect_left(landmarks, end):
                 while blanks and blanks[-1][0] > start:
                     blanks.pop()

@@ -41,13 +41,13 @@ def location(text: str, position: int) -> tuple[str, int]:
     while start > 0:
         start = text.rfind("\n# ", 0, start) + 1
         if marker := LINE_MARKER.match(text, start):
-            return marked_file(marker), int(marker[1]) + text.count("\n", start, position) - 1
+            return marked_file(marker[2]), int(marker[1]) + text.count("\n", start, position) - 1
     return "<unknown>", text.count("\n", 0, position) + 1
 
 
-def marked_file(marker: re.Match[str]) -> str:
-    """Clang writes what is not ASCII as octal escapes."""
-    return os.fsdecode(marker[2].encode("latin-1").decode("unicode_escape").encode("latin-1"))
+def marked_file(name: str) -> str:
+    """In a line marker, clang writes what is not ASCII as octal escapes."""
+    return os.fsdecode(name.encode("latin-1").decode("unicode_escape").encode("latin-1"))
 
 
 def tokens(text: str, start: int) -> Iterator[re.Match[str]]:

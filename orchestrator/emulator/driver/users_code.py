@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,12 +14,12 @@ _LIBRARY_HEADER = re.compile(
     rf"{SYSTEM_HEADER.pattern}|/torch/include/|/include/python3|^<(built-in|command)"
 )
 _WORD = re.compile(r"\w+")
-_ENTERED_FILE = re.compile(r'^# 1 "([^<"][^"]*)"(?: 1)?$', re.M)
+_ENTERED_FILE = re.compile(r'^# 1 "([^<"].*)"(?: 1)?$', re.M)
 
 
 def mentions(text: str, root: str, pattern: re.Pattern[bytes]) -> bool:
     """Whether one of the project's files that were preprocessed has it, even in lines that were skipped."""
-    names = {os.fsdecode(name.encode("latin-1")) for name in _ENTERED_FILE.findall(text)}
+    names = set(map(marked_file, _ENTERED_FILE.findall(text)))
     files = (
         Path(name) for name in names if not name.startswith(f"{root}/") and not _LIBRARY_HEADER.search(name)
     )
@@ -34,7 +33,7 @@ class UsersCode:
         pieces, position = [], 0
         for marker, following in itertools.pairwise([*_MARKER_LINE.finditer(text), None]):
             assert marker
-            if _LIBRARY_HEADER.search(marker[2]) or (file := marked_file(marker)).startswith(f"{root}/"):
+            if _LIBRARY_HEADER.search(marker[2]) or (file := marked_file(marker[2])).startswith(f"{root}/"):
                 continue
             start, end = marker.end(), following.start() if following else len(text)
             self._stretches.append((start, end, file, int(marker[1])))

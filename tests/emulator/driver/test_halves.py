@@ -11,8 +11,8 @@ BLOCKS = 3
 CUBE, VECTOR = 100, 200
 
 
-def cores_of(kernel, arch="dav-2201"):
-    outcome = run_kernel(SOURCE, kernel, torch.zeros(16, 8, dtype=torch.int64), arch=arch, blocks=BLOCKS)
+def cores_of(kernel, arch="dav-2201", source=SOURCE):
+    outcome = run_kernel(source, kernel, torch.zeros(16, 8, dtype=torch.int64), arch=arch, blocks=BLOCKS)
     return [line[:6] for line in outcome.tensors[0].tolist() if line[0]], outcome.findings
 
 
@@ -45,6 +45,12 @@ def expected(cube_cores, vector_cores):
 )
 def test_a_kernel_runs_on_the_cores_of_its_type(kernel, makeup, arch):
     assert cores_of(kernel, arch) == (expected(*makeup), [])
+
+
+def test_the_cube_half_is_found_in_a_folder_of_any_name(tmp_path):
+    (source := tmp_path / '矩阵 "乘"' / "halves.asc").parent.mkdir()
+    source.write_text(SOURCE.read_text())
+    assert cores_of("mix_1_2", source=source) == (expected(1, 2), [])
 
 
 def test_a_graph_replays_both_halves():
