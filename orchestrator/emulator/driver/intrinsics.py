@@ -1,4 +1,4 @@
-"""bisheng has its intrinsics without any include. Ours come with the API's headers."""
+"""What a source has under bisheng without including it, and here gets only if it uses it."""
 
 import re
 
@@ -9,9 +9,15 @@ _API_HEADER = "/include/ascendc/sync.h"
 _TELLTALE = re.compile(
     rb"\b(?:__ubuf__|__cbuf__)\b|(?<![\w.>:])(?:set_flag|pipe_barrier|get_block_idx|copy_gm_to_\w+)\s*\("
 )
+# The vendor's headers bring these along, and CATLASS counts on it.
+_MAX_OR_MIN = re.compile(rb"\bstd::m(?:ax|in)\b")
 
 
 def options_for(text: str, root: str) -> list[str]:
-    """What the source of this preprocessed text needs besides, to see them."""
-    is_needed = _API_HEADER not in text and mentions(text, root, _TELLTALE)
-    return ["-include", f"{root}/include/kernel_operator.h"] if is_needed else []
+    """What the source of this preprocessed text needs besides."""
+    needs = [
+        (f"{root}/include/kernel_operator.h", _API_HEADER, _TELLTALE),
+        ("algorithm", "/bits/stl_algobase.h", _MAX_OR_MIN),
+    ]
+    missing = (header for header, sign, use in needs if sign not in text and mentions(text, root, use))
+    return [word for header in missing for word in ("-include", header)]

@@ -108,6 +108,8 @@ def _missing_name(scope: str, name: str, root: Path) -> str | None:
         return None
     spellings = {name, f"::{name}", *(f"{each}::{name}" for each in _VENDOR_NAMESPACES)}
     is_vendors = spellings & declared.keys() or name.startswith("aclnn")
+    # The list has only the vendor's interface, and some libraries call what implements it.
+    is_vendors = is_vendors or (owner == "AscendC" and name.endswith("Impl"))
     # If the compiler does not know a name of ours, it was used in the wrong place.
     return f"{scope}::{name}".lstrip(":") if is_vendors and name not in our_words(root) else None
 

@@ -1,9 +1,6 @@
 // The AscendC API, as the emulator implements it.
 #pragma once
 
-// CATLASS counts on std::max coming along. All of <algorithm> would slow every kernel's build.
-#include <bits/stl_algobase.h>
-
 #include "ascendc/allocator.h"
 #include "ascendc/arithmetic.h"
 #include "ascendc/atomic.h"

@@ -25,6 +25,7 @@ void h() { AscendC::aclrtMalloc(); }
 void i() { SetMaskCount(1); }
 int o() { return blockDim; }
 void j(T x) { AscendC::Conv2D(x); }  // AscendC::Conv2D
+void p() { AscendC::SetLoopModeParaImpl(); }  // AscendC::SetLoopModeParaImpl
 void k(T x) { Reg::Exp(x); }  // Reg
 void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
 void m() { SliceInfo slice; }  // SliceInfo
