@@ -30,7 +30,7 @@ def follow(page, folder):
 
 
 def test_the_readme(tmp_path):
-    assert follow("README.md", tmp_path) == 8
+    assert follow("README.md", tmp_path) == 9
 
 
 def test_the_tutorial_ends_at_its_example(tmp_path):
