@@ -62,7 +62,10 @@ def server():
     # A fixed place, so that compiled objects are reused.
     root = cache_dir() / f"stand-in-cann-{os.environ.get('PYTEST_XDIST_WORKER')}"
     shutil.rmtree(root, ignore_errors=True)
-    shutil.copytree(built, root, symlinks=True, ignore=shutil.ignore_patterns("emulator.info"))
+    # On a server, libascend_hal.so comes with the driver.
+    shutil.copytree(
+        built, root, symlinks=True, ignore=shutil.ignore_patterns("emulator.info", "libascend_hal.so")
+    )
     package = root / "python/torch_npu"
     shutil.copy(REPOSITORY / "tests/profiling/stand_in_profiler.py", package / "profiler.py")
     shutil.copy(REPOSITORY / "tests/targets/stand_in_torch_npu.py", package / "stand_in.py")

@@ -85,9 +85,10 @@ inline void MetricsProfStop() {}
 
 }  // namespace AscendC
 
-// DumpTensor for plain pointers. Only clang tells their spaces apart, and so can overload on them.
+// DumpTensor for plain pointers. The line keeps overloads apart where a source is compiled without address
+// spaces.
 #define ASCEMU_DUMP_POINTER(name, space, view)                               \
-  template <typename T>                                                      \
+  template <typename T, char (*)[__LINE__] = nullptr>                        \
   void name(space T* pointer, uint32_t label, uint32_t count, ASCEMU_SITE) { \
     ASCEMU_REQUIRE_WHOLE_BYTES(T);                                           \
     const ascemu::Call call{#name, site};                                    \
@@ -100,12 +101,10 @@ ASCEMU_DUMP_POINTER(asc_dump_ubuf, __ubuf__, ASCEMU_IN_UB)
 ASCEMU_DUMP_POINTER(asc_dump_l1buf, __cbuf__, ASCEMU_RAW(T, kL1, pointer))
 ASCEMU_DUMP_POINTER(asc_dump_cbuf, __cc__, ASCEMU_RAW(T, kL0C, pointer))
 ASCEMU_DUMP_POINTER(asc_dump, __gm__, ASCEMU_RAW_GM(T, pointer))
-#ifdef __clang__
 ASCEMU_DUMP_POINTER(asc_dump, __ubuf__, ASCEMU_IN_UB)
 ASCEMU_DUMP_POINTER(asc_dump, __cbuf__, ASCEMU_RAW(T, kL1, pointer))
 ASCEMU_DUMP_POINTER(asc_dump, __cc__, ASCEMU_RAW(T, kL0C, pointer))
 ASCEMU_DUMP_POINTER(asc_dump, __biasbuf__, ASCEMU_RAW(T, kBias, pointer))
 ASCEMU_DUMP_POINTER(asc_dump, __fbuf__, ASCEMU_RAW(T, kFixpipe, pointer))
-#endif
 #undef ASCEMU_IN_UB
 #undef ASCEMU_DUMP_POINTER
