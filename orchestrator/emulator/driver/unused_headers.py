@@ -22,7 +22,8 @@ def cut(text: str, root: str) -> str:
     """`text` is preprocessed. Its line markers stay."""
     used = UsersCode(text, root).words() - _COMMON_WORDS
     for part in _PARTS:
-        marker = rf'\n# \d+ "[^"]*/include/ascendc/(?:{part})\.h".*'
+        # An alias of a header reaches the others through `..`.
+        marker = rf'\n# \d+ "[^"]*/(?:include|\.\.)/ascendc/(?:{part})\.h".*'
         stretch = re.compile(rf"({marker})((?:\n(?!# \d).*)*)")
         if used.isdisjoint(_declared("".join(code for _, code in stretch.findall(text)))):
             text = stretch.sub(r"\1", text)

@@ -21,3 +21,12 @@ def test_each_name_of_the_vendors_keeps_the_part_that_has_it(tmp_path, arch):
     lost = sorted((set(re.findall(r"\w+", text)) - set(re.findall(r"\w+", lean))) & vendors)
     assert {"Acos", "load_cbuf_to_ca", "inc"} <= set(lost)
     assert [name for name in lost if cut(f"{text}{name};\n", str(root)) == f"{lean}{name};\n"] == []
+
+
+@pytest.mark.parametrize("header", ["basic_api/kernel_tensor.h", "utils/debug/asc_printf.h"])
+def test_a_part_is_cut_whole_behind_an_alias_of_the_apis_header(tmp_path, header):
+    root = EmulatorTarget().environment(print).toolchain_root
+    (source := tmp_path / "k.asc").write_text(f'#include "{header}"\n__global__ __vector__ void k() {{}}\n')
+    command = [root / "bin/bisheng", "--npu-arch=dav-3510", source]
+    assert "load_cbuf_to_ca(" not in cut(subprocess.check_output([*command, "-E"], text=True), str(root))
+    subprocess.run([*command, "-c", "-o", tmp_path / "k.o"], check=True)
