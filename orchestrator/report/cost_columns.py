@@ -71,6 +71,10 @@ def _cores(used: int, available: int) -> Cell:
     return Cell(f"{used}/{available}", used / available) if available else Cell(NO_VALUE)
 
 
+def _vector_cores(counts: Counts) -> Cell:
+    return _cores(counts.cores_used, counts.cores_available)
+
+
 def _balance(counts: Counts) -> Cell:
     balance = counts.core_balance
     return Cell(NO_VALUE if balance is None else f"{balance:.0%}", balance)
@@ -83,8 +87,8 @@ _COUNT_CELLS: dict[str, Callable[[Counts], Cell]] = {
     "Peak UB": lambda counts: _buffer(counts.ub_peak_bytes, counts.ub_capacity_bytes),
     "Peak L1": lambda counts: _buffer(counts.l1_peak_bytes, counts.l1_capacity_bytes),
     "Programs": lambda counts: Cell(f"{counts.programs or 0:,}"),
-    "Cores": lambda counts: _cores(counts.cores_used, counts.cores_available),
-    "Vector cores": lambda counts: _cores(counts.cores_used, counts.cores_available),
+    "Cores": _vector_cores,
+    "Vector cores": _vector_cores,
     "Cube cores": lambda counts: _cores(counts.cube_cores_used, counts.cube_cores_available),
     "Balance": _balance,
 }

@@ -62,16 +62,26 @@ int64_t* PeakOf(Counters& counters, Space space) {
   return peaks[static_cast<int>(space)];
 }
 
+enum class Placed { kInTurn, kByHand };
+
 // Both halves of a mixed kernel lay out every space, and each uses only its own: the other's capacity is 0.
-Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin, int64_t bytes) {
+Local PlaceWithin(int64_t capacity, const Call& call, Space space, int64_t begin, int64_t bytes,
+                  Placed placed = Placed::kInTurn) {
   Core& core = Event(call).core;
   const Chip& chip = core.launch.chip;
   const int64_t end = RoundUp(begin + bytes, kBlockBytes);
   if (capacity > 0 && end > capacity) {
+    const bool is_by_hand = placed == Placed::kByHand;
+    const std::string does =
+        is_by_hand ? Format("puts a tensor at byte %ld, which needs %ld bytes in all", begin, end)
+                   : Format("brings the buffers to %ld bytes", end);
     Fault({"ub_overflow", call.site,
-           Format("%s brings the buffers to %ld bytes, but the %s of %s has %ld.", call.api, end,
-                  NameOf(space), chip.soc, capacity),
-           "Use a smaller tile. Each queue takes its size once per buffer, so twice when double-buffered."});
+           Format("%s %s, but the %s of %s has %ld.", call.api, does.c_str(), NameOf(space), chip.soc,
+                  capacity),
+           is_by_hand ? "Use a smaller tile or a lower address. An address counts bytes, and a LocalTensor's "
+                        "size elements."
+                      : "Use a smaller tile. Each queue takes its size once per buffer, so twice when "
+                        "double-buffered."});
   }
   if (space == Space::kUb && capacity > 0) WarnOfReservedUb(call, core, end);
   if (int64_t* peak = PeakOf(core.counters, space); peak != nullptr && capacity > 0)
@@ -110,16 +120,7 @@ int64_t UsableUbBytes(const Core& core) {
 // Nothing stops a tensor with an address of its own short of the physical end, and the vendor's samples go
 // there.
 Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
-  const Core& core = CoreFor(call);
-  const int64_t capacity = core.memory.Of(space).size();
-  if (const int64_t end = RoundUp(begin + bytes, kBlockBytes); capacity > 0 && end > capacity) {
-    Fault({"ub_overflow", call.site,
-           Format("%s puts a tensor at byte %ld, which needs %ld bytes in all, but the %s of %s has %ld.",
-                  call.api, begin, end, NameOf(space), core.launch.chip.soc, capacity),
-           "Use a smaller tile or a lower address. An address counts bytes, and a LocalTensor's size "
-           "elements."});
-  }
-  return PlaceWithin(capacity, call, space, begin, bytes);
+  return PlaceWithin(CoreFor(call).memory.Of(space).size(), call, space, begin, bytes, Placed::kByHand);
 }
 
 void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes) {
