@@ -21,6 +21,7 @@ _Child = TypeVar("_Child", bound="Child")
 _GUARDIAN = str(Path(__file__).with_name("guardian.py"))
 _PSUTIL = getattr(importlib.util.find_spec("psutil"), "origin", "")
 _READ_BYTES = 1 << 20
+_ENDING_SECONDS = 10.0
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _prctl = getattr(ctypes.CDLL(None), "prctl", None) or (lambda *arguments: 0)  # Only Linux has it.
 
@@ -43,18 +44,25 @@ class Child:
         self.returncode: int | None = None
         """None until it, and all that it started, have ended."""
         self._lifeline, far_end = socket.socketpair()
-        with far_end, contextlib.ExitStack() as cleanup:
-            # Above the standard streams, which Popen replaces, even if ours are closed.
-            cleanup.callback(os.close, lifeline := fcntl.fcntl(far_end, fcntl.F_DUPFD_CLOEXEC, 3))
-            self._guardian = subprocess.Popen(
-                self.command,
-                env=env,
-                cwd=cwd,
-                stdin=None if foreground else channel.fileno() if channel else subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                preexec_fn=lambda: _put_under_a_guardian(lifeline, foreground, grace),
-            )
+        try:
+            with far_end, contextlib.ExitStack() as cleanup:
+                # Above the standard streams, which Popen replaces, even if ours are closed.
+                cleanup.callback(os.close, lifeline := fcntl.fcntl(far_end, fcntl.F_DUPFD_CLOEXEC, 3))
+                self._guardian = subprocess.Popen(
+                    self.command,
+                    env=env,
+                    cwd=cwd,
+                    stdin=None if foreground else channel.fileno() if channel else subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                    preexec_fn=lambda: _put_under_a_guardian(lifeline, foreground, grace),
+                )
+        except KeyboardInterrupt:
+            # The program may be running already, and no caller has a Child to close.
+            with self._lifeline:
+                self.ask_to_stop()
+                _readable([self._lifeline.fileno()], grace + _ENDING_SECONDS)
+            raise
         self.streams: dict[int, Stream] = {}
         """What `read_from` reads."""
         if self._guardian.stdout:

@@ -55,6 +55,20 @@ def test_sigterm_to_exec_ends_what_its_script_started(tmp_path):
     assert (command.returncode, is_running(pid)) == (130, False)
 
 
+def test_an_interrupt_while_a_program_is_being_started_ends_it_first(tmp_path, monkeypatch):
+    start = subprocess.Popen
+
+    def interrupted(*arguments, **settings):
+        start(*arguments, **settings)
+        pid_in(tmp_path / "pid")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(subprocess, "Popen", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        process.run(["sh", "-c", f"{LEAVERS['deaf to SIGTERM']} wait", tmp_path / "pid"])
+    assert not is_running(pid_in(tmp_path / "pid"))
+
+
 def test_a_program_out_of_time_may_clean_up_but_not_refuse(tmp_path):
     script = """trap 'touch "$0"' TERM; exec >&- 2>&-; while :; do sleep 0.05; done"""
     completed = process.run(["sh", "-c", script, tmp_path / "cleaned"], timeout=1, grace=1)
