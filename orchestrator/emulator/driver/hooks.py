@@ -4,12 +4,11 @@ The hooks go in before optimisation, so each access of the source has exactly on
 emulator/code_hooks.h declares them.
 """
 
-import os
 import re
 from collections.abc import Collection
 
-from . import gm_variables, local_variables
-from .ir import CALL, Function, Module, operands, value_of
+from . import gm_variables, local_arrays, local_variables
+from .ir import CALL, Function, Module, operands, size_of, value_of
 from .pointer_origins import PointerOrigins
 
 _DECLARATIONS = """
@@ -43,24 +42,19 @@ def instrument(
     module: Module, device_functions: Collection[Function], dropped: Collection[Function] = ()
 ) -> None:
     """`dropped` are the calls that do nothing on this kind of core."""
-    strings: dict[str, str] = {}
+    local_arrays.place(module, device_functions)
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
-            function.text = _Instrumenter(function, strings, dropped).text()
+            function.text = _Instrumenter(function, dropped).text()
     gm_variables.announce(module, device_functions)
-    constants = []
-    for string, name in strings.items():
-        data = os.fsencode(string) + b"\0"
-        escaped = "".join(f"\\{byte:02x}" for byte in data)
-        constants.append(f'{name} = private unnamed_addr constant [{len(data)} x i8] c"{escaped}"\n')
-    module.head += _DECLARATIONS + local_variables.DEFINITIONS + "".join(constants)
+    module.head += _DECLARATIONS + local_variables.DEFINITIONS
 
 
 class _Instrumenter:
-    def __init__(self, function: Function, strings: dict[str, str], dropped: Collection[Function]) -> None:
+    def __init__(self, function: Function, dropped: Collection[Function]) -> None:
         self._function = function
         self._dropped = dropped
-        self._strings = strings
+        self._string = function.module.string
         self._is_users = function.owner == "user"
         self._lines: list[str] = []
         self._origins = PointerOrigins(function)
@@ -145,7 +139,7 @@ class _Instrumenter:
         if not (self._is_raw(pointer) or changes_a_global):
             return False
         type_name = next(_TYPE.finditer(value))[0]
-        size = f"i64 ptrtoint (ptr getelementptr ({type_name}, ptr null, i32 1) to i64)"
+        size = size_of(type_name)
         is_integer = type_name.startswith("i")
         if access[1]:
             self._emit(
@@ -213,9 +207,6 @@ class _Instrumenter:
         place = self._function.module.place_of(instruction or self._instruction)
         file, line = place or self._function.origin.place
         return f"{self._string(file)}, i32 {line}"
-
-    def _string(self, text: str) -> str:
-        return "ptr " + self._strings.setdefault(text, f"@ascemu.text.{len(self._strings)}")
 
     def _new_name(self) -> str:
         self._names += 1

@@ -81,6 +81,7 @@ class Module:
         self._nodes: dict[str, str] = dict(re.findall(r"\n!(\d+) = (.*)", metadata))
         self._places: dict[str, Place | None] = {}
         self._files: dict[str, str] = {}
+        self._strings: dict[str, str] = {}
         head, *definitions = code.split("\ndefine ")
         self.defined = [
             Function(self, each, heading) for each in definitions if (heading := _HEADING.match(each))
@@ -101,7 +102,12 @@ class Module:
         self.head = _ANNOTATIONS.sub("", head)
 
     def text(self) -> str:
-        return "\ndefine ".join([self.head, *(function.text for function in self.defined)]) + self._tail
+        head = self.head + "".join(_constant(name, text) for text, name in self._strings.items())
+        return "\ndefine ".join([head, *(function.text for function in self.defined)]) + self._tail
+
+    def string(self, text: str) -> str:
+        """An operand that points to it."""
+        return "ptr " + self._strings.setdefault(text, f"@ascemu.text.{len(self._strings)}")
 
     def place_of(self, instruction: str) -> Place | None:
         location = _LOCATION.search(instruction)
@@ -156,6 +162,29 @@ def operands(text: str) -> list[str]:
 def value_of(operand: str) -> str:
     """`%x` of `ptr noundef %x`. For a constant it is its last word."""
     return operand.rpartition(" ")[2]
+
+
+def size_of(type_name: str) -> str:
+    """As an operand."""
+    return f"i64 ptrtoint (ptr getelementptr ({type_name}, ptr null, i32 1) to i64)"
+
+
+def leading_type(text: str) -> str:
+    """It ends at the first space outside brackets and quotes."""
+    if pointer := re.match(r"ptr addrspace\(\d\)", text):
+        return pointer[0]
+    depth = 0
+    for piece in re.finditer(r'"[^"]*"|[][{}<> ]', text):
+        depth += (piece[0] in "[{<") - (piece[0] in "]}>")
+        if depth == 0 and piece[0] == " ":
+            return text[: piece.start()]
+    return text
+
+
+def _constant(name: str, text: str) -> str:
+    data = os.fsencode(text) + b"\0"
+    escaped = "".join(f"\\{byte:02x}" for byte in data)
+    return f'\n{name} = private unnamed_addr constant [{len(data)} x i8] c"{escaped}"\n'
 
 
 def _field(node: str, name: str) -> str:

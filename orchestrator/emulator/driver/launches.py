@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from . import local_arrays
 from .address_spaces import QUALIFIER
 from .declarations import KERNEL_MARK, Declaration, declarations, own_code, parameters
 from .kernel_types import KernelType, stated_type
@@ -54,7 +55,7 @@ def rewrite_launches(
 ) -> str:
     """Without settings, kernels are only declared, as the host pass needs them."""
     code = own_code(text, root)
-    edits: list[Edit] = []
+    edits = list(local_arrays.mark(code))
     for landmark in _LANDMARK.finditer(code):
         if landmark["launch"]:
             edits += _rewrite_launch(code, landmark.start(), takes_void_pointers=launchers is not None)
@@ -91,7 +92,7 @@ def _rewrite_launch(text: str, start: int, takes_void_pointers: bool) -> list[Ed
                 raise error_at(text, start, "the emulator lacks the SIMT launch, with four values in <<<>>>")
             if opening is None or opening[0] != "(" or first is None or len(commas) > 2:
                 break
-            openers = [", ::ascemu::UnusedLaunchSlot(", ", ("]
+            openers = [", ::ascemu::DynamicUb(", ", ("]
             defaults = ", nullptr" * (2 - len(commas))
             return [
                 (start, start + 3, "(::ascemu::LaunchBlocks("),

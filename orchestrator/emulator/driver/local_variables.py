@@ -7,7 +7,7 @@ Here they would hold whatever the stack did, so the project's own structs start 
 
 import re
 
-from .ir import Function
+from .ir import Function, size_of
 
 DEFINITIONS = """
 @ascemu.zero = internal global i32 0
@@ -81,8 +81,7 @@ class LocalVariables:
         struct = _OWN_STRUCT.match(self._function.values.get(variable, ""))
         if struct is None or self._function.owner != "user":
             return []
-        size = f"ptrtoint (ptr getelementptr ({struct[1]}, ptr null, i32 1) to i64)"
-        fill = f"call void @llvm.memset.p0.i64(ptr {variable}, i8 0, i64 {size}, i1 false)"
+        fill = f"call void @llvm.memset.p0.i64(ptr {variable}, i8 0, {size_of(struct[1])}, i1 false)"
         return [_without_location(line.strip()), fill]
 
     def _uses(self, value: str) -> list[str]:

@@ -6,6 +6,11 @@
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
+namespace ascemu {
+// Of those that the kernel declares in that space.
+uint32_t EndOfArrays(Space space);
+}  // namespace ascemu
+
 namespace AscendC {
 
 enum class Hardware : uint8_t {
@@ -51,7 +56,7 @@ class LocalMemAllocator {
   }
 
  private:
-  uint32_t next_ = 0;
+  uint32_t next_ = ascemu::EndOfArrays(static_cast<ascemu::Space>(hardware));
 };
 
 }  // namespace AscendC

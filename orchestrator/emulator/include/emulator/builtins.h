@@ -9,6 +9,7 @@
 #include "emulator/byte_floats.h"
 #include "emulator/kernel_launch.h"
 #include "emulator/launch_arguments.h"
+#include "emulator/launch_shape.h"
 #include "emulator/pipes.h"
 
 // The driver finds these marks in the preprocessed text and in the IR.
@@ -26,6 +27,7 @@
 #define cce_aicore annotate("ascemu_aicore")
 #define __schedmode__(mode)
 #define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
 
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
@@ -66,7 +68,8 @@ uint32_t LaunchBlocks(AnyInteger blocks, ASCEMU_SITE);
 
 // The second value of `<<<>>>` is a null pointer in older code and a size in newer.
 template <typename T>
-constexpr void* UnusedLaunchSlot(T) {
+void* DynamicUb([[maybe_unused]] T bytes) {
+  if constexpr (std::is_convertible_v<T, uint64_t>) NextLaunchShape().dynamic_ub_bytes = bytes;
   return nullptr;
 }
 

@@ -18,6 +18,10 @@ void ascemu_pointer_origin(const void* origin);
 // At the start of a function that names a variable which is declared __gm__.
 void ascemu_gm_variable(const void* address, uint64_t bytes);
 
+// The address of a variable in one of a core's own spaces. `key` tells it from others, and is null for
+// dynamic UB. A kernel first asks for all that it can reach, which places them.
+uint64_t ascemu_local_array(const void* key, const char* name, int space, uint64_t bytes, int alignment);
+
 // At the start of each basic block.
 void ascemu_scalar_work(int instructions, const char* file, int line);
 // After that, if some of those instructions are of a slower sort.

@@ -60,7 +60,7 @@ bool Record(void* stream, std::function<void()> task) {
   return graph != nullptr;
 }
 
-bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, Site site) {
+bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, const LaunchShape& shape, Site site) {
   if (task_queue::Identity(kernel.stream) == nullptr && IsAnyActive()) {
     Report(Severity::kWarning, {"graph_capture", site,
                                 Format("%s is launched on the default stream while another is captured, so "
@@ -74,6 +74,7 @@ bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, Site site) {
     KernelLaunch replayed = kept.Of(kernel);
     replayed.stream = &replay_stream;
     LaunchBlocks(kernel.blocks, site);
+    NextLaunchShape() = shape;
     RunKernel(replayed, cube);
   });
 }

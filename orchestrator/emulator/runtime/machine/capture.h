@@ -28,6 +28,6 @@ void RelaxThread(bool is_relaxed);
 bool ForbidsBlockingCalls();
 
 // False if the launch is to run now.
-bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, Site site);
+bool RecordLaunch(const KernelLaunch& kernel, const CubeSide& cube, const LaunchShape& shape, Site site);
 
 }  // namespace ascemu::capture

@@ -129,6 +129,7 @@ struct Group {
 // State that few kernels have. Its operations define it, and StateOf creates it.
 struct CubeUnit;
 struct LoadRegisters;
+struct LocalArrays;
 struct MatmulObjects;
 struct VectorRegisters;
 
@@ -157,6 +158,7 @@ struct Core {
   Callers* callers = &Callers::None();
   ScalarWork scalar_work = {};
   Pointers pointers = {};
+  std::shared_ptr<LocalArrays> arrays = {};
 
   // Registers.
   MaskRegister mask = {};

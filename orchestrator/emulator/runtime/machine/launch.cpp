@@ -32,6 +32,7 @@ thread_local Site last_kernel_site = Site::Unknown();
 // What the stub has said of the launch that it is about to make.
 thread_local CubeSide offered_cube;
 thread_local std::optional<KernelType> settled_type;
+thread_local LaunchShape next_shape;
 
 std::atomic<long> launches_so_far = 0;
 std::atomic<bool> is_suppressed = false;
@@ -52,9 +53,11 @@ KernelLaunch KernelHalf::Of(KernelLaunch kernel) const {
   return kernel;
 }
 
-Launch::Launch(const KernelLaunch& launched, const CubeSide& cube_side, long number)
+Launch::Launch(const KernelLaunch& launched, const CubeSide& cube_side, const LaunchShape& launch_shape,
+               long number)
     : kernel(launched),
       cube(cube_side),
+      shape(launch_shape),
       chip(CurrentChip()),
       makeup(MakeupOf(kernel.type)),
       room(makeup.cube_cores > 0 ? chip.cube_cores : chip.vector_cores),
@@ -72,6 +75,8 @@ uint32_t LaunchBlocks(AnyInteger blocks, Site site) {
   return blocks.field();
 }
 
+LaunchShape& NextLaunchShape() { return next_shape; }
+
 void OfferCubeHalf(const KernelLaunch& kernel) { offered_cube.half = KernelHalf(kernel); }
 
 void RunKernel(const KernelLaunch& as_written) {
@@ -83,12 +88,13 @@ void RunKernel(const KernelLaunch& as_written) {
 void RunKernel(const KernelLaunch& kernel, const CubeSide& cube) {
   const Site written_at = std::exchange(chevron_site, Site::Unknown());
   const Site site = written_at.file != nullptr ? written_at : kernel.site;
+  const LaunchShape shape = std::exchange(next_shape, {});
   if (RunningCore() != nullptr) {
     Fault({"launch_invalid", site, Format("%s was launched from inside a kernel.", kernel.name),
            "Only host code can launch a kernel."});
   }
   const PausedStackWatch paused;
-  if (capture::RecordLaunch(kernel, cube, site)) return task_queue::CheckLaunch(kernel, site);
+  if (capture::RecordLaunch(kernel, cube, shape, site)) return task_queue::CheckLaunch(kernel, site);
   const long number = ++launches_so_far;
   if (is_suppressed || !CanLaunch(kernel, cube, site)) return;
   task_queue::CheckLaunch(kernel, site);
@@ -96,7 +102,7 @@ void RunKernel(const KernelLaunch& kernel, const CubeSide& cube) {
 
   static std::mutex device;
   const std::lock_guard lock(device);
-  Launch launch(kernel, cube, number);
+  Launch launch(kernel, cube, shape, number);
   const SignalWatch watch;
   // What a stopped kernel leaves unwritten is no second mistake.
   if (RunBlocks(launch)) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "emulator/kernel_launch.h"
+#include "emulator/launch_shape.h"
 #include "machine/core_kinds.h"
 #include "report/trace.h"
 #include "rules/core_order.h"
@@ -93,14 +94,17 @@ struct CubeSide {
   bool sets_matmul_tails = false;
 };
 
+struct ThreadRecords;
+
 struct Launch {
-  Launch(const KernelLaunch& kernel, const CubeSide& cube, long number);
+  Launch(const KernelLaunch& kernel, const CubeSide& cube, const LaunchShape& shape, long number);
 
   // In the whole launch.
   int64_t CoresOf(CoreKind kind) const { return int64_t{kernel.blocks} * makeup.CoresOf(kind); }
 
   KernelLaunch kernel;
   const CubeSide& cube;
+  LaunchShape shape;
   Chip chip;
   Makeup makeup;
   // How many blocks the chip has room for at once.
@@ -118,6 +122,8 @@ struct Launch {
   CoreOrder order;
   DeferredReads deferred_reads = {};
   ScalarCaches caches = {};
+  // Null until it runs SIMT threads.
+  std::shared_ptr<ThreadRecords> threads = {};
   std::map<Rendezvous::Key, Rendezvous> rendezvous = {};
   std::unordered_map<Call, CallCounters, SameCall, SameCall> calls = {};
   RangeMap<Covered> gm_read = {};

@@ -5,6 +5,7 @@
 #include "ascendc/system.h"
 #include "machine/event.h"
 #include "machine/scheduler.h"
+#include "operations/buffers/arrays.h"
 #include "operations/sync/flags.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
@@ -28,7 +29,7 @@ void ClearLayout(const Call& call) {
   for (QueueBuffer& buffer : core.layout.buffers) {
     if (buffer.freed) AwaitQueueFlag(call, buffer.freed);
   }
-  core.layout = {core.layout.pipe, core.layout.pipe_created_at, {}, {}, {}};
+  core.layout = {core.layout.pipe, core.layout.pipe_created_at, EndsOfArrays(core), {}, {}};
   std::fill_n(core.claimed_event_ids, kEvents, 0);
   if (PrimesFlags(core) && core.layout.pipe != nullptr) {
     core.claimed_event_ids[static_cast<int>(kPrimedEvent)] = (1 << kPrimedIds) - 1;

@@ -84,7 +84,7 @@ Local ViewAtOffset(const Core& core, const Dereference& use) {
 
 void NoteUntracked(const Dereference& use, bool writes) {
   if (use.qualifier == kUbPointer)
-    return NoteUnchecked("accesses to variables that are declared __ubuf__", use.site);
+    return NoteUnchecked("accesses to __ubuf__ variables that have an initial value", use.site);
   if (IsInProgram(use.address)) {
     if (writes) NoteUnchecked("stores to global variables", use.site);
   } else if (reinterpret_cast<uintptr_t>(use.address) >= kPageBytes) {
