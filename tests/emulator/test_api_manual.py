@@ -107,7 +107,7 @@ def test_first_releases_are_the_vendors():
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
 def test_every_call_on_the_vector_pipe_has_a_cost(chip):
     costs = costs_of(find_chip(chip)).instructions
-    assert costs.keys() == calls_on_the_vector_pipe()
+    assert {api for api in costs if not api.endswith("*")} == calls_on_the_vector_pipe()
     assert [api for api, cost in costs.items() if not 1 <= cost.wide_cycles <= cost.narrow_cycles] == []
 
 

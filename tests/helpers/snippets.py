@@ -61,7 +61,8 @@ class After:
 
 
 class Statements:
-    def __init__(self):
+    def __init__(self, header="kernel_operator.h"):
+        self._start = f'#include "{header}"{_PRELUDE}'
         self._lines = []
 
     def add(self, code, *dtypes, only_on=None):
@@ -72,7 +73,7 @@ class Statements:
         self._lines.append((only_on, f"STATEMENT({name}, {types}, {code})"))
 
         def run(*buffers, p=(), s=0, arch=only_on or "dav-2201"):
-            source = _PRELUDE + "\n".join(line for only, line in self._lines if only in (None, arch))
+            source = self._start + "\n".join(line for only, line in self._lines if only in (None, arch))
             memory = torch.zeros(4, BYTES, dtype=U8)
             for row, tensor in zip(memory, buffers, strict=False):
                 row[: tensor.nbytes] = tensor.contiguous().view(-1).view(U8)

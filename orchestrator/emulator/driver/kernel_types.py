@@ -38,12 +38,13 @@ _STATEMENTS = {
 _STATEMENT = re.compile("|".join(f"({marks})" for marks in _STATEMENTS))
 _VECTOR_HEADER = re.compile(
     r"/include/ascendc/(?:arithmetic|cast|compare|fill|gather|operators|reduce|repeat|sort|transpose|"
-    r"library_\w+|vector_\w+)\.h$"
+    r"library_\w+|(?:c_api/)?vector_\w+)\.h$"
 )
-_CUBE_FOLDER = "/include/ascendc/cube/"
-_MATMUL_FOLDER = "/include/ascendc/matmul/"
+_CUBE_HEADER = re.compile(r"/include/ascendc/(?:cube/|matmul/|c_api/cube_)")
 # These say nothing of a core's own work.
-_BOOKKEEPING = re.compile(r"/include/(?:emulator/\w+|ascendc/(?:pipe|sync|system|allocator|atomic))\.h$")
+_BOOKKEEPING = re.compile(
+    r"/include/(?:emulator/\w+|ascendc/(?:c_api/)?(?:pipe|sync|system|allocator|atomic))\.h$"
+)
 _BETWEEN_CORES = re.compile(r"6ascemu(?:18(?:Raise|Await)CrossCoreFlag|12MeetAllCores)")
 _MATMUL_SERVICE = "6ascemu12StartMatmuls"
 _MATMUL_SHAPE = "6ascemu14SetMatmulShape"
@@ -100,7 +101,7 @@ def _is_api(function: Function) -> bool:
 def _is_cube_work(function: Function) -> bool:
     """Code that was left out may have been."""
     file = function.origin.place[0]
-    return _GAP in function.text or (_is_api(function) and (_CUBE_FOLDER in file or _MATMUL_FOLDER in file))
+    return _GAP in function.text or (_is_api(function) and bool(_CUBE_HEADER.search(file)))
 
 
 def _working_lines(functions: list[Function]) -> set[Place | None]:

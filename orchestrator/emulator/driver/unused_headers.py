@@ -6,8 +6,9 @@ from .users_code import UsersCode
 
 # The headers of a part may use each other, but no other header may use them.
 _PARTS = (
-    r"(?:vector|vector_lane|copy)_intrinsics",
-    r"cube/(?:raw_copies|raw_loads|raw_products|load_bits)",
+    r"(?:vector|vector_lane|copy)_intrinsics|c_api/(?:copies|vector_lanes)",
+    r"cube/(?:raw_copies|raw_loads|raw_products|load_bits)|c_api/cube_\w+",
+    r"c_api/vector_arithmetic",
     r"library_math",
 )
 _FUNCTION_OR_TYPE = re.compile(

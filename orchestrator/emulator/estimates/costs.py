@@ -1,7 +1,8 @@
 """What things cost on a chip. Each row of the two tables names its source; docs/estimates.md has the keys.
 
 A row holds for the chips or the arch that it names, and a later row overrides an earlier one. The clock and
-the size and rate of the memories are those of chips.csv unless a row gives others.
+the size and rate of the memories are those of chips.csv unless a row gives others. A call's name may
+end in a star, and then stands for the calls that start so and have no longer match.
 """
 
 import csv
@@ -47,6 +48,10 @@ class Costs:
 
     def __getitem__(self, figure: str) -> float:
         return self.figures[figure]
+
+    def of_instruction(self, api: str) -> InstructionCost | None:
+        names = (api, *(f"{api[:length]}*" for length in range(len(api), 0, -1)))
+        return next((self.instructions[name] for name in names if name in self.instructions), None)
 
     def microseconds(self, cycles: float) -> float:
         return cycles / self["mhz"]

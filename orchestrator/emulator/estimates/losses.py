@@ -135,7 +135,7 @@ def to_bank_conflicts(suspect: Suspect) -> Loss | None:
     if suspect.is_triton or not costs["bank_bytes"]:
         return None
     lines = [
-        line for line in suspect.path_on(Lane.V) if (cost := costs.instructions.get(line.api)) and cost.banks
+        line for line in suspect.path_on(Lane.V) if (cost := costs.of_instruction(line.api)) and cost.banks
     ]
     if not lines:
         return None

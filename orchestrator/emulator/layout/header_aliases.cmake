@@ -23,6 +23,15 @@ foreach(folder IN ITEMS lib/matmul lib/matrix/matmul adv_api/matmul adv_api/matr
                 ${folder}/constant_tiling.h)
 endforeach()
 alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)
+# The parts of the C API.
+alias_headers(include c_api/asc_simd.h c_api/utils_intf.h c_api/utils/enum.h c_api/utils/union.h)
+foreach(part IN ITEMS atomic cache_ctrl cube_compute cube_datamove misc scalar_compute sync sys_var vector_compute
+                      vector_datamove)
+  alias_headers(include c_api/asc_simd.h c_api/${part}/${part}.h)
+endforeach()
+foreach(part IN ITEMS convert load store vector)
+  alias_headers(include c_api/asc_simd.h c_api/reg_compute/reg_${part}.h)
+endforeach()
 # The parts of the vector API.
 set(parts atomic block_sync cache common data_copy determine_compute_sync dump_tensor list_tensor proposal scalar
           set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate

@@ -26,4 +26,12 @@ Costs::Costs(Unpacker& from) {
   }
 }
 
+const InstructionCost* Costs::OfInstruction(const std::string& api) const {
+  auto found = instructions.find(api);
+  for (size_t length = api.size(); found == instructions.end() && length > 0; --length) {
+    found = instructions.find(api.substr(0, length) + "*");
+  }
+  return found != instructions.end() ? &found->second : nullptr;
+}
+
 }  // namespace timing

@@ -44,6 +44,8 @@ struct InstructionCost {
 
 struct Costs {
   explicit Costs(Unpacker& from);
+  // By its name, or else by the longest start of it that has a star. Null if it has neither.
+  const InstructionCost* OfInstruction(const std::string& api) const;
 
 #define TIMING_FIELD(name) double name;
   TIMING_FIGURES(TIMING_FIELD)

@@ -46,10 +46,7 @@ Launch::Launch(const Request& request, TraceFile& trace_file, L2Cache& l2)
       memory(costs, l2, request.change == Change::kLoadsBypassL2),
       timelines(trace.group_size(), Timeline(request.most_bars / trace.group_size())) {
   for (const Call& call : trace.calls) {
-    const auto instruction = costs.instructions.find(call.api);
-    calls.push_back({SortOf(call.api),
-                     instruction != costs.instructions.end() ? &instruction->second : nullptr,
-                     ChangeOf(request, call)});
+    calls.push_back({SortOf(call.api), costs.OfInstruction(call.api), ChangeOf(request, call)});
   }
 }
 

@@ -1,9 +1,10 @@
-// The compiler's intrinsics on dav-2201 that copy between GM and UB, and within UB.
+// The compiler's intrinsics that copy between GM and UB, and within UB.
 #pragma once
 
 #include <cstdint>
 
 #include "ascendc/atomic.h"
+#include "ascendc/bursts.h"
 #include "ascendc/copy.h"
 #include "ascendc/intrinsic_operands.h"
 
@@ -36,7 +37,8 @@ void copy_ubuf_to_gm(__gm__ T* dst, const __ubuf__ U* src, ASCEMU_COUNT_AND_LENG
 template <typename T, typename U>
 void copy_ubuf_to_ubuf(__ubuf__ T* dst, const __ubuf__ U* src, ASCEMU_COUNT_AND_LENGTH, ASCEMU_GAPS) {
   const ascemu::Call call{"copy_ubuf_to_ubuf", site};
-  ascemu::CopyChunks(call, ascemu::UbAs<U>(call, dst), ascemu::UbAt(call, src), ASCEMU_BURSTS(kBlocks));
+  ascemu::CopyChunks(call, ascemu::UbView<U>(call, dst), ascemu::UbView<U>(call, src),
+                     ASCEMU_BURSTS(kBlocks));
 }
 
 // The length and the gap in GM count bytes. The name gives the width of the elements that the padding counts.
@@ -59,6 +61,27 @@ void copy_ubuf_to_ubuf(__ubuf__ T* dst, const __ubuf__ U* src, ASCEMU_COUNT_AND_
 ASCEMU_EXACT_COPIES(8)
 ASCEMU_EXACT_COPIES(16)
 ASCEMU_EXACT_COPIES(32)
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+// These count bytes, and their strides go from start to start.
+
+template <typename T, typename U>
+void copy_gm_to_ubuf_align_v2(__ubuf__ T* dst, const __gm__ U* src, ASCEMU_COUNT_AND_LENGTH, uint8_t left,
+                              uint8_t right, bool pads_with_constant, uint8_t /*cache*/, int64_t src_stride,
+                              uint32_t dst_stride, ASCEMU_SITE) {
+  const ascemu::Call call{"copy_gm_to_ubuf_align_v2", site};
+  ascemu::CopyBursts(call, ascemu::UbView<T>(call, dst), ascemu::GmAs<T>(src),
+                     {count.value, length.value, src_stride, dst_stride}, {left, right, pads_with_constant});
+}
+
+template <typename T, typename U>
+void copy_ubuf_to_gm_align_v2(__gm__ T* dst, const __ubuf__ U* src, ASCEMU_COUNT_AND_LENGTH,
+                              uint8_t /*cache*/, int64_t dst_stride, uint32_t src_stride, ASCEMU_SITE) {
+  const ascemu::Call call{"copy_ubuf_to_gm_align_v2", site};
+  ascemu::CopyBursts(call, ascemu::GmAs<U>(dst), ascemu::UbView<U>(call, src),
+                     {count.value, length.value, src_stride, dst_stride});
+}
+#endif
 #undef ASCEMU_BURSTS
 #undef ASCEMU_COUNT_AND_LENGTH
 #undef ASCEMU_EXACT_COPIES

@@ -21,6 +21,8 @@ void SetHf32Rounding(const Call& call, bool ties_away);
 // The order in which Mmad makes its fractals, which changes only the time.
 void SetFractalOrder(const Call& call, bool by_rows);
 void SetResultMatrices(const Call& call, const ResultMatrices& matrices);
+// For a result that goes out by columns: the distance of its rows in L0C.
+void SetResultRowStride(const Call& call, uint32_t rows);
 void SetResultScale(const Call& call, uint64_t scale);
 // `address` is that of the columns' scales in the Fixpipe buffer.
 void SetResultScales(const Call& call, uint32_t address, bool clears_unit_flags);
@@ -82,6 +84,13 @@ inline void set_loop3_para(uint64_t bits, ASCEMU_SITE) {
   ascemu::SetResultMatrices({"set_loop3_para", site},
                             {uint16_t(bits), uint16_t(bits >> 16), uint32_t(bits >> 32)});
 }
+
+inline void set_channel_para(uint64_t bits, ASCEMU_SITE) {
+  ascemu::SetResultRowStride({"set_channel_para", site}, bits >> 48);
+}
+
+// The conversions of a copy's second stage. The emulator has only the lack of one.
+enum QuantMode_post { NoConv };
 #else
 inline void set_nd_para(uint64_t bits, ASCEMU_SITE) {
   ascemu::SetResultMatrices({"set_nd_para", site},

@@ -12,13 +12,20 @@ namespace ascemu {
 template <typename T>
 using ElementOrByte = std::conditional_t<std::is_void_v<T>, uint8_t, std::remove_cv_t<T>>;
 
-// A pointer has no buffer, so only the end of UB bounds the view. `As` is the type that the intrinsic names.
+// A pointer has no buffer, so only its array or the end of UB bounds the view. `As` is the type that the call
+// names.
+template <typename As, typename T>
+Local UbView(const Call& call, const __ubuf__ T* pointer) {
+  return AscendC::LocalTensor<ElementOrByte<As>>(ViewAtRawPointer(call, (uint64_t)pointer)).view();
+}
+
+// The same for the intrinsics, whose parameters are those of dav-2201.
 template <typename As, typename T>
 Local UbAs(const Call& call, const __ubuf__ T* pointer) {
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
   ASCEMU_LACKS_FORM(ElementOrByte<T>, "intrinsics on pointers into UB on dav-3510");
 #endif
-  return AscendC::LocalTensor<ElementOrByte<As>>(ViewAtRawPointer(call, (uint64_t)pointer)).view();
+  return UbView<As>(call, pointer);
 }
 
 template <typename T>

@@ -28,6 +28,31 @@ void SetAddressList(const Call& call, ub_addr8_t list, const uint64_t* addresses
 void TransposeAtAddresses(const Call& call, ub_addr8_t dst, ub_addr8_t src, DType type,
                           const AscendC::TransDataTo5HDParams& params);
 
+// The table may start anywhere.
+template <typename T>
+void GatherAt(const Call& call, const Extent& extent, const Operand& dst, const __ubuf__ T* table,
+              const __ubuf__ uint32_t* offsets) {
+  const uint32_t base = (uint64_t)table % kBlockBytes;
+  MoveByOffsets(call, Indexed::kSource, extent, dst, UbView<T>(call, (__ubuf__ T*)((uint64_t)table - base)),
+                UbView<uint32_t>(call, offsets), base);
+}
+
+// Pattern 0 is the one in `bits`.
+template <typename T>
+void KeepAt(const Call& call, __ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ T* bits, uint8_t pattern,
+            const AscendC::GatherMaskParams& params) {
+  KeepUnderMask(call, UbAt(call, dst), UbAt(call, src),
+                pattern == 0 ? Source(UbAt(call, bits)) : Source(Scalar{pattern}), params);
+}
+
+template <typename T>
+void MergeAt(const Call& call, __ubuf__ T* dst, __ubuf__ T* const* queues, MergeRequest merge) {
+  for (int i = 0; i < kMergeQueues; ++i) {
+    if (merge.valid_queues >> i & 1) merge.queues[i] = UbView<T>(call, queues[i]);
+  }
+  MergeRecords(call, UbView<T>(call, dst), merge);
+}
+
 }  // namespace ascemu
 
 // vcmp leaves its bits in the compare register. Findings name these without their mode.
@@ -155,10 +180,8 @@ template <typename T>
 void vgather(__ubuf__ T* dst, const __ubuf__ uint32_t* offsets, uint32_t table, uint16_t dst_repeat,
              ascemu::AnyInteger repeats, ASCEMU_SITE) {
   const ascemu::Call call{"vgather", site};
-  const uint32_t base = table % ascemu::kBlockBytes;
-  ascemu::MoveByOffsets(
-      call, ascemu::Indexed::kSource, ascemu::UnderMask(repeats), {ascemu::UbAt(call, dst), 1, dst_repeat},
-      ascemu::UbAt(call, (__ubuf__ T*)uint64_t{table - base}), ascemu::UbAt(call, offsets), base);
+  ascemu::GatherAt(call, ascemu::UnderMask(repeats), {ascemu::UbAt(call, dst), 1, dst_repeat},
+                   (__ubuf__ T*)uint64_t{table}, offsets);
 }
 
 template <typename T>
@@ -169,16 +192,12 @@ void vgatherb(__ubuf__ T* dst, const __ubuf__ uint32_t* offsets, uint32_t table,
                        ascemu::UbAt(call, offsets), repeats.value);
 }
 
-// Pattern 0 is the one in `bits`.
 template <typename T>
 void vreducev2(__ubuf__ T* dst, const __ubuf__ T* src, const __ubuf__ std::common_type_t<T>* bits,
                ascemu::AnyInteger repeats, uint8_t src_block, uint8_t pattern, uint16_t src_repeat,
                uint8_t bits_repeat, ASCEMU_SITE) {
-  const ascemu::Call call{"vreducev2", site};
-  ascemu::KeepUnderMask(
-      call, ascemu::UbAt(call, dst), ascemu::UbAt(call, src),
-      pattern == 0 ? ascemu::Source(ascemu::UbAt(call, bits)) : ascemu::Source(ascemu::Scalar{pattern}),
-      {src_block, ascemu::Field<uint16_t>(repeats.value), src_repeat, bits_repeat});
+  ascemu::KeepAt<T>({"vreducev2", site}, dst, src, bits, pattern,
+                    {src_block, ascemu::Field<uint16_t>(repeats.value), src_repeat, bits_repeat});
 }
 
 inline int64_t get_rsvd_cnt(ASCEMU_SITE) { return ascemu::KeptCount({"get_rsvd_cnt", site}); }
@@ -224,13 +243,8 @@ void vbitsort(__ubuf__ T* dst, const __ubuf__ T* scores, const __ubuf__ uint32_t
 template <typename T>
 void vmrgsort4(__ubuf__ T* dst, __ubuf__ T* const* queues, ascemu::AnyInteger repeats, uint16_t first,
                uint16_t second, uint16_t third, uint16_t fourth, bool stops, uint8_t valid, ASCEMU_SITE) {
-  const ascemu::Call call{"vmrgsort4", site};
   const uint16_t lengths[] = {first, second, third, fourth};
-  ascemu::MergeRequest merge{{}, lengths, stops, valid, repeats.value};
-  for (int i = 0; i < ascemu::kMergeQueues; ++i) {
-    if (valid >> i & 1) merge.queues[i] = ascemu::UbAt(call, queues[i]);
-  }
-  ascemu::MergeRecords(call, ascemu::UbAt(call, dst), merge);
+  ascemu::MergeAt({"vmrgsort4", site}, dst, queues, {{}, lengths, stops, valid, repeats.value});
 }
 
 // Each length has 16 bits. From its lowest bit up, `config` has the repeats (8), the valid queues (4) and

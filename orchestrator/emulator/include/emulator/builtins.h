@@ -7,6 +7,7 @@
 #include "emulator/abi.h"
 #include "emulator/address_spaces.h"
 #include "emulator/byte_floats.h"
+#include "emulator/gap.h"
 #include "emulator/kernel_launch.h"
 #include "emulator/launch_arguments.h"
 #include "emulator/launch_shape.h"
@@ -59,9 +60,6 @@ constexpr auto max(T... pair) {
 }
 
 namespace ascemu {
-
-// The body of a kernel or a function that was left out, because the emulator lacks `what`.
-[[noreturn]] void ReportGap(const char* what, const char* file, int line);
 
 // Notes where `<<<>>>` was written, and gives its first value back.
 uint32_t LaunchBlocks(AnyInteger blocks, ASCEMU_SITE);

@@ -23,6 +23,13 @@ inline void SetImageShape(const Call& call, uint64_t word, bool is_right) {
                 is_right);
 }
 
+inline void SetImageRepeat(const Call& call, uint64_t word) {
+  SetImageRepeat(
+      call,
+      {BitField(word, 0, 16), BitField(word, 16, 8), BitField(word, 24, 1) != 0, BitField(word, 32, 16)},
+      ImageColumns::Stride::kFromRegister);
+}
+
 }  // namespace ascemu
 
 #define ASCEMU_RAW_FILL(name, qualifier, space, Value)                                              \
@@ -40,24 +47,29 @@ inline void SetImageShape(const Call& call, uint64_t word, bool is_right) {
   ASCEMU_RAW_FILL(of_uint32, qualifier, space, uint32_t)                          \
   ASCEMU_RAW_FILL(of_bfloat16, qualifier, space, bfloat16_t)
 
+// The last parameters of a load of an image's columns, and what they describe.
+#define ASCEMU_IMAGE_PARAMETERS                                                                     \
+  uint16_t columns, uint16_t rows, uint16_t first_column, uint16_t first_row, uint8_t stride_w,     \
+      uint8_t stride_h, uint8_t filter_w, uint8_t filter_h, uint8_t dilation_w, uint8_t dilation_h, \
+      bool is_wider, bool is_higher, bool transposes, bool uses_right, uint16_t channels
+#define ASCEMU_IMAGE_COLUMNS                    \
+  {channels,                                    \
+   first_row,                                   \
+   first_column,                                \
+   rows,                                        \
+   columns,                                     \
+   {stride_w, filter_w, dilation_w, is_wider},  \
+   {stride_h, filter_h, dilation_h, is_higher}, \
+   transposes,                                  \
+   uses_right,                                  \
+   ascemu::ImageColumns::Stride::kFromRegister}
+
 // Here and below, `Element` may name the template's T.
 #define ASCEMU_RAW_IMAGE(name, qualifier, space, Element)                                                   \
   template <typename T, typename U>                                                                         \
-  void name(qualifier T* dst, __cbuf__ U* src, uint16_t columns, uint16_t rows, uint16_t first_column,      \
-            uint16_t first_row, uint8_t stride_w, uint8_t stride_h, uint8_t filter_w, uint8_t filter_h,     \
-            uint8_t dilation_w, uint8_t dilation_h, bool is_wider, bool is_higher, bool transposes,         \
-            bool uses_right, uint16_t channels, ASCEMU_SITE) {                                              \
+  void name(qualifier T* dst, __cbuf__ U* src, ASCEMU_IMAGE_PARAMETERS, ASCEMU_SITE) {                      \
     ascemu::LoadImageColumns({#name, site}, ASCEMU_RAW(Element, space, dst), ASCEMU_RAW(Element, kL1, src), \
-                             {channels,                                                                     \
-                              first_row,                                                                    \
-                              first_column,                                                                 \
-                              rows,                                                                         \
-                              columns,                                                                      \
-                              {stride_w, filter_w, dilation_w, is_wider},                                   \
-                              {stride_h, filter_h, dilation_h, is_higher},                                  \
-                              transposes,                                                                   \
-                              uses_right,                                                                   \
-                              ascemu::ImageColumns::Stride::kFromRegister});                                \
+                             ASCEMU_IMAGE_COLUMNS);                                                         \
   }
 
 ASCEMU_RAW_FILLS(create_cbuf_matrix, create_cbuf_matrix_h, create_cbuf_matrix_ui, create_cbuf_matrix_bf16,
@@ -75,12 +87,7 @@ inline void set_padding(uint64_t bits, ASCEMU_SITE) {
   ascemu::SetImagePadding({"set_padding", site}, {bits});
 }
 
-inline void set_l3d_rpt(uint64_t word, ASCEMU_SITE) {
-  ascemu::SetImageRepeat({"set_l3d_rpt", site},
-                         {ascemu::BitField(word, 0, 16), ascemu::BitField(word, 16, 8),
-                          ascemu::BitField(word, 24, 1) != 0, ascemu::BitField(word, 32, 16)},
-                         ascemu::ImageColumns::Stride::kFromRegister);
-}
+inline void set_l3d_rpt(uint64_t word, ASCEMU_SITE) { ascemu::SetImageRepeat({"set_l3d_rpt", site}, word); }
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 

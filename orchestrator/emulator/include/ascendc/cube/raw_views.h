@@ -5,10 +5,12 @@
 #include <type_traits>
 
 #include "ascendc/tensor.h"
+#include "emulator/gap.h"
 
 namespace ascemu {
 
-// A pointer is an offset into its space. It has no buffer, so only the space's end bounds the view.
+// A pointer is an offset into its space. It has no buffer, so only its array or the space's end bounds the
+// view.
 Local ViewOfSpace(Space space, uint64_t address);
 
 // `T` is the element's type. An intrinsic that takes void pointers moves bytes.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "machine/core.h"
+#include "support/rounding.h"
 
 namespace ascemu {
 
@@ -33,6 +34,17 @@ struct LocalArrays {
   // That of dynamic UB, once the kernel has named it.
   uint32_t dynamic_end = 0;
 };
+
+// Gives the view of a whole space the bounds of the array that it starts in, if there is one.
+inline Local WithinArray(const Core* core, Local view) {
+  if (core == nullptr || core->arrays == nullptr) return view;
+  for (const LocalArray& array : core->arrays->placed) {
+    if (array.space != view.space || view.address - array.address >= array.bytes) continue;
+    view.buffer_begin = array.address;
+    view.buffer_end = array.address + RoundUp(array.bytes, kBlockBytes);
+  }
+  return view;
+}
 
 // Where each space's free part starts.
 inline std::array<uint32_t, kSpaceCount> EndsOfArrays(const Core& core) {

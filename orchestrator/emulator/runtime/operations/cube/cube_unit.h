@@ -49,6 +49,8 @@ struct CubeUnit {
   // Registers, which hold what an earlier kernel left until they are set.
   std::optional<ResultMatrices> matrices;
   std::optional<uint64_t> scale;
+  std::optional<uint32_t> row_stride;
+  std::optional<uint64_t> nz_placement;
   uint32_t scales_address = 0;
 
   // Both go by offsets into L0C.

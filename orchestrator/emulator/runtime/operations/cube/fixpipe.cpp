@@ -45,7 +45,13 @@ void WarnOfUnsetRegister(const Call& call, const char* setter) {
 
 // The matrices go into their register, or come from it.
 ResultCopy WithMatrices(const Call& call, CubeUnit& unit, ResultCopy copy) {
-  if (copy.layout != ResultCopy::Layout::kColumns) copy.source_row_stride = 1;
+  if (copy.layout == ResultCopy::Layout::kColumns) {
+    if (copy.sets_registers) unit.row_stride = copy.source_row_stride;
+    if (!unit.row_stride) WarnOfUnsetRegister(call, "asc_set_l0c2gm_channel_para");
+    copy.source_row_stride = unit.row_stride.value_or(1);
+  } else {
+    copy.source_row_stride = 1;
+  }
   if (copy.layout == ResultCopy::Layout::kNz) {
     copy.matrices = 1;
     return copy;

@@ -33,6 +33,10 @@ void SetResultMatrices(const Call& call, const ResultMatrices& matrices) {
   if (RunsOn(CoreKind::kCube, call)) UnitSetBy(call).matrices = matrices;
 }
 
+void SetResultRowStride(const Call& call, uint32_t rows) {
+  if (RunsOn(CoreKind::kCube, call)) UnitSetBy(call).row_stride = rows;
+}
+
 void SetResultScale(const Call& call, uint64_t scale) {
   if (RunsOn(CoreKind::kCube, call)) UnitSetBy(call).scale = scale;
 }

@@ -8,6 +8,7 @@
 #include "ascendc/tensor.h"
 #include "emulator/code_hooks.h"
 #include "machine/scheduler.h"
+#include "operations/buffers/arrays.h"
 #include "operations/buffers/layout.h"
 #include "operations/scalar/access.h"
 #include "report/findings.h"
@@ -141,7 +142,7 @@ uint64_t LocalRawPointer(const Call& call, const Local& tensor) {
 Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
   const Core& core = CoreFor(call);
   const bool is_reference = core.memory.IsNear(Space::kUb, reinterpret_cast<const void*>(pointer));
-  return WholeUb(core, pointer - (is_reference ? core.memory.Of(Space::kUb).begin : 0));
+  return WithinArray(&core, WholeUb(core, pointer - (is_reference ? core.memory.Of(Space::kUb).begin : 0)));
 }
 
 void* ReferToElement(const Call& call, const Local& tensor, int64_t index) {

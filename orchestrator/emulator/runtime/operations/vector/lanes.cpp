@@ -1,5 +1,6 @@
 #include "operations/vector/lanes.h"
 
+#include "ascendc/c_api/vector_forms.h"
 #include "ascendc/repeat.h"
 #include "report/findings.h"
 #include "support/rounding.h"
@@ -101,6 +102,11 @@ void SetMaskBits(const Call& call, uint64_t high, uint64_t low) {
   mask.bits_set_by = event.call;
   mask.high = high;
   mask.low = low;
+}
+
+void CountElements(const Call& call, uint32_t count) {
+  const Event event(call);
+  event.core.mask = {true, count, 0, event.call};
 }
 
 void SetMaskLanes(const Call& call, int64_t leading_lanes) {

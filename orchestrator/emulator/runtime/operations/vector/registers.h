@@ -10,6 +10,14 @@
 
 namespace ascemu {
 
+// One of the two loops that repeat a copy on dav-3510. The strides count bytes.
+struct CopyLoop {
+  int64_t count = 1;
+  int64_t source_stride = 0;
+  int64_t destination_stride = 0;
+};
+using CopyLoops = std::array<CopyLoop, 2>;
+
 struct VectorRegisters {
   static constexpr int kAddressLists = 8;
   static constexpr int kListLength = 8;
@@ -17,6 +25,8 @@ struct VectorRegisters {
   std::optional<Scalar> pad_bits;
   std::optional<std::array<uint64_t, kListLength>> address_lists[kAddressLists];
   int64_t kept_count = 0;
+  // By CopyWay.
+  CopyLoops loops[2];
 };
 
 // A copy that gives no value pads with what the kernel has set, if it has. One that gives a value replaces

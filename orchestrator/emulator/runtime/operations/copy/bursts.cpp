@@ -1,0 +1,116 @@
+// dav-3510's copies with strides from start to start, as the copies with gaps that they amount to.
+
+#include "ascendc/bursts.h"
+
+#include <utility>
+
+#include "ascendc/copy.h"
+#include "machine/event.h"
+#include "machine/scheduler.h"
+#include "operations/vector/registers.h"
+#include "report/findings.h"
+#include "support/rounding.h"
+
+namespace ascemu {
+namespace {
+
+CopyLoops& LoopsOf(Core& core, CopyWay way) {
+  return StateOf(core.vector_registers).loops[static_cast<int>(way)];
+}
+
+// Bursts as seen from the core's own memory, in which each takes `room` bytes.
+struct LocalBursts {
+  int64_t count;
+  int64_t bytes;
+  int64_t room;
+  int64_t local_stride;
+  int64_t global_stride;
+
+  bool is_compact() const { return count > 1 && local_stride == bytes && bytes % kBlockBytes != 0; }
+};
+
+void RequireAlignedStride(const Call& call, const LocalBursts& bursts, Space space) {
+  if (bursts.count <= 1 || bursts.is_compact() || bursts.local_stride % kBlockBytes == 0) return;
+  Fault({"parameter_invalid", call.site,
+         Format("%s: the stride in %s is %ld, which is neither the length of a burst nor a multiple of 32.",
+                call.api, NameOf(space), bursts.local_stride),
+         "On dav-3510 a stride counts bytes, from the start of one burst to that of the next."});
+}
+
+// Calls `copy(local_offset, global_offset, chunks)` for each turn of the loops.
+template <typename Copy>
+void ForEachTurn(const Call& call, CopyWay way, const LocalBursts& bursts, Copy copy) {
+  const bool is_in = way == CopyWay::kIn;
+  const int64_t local_gap = bursts.is_compact() ? 0 : (bursts.local_stride - bursts.room) / kBlockBytes;
+  const int64_t global_gap = bursts.global_stride - bursts.bytes;
+  // Gaps cannot say that bursts overlap where they are written, or lie very far apart.
+  const bool has_gaps =
+      local_gap >= 0 && global_gap >= (is_in ? -bursts.bytes : 0) && global_gap <= INT32_MAX;
+  const Chunks chunks{bursts.is_compact() && has_gaps ? Chunks::Form::kCompact : Chunks::Form::kBytes32,
+                      static_cast<uint32_t>(has_gaps ? bursts.count : 1), static_cast<uint32_t>(bursts.bytes),
+                      static_cast<uint32_t>(is_in ? global_gap : local_gap),
+                      static_cast<uint32_t>(is_in ? local_gap : global_gap)};
+  const auto [inner, outer] = LoopsOf(CoreFor(call), way);
+  for (int64_t turn = 0; turn < inner.count * outer.count; ++turn) {
+    const int64_t from = turn % inner.count * inner.source_stride + turn / inner.count * outer.source_stride;
+    const int64_t to =
+        turn % inner.count * inner.destination_stride + turn / inner.count * outer.destination_stride;
+    for (int64_t burst = 0; burst < (has_gaps ? 1 : bursts.count); ++burst) {
+      copy((is_in ? to : from) + burst * bursts.local_stride,
+           (is_in ? from : to) + burst * bursts.global_stride, chunks);
+    }
+  }
+}
+
+Local After(Local view, int64_t bytes) {
+  view.address += bytes;
+  return view;
+}
+
+Global After(Global view, int64_t bytes) {
+  view.address += bytes;
+  return view;
+}
+
+}  // namespace
+
+void CopyBursts(const Call& call, const Local& dst, const Global& src, const Bursts& asked,
+                const BurstPadding& margins) {
+  const int64_t filled = asked.bytes + (margins.left + margins.right) * dst.element_bytes;
+  const LocalBursts bursts{asked.count, asked.bytes, RoundUp(filled, kBlockBytes), asked.destination_stride,
+                           asked.source_stride};
+  RequireAlignedStride(call, bursts, dst.space);
+  std::optional<Scalar>& pad_bits = StateOf(CoreFor(call).vector_registers).pad_bits;
+  const std::optional<Scalar> set_bits = pad_bits;
+  if (!margins.uses_register) pad_bits.reset();
+  // The constant also completes the last block.
+  const uint32_t right =
+      pad_bits && filled == asked.bytes ? (bursts.room - filled) / dst.element_bytes : margins.right;
+  ForEachTurn(call, CopyWay::kIn, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
+    CopyChunks(call, After(dst, local), After(src, global), chunks, {false, margins.left, right, {}});
+  });
+  pad_bits = set_bits;
+}
+
+void CopyBursts(const Call& call, const Global& dst, const Local& src, const Bursts& asked) {
+  const LocalBursts bursts{asked.count, asked.bytes, RoundUp(asked.bytes, kBlockBytes), asked.source_stride,
+                           asked.destination_stride};
+  RequireAlignedStride(call, bursts, src.space);
+  ForEachTurn(call, CopyWay::kOut, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
+    CopyChunks(call, After(dst, global), After(src, local), chunks);
+  });
+}
+
+void SetCopyLoopCounts(const Call& call, CopyWay way, int64_t inner, int64_t outer) {
+  CopyLoops& loops = LoopsOf(Event(call).core, way);
+  loops[0].count = inner;
+  loops[1].count = outer;
+}
+
+void SetCopyLoopStrides(const Call& call, CopyWay way, int loop, int64_t source, int64_t destination) {
+  CopyLoop& set = LoopsOf(Event(call).core, way)[loop];
+  set.source_stride = source;
+  set.destination_stride = destination;
+}
+
+}  // namespace ascemu
