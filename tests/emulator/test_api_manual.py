@@ -41,15 +41,17 @@ def expanded_headers():
 
 
 def declared_functions():
-    """Without those of Std, which the manual gives in a sentence."""
-    texts = (text for header, text in expanded_headers().items() if header != "standard_library")
+    """Without those of Std, which the manual gives in a sentence, and of Reg, which has its own page."""
+    texts = (
+        text for header, text in expanded_headers().items() if header not in ("standard_library", "registers")
+    )
     return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(texts)))
 
 
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
-    elsewhere |= {"buffer_pool", "cube", "cube_registers"}
+    elsewhere |= {"buffer_pool", "cube", "cube_registers", "registers", "vector_functions"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     names = {
@@ -107,7 +109,9 @@ def test_first_releases_are_the_vendors():
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
 def test_every_call_on_the_vector_pipe_has_a_cost(chip):
     costs = costs_of(find_chip(chip)).instructions
-    assert {api for api in costs if not api.endswith("*")} == calls_on_the_vector_pipe()
+    runtime = (SOURCE_DIR / "runtime/operations/registers/function.cpp").read_text()
+    of_registers = set(re.findall(r'"(register:\w+|vector_function)"', runtime))
+    assert {api for api in costs if not api.endswith("*")} == calls_on_the_vector_pipe() | of_registers
     assert [api for api, cost in costs.items() if not 1 <= cost.wide_cycles <= cost.narrow_cycles] == []
 
 

@@ -18,7 +18,6 @@ def compile_line(tmp_path, code, arch="dav-2201"):
     [
         ("__global__ __aicpu__ void k() {}", "__aicpu__ kernels"),
         ("__simt_vf__ inline void f() {}", "the SIMT API of __simt_vf__"),
-        ("__simd_vf__ inline void f() {}", "the register API of __simd_vf__"),
         ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
         ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
         ("struct Plan { PadTiling pad; };", "PadTiling"),

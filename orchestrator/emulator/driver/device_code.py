@@ -6,7 +6,7 @@ What the vendor's documents forbid is an error. What only users report is a warn
 import re
 from collections.abc import Iterator
 
-from . import address_spaces, host_library
+from . import address_spaces, host_library, vector_functions
 from .ir import CALL, Function, Module, Place, operands, reached_from, value_of
 from .reporting import Rejected, source_line
 
@@ -65,6 +65,7 @@ class DeviceCode:
         reported = _REPORTED + (_REPORTED_ON_2201 if npu_arch == 2201 else [])
         patterns = re.compile(" = (?:" + "|".join(f"({pattern})" for pattern, _, _ in reported) + ")")
         calls: list[Rejected] = [*self._calls_from_host(), *self._recursions()]
+        calls += vector_functions.faults(self._own, npu_arch)
         values: list[Rejected] = []
         for function in self._own:
             for line in function.lines:
@@ -172,7 +173,7 @@ def _names_in(names: str) -> list[str]:
 
 
 def _is_device_only(function: Function) -> bool:
-    return "body" in function.marks or function.marks == {"aicore"}
+    return "body" in function.marks or function.marks - {"simd_vf"} == {"aicore"}
 
 
 def _is_host_only(function: Function) -> bool:

@@ -7,7 +7,7 @@ emulator/code_hooks.h declares them.
 import re
 from collections.abc import Collection
 
-from . import gm_variables, local_arrays, local_variables
+from . import gm_variables, local_arrays, local_variables, vector_functions
 from .ir import CALL, Function, Module, operands, size_of, value_of
 from .pointer_origins import PointerOrigins
 
@@ -46,6 +46,7 @@ def instrument(
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
             function.text = _Instrumenter(function, dropped).text()
+    vector_functions.enclose(module, device_functions)
     gm_variables.announce(module, device_functions)
     module.head += _DECLARATIONS + local_variables.DEFINITIONS
 
@@ -86,7 +87,7 @@ class _Instrumenter:
             if self._is_users and callee and callee in self._dropped:
                 name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
                 self._emit(f"call void @ascemu_vector_call_on_cube({self._string(name)}, {self._site()})")
-            if self._is_users and callee and callee.owner == "user":
+            if self._is_users and callee and (callee.owner == "user" or vector_functions.is_start(callee)):
                 name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
                 self._emit(f"call void @ascemu_enter({self._string(name)}, {self._site()})")
                 self._lines.append(line)

@@ -26,7 +26,7 @@ from .users_code import UsersCode
 
 _MARK = re.compile(r'__ascemu_lacks__\("([^"]*)"\)')
 # Code that uses these draws errors by the hundred, so it is left out before the first compile.
-_MISSING_NAMESPACE = re.compile(r"AscendC::(?:MicroAPI|Reg|Simt)\b")
+_MISSING_NAMESPACE = re.compile(r"AscendC::Simt\b")
 _INSTANTIATION = re.compile(r"^(.+?):(\d+):\d+: note: (?:in instantiation of|while substituting)", re.M)
 _BROKEN_RULE = re.compile(r"static assertion failed.*\[\w+\]$")
 # device_log.py looks for this in what was built.

@@ -11,6 +11,10 @@ _PARTS = (
     r"c_api/vector_arithmetic",
     r"library_math",
 )
+# These reuse the basic API's names in a namespace, so they go by the words that a source reaches them with.
+_BY_WORDS = {
+    r"registers/\w+": re.compile(r"Reg|MicroAPI|Complex|complex(?:32|64)|int4x2_t|asc_dump(?:_reg)?")
+}
 _FUNCTION_OR_TYPE = re.compile(
     r" (?:(?<=[\w>*&] )(?=\w+\()|(?<=struct )|(?<=class )|(?<=enum )|(?<=using ))(\w+)"
 )
@@ -22,11 +26,14 @@ _COMMON_WORDS = {"__attribute__", "class", "constexpr", "decltype", "if", "param
 def cut(text: str, root: str) -> str:
     """`text` is preprocessed. Its line markers stay."""
     used = UsersCode(text, root).words() - _COMMON_WORDS
-    for part in _PARTS:
-        # An alias of a header reaches the others through `..`.
-        marker = rf'\n# \d+ "[^"]*/(?:include|\.\.)/ascendc/(?:{part})\.h".*'
+    for part in (*_PARTS, *_BY_WORDS):
+        marker = rf'\n# \d+ "[^"]*/include/ascendc/(?:{part})\.h".*'
         stretch = re.compile(rf"({marker})((?:\n(?!# \d).*)*)")
-        if used.isdisjoint(_declared("".join(code for _, code in stretch.findall(text)))):
+        if part in _BY_WORDS:
+            is_used = any(map(_BY_WORDS[part].fullmatch, used))
+        else:
+            is_used = not used.isdisjoint(_declared("".join(code for _, code in stretch.findall(text))))
+        if not is_used:
             text = stretch.sub(r"\1", text)
     return text
 

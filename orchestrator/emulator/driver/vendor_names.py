@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 _RELEASE = re.compile(r"\[([\d.]+)\]([^[]*)")
 _ENTRY = re.compile(r"([\w:./-]+)(?:\(([\d,]+)\))?")
-# What lies in the emulator's own namespace, or in the host's that reuse a kernel's names; comments; strings.
+# What lies in the emulator's own namespace, or in those that reuse the basic API's names; comments; strings.
 _NOT_OFFERED = re.compile(
-    r"(?<=^namespace )(ascemu|ge|gert|matmul_tiling) \{(?s:.*?)^\}  // namespace \1$"
+    r"(?<=^namespace )(ascemu(?:::reg)?|AscendC::Reg|ge|gert|matmul_tiling) \{(?s:.*?)^\}  // namespace \1$"
     r'|\bascemu(?:::\w+)+|//.*|"(?:[^"\\\n]|\\.)*"',
     re.M,
 )

@@ -49,6 +49,11 @@ Core::State Core::Run(double horizon) {
   for (;; is_issued_ = false) {
     if (!is_issued_) {
       if (!events_.Next(event_)) break;
+      if (IsTally(call().instruction)) {
+        function_.Add(*call().instruction, event_);
+        continue;
+      }
+      if (event_.pipe == kVector) event_.implied_waits |= function_.TakeWaits();
       Issue();
       is_issued_ = true;
     }
@@ -147,6 +152,8 @@ Transfer Core::Perform(double start) {
     Transfer taken = launch_.memory.Copy(event_, index_, is_cube_core_, start);
     taken.sent_at += (event_.times - 1) * (costs_.least_copy_cycles + taken.latency);
     return taken;
+  } else if (call().instruction != nullptr && call().instruction->unit == Unit::kChain) {
+    cost = function_.Finish(costs_, *call().instruction, event_.amount);
   } else if (call().instruction != nullptr) {
     cost = CostOfArithmetic(costs_, *call().instruction, event_);
   } else {

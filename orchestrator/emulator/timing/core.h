@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launch.h"
+#include "vector_function.h"
 
 namespace timing {
 
@@ -88,6 +89,7 @@ class Core {
   std::vector<char> is_fetched_;
   std::vector<Moment> last_awaited_;
   ScalarCache cache_;
+  VectorFunction function_;
 };
 
 }  // namespace timing

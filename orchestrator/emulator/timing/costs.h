@@ -16,6 +16,7 @@ namespace timing {
   X(flag_cycles) X(meeting_cycles) X(local_read_cycles) X(local_write_cycles) \
   X(scalar_cache_bytes) X(scalar_line_bytes) X(scalar_hit_cycles) X(scalar_miss_cycles) \
   X(vector_latency_cycles) X(least_vector_cycles) X(bank_groups) X(bank_bytes) X(read_write_conflict_cycles) \
+  X(register_issue_width) X(vector_function_cycles) \
   X(load_latency_cycles) X(store_latency_cycles) X(miss_latency_cycles) X(least_copy_cycles) X(burst_cycles) \
   X(load_rate) X(store_rate) X(miss_rate) X(alignment_bytes) X(lockstep_factor) \
   X(l2_bytes) X(l2_line_bytes) X(l2_rate) X(hbm_rate) X(write_back_factor) \
@@ -25,8 +26,9 @@ namespace timing {
 // clang-format on
 
 // What an instruction's cost grows with, in steps of 256 bytes unless it has repeats. kSorted is 32
-// records in one pass: the first sorts them, and each other merges four runs of a row.
-enum class Unit { kRepeat, kRead, kWritten, kSorted };
+// records in one pass: the first sorts them, and each other merges four runs of a row. The last four are of
+// vector functions: the instructions of three units, and the longest chain of them.
+enum class Unit { kRepeat, kRead, kWritten, kSorted, kLoads, kStores, kLanes, kChain };
 
 struct InstructionCost {
   Unit unit;

@@ -82,7 +82,7 @@ extern "C" __global__ __aicore__ void run() {
   Mmad(LocalTensor<float>(TPosition::CO1, 0, 256), a, b, MmadParams(16, 16, 16, 0, false, true));
   CrossCoreWaitFlag(1);
 #else
-  AscendC::MicroAPI::MaskReg mask;
+  AscendC::Conv2D();
 #endif
 }
 """

@@ -26,7 +26,7 @@ void i() { SetMaskCount(1); }
 int o() { return blockDim; }
 void j(T x) { AscendC::Conv2D(x); }  // AscendC::Conv2D
 void p() { AscendC::SetLoopModeParaImpl(); }  // AscendC::SetLoopModeParaImpl
-void k(T x) { Reg::Exp(x); }  // Reg
+void k(T x) { Reg::ComplexMulKernel(x); }  // Reg::ComplexMulKernel
 void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
 void m() { SliceInfo slice; }  // SliceInfo
 void n() { T x(0, 0); }  // LocalTensor with 2 arguments

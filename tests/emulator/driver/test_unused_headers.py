@@ -14,8 +14,12 @@ def test_each_name_of_the_vendors_keeps_the_part_that_has_it(tmp_path, arch):
     root = EmulatorTarget().environment(print).toolchain_root
     (source := tmp_path / "k.asc").write_text('#include "kernel_operator.h"\nint params;\n')
     text = subprocess.check_output([root / "bin/bisheng", f"--npu-arch={arch}", "-E", source], text=True)
+    assert "RegTensor" not in cut(text, str(root))
+    assert "RegTensor" in cut(f"{text}MicroAPI;\n", str(root))
+
+    text += "Reg;\n"
     lean = cut(text, str(root))
-    assert len(lean) < 0.8 * len(text)
+    assert len(lean) < 0.85 * len(text)
 
     vendors = {name.removeprefix("::") for name in vendor_names()} | {"inc", "ONLY_VALUE"}
     lost = sorted((set(re.findall(r"\w+", text)) - set(re.findall(r"\w+", lean))) & vendors)

@@ -13,7 +13,12 @@ enum class RoundMode : uint8_t {
   CAST_CEIL,
   CAST_ROUND,
   CAST_TRUNC,
-  CAST_ODD
+  CAST_ODD,
+  // These are for registers.
+  CAST_HYBRID,
+  CAST_EVEN,
+  CAST_ZERO,
+  UNKNOWN = 0xff
 };
 }
 
@@ -21,7 +26,7 @@ namespace ascemu {
 
 using ModeSet = uint32_t;
 
-constexpr ModeSet ModeBit(AscendC::RoundMode mode) { return ModeSet{1} << static_cast<int>(mode); }
+constexpr ModeSet ModeBit(AscendC::RoundMode mode) { return ModeSet{1} << static_cast<int>(mode) % 32; }
 
 namespace takes {
 using AscendC::RoundMode;

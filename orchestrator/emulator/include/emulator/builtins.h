@@ -12,6 +12,7 @@
 #include "emulator/launch_arguments.h"
 #include "emulator/launch_shape.h"
 #include "emulator/pipes.h"
+#include "emulator/vector_function.h"
 
 // The driver finds these marks in the preprocessed text and in the IR.
 #define __global__ __attribute__((annotate("ascemu_global")))
@@ -28,14 +29,15 @@
 #define cce_aicore annotate("ascemu_aicore")
 #define __schedmode__(mode)
 #define __forceinline__ inline
+#define __simd_vf__ __aicore__ ASCEMU_MARK(ascemu_simd_vf)
+#define __simd_callee__ __aicore__
+#define __VEC_SCOPE__ if (const ::ascemu::VectorFunctionScope ascemu_scope; true)
+#define __local_mem__ __ubuf__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
-#define __simd_vf__ __aicore__ ASCEMU_LACKS(the register API of __simd_vf__)
-#define __simd_callee__ __aicore__ ASCEMU_LACKS(the register API of __simd_callee__)
-#define __VEC_SCOPE__ ASCEMU_LACKS(the register API of __VEC_SCOPE__)
 #define __simt_vf__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
 #define __simt_callee__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
 #define __launch_bounds__(...) ASCEMU_LACKS(the SIMT API of __launch_bounds__)

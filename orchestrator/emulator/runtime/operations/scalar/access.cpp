@@ -4,6 +4,7 @@
 #include "ascendc/tensor.h"
 #include "machine/scheduler.h"
 #include "operations/instruction.h"
+#include "operations/registers/function.h"
 #include "report/findings.h"
 
 namespace ascemu {
@@ -49,6 +50,10 @@ bool IsWithinReach(const Call& call, const Local& tensor) {
          "Scalars reach only UB and GM. Copy the data to one of those first."});
 }
 
+int64_t AddressOf(const ScalarAccess& access, const Local& tensor) {
+  return tensor.address + access.index.value_or(0) * tensor.element_bytes;
+}
+
 void* Nowhere(const Local& tensor) {
   static std::vector<uint8_t> bytes;
   bytes.assign(tensor.element_bytes, 0);
@@ -59,12 +64,18 @@ void* Nowhere(const Local& tensor) {
 
 const void* LoadScalar(const ScalarAccess& access, const Local& tensor) {
   if (!IsWithinReach(access.call, tensor)) return Nowhere(tensor);
+  if (reg::IsInVectorFunction(CoreFor(access.call))) {
+    return reg::LoadScalarInFunction(access.call, AddressOf(access, tensor), tensor.element_bytes);
+  }
   ScalarInstruction load(access, tensor.element_bytes);
   return load.WarnIfUndefined(load.Read(tensor, "the tensor", load.offset, tensor.element_bytes));
 }
 
 void* StoreScalar(const ScalarAccess& access, const Local& tensor) {
   if (!IsWithinReach(access.call, tensor)) return Nowhere(tensor);
+  if (reg::IsInVectorFunction(CoreFor(access.call))) {
+    return reg::StoreScalarInFunction(access.call, AddressOf(access, tensor), tensor.element_bytes);
+  }
   ScalarInstruction store(access, tensor.element_bytes);
   return store.Write(tensor, "the tensor", store.offset, tensor.element_bytes);
 }

@@ -11,6 +11,7 @@
 #include "emulator/byte_floats.h"
 #include "machine/chip.h"
 #include "machine/scheduler.h"
+#include "operations/scalar/debug.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
 #include "support/dtypes.h"
@@ -64,15 +65,20 @@ void PrintTensor(const Call& call, const char* position, uint64_t address, DType
                  uint32_t label, uint32_t count, const AscendC::ShapeInfo& shape) {
   // The vendor's dump waits for every pipe.
   Barrier(call, PIPE_ALL);
-  std::string text;
-  uint32_t next = 0;
-  const int rank = std::min<int>(shape.shapeDim, shape.kMostDimensions);
-  AppendAxis(text, type, range.data(), count, rank > 0 ? shape.shape : &count, rank, next);
-  Print("DumpTensor: desc=%u, addr=%lx, data_type=%s, position=%s, dump_size=%u\n%s\n", label, address,
-        DumpedName(type).c_str(), position, count, text.c_str());
+  PrintValues(position, address, type, range.data(), label, count, shape);
 }
 
 }  // namespace
+
+void PrintValues(const char* position, uint64_t address, DType type, const uint8_t* values, uint32_t label,
+                 uint32_t count, const AscendC::ShapeInfo& shape) {
+  std::string text;
+  uint32_t next = 0;
+  const int rank = std::min<int>(shape.shapeDim, shape.kMostDimensions);
+  AppendAxis(text, type, values, count, rank > 0 ? shape.shape : &count, rank, next);
+  Print("DumpTensor: desc=%u, addr=%lx, data_type=%s, position=%s, dump_size=%u\n%s\n", label, address,
+        DumpedName(type).c_str(), position, count, text.c_str());
+}
 
 int Print(const char* format, ...) {
   va_list values;

@@ -1,4 +1,4 @@
-// Cast: how each mode rounds.
+// Cast.
 
 #include "ascendc/cast.h"
 
@@ -9,6 +9,7 @@
 
 #include "machine/chip.h"
 #include "operations/vector/map_elements.h"
+#include "operations/vector/roundings.h"
 #include "report/findings.h"
 #include "rules/element_types.h"
 #include "support/dtypes.h"
@@ -34,7 +35,7 @@ void RequireConversion(const Call& call, DType from, DType to, RoundMode mode) {
   }
   Fault({"cast_unsupported", call.site,
          Format("On dav-%d, Cast from %s to %s does not take %s.", chip.arch, NameOf(from), NameOf(to),
-                kModeNames[static_cast<int>(mode)]),
+                mode <= RoundMode::CAST_ODD ? kModeNames[static_cast<int>(mode)] : "this mode"),
          Format("Use %s.", names.c_str())});
 }
 
@@ -45,41 +46,6 @@ float DequantisationScale(const Instruction& instruction) {
           "Cast from int32_t to half multiplies by the scale of SetDeqScale, which this kernel has not set.",
           "On the chip it is whatever an earlier kernel left. Call SetDeqScale(half(1)) first."});
   return 1.0f;
-}
-
-template <typename Real>
-Real RoundToWhole(Real value, RoundMode mode) {
-  switch (mode) {
-    case RoundMode::CAST_FLOOR:
-      return std::floor(value);
-    case RoundMode::CAST_CEIL:
-      return std::ceil(value);
-    case RoundMode::CAST_ROUND:
-      return std::round(value);
-    case RoundMode::CAST_TRUNC:
-      return std::trunc(value);
-    case RoundMode::CAST_ODD: {
-      const Real whole = std::trunc(value);
-      return whole == value || std::fmod(whole, 2) != 0 ? whole : whole + std::copysign(Real{1}, value);
-    }
-    default:
-      return std::nearbyint(value);
-  }
-}
-
-// The result is exactly representable in `to`, so storing it does not round again.
-template <typename Real>
-float RoundToFloating(Real value, DType to, RoundMode mode) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  const int fraction_bits = to == DType::kHalf ? 10 : to == DType::kBfloat16 ? 7 : 23;
-  const int largest_exponent = to == DType::kHalf ? 15 : 127;
-  const int last_place = std::max(std::ilogb(value), 1 - largest_exponent) - fraction_bits;
-  const Real rounded = std::ldexp(RoundToWhole(std::ldexp(value, -last_place), mode), last_place);
-  const Real largest = std::ldexp(2 - std::ldexp(Real{1}, -fraction_bits), largest_exponent);
-  if (std::abs(rounded) <= largest) return rounded;
-  const bool towards_zero = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
-                            mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
-  return std::copysign(towards_zero ? largest : std::numeric_limits<Real>::infinity(), value);
 }
 
 template <typename Real>

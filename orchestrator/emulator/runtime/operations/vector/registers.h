@@ -27,6 +27,11 @@ struct VectorRegisters {
   int64_t kept_count = 0;
   // By CopyWay.
   CopyLoops loops[2];
+  // Vector functions nest, as when asc_vf_call starts a __simd_vf__.
+  int open_functions = 0;
+  // The special register AR, and what the last Squeeze added to it.
+  std::optional<int64_t> squeezed_bytes;
+  int64_t last_squeezed_bytes = 0;
 };
 
 // A copy that gives no value pads with what the kernel has set, if it has. One that gives a value replaces

@@ -1,0 +1,77 @@
+// Conversions between registers.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/registers/types.h"
+
+namespace ascemu::reg {
+
+constexpr TypeSet CastsOf(DType from) {
+  using namespace types;
+  constexpr TypeSet kHiFloat8 = SetOf(DType::kHiFloat8);
+  constexpr TypeSet kRows[][2] = {
+      {kI4, kI16 | kF16 | kBf16},
+      {kI8, kI16 | kF16 | kI32},
+      {kU8, kU16 | kF16 | kU32},
+      {kFloats4 | kE8M0, kBf16},
+      {kHiFloat8, kF16F32},
+      {kFloats8, kF32},
+      {kI16, kI4 | kU8 | kF16F32 | kInts32},
+      {kU16, kU8 | kU32},
+      {kF16, kI4 | kInts8 | kHiFloat8 | kI16 | kBf16 | kI32 | kF32},
+      {kBf16, kFloats4 | kE8M0 | kF16F32 | kI32},
+      {kI32, kU8 | kInts16 | kF32 | kI64},
+      {kU32, kU8 | kInts16},
+      {kF32, kFloats8 | kI16 | kF16 | kBf16 | kI32 | kI64},
+      {kI64, kI32 | kF32},
+  };
+  for (const auto& row : kRows) {
+    if (IsIn(from, row[0])) return row[1];
+  }
+  return 0;
+}
+
+constexpr Refusal RefusalOfCast(DType from, DType to) {
+  return {"cast_unsupported",
+          Text() + "Reg::Cast does not convert " + NameOf(from) + " to " + NameOf(to) + ".",
+          CastsOf(from) == 0 ? Text() + "Reinterpret the register as a type that can be cast."
+                             : Text() + NameOf(from) + " casts to " + NamesOf(CastsOf(from)).data() +
+                                   ". Go through one of those."};
+}
+
+}  // namespace ascemu::reg
+
+namespace AscendC::Reg {
+
+enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
+
+struct CastTrait {
+  RegLayout layoutMode = RegLayout::UNKNOWN;
+  SatMode satMode = SatMode::UNKNOWN;
+  MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
+  RoundMode roundMode = RoundMode::UNKNOWN;
+};
+inline constexpr CastTrait castTrait = {};
+
+template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = castTrait, typename S,
+          typename V>
+void Cast(S& dst, V& src, const MaskReg& mask, ASCEMU_SITE) {
+  ASCEMU_REQUIRE(ascemu::IsIn(S::kLanes.type, ascemu::reg::CastsOf(V::kLanes.type)),
+                 ascemu::reg::RefusalOfCast(V::kLanes.type, S::kLanes.type));
+  constexpr ascemu::reg::CastMode kMode{static_cast<int8_t>(trait.layoutMode), trait.satMode == SatMode::SAT,
+                                        trait.mrgMode == MaskMergeMode::MERGING, trait.roundMode};
+  ascemu::reg::Cast(ASCEMU_REG_CALL(Cast), kMode, S::kLanes, dst.reg, V::kLanes, src.reg, mask);
+}
+
+template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE,
+          MaskMergeMode mode = MaskMergeMode::ZEROING, typename S>
+void Truncate(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {
+  ASCEMU_REG_TAKES(Truncate, S, kFloats);
+  static_assert(rounding <= RoundMode::CAST_TRUNC, "Truncate does not take this RoundMode");
+  constexpr int kAfterRint = rounding == RoundMode::CAST_NONE ? 0 : static_cast<int>(rounding) - 1;
+  constexpr auto kOp = static_cast<ascemu::reg::Op>(static_cast<int>(ascemu::reg::Op::kRint) + kAfterRint);
+  ascemu::reg::Compute(ASCEMU_REG_CALL(Truncate), kOp, S::kLanes, {}, dst.reg, src.reg, {}, &mask);
+}
+
+}  // namespace AscendC::Reg

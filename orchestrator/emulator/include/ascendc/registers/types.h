@@ -1,0 +1,170 @@
+// The types of AscendC::Reg, and what its calls share. docs/registers.md lists those.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "ascendc/compare.h"
+#include "ascendc/reduce.h"
+#include "ascendc/vector_functions.h"
+#include "emulator/registers.h"
+
+struct int4x2_t {
+  static constexpr ascemu::DType kEmulatedType = ascemu::DType::kInt4;
+  uint8_t data;
+};
+
+namespace AscendC {
+
+using ::int4x2_t;
+
+template <typename T>
+struct Complex {
+  using EleType = T;
+  constexpr Complex(T real_part = 0, T imaginary_part = 0) : real(real_part), imag(imaginary_part) {}
+  constexpr bool operator==(const Complex& other) const { return real == other.real && imag == other.imag; }
+  T real;
+  T imag;
+};
+
+#define ASCEMU_ONE_STEP INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE
+enum class ExpAlgo { ASCEMU_ONE_STEP };
+enum class LnAlgo { ASCEMU_ONE_STEP };
+enum class LogAlgo { ASCEMU_ONE_STEP };
+enum class Log2Algo { ASCEMU_ONE_STEP };
+enum class Log10Algo { ASCEMU_ONE_STEP };
+#undef ASCEMU_ONE_STEP
+enum class DivAlgo {
+  INTRINSIC,
+  DIFF_COMPENSATION,
+  PRECISION_1ULP_FTZ_TRUE,
+  PRECISION_0ULP_FTZ_TRUE,
+  PRECISION_0ULP_FTZ_FALSE,
+  PRECISION_1ULP_FTZ_FALSE
+};
+enum class SqrtAlgo {
+  INTRINSIC,
+  FAST_INVERSE,
+  PRECISION_1ULP_FTZ_TRUE,
+  PRECISION_0ULP_FTZ_FALSE,
+  PRECISION_1ULP_FTZ_FALSE
+};
+
+namespace Reg {}
+namespace MicroAPI = Reg;
+
+}  // namespace AscendC
+
+using complex32 = AscendC::Complex<half>;
+using complex64 = AscendC::Complex<float>;
+
+namespace AscendC::Reg {
+
+using AscendC::ClearSpr;
+using AscendC::GetSpr;
+using AscendC::ReduceType;
+
+struct DefaultType {};
+
+struct RegTrait {
+  int REG_NUM = 1;
+};
+inline constexpr RegTrait RegTraitNumOne = {1};
+inline constexpr RegTrait RegTraitNumTwo = {2};
+
+template <typename T, const RegTrait& regTrait = RegTraitNumOne>
+struct RegTensor {
+  using ActualT = T;
+  using RegType = ascemu::reg::RegisterOf<T>;
+  static constexpr RegTrait trait = regTrait;
+  static constexpr int REG_NUM = trait.REG_NUM;
+  static constexpr ascemu::reg::Lanes kLanes = ascemu::reg::LanesOf<T>(REG_NUM == 2);
+
+  operator RegType&() { return reg[0]; }
+  void Print(ASCEMU_SITE) const { ascemu::reg::Dump({"Print", site}, kLanes, reg, 0, UINT32_MAX); }
+
+  RegType reg[REG_NUM];
+};
+
+using MaskReg = ascemu::reg::Predicate;
+using AddrReg = ascemu::reg::Offset;
+using UnalignReg = ascemu::reg::Unaligned;
+using UnalignRegForLoad = UnalignReg;
+using UnalignRegForStore = UnalignReg;
+
+enum class RegLayout { UNKNOWN = -1, ZERO, ONE, TWO, THREE };
+enum class MaskMergeMode { UNKNOWN, MERGING, ZEROING };
+enum class HighLowPart { LOWEST, HIGHEST };
+enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
+enum class DataCopyMode { DATA_BLOCK_COPY };
+enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK = 1 };
+
+template <typename T>
+AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0, uint32_t stride1 = 0,
+                      uint16_t index2 = 0, uint32_t stride2 = 0, uint16_t index3 = 0, uint32_t stride3 = 0) {
+  const uint32_t elements = index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3;
+  return {static_cast<int32_t>(elements * sizeof(T))};
+}
+
+}  // namespace AscendC::Reg
+
+namespace ascemu::reg {
+
+// Keeps an overload for registers from taking a mask, or a pointer.
+template <typename Tensor>
+using IfTensor = std::enable_if_t<(Tensor::REG_NUM > 0), int>;
+
+// The address of an access that takes a step, which either comes first or moves the pointer afterwards.
+template <AscendC::Reg::PostLiteral mode, typename T>
+int64_t Stepping(T*& pointer, int64_t bytes) {
+  const int64_t address = AddressOf(pointer);
+  if (mode == AscendC::Reg::PostLiteral::POST_MODE_NORMAL) return address + bytes;
+  pointer = (T*)(address + bytes);
+  return address;
+}
+
+template <typename Tensor, typename Value>
+Scalar ScalarFor(Value value) {
+  using T = typename Tensor::ActualT;
+  if constexpr (std::is_constructible_v<T, Value> && (sizeof(T) > 1 || !std::is_class_v<T>)) {
+    return Scalar::Of(static_cast<T>(value));
+  } else {
+    return Scalar::Of(value);
+  }
+}
+
+constexpr Refusal RefusalToMerge(const char* api) {
+  return {"parameter_invalid", Text() + api + " has no MaskMergeMode::MERGING.",
+          Text() + "Compute into another register, and then Select or Move under the mask."};
+}
+
+// For a set of types that takes the complex ones too.
+inline constexpr TypeSet kComplex = SetOf(DType::kOther);
+
+template <typename T>
+constexpr bool Takes(TypeSet set) {
+  return IsIn(TypeOf<T>(), set);
+}
+
+constexpr Refusal RefusalOfLanes(const char* api, DType type, TypeSet set) {
+  return RefusalOfType(api, type, {0, set & ~kComplex}, 3510);
+}
+
+}  // namespace ascemu::reg
+
+#define ASCEMU_REG_CALL(Name) {"Reg::" #Name, site}
+#define ASCEMU_REG_TAKES(Name, Tensor, set)                \
+  using namespace ::ascemu::types;                         \
+  using ::ascemu::reg::kComplex;                           \
+  ASCEMU_REQUIRE(                                          \
+      ::ascemu::reg::Takes<typename Tensor::ActualT>(set), \
+      ::ascemu::reg::RefusalOfLanes("Reg::" #Name, ::ascemu::TypeOf<typename Tensor::ActualT>(), set))
+
+#define ASCEMU_DUMP_REGISTER(name)                                                 \
+  template <typename T = void, typename Tensor, ascemu::reg::IfTensor<Tensor> = 0> \
+  void name(const Tensor& src, uint32_t label, uint32_t count, ASCEMU_SITE) {      \
+    ascemu::reg::Dump({#name, site}, Tensor::kLanes, src.reg, label, count);       \
+  }
+ASCEMU_DUMP_REGISTER(asc_dump)
+ASCEMU_DUMP_REGISTER(asc_dump_reg)
+#undef ASCEMU_DUMP_REGISTER
