@@ -40,7 +40,7 @@ _VECTOR_HEADER = re.compile(
     r"/include/ascendc/(?:arithmetic|cast|compare|fill|gather|operators|reduce|repeat|sort|transpose|"
     r"library_\w+|(?:c_api/)?vector_(?!functions)\w+|registers/\w+)\.h$"
 )
-_CUBE_HEADER = re.compile(r"/include/ascendc/(?:cube/|matmul/|c_api/cube_)")
+_CUBE_HEADER = re.compile(r"/include/ascendc/(?:cube/|matmul/|\w+_api/cube_)")
 # These say nothing of a core's own work.
 _BOOKKEEPING = re.compile(
     r"/include/(?:emulator/\w+|ascendc/(?:c_api/)?(?:pipe|sync|system|allocator|atomic))\.h$"

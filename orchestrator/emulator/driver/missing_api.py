@@ -5,14 +5,14 @@ from pathlib import Path
 
 from .vendor_names import our_words, vendor_names
 
-_VENDOR_FOLDERS = ("aclnn", "c_api/", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
+_VENDOR_FOLDERS = ("aclnn", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
 # The vendor offers a header under several paths. A bare softmax_tiling.h may as well be the project's own.
 _VENDOR_PATH = re.compile(
     r"(?:lib|\w+_api|impl|interface|ascendc|tiling|utils|op_frame|acl)/|(?:kernel|asc|acl)_|\w+_(?:intf|api)\.h"
 )
 _VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul", "matmul_tiling")
 # vendor_names.txt cannot say what these hold: their headers are elsewhere, or their fields come from macros.
-_UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::tiling)(?:::|$)")
+_UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::(?:tiling|Te))(?:::|$)")
 # The driver, the headers and the CMake files say it themselves where they can.
 _DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
 _MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")

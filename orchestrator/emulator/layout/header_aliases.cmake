@@ -32,6 +32,11 @@ endforeach()
 foreach(part IN ITEMS convert load store vector)
   alias_headers(include c_api/asc_simd.h c_api/reg_compute/reg_${part}.h)
 endforeach()
+# And of the Tensor API.
+foreach(part IN ITEMS algorithm/copy algorithm/mmad arch/arch atom/atom tensor/layout tensor/pointer tensor/tensor
+                      utils/utils)
+  alias_headers(include tensor_api/tensor.h tensor_api/${part}.h)
+endforeach()
 # The parts of the vector API.
 set(parts atomic block_sync cache common data_copy determine_compute_sync dump_tensor list_tensor proposal scalar
           set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/layout.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -22,35 +23,18 @@ struct Axes {
   int64_t lengths[rank > 0 ? rank : 1];
 };
 
+template <typename Shape>
+constexpr auto AxesOf(const Shape& shape) {
+  const auto join = [](auto... lengths) { return Axes<sizeof...(lengths)>{{lengths...}}; };
+  return Zip(join, [](int64_t length) { return length; }, shape);
+}
+
 void ConvertFormat(const Call& call, const AscendC::TransDataConfig& formats, const Axes<5>& ncdhw,
                    const Local& dst, const Local& src, const Local& scratch);
 
 }  // namespace ascemu
 
 namespace AscendC {
-
-// Layouts go only as far as TransData needs them: flat shapes.
-template <typename... Lengths>
-constexpr ascemu::Axes<sizeof...(Lengths)> MakeShape(const Lengths&... lengths) {
-  static_assert((std::is_integral_v<Lengths> && ...), "the emulator lacks nested and constant shapes");
-  return {{static_cast<int64_t>(lengths)...}};
-}
-
-template <typename... Steps>
-constexpr auto MakeStride(const Steps&... steps) {
-  return MakeShape(steps...);
-}
-
-template <typename ShapeType, typename StrideType>
-struct Layout {
-  ShapeType shape;
-  StrideType stride;
-};
-
-template <typename ShapeType, typename StrideType>
-constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) {
-  return {shape, stride};
-}
 
 template <typename From, typename To>
 struct TransDataParams {
@@ -68,9 +52,11 @@ void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                 "TransData converts between NCDHW and either NDC1HWC0 or FRACTAL_Z_3D");
   const ascemu::Call call{"TransData", site};
   if constexpr (splits) {
-    ascemu::ConvertFormat(call, config, layouts.srcLayout.shape, dst.view(), src.view(), scratch.view());
+    ascemu::ConvertFormat(call, config, ascemu::AxesOf(layouts.srcLayout.GetShape()), dst.view(), src.view(),
+                          scratch.view());
   } else {
-    ascemu::ConvertFormat(call, config, layouts.dstLayout.shape, dst.view(), src.view(), scratch.view());
+    ascemu::ConvertFormat(call, config, ascemu::AxesOf(layouts.dstLayout.GetShape()), dst.view(), src.view(),
+                          scratch.view());
   }
 }
 

@@ -156,7 +156,8 @@ extern "C" __global__ __vector__ void copy(__gm__ float* in, __gm__ float* out, 
 #else
   if (form == 0) asc_copy_gm2ub(ub, in, 3, 32, 96, 64);
   if (form == 1) asc_copy_gm2ub_align(ub, in, 3, 20, 1, 2, true, 0, 96, 64);
-  if (form == 2) return asc_copy_ub2gm_align(out + 1, ub, 3, 20, asc_store_l2_cache_mode::NOTALLOC_CLEAN, 96, 64);
+  constexpr auto kHint = asc_store_l2_cache_mode::NOTALLOC_CLEAN;
+  if (form == 2) return asc_copy_ub2gm_align(out + 1, ub, 3, 20, kHint, 96, 64);
   if (form == 3) copy_gm_to_ubuf_align_v2(ub, in, 0, 3, 20, 0, 0, true, 0, 96, 20);
   if (form == 4) {
     asc_set_gm2ub_loop_size(2, 3);
