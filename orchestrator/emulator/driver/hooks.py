@@ -7,7 +7,7 @@ emulator/code_hooks.h declares them.
 import re
 from collections.abc import Collection
 
-from . import gm_variables, local_arrays, local_variables, vector_functions
+from . import gm_variables, local_arrays, local_variables, loop_turns, vector_functions
 from .ir import CALL, Function, Module, operands, size_of, value_of
 from .pointer_origins import PointerOrigins
 
@@ -46,6 +46,7 @@ def instrument(
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
             function.text = _Instrumenter(function, dropped).text()
+    loop_turns.answer(module)
     vector_functions.enclose(module, device_functions)
     gm_variables.announce(module, device_functions)
     module.head += _DECLARATIONS + local_variables.DEFINITIONS

@@ -38,7 +38,7 @@ _STATEMENTS = {
 _STATEMENT = re.compile("|".join(f"({marks})" for marks in _STATEMENTS))
 _VECTOR_HEADER = re.compile(
     r"/include/ascendc/(?:arithmetic|cast|compare|fill|gather|operators|reduce|repeat|sort|transpose|"
-    r"library_\w+|(?:c_api/)?vector_(?!functions)\w+|registers/\w+)\.h$"
+    r"library_\w+|(?:c_api/)?vector_(?!functions)\w+|registers/\w+|c_api/register_\w+)\.h$"
 )
 _CUBE_HEADER = re.compile(r"/include/ascendc/(?:cube/|matmul/|\w+_api/cube_)")
 # These say nothing of a core's own work.

@@ -9,11 +9,13 @@ _PARTS = (
     r"(?:vector|vector_lane|copy)_intrinsics|c_api/(?:copies|vector_lanes)",
     r"cube/(?:raw_copies|raw_loads|raw_products|load_bits)|c_api/cube_\w+",
     r"c_api/vector_arithmetic",
+    r"c_api/register_(?:arithmetic|masks|moves)",
+    r"c_api/register_casts",
     r"library_math",
 )
 # These reuse the basic API's names in a namespace, so they go by the words that a source reaches them with.
 _BY_WORDS = {
-    r"registers/\w+": re.compile(r"Reg|MicroAPI|Complex|complex(?:32|64)|int4x2_t|asc_dump(?:_reg)?")
+    r"registers/\w+": re.compile(r"Reg|MicroAPI|Complex|complex(?:32|64)|\w*[ts]4x2\w*|asc_dump(?:_reg)?")
 }
 _FUNCTION_OR_TYPE = re.compile(
     r" (?:(?<=[\w>*&] )(?=\w+\()|(?<=struct )|(?<=class )|(?<=enum )|(?<=using ))(\w+)"

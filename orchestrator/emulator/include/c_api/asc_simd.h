@@ -10,3 +10,10 @@
 #include "ascendc/c_api/vector_arithmetic.h"
 #include "ascendc/c_api/vector_lanes.h"
 #include "kernel_operator.h"
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#include "ascendc/c_api/register_arithmetic.h"
+#include "ascendc/c_api/register_casts.h"
+#include "ascendc/c_api/register_masks.h"
+#include "ascendc/c_api/register_moves.h"
+#endif

@@ -51,7 +51,11 @@ struct Register {
 };
 
 template <typename T>
-struct RegisterOf : Register {};
+struct RegisterOf : Register {
+  RegisterOf() = default;
+  // A cast between registers keeps their bits.
+  explicit RegisterOf(const Register& other) : Register(other) {}
+};
 
 // A lane obeys the bit of its first byte.
 struct Predicate {
