@@ -23,6 +23,9 @@ foreach(folder IN ITEMS lib/matmul lib/matrix/matmul adv_api/matmul adv_api/matr
                 ${folder}/constant_tiling.h)
 endforeach()
 alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc_dump.h utils/debug/asc_printf.h)
+foreach(part IN ITEMS algorithm cmath tuple type_traits utility)
+  alias_headers(include ascendc/standard_library.h std/${part}.h utils/std/${part}.h)
+endforeach()
 # The parts of the C API.
 alias_headers(include c_api/asc_simd.h c_api/utils_intf.h c_api/utils/enum.h c_api/utils/union.h)
 foreach(part IN ITEMS atomic cache_ctrl cube_compute cube_datamove misc scalar_compute sync sys_var vector_compute

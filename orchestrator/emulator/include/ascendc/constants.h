@@ -56,13 +56,19 @@ inline constexpr uint32_t CACHE_LINE_SIZE = 64;
 inline constexpr uint32_t TMP_UB_SIZE = 8 << 10;
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 inline constexpr uint32_t TOTAL_UB_SIZE = 248 << 10;
+inline constexpr uint32_t TOTAL_L1_SIZE = 512 << 10;
+inline constexpr uint32_t TOTAL_L0C_SIZE = 256 << 10;
 inline constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE;
 inline constexpr uint32_t ONE_BLOCK_SIZE = ONE_BLK_SIZE;
 inline constexpr uint32_t VECTOR_REG_WIDTH = ONE_REPEAT_BYTE_SIZE;
 #else
 inline constexpr uint32_t TOTAL_UB_SIZE = 192 << 10;
+inline constexpr uint32_t TOTAL_L1_SIZE = (512 << 10) - 128;
+inline constexpr uint32_t TOTAL_L0C_SIZE = 128 << 10;
 inline constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 #endif
+inline constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10;
+inline constexpr uint32_t TOTAL_L0B_SIZE = 64 << 10;
 inline constexpr int32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 }  // namespace AscendC

@@ -37,6 +37,12 @@ constexpr T MinValue(T smallest, Rest... rest) {
   return smallest;
 }
 
+// The elements of a fractal's row.
+template <typename T>
+constexpr int32_t AuxGetC0Size() {
+  return ascemu::kHasFourBits<T> ? 2 * ascemu::kBlockBytes : ascemu::kBlockBytes / sizeof(T);
+}
+
 namespace Impl {
 // An internal of the vendor's, which its sample of C in L0C uses.
 inline constexpr int32_t QUEUE_DEPTH = 1;

@@ -19,11 +19,12 @@ bool OnlyCompletesLastBlock(int64_t first, int64_t bytes, int64_t allocated) {
 }
 
 // The vendor's own samples give a tile that they place in L0 the size of its matrix, not that of its
-// fractals.
+// fractals. They do the same with arrays.
 bool IsPlacedInL0ByHand(const Core& core, const Local& tensor) {
   const bool is_in_l0 =
       tensor.space == Space::kL0A || tensor.space == Space::kL0B || tensor.space == Space::kL0C;
-  return is_in_l0 && core.layout.used_bytes[static_cast<int>(tensor.space)] == 0;
+  return is_in_l0 &&
+         (core.last_pipe == nullptr || core.layout.used_bytes[static_cast<int>(tensor.space)] == 0);
 }
 
 }  // namespace
