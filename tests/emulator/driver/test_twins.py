@@ -58,3 +58,28 @@ def test_two_on_one_side_are_still_a_mistake(tmp_path, capfd):
     assert (done.exit_code, done.findings, len(errors)) == (1, [], 1)
     assert errors[0].startswith(f"{path}:3:")
     assert errors[0].endswith("redefinition of 'F'")
+
+
+TIED = """\
+#include <cstdio>
+#include "acl/acl.h"
+__aicore__ inline int Pick(uint64_t, uint64_t) { return 1; }
+__host_aicore__ inline int Pick(int64_t, int64_t) {
+  return 2;
+}
+__global__ __vector__ void k(__gm__ int* out) { out[0] = Pick(1, 2), out[1] = Pick(1l, 2l); }
+int main() {
+  int *out, got[2];
+  aclrtMalloc((void**)&out, sizeof(got), ACL_MEM_MALLOC_HUGE_FIRST);
+  k<<<1, nullptr, nullptr>>>(out);
+  aclrtMemcpy(got, sizeof(got), out, sizeof(got), ACL_MEMCPY_DEVICE_TO_HOST);
+  std::printf("%d %d %d\\n", got[0], got[1], Pick(1, 2));
+}
+"""
+
+
+def test_a_tie_goes_to_the_function_of_the_callers_side(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "k.asc").write_text(TIED)
+    done = execute_command(["sh", "-c", "bisheng --npu-arch=dav-2201 k.asc -o k && ./k"])
+    assert (done.exit_code, done.findings, capfd.readouterr().out) == (0, [], "1 2 2\n")

@@ -121,7 +121,12 @@ int64_t UsableUbBytes(const Core& core) {
 // Nothing stops a tensor with an address of its own short of the physical end, and the vendor's samples go
 // there.
 Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {
-  return PlaceWithin(CoreFor(call).memory.Of(space).size(), call, space, begin, bytes, Placed::kByHand);
+  const Core& core = CoreFor(call);
+  const int64_t capacity = core.memory.Of(space).size();
+  // They also ask for all of a memory by giving its bytes as the number of elements.
+  const int64_t whole = space == Space::kUb ? core.launch.chip.ub_bytes : capacity;
+  if (begin < whole && (bytes == 2 * whole || bytes == 4 * whole)) bytes = whole - begin;
+  return PlaceWithin(capacity, call, space, begin, bytes, Placed::kByHand);
 }
 
 void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes) {
