@@ -132,3 +132,13 @@ def test_a_call_of_the_library_is_no_cheaper_than_its_steps(chip, call, steps):
     costs = costs_of(find_chip(chip)).instructions
     for column in ("wide_cycles", "narrow_cycles", "steps"):
         assert getattr(costs[call], column) >= sum(getattr(costs[step], column) for step in steps.split())
+
+
+def test_page_on_registers_lists_their_calls():
+    page = (
+        (REPOSITORY / "docs/registers.md").read_text().partition("## The calls")[2].partition("Each has")[0]
+    )
+    listed = set(re.findall(r"`(\w+)`", page))
+    assert set(re.findall(r'"Reg::" "(\w+)"', expanded_headers()["registers"])) <= listed
+    done = compiler("-fsyntax-only", INCLUDES + "".join(f"using AscendC::Reg::{name};" for name in listed))
+    assert done.returncode == 0, done.stderr

@@ -29,7 +29,8 @@ def cut(text: str, root: str) -> str:
     """`text` is preprocessed. Its line markers stay."""
     used = UsersCode(text, root).words() - _COMMON_WORDS
     for part in (*_PARTS, *_BY_WORDS):
-        marker = rf'\n# \d+ "[^"]*/include/ascendc/(?:{part})\.h".*'
+        # An alias of a header reaches the others through `..`.
+        marker = rf'\n# \d+ "[^"]*/(?:include|\.\.)/ascendc/(?:{part})\.h".*'
         stretch = re.compile(rf"({marker})((?:\n(?!# \d).*)*)")
         if part in _BY_WORDS:
             is_used = any(map(_BY_WORDS[part].fullmatch, used))

@@ -45,10 +45,10 @@ constexpr Options OptionsOf(const Mode* mode) {
 
 namespace AscendC::Reg {
 
-#define ASCEMU_COMPUTE(Name, op, set, may_merge, a, b, mask)                                 \
-  ASCEMU_REG_TAKES(Name, S, set);                                                            \
-  constexpr ascemu::reg::Options kOptions = ascemu::reg::OptionsOf(mode);                    \
-  ASCEMU_REQUIRE(may_merge || !kOptions.merges, ascemu::reg::RefusalToMerge("Reg::" #Name)); \
+#define ASCEMU_COMPUTE(Name, op, set, may_merge, a, b, mask)                                     \
+  ASCEMU_REG_TAKES(Name, S, set);                                                                \
+  constexpr ascemu::reg::Options kOptions = ascemu::reg::OptionsOf(mode);                        \
+  ASCEMU_REG_REQUIRE(may_merge || !kOptions.merges, ascemu::reg::RefusalToMerge("Reg::" #Name)); \
   ascemu::reg::Compute(ASCEMU_REG_CALL(Name), ascemu::reg::Op::op, S::kLanes, kOptions, dst.reg, a, b, mask)
 #define ASCEMU_ZEROING auto mode = MaskMergeMode::ZEROING
 #define ASCEMU_TENSOR typename S, ascemu::reg::IfTensor<S> = 0
@@ -81,7 +81,7 @@ namespace AscendC::Reg {
 #define ASCEMU_MOVE(Name)                                                                                    \
   template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, ASCEMU_TENSOR>            \
   void Name(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {                                              \
-    ASCEMU_COMPUTE(Name, kMove, ~0u, true, src.reg, {}, &mask);                                              \
+    ASCEMU_COMPUTE(Name, kMove, ascemu::reg::kEveryType, true, src.reg, {}, &mask);                          \
   }                                                                                                          \
   template <typename T = DefaultType, ASCEMU_TENSOR>                                                         \
   void Name(S& dst, S& src, ASCEMU_SITE) {                                                                   \
@@ -208,7 +208,8 @@ void Duplicate(S& dst, U scalar, ASCEMU_SITE) {
 template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, typename U, typename S,
           std::enable_if_t<!std::is_same_v<U, S>, int> = 0>
 void Duplicate(S& dst, U scalar, const MaskReg& mask, ASCEMU_SITE) {
-  ASCEMU_COMPUTE(Duplicate, kMove, ~0u, true, ascemu::reg::ScalarFor<S>(scalar), {}, &mask);
+  ASCEMU_COMPUTE(Duplicate, kMove, ascemu::reg::kEveryType, true, ascemu::reg::ScalarFor<S>(scalar), {},
+                 &mask);
 }
 
 #undef ASCEMU_COMPUTE

@@ -57,8 +57,8 @@ inline constexpr CastTrait castTrait = {};
 template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = castTrait, typename S,
           typename V>
 void Cast(S& dst, V& src, const MaskReg& mask, ASCEMU_SITE) {
-  ASCEMU_REQUIRE(ascemu::IsIn(S::kLanes.type, ascemu::reg::CastsOf(V::kLanes.type)),
-                 ascemu::reg::RefusalOfCast(V::kLanes.type, S::kLanes.type));
+  ASCEMU_REG_REQUIRE(ascemu::IsIn(S::kLanes.type, ascemu::reg::CastsOf(V::kLanes.type)),
+                     ascemu::reg::RefusalOfCast(V::kLanes.type, S::kLanes.type));
   constexpr ascemu::reg::CastMode kMode{static_cast<int8_t>(trait.layoutMode), trait.satMode == SatMode::SAT,
                                         trait.mrgMode == MaskMergeMode::MERGING, trait.roundMode};
   ascemu::reg::Cast(ASCEMU_REG_CALL(Cast), kMode, S::kLanes, dst.reg, V::kLanes, src.reg, mask);

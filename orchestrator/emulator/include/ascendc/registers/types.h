@@ -140,6 +140,7 @@ constexpr Refusal RefusalToMerge(const char* api) {
 
 // For a set of types that takes the complex ones too.
 inline constexpr TypeSet kComplex = SetOf(DType::kOther);
+inline constexpr TypeSet kEveryType = ~TypeSet{0};
 
 template <typename T>
 constexpr bool Takes(TypeSet set) {
@@ -153,10 +154,13 @@ constexpr Refusal RefusalOfLanes(const char* api, DType type, TypeSet set) {
 }  // namespace ascemu::reg
 
 #define ASCEMU_REG_CALL(Name) {"Reg::" #Name, site}
+// Clang would put the message together for every call, which is slow.
+#define ASCEMU_REG_REQUIRE(condition, refusal) \
+  if constexpr (!(condition)) ASCEMU_REQUIRE(condition, refusal)
 #define ASCEMU_REG_TAKES(Name, Tensor, set)                \
   using namespace ::ascemu::types;                         \
   using ::ascemu::reg::kComplex;                           \
-  ASCEMU_REQUIRE(                                          \
+  ASCEMU_REG_REQUIRE(                                      \
       ::ascemu::reg::Takes<typename Tensor::ActualT>(set), \
       ::ascemu::reg::RefusalOfLanes("Reg::" #Name, ::ascemu::TypeOf<typename Tensor::ActualT>(), set))
 

@@ -12,6 +12,7 @@ namespace ascemu::reg {
 namespace {
 
 constexpr int kStores = kVectorStores | kScalarStores;
+constexpr int kUnknown = -1;
 constexpr int kLookAheadBytes = 4096;
 
 std::vector<Origin> origins(1);
@@ -195,12 +196,13 @@ Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool
   OpenLoad& load = loads_[next_load_ % kOpenLoads];
   if (next_load_ - first_load_ >= kOpenLoads) {
     // What has gone this long without a mask is most likely part of a sum.
-    if (load.used_bytes == 0) load.used_bytes = load.bytes;
+    if (load.used_bytes == kUnknown) load.used_bytes = load.bytes;
     Judge(load);
     Close(load);
   }
   const auto [rival, contested_from] = RivalOf(stream, address, in_buffer, into);
-  load = {&stream, into,           epoch_, static_cast<int32_t>(address), bytes, in_buffer, 0, is_by_lane,
+  load = {&stream, into,           epoch_,   static_cast<int32_t>(address),
+          bytes,   in_buffer,      kUnknown, is_by_lane,
           rival,   contested_from, true};
   for (int64_t block = address / kBlockBytes; block * kBlockBytes < end; ++block) {
     blocks_[block].loaded_in = epoch_;
@@ -213,12 +215,11 @@ Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool
 }
 
 void Accesses::Use(const Lineage& lineage, int end) {
-  if (end == 0) return;
   for (uint64_t rest = lineage.open_loads; rest != 0; rest &= rest - 1) {
     const uint64_t number = lineage.newest_load - __builtin_ctzll(rest);
     if (number < first_load_ || next_load_ - number > kOpenLoads) return;
     OpenLoad& load = loads_[number % kOpenLoads];
-    const int used = load.is_by_lane ? (end * load.bytes + kBytes - 1) / kBytes : load.bytes;
+    const int used = load.is_by_lane || end == 0 ? (end * load.bytes + kBytes - 1) / kBytes : load.bytes;
     load.used_bytes = std::max(load.used_bytes, used);
     Judge(load);
   }
