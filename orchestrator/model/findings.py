@@ -47,6 +47,7 @@ WARNING_KINDS = (
     "stale_padding",
     "stream_race",
     "strides_ignored",
+    "scratch_undersized",
     "tensor_undersized",
     "torch_compute",
     "tuning_changes_tensor",

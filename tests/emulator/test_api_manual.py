@@ -14,7 +14,7 @@ from orchestrator.emulator.toolchain import SOURCE_DIR
 from orchestrator.model.chips import find_chip
 from orchestrator.system import tools
 
-PAGES = [REPOSITORY / "docs" / page for page in ("emulator-api.md", "cube-api.md")]
+PAGES = [REPOSITORY / "docs" / page for page in ("emulator-api.md", "emulator-library.md", "cube-api.md")]
 ROWS = [row for page in PAGES for row in re.findall(r"^\|.*", page.read_text(), re.MULTILINE)]
 LISTED = set(re.findall(r"`([\w.]+)`", " ".join(ROWS)))
 STARTS = tuple(re.findall(r"`(\w+)\*`", " ".join(ROWS)))
@@ -51,13 +51,16 @@ def declared_functions():
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
-    elsewhere |= {"buffer_pool", "cube", "cube_registers", "registers", "vector_functions"}
+    elsewhere |= {"buffer_pool", "cube", "cube_registers", "ordered_cores", "registers", "vector_functions"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     names = {
         name
         for name in names
-        if not re.match(r"copy_\w*gm|set_(?!cmpmask)|SetPadValue|dcci|trap|get_ctrl", name)
+        if not re.match(
+            r"copy_\w*gm|set_(?!cmpmask)|SetPadValue|SetLoopModePara|GetRuntimeUBSize|dcci|trap|get_ctrl",
+            name,
+        )
     }
     return names - {"DataCopyPad", "Fill", "InitGlobalMemory", "InitOutput", "SetDeqScale"}
 
@@ -80,7 +83,14 @@ def test_declared_functions_of_the_vendor_are_listed():
         for owner, _, name in (each.rpartition("::") for each in vendor_names())
         if owner in ("", *LISTED)
     }
-    not_functions = {"Barrier", "BinaryRepeatParams", "UnaryRepeatParams", "Print", "ResetPool"}
+    not_functions = {
+        "AscendQuantConfig",
+        "Barrier",
+        "BinaryRepeatParams",
+        "UnaryRepeatParams",
+        "Print",
+        "ResetPool",
+    }
     unlisted = declared_functions() & vendors - {name.lstrip(".") for name in LISTED}
     assert {name for name in unlisted if not name.startswith(STARTS)} == not_functions
 

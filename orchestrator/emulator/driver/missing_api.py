@@ -51,8 +51,6 @@ _NO_OVERLOAD = re.compile(
     r"(?:'[^']*' \(aka )?'(?:const )?(?:\w+(?:<[^'(]*?>)?::)*(?P<name>\w+)"
     r"|too (?:many|few) arguments to function call(?s:.*?)note: '(?P<declared>\w+)(?:<.*>)?' declared here"
 )
-# g++ does not say how many there were.
-_TOO_MANY = re.compile(r"too many arguments to function '[^'(]*?(\w+)\((.*)\)")
 _ARGUMENTS_GIVEN = re.compile(r"(?:, but|, have|candidate expects .*,) (\d+|no)\b")
 _CANDIDATE = re.compile(
     r"^(.*?):\d+:\d+: note: +(?!candidate: )(.*(?:candidate|conversion|deduc|declared here).*)", re.M
@@ -74,10 +72,6 @@ def missing_api(error: str, root: Path) -> str | None:
         return f"the header {header[1]}" if _is_vendors_header(header[1]) else None
     if call := _NO_OVERLOAD.match(error):
         return _missing_overload(call["name"] or call["declared"], error, root)
-    if call := _TOO_MANY.match(error):
-        ours = len(call[2].split(",")) if call[2] else 0
-        has_more = f"\n{root}/" in error and any(count > ours for count in _arities(call[1], root))
-        return f"{call[1]} with more than {ours} arguments" if has_more else None
     matches = (match for pattern in _UNKNOWN_NAME if (match := pattern.match(error)))
     names = [(match.groupdict().get("scope") or "", match["name"]) for match in matches]
     if names and names[0][1] in _SIMT_INDICES:

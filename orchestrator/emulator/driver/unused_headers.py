@@ -12,6 +12,13 @@ _PARTS = (
     r"c_api/register_(?:arithmetic|masks|moves)",
     r"c_api/register_casts",
     r"library_math",
+    r"library_gradients",
+    r"library_logic",
+    r"library_quant",
+    r"library_random",
+    r"library_rearrange",
+    r"library_standardise",
+    r"vector_compound",
 )
 # These reuse the basic API's names in a namespace, so they go by the words that a source reaches them with.
 _BY_WORDS = {

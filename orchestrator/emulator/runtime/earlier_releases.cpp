@@ -8,6 +8,7 @@
 #include "ascendc/cast.h"
 #include "ascendc/cross_core.h"
 #include "ascendc/library_math.h"
+#include "ascendc/library_softmax.h"
 #include "ascendc/pipe.h"
 #include "emulator/builtins.h"
 #include "emulator/host_hooks.h"
@@ -192,6 +193,8 @@ void* FirstReferToElement(const Call& call, const Global& tensor, int64_t index)
   NoteHostWrite(element, tensor.element_bytes);
   return element;
 }
+
+void Apply(const Call& call, const Softmax& softmax) { Apply(call, softmax, {}); }
 
 // A release's planner kept nothing of the request.
 int64_t RefuseMatmulPlan(const Site& site) {

@@ -28,7 +28,7 @@ void j(T x) { AscendC::Conv2D(x); }  // AscendC::Conv2D
 void p() { AscendC::SetLoopModeParaImpl(); }  // AscendC::SetLoopModeParaImpl
 void k(T x) { Reg::ComplexMulKernel(x); }  // Reg::ComplexMulKernel
 void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
-void m() { SliceInfo slice; }  // SliceInfo
+void m() { GemmTiling tiling; }  // GemmTiling
 void n() { T x(0, 0); }  // LocalTensor with 2 arguments
 using namespace AscendC::Te;  // AscendC::Te
 using namespace Ascendc;
@@ -43,10 +43,9 @@ void b() { aclrtMalloc(1); }
 void c(platform_ascendc::PlatformAscendC* p) { p->GetCoreNumAvi(); }
 void d() { platform_ascendc::CoreMemType::L3; }
 void e() { aclrtBinaryUnLoad(0); }  // aclrtBinaryUnLoad
-void f() { AscendC::GetDropOutMaxMinTmpSize(); }  // AscendC::GetDropOutMaxMinTmpSize
+void f() { AscendC::Mc2CcTilingConfig(); }  // AscendC::Mc2CcTilingConfig
 void g(gert::TilingContext* c) { c->GetAttrs(); }  // gert::TilingContext
 void h() { ge::AscendString t; }  // ge::AscendString
-int i=GetLayerNormMaxMinTmpSize(s,1,1,n,n,n,n);  // GetLayerNormMaxMinTmpSize with more than 5 arguments
 """
 
 

@@ -27,7 +27,7 @@ extern "C" __global__ __vector__ void run(GM_ADDR output, int64_t what, int64_t 
   if (what == 2) Raise(1);
   if (what == 3) Double()(x);
   if (what == 3) PipeBarrier<PIPE_ALL>(), DataCopy(out, x, 64);
-  if (what == 4) Clear(x, 64), Tanh(y, x, 64);
+  if (what == 4) Clear(x, 64), Erf(y, x, LocalTensor<uint8_t>(TPosition::VECCALC, 512, 256), 64);
   if (what == 5) ++calls;
   if (what == 6) out.SetValue(0, *reinterpret_cast<float*>(host_address));
   if (what >= 7) *reinterpret_cast<__ubuf__ float*>(y.GetPhyAddr()) = kTable[what % 2];

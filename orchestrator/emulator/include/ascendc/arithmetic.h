@@ -4,8 +4,11 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "ascendc/algorithms.h"
+#include "ascendc/combinations.h"
 #include "ascendc/element_types.h"
 #include "ascendc/repeat.h"
+#include "ascendc/scratch_forms.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
@@ -18,6 +21,13 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
              std::initializer_list<Operand> operands, Scalar scalar = {},
              ScalarSide side = ScalarSide::kRight);
 void FillWithFirst(const Call& call, const Local& dst, const Local& src, int32_t count);
+
+template <typename T>
+void ComputeWithScalar(const Call& call, Arithmetic operation, const Extent& extent, const Local& dst,
+                       const TensorAndScalar<T>& sources, const AscendC::UnaryRepeatParams& strides) {
+  Compute(call, operation, extent, {strides.Dst(dst), strides.Src(sources.tensor())}, sources.scalar(),
+          sources.is_scalar_first ? ScalarSide::kLeft : ScalarSide::kRight);
+}
 
 }  // namespace ascemu
 
@@ -95,13 +105,28 @@ namespace AscendC {
 
 // dav-3510 also takes the scalar first, or from a tensor.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
-#define ASCEMU_WITH_MOVABLE_SCALAR(Name)                                                                \
-  ASCEMU_WITH_SCALAR(Name)                                                                              \
-  ASCEMU_WITH_SCALAR_ON(Name, kLeft, const ascemu::ScalarOperand<T>& scalar, const LocalTensor<T>& src, \
-                        typename T)                                                                     \
-  template <typename T, typename... Rest>                                                               \
-  void Name(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<T>&, Rest...) {             \
-    ASCEMU_LACKS_FORM(T, #Name " with its scalar in a tensor");                                         \
+#define ASCEMU_WITH_MOVABLE_SCALAR(Name)                                                                    \
+  ASCEMU_WITH_SCALAR(Name)                                                                                  \
+  ASCEMU_WITH_SCALAR_ON(Name, kLeft, const ascemu::ScalarOperand<T>& scalar, const LocalTensor<T>& src,     \
+                        typename T)                                                                         \
+  ASCEMU_WITH_EITHER(Name, LocalTensor<T>, LocalTensor<T>, typename = BinaryDefaultType,                    \
+                     bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T) \
+  ASCEMU_WITH_EITHER(Name, First, Second, typename, bool isSetMask, const BinaryConfig& config, typename T, \
+                     typename First, typename Second)
+#define ASCEMU_WITH_EITHER(Name, First, Second, ...)                                                        \
+  template <__VA_ARGS__>                                                                                    \
+  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1, int32_t count, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_COUNT_FORM(Name);                                                                        \
+    ascemu::ComputeWithScalar<T>({#Name, site}, ascemu::Arithmetic::k##Name, ascemu::Extent::Count(count),  \
+                                 dst.view(), {{#Name, site}, src0, src1, config.scalarTensorIndex}, {});    \
+  }                                                                                                         \
+  template <__VA_ARGS__>                                                                                    \
+  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1, ascemu::Mask mask,            \
+            ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) {                    \
+    ASCEMU_REQUIRE_REPEAT_FORM(Name);                                                                       \
+    ascemu::ComputeWithScalar<T>({#Name, site}, ascemu::Arithmetic::k##Name,                                \
+                                 ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(),              \
+                                 {{#Name, site}, src0, src1, config.scalarTensorIndex}, strides);           \
   }
 #else
 #define ASCEMU_WITH_MOVABLE_SCALAR ASCEMU_WITH_SCALAR
@@ -143,9 +168,33 @@ ASCEMU_UNARY(Relu)
 ASCEMU_UNARY(Rsqrt)
 ASCEMU_UNARY(Sqrt)
 
+// The emulator's results are as exact as those of any algorithm.
+#define ASCEMU_WITH_ALGORITHM(Name, Strides, parameters, ...)                                  \
+  template <typename T, const Name##Config&>                                                   \
+  void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, int32_t count, ASCEMU_SITE) { \
+    Name(dst, __VA_ARGS__, count, site);                                                       \
+  }                                                                                            \
+  template <typename T, bool isSetMask, const Name##Config&>                                   \
+  void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters, ascemu::Mask mask,            \
+            ascemu::AnyInteger repeats, const Strides& strides, ASCEMU_SITE) {                 \
+    Name<T, isSetMask>(dst, __VA_ARGS__, mask, repeats, strides, site);                        \
+  }
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+ASCEMU_WITH_ALGORITHM(Div, BinaryRepeatParams, (const LocalTensor<T>& src0, const LocalTensor<T>& src1), src0,
+                      src1)
+ASCEMU_WITH_ALGORITHM(Exp, UnaryRepeatParams, (const LocalTensor<T>& src), src)
+ASCEMU_WITH_ALGORITHM(Ln, UnaryRepeatParams, (const LocalTensor<T>& src), src)
+ASCEMU_WITH_ALGORITHM(Reciprocal, UnaryRepeatParams, (const LocalTensor<T>& src), src)
+ASCEMU_WITH_ALGORITHM(Rsqrt, UnaryRepeatParams, (const LocalTensor<T>& src), src)
+ASCEMU_WITH_ALGORITHM(Sqrt, UnaryRepeatParams, (const LocalTensor<T>& src), src)
+#endif
+
+#undef ASCEMU_WITH_ALGORITHM
 #undef ASCEMU_BINARY
 #undef ASCEMU_BINARY_OF
 #undef ASCEMU_UNARY
+#undef ASCEMU_WITH_EITHER
 #undef ASCEMU_WITH_MOVABLE_SCALAR
 #undef ASCEMU_WITH_SCALAR
 #undef ASCEMU_WITH_SCALAR_ON
@@ -167,15 +216,18 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const std:
   ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeats, strides, rounds, site);
 }
 
-template <typename T, typename U>
-void ShiftLeft(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<U>&, int32_t) {
-  ASCEMU_LACKS_FORM(T, "ShiftLeft by a tensor");
-}
+#define ASCEMU_SHIFT_BY_TENSOR(Name)                                                                         \
+  template <typename T, typename U>                                                                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& bits, int32_t count, \
+            ASCEMU_SITE) {                                                                                   \
+    ASCEMU_REQUIRE_TYPE(#Name " by a tensor", kBitwise, T);                                                  \
+    ascemu::Combine({#Name, site}, ascemu::Combination::k##Name, ascemu::Extent::Count(count), {dst.view()}, \
+                    {src, bits});                                                                            \
+  }
 
-template <typename T, typename U>
-void ShiftRight(const LocalTensor<T>&, const LocalTensor<T>&, const LocalTensor<U>&, int32_t) {
-  ASCEMU_LACKS_FORM(T, "ShiftRight by a tensor");
-}
+ASCEMU_SHIFT_BY_TENSOR(ShiftLeft)
+ASCEMU_SHIFT_BY_TENSOR(ShiftRight)
+#undef ASCEMU_SHIFT_BY_TENSOR
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 template <typename T>

@@ -4,12 +4,8 @@
 #include <cstdint>
 
 #include "ascendc/pipe.h"
+#include "ascendc/sync.h"
 #include "emulator/abi.h"
-
-namespace ascemu {
-// The memory of a pool that shares another's.
-Local SharePool(const Call& call, const Pool& shared, int64_t bytes);
-}  // namespace ascemu
 
 namespace AscendC {
 
@@ -71,5 +67,23 @@ bool PopStackBuffer(LocalTensor<T>& rest, ASCEMU_SITE) {
 
 }  // namespace AscendC
 
-#define EXTERN_IMPL_BUFPOOL(Pool, position, buffers) \
-  static_assert(false, "the emulator lacks custom buffer pools")
+// The members with which a pool of the kernel's own places buffers, through their InitBufHandle.
+#define EXTERN_IMPL_BUFPOOL(Name, position, buffers)                                                  \
+ public:                                                                                              \
+  static constexpr AscendC::TPosition poolPos = position;                                             \
+  static constexpr bool isTbufPool = true;                                                            \
+  __aicore__ void Init() { buffers_in_use_ = 0; }                                                     \
+  __aicore__ void Reset(ASCEMU_SITE) {                                                                \
+    AscendC::PipeBarrier<PIPE_ALL>(site);                                                             \
+    pool_.used_bytes = buffers_in_use_ = 0;                                                           \
+  }                                                                                                   \
+  __aicore__ AscendC::TBufHandle GetBufHandle(uint8_t index) {                                        \
+    return reinterpret_cast<uint8_t*>(&places_[index]);                                               \
+  }                                                                                                   \
+  __aicore__ uint32_t GetCurAddr() { return pool_.memory.address + pool_.used_bytes; }                \
+  __aicore__ void SetCurAddr(uint32_t address) { pool_.used_bytes = address - pool_.memory.address; } \
+  __aicore__ uint8_t GetCurBufSize() { return buffers_in_use_; }                                      \
+  __aicore__ void SetCurBufSize(uint8_t count) { buffers_in_use_ = count; }                           \
+  ::ascemu::Pool pool_;                                                                               \
+  ::ascemu::Local places_[buffers];                                                                   \
+  uint8_t buffers_in_use_ = 0

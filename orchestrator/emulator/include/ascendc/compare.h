@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/combinations.h"
 #include "ascendc/element_types.h"
 #include "ascendc/repeat.h"
 #include "ascendc/tensor.h"
@@ -23,6 +24,15 @@ void SelectLanes(const Call& call, AscendC::SELMODE mode, const Extent& extent, 
                  const Local* bits, const Operand& src0, const Source* src1);
 void StoreCompareRegister(const Call& call, const Local& dst);
 void LoadCompareRegister(const Call& call, const Local& src);
+
+template <typename T>
+void CompareWithScalar(const Call& call, AscendC::CMPMODE mode, const Extent& extent, const Local& dst,
+                       const TensorAndScalar<T>& sources, const AscendC::UnaryRepeatParams& strides) {
+  using Mode = AscendC::CMPMODE;
+  constexpr Mode kMirrored[] = {Mode::GT, Mode::LT, Mode::EQ, Mode::GE, Mode::LE, Mode::NE};
+  CompareLanes(call, sources.is_scalar_first ? kMirrored[static_cast<int>(mode)] : mode, extent, &dst,
+               strides.Src(sources.tensor()), sources.scalar());
+}
 
 }  // namespace ascemu
 
@@ -68,13 +78,32 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
     ascemu::CompareLanes({#Name, site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask), &dst.view(), \
                          strides.Src(src.view()), ascemu::Scalar::Of(scalar));                               \
   }                                                                                                          \
-  template <typename T, typename U, typename First, typename... Rest>                                        \
-  void Name(const LocalTensor<U>&, const First&, const LocalTensor<T>&, Rest...) {                           \
-    ASCEMU_LACKS_FORM(T, #Name " with its scalar first or in a tensor");                                     \
+  ASCEMU_COMPARE_EITHER(Name, First, LocalTensor<T>, typename = BinaryDefaultType,                           \
+                        typename = BinaryDefaultType, bool isSetMask = true,                                 \
+                        const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename First)      \
+  ASCEMU_COMPARE_EITHER(Name, LocalTensor<T>, std::common_type_t<T>, typename, typename, bool isSetMask,     \
+                        const BinaryConfig& config, typename T)
+// dav-3510 also takes the scalar first, or from a tensor.
+#define ASCEMU_COMPARE_EITHER(Name, First, Second, ...)                                                     \
+  template <__VA_ARGS__, typename U>                                                                        \
+  void Name(const LocalTensor<U>& dst, const First& src0, const Second& src1, CMPMODE mode, uint32_t count, \
+            ASCEMU_SITE) {                                                                                  \
+    ASCEMU_REQUIRE_TYPE(#Name " with its scalar first or in a tensor", kOfAnyWidthOn3510, T);               \
+    ascemu::CompareWithScalar<T>({#Name, site}, mode, ascemu::Extent::Count(count), dst.view(),             \
+                                 {{#Name, site}, src0, src1, config.scalarTensorIndex}, {});                \
+  }                                                                                                         \
+  template <__VA_ARGS__, typename U>                                                                        \
+  void Name(const LocalTensor<U>& dst, const First& src0, const Second& src1, CMPMODE mode,                 \
+            ascemu::Mask mask, ascemu::AnyInteger repeats, const UnaryRepeatParams& strides, ASCEMU_SITE) { \
+    ASCEMU_REQUIRE_TYPE(#Name " with its scalar first or in a tensor", kOfAnyWidthOn3510, T);               \
+    ascemu::CompareWithScalar<T>({#Name, site}, mode, ascemu::Extent::Repeat(mask, repeats, isSetMask),     \
+                                 dst.view(), {{#Name, site}, src0, src1, config.scalarTensorIndex},         \
+                                 strides);                                                                  \
   }
 
 ASCEMU_COMPARE_WITH_SCALAR(CompareScalar)
 ASCEMU_COMPARE_WITH_SCALAR(Compares)
+#undef ASCEMU_COMPARE_EITHER
 #undef ASCEMU_COMPARE_WITH_SCALAR
 
 #define ASCEMU_SELECT(Second, dense, strided)                                                             \
@@ -99,6 +128,23 @@ ASCEMU_COMPARE_WITH_SCALAR(Compares)
 ASCEMU_SELECT(LocalTensor<T>, src1.view(), strides.Src1(src1.view()))
 ASCEMU_SELECT(ascemu::ScalarOperand<T>, ascemu::Scalar::Of(src1), ascemu::Scalar::Of(src1))
 #undef ASCEMU_SELECT
+
+// dav-3510 also takes the scalar first, or from the tensor that a config names.
+template <typename, typename, const BinaryConfig& config, typename T, typename U, typename First,
+          typename Second>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const First& src0, const Second& src1,
+            SELMODE, uint32_t count, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("Select with its scalar first or in a tensor", kOfAnyWidthOn3510, T);
+  const ascemu::TensorAndScalar<T> both({"Select", site}, src0, src1, config.scalarTensorIndex);
+  ascemu::ChooseByCondition({"Select", site}, dst.view(), both.terms[0], both.terms[1], bits.view(), true,
+                            count);
+}
+
+template <typename T, typename U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const ascemu::ScalarOperand<T>& src0,
+            const LocalTensor<T>& src1, SELMODE mode, uint32_t count, ASCEMU_SITE) {
+  Select<T, U, DEFAULT_BINARY_CONFIG>(dst, bits, src0, src1, mode, count, site);
+}
 
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,

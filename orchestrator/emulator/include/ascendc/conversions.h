@@ -14,8 +14,8 @@ enum class RoundMode : uint8_t {
   CAST_ROUND,
   CAST_TRUNC,
   CAST_ODD,
-  // These are for registers.
   CAST_HYBRID,
+  // These are for registers.
   CAST_EVEN,
   CAST_ZERO,
   UNKNOWN = 0xff
@@ -67,6 +67,12 @@ inline constexpr Conversion kConversions[] = {
     {kU32, kU8 | kInts16, 0, kNone},
     {kI64, kI32, kNone, kNone},
     {kI64, kF32, kRounding, kRounding},
+    {kF16F32, SetOf(DType::kHiFloat8), 0, ModeBit(RoundMode::CAST_ROUND) | ModeBit(RoundMode::CAST_HYBRID)},
+    {kF32, kFloats8, 0, ModeBit(RoundMode::CAST_RINT)},
+    {kBf16, kFloats4, 0, kRounding},
+    {kFloats8, kF32, 0, kNone},
+    {SetOf(DType::kHiFloat8), kF16, 0, kNone},
+    {kFloats4, kBf16, 0, kNone},
 };
 }  // namespace takes
 

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "ascendc/bursts.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 #include "emulator/fields.h"
@@ -87,6 +88,24 @@ struct DataCopyPadParams {
   uint8_t leftPadding = 0;
   uint8_t rightPadding = 0;
   uint64_t paddingValue = 0;
+};
+
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+
+// The strides count bytes.
+struct LoopModeParams {
+  LoopModeParams() = default;
+  LoopModeParams(uint32_t inner, uint32_t outer, uint64_t inner_src, uint64_t inner_dst, uint64_t outer_src,
+                 uint64_t outer_dst)
+      : loop1Size(inner),
+        loop2Size(outer),
+        loop1SrcStride(inner_src),
+        loop1DstStride(inner_dst),
+        loop2SrcStride(outer_src),
+        loop2DstStride(outer_dst) {}
+
+  uint32_t loop1Size = 0, loop2Size = 0;
+  uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
 };
 
 enum class PaddingMode : uint8_t { Normal, Compact };
@@ -229,5 +248,19 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
 ASCEMU_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams, ascemu::Chunks::Form::kBytes16)
 ASCEMU_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>, ascemu::Chunks::Form::kBytes32)
 #undef ASCEMU_DATA_COPY_PAD
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction, ASCEMU_SITE) {
+  const ascemu::Call call{"SetLoopModePara", site};
+  const auto way = direction == DataCopyMVType::OUT_TO_UB ? ascemu::CopyWay::kIn : ascemu::CopyWay::kOut;
+  ascemu::SetCopyLoopCounts(call, way, loops.loop1Size, loops.loop2Size);
+  ascemu::SetCopyLoopStrides(call, way, 0, loops.loop1SrcStride, loops.loop1DstStride);
+  ascemu::SetCopyLoopStrides(call, way, 1, loops.loop2SrcStride, loops.loop2DstStride);
+}
+
+inline void ResetLoopModePara(DataCopyMVType direction, ASCEMU_SITE) {
+  SetLoopModePara({1, 1, 0, 0, 0, 0}, direction, site);
+}
+#endif
 
 }  // namespace AscendC

@@ -87,6 +87,11 @@ enum class Function : uint8_t {
   kTanh,
   kTrunc,
   kXor,
+  kAxpy,
+  kDigamma,
+  kGeGLU,
+  kHypot,
+  kReGlu,
 };
 
 }  // namespace ascemu

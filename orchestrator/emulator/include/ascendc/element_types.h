@@ -57,6 +57,14 @@ inline constexpr Supported kReduceOfRepeats{kF16F32, kInts16 | kInts32};
 inline constexpr Supported kReduceWithinRepeat{kF16F32};
 inline constexpr Supported kSort{kF16F32};
 inline constexpr Supported kExtract{kF16F32, 0, kAny, kAny};
+inline constexpr Supported kAddDeqRelu{kI32};
+inline constexpr Supported kReluCast{kF16F32 | kI16, kI64};
+inline constexpr Supported kMulCast{kF16, kI64};
+inline constexpr Supported kMulsCast{0, kF32};
+inline constexpr Supported kMull{0, kInts32};
+inline constexpr Supported kRealsOn3510{0, kF16F32};
+inline constexpr Supported kFloatsOn3510{0, kFloats};
+inline constexpr Supported kOfAnyWidthOn3510{0, kBool | kFloats | kInts | kFloats8 | kE8M0 | kFloats4};
 
 // The vendor's library.
 inline constexpr Supported kSumOfRows{kF16F32, 0, kAny};
@@ -71,7 +79,21 @@ inline constexpr Supported kMaskOfBytes{kBool | kInts8 | kInts16 | kInts32};
 inline constexpr Supported kNorms{kF16F32, 0, kAny};
 inline constexpr Supported kWelfordInput{kF16F32, kBf16};
 inline constexpr Supported kWelfordMoments{kF32};
-inline constexpr Supported kTopK{kF16F32, 0, kAny, kAny};
+inline constexpr Supported kTopK{kF16F32, kBf16 | kInts, kAny, kAny};
+inline constexpr Supported kSortOfValues{0, kFloats | kInts};
+inline constexpr Supported kAnyByPattern{kF32 | kU8};
+inline constexpr Supported kAllByPattern = kAnyByPattern;
+inline constexpr Supported kXorSum{kI16};
+inline constexpr Supported kNormalize{kF16F32, kBf16};
+inline constexpr Supported kBitwise{0, kInts};
+inline constexpr Supported kLogical{0, kBool | kFloats | kInts};
+inline constexpr Supported kQuantInput{kF16F32, kBf16};
+inline constexpr Supported kQuantOutput{kI8, kFloats8 | kFloats4};
+inline constexpr Supported kAntiQuantInput{kI8 | kI4, kFloats8 | kFloats4};
+inline constexpr Supported kDequantInput{0, kI32 | kF32};
+inline constexpr Supported kDropOut{kF16F32, kBf16};
+inline constexpr Supported kPhilox{0, kInts32 | kF32};
+inline constexpr Supported kPad{kInts16 | kInts32 | kF16F32, kBf16};
 inline constexpr Supported kTransData{kInts16 | kF16 | kBf16, 0, kAny, kAny};
 
 constexpr Supported Of(Arithmetic operation) {
@@ -145,6 +167,10 @@ constexpr Supported Of(Function function) {
     case Function::kFma:
     case Function::kRint:
       return {0, kF16F32, kAny, kAny};
+    case Function::kHypot:
+      return {0, kFloats};
+    case Function::kReGlu:
+      return {kFloats};
     case Function::kPower:
       return {kF16F32 | kI32, kOf16Or32Bits | kInts8, kAny};
     case Function::kSign:

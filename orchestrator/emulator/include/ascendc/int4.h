@@ -34,8 +34,14 @@ constexpr uint64_t ElementsOfBytes(uint64_t bytes) {
   return kHasFourBits<T> ? bytes * 2 : bytes / sizeof(T);
 }
 
+// The index of the T in memory that holds an element.
+template <typename T>
+constexpr uint64_t UnitOf(uint64_t index) {
+  return TypeOf<T>() == DType::kInt4 ? index / 2 : index;
+}
+
 }  // namespace ascemu
 
 #define ASCEMU_REQUIRE_WHOLE_BYTES(T)                            \
   static_assert(::ascemu::TypeOf<T>() != ::ascemu::DType::kInt4, \
-                "the emulator lacks single elements of int4b_t")
+                "the emulator lacks this access to single elements of int4b_t")

@@ -4,12 +4,13 @@
 #include <cstdint>
 
 #include "ascendc/element_types.h"
+#include "ascendc/scratch_forms.h"
 #include "ascendc/tensor.h"
 #include "emulator/abi.h"
 
 namespace ascemu {
 
-enum class Fold : uint8_t { kSum, kMean, kMax, kMin, kProd };
+enum class Fold : uint8_t { kSum, kMean, kMax, kMin, kProd, kAny, kAll };
 
 struct MatrixFold {
   enum class Along : uint8_t { kRows, kColumns };
@@ -28,6 +29,10 @@ void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, cons
 // The forms with a pattern take other types.
 void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, const Local& dst,
                    const Local& src, const Local& scratch);
+// For the same calls. With `reuses` they may fold within their source.
+void RequireScratchToFold(const Call& call, const MatrixFold& matrix, bool reuses, const Local& scratch);
+void SumOfXor(const Call& call, const Local& dst, const Local& src0, const Local& src1, int64_t count,
+              const Local& scratch);
 
 }  // namespace ascemu
 
@@ -43,21 +48,22 @@ struct RA {
 };
 }  // namespace Pattern::Reduce
 
-#define ASCEMU_REDUCE_BY_PATTERN(Name)                                                                \
-  template <typename T, typename Axes, bool isReuseSource = false>                                    \
-  void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                             \
-                    const LocalTensor<uint8_t>& scratch, const uint32_t* shape, bool rows_are_padded, \
-                    ASCEMU_SITE) {                                                                    \
-    ASCEMU_REQUIRE_TYPE("Reduce" #Name, k##Name##ByPattern, T);                                       \
-    ascemu::FoldByPattern(                                                                            \
-        {"Reduce" #Name, site},                                                                       \
-        {ascemu::Fold::k##Name, Axes::kAlong, shape[0], shape[1], shape[1], ascemu::TypeOf<T>()},     \
-        rows_are_padded, dst.view(), src.view(), scratch.view());                                     \
-  }                                                                                                   \
-  template <typename T, typename Axes, bool isReuseSource = false>                                    \
-  void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,      \
-                    bool rows_are_padded, ASCEMU_SITE) {                                              \
-    Reduce##Name<T, Axes>(dst, src, {}, shape, rows_are_padded, site);                                \
+#define ASCEMU_REDUCE_BY_PATTERN(Name)                                                                 \
+  template <typename T, typename Axes, bool isReuseSource = false>                                     \
+  void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                              \
+                    const LocalTensor<uint8_t>& scratch, const uint32_t* shape, bool rows_are_padded,  \
+                    ASCEMU_SITE) {                                                                     \
+    ASCEMU_REQUIRE_TYPE("Reduce" #Name, k##Name##ByPattern, T);                                        \
+    const ascemu::MatrixFold matrix{ascemu::Fold::k##Name, Axes::kAlong, shape[0], shape[1], shape[1], \
+                                    ascemu::TypeOf<T>()};                                              \
+    ascemu::RequireScratchToFold({"Reduce" #Name, site}, matrix, isReuseSource, scratch.view());       \
+    ascemu::FoldByPattern({"Reduce" #Name, site}, matrix, rows_are_padded, dst.view(), src.view(),     \
+                          scratch.view());                                                             \
+  }                                                                                                    \
+  template <typename T, typename Axes, bool isReuseSource = false>                                     \
+  void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,       \
+                    bool rows_are_padded, ASCEMU_SITE) {                                               \
+    Reduce##Name<T, Axes, isReuseSource>(dst, src, {}, shape, rows_are_padded, site);                  \
   }
 
 ASCEMU_REDUCE_BY_PATTERN(Sum)
@@ -65,6 +71,8 @@ ASCEMU_REDUCE_BY_PATTERN(Mean)
 ASCEMU_REDUCE_BY_PATTERN(Max)
 ASCEMU_REDUCE_BY_PATTERN(Min)
 ASCEMU_REDUCE_BY_PATTERN(Prod)
+ASCEMU_REDUCE_BY_PATTERN(Any)
+ASCEMU_REDUCE_BY_PATTERN(All)
 #undef ASCEMU_REDUCE_BY_PATTERN
 
 #define ASCEMU_REDUCE_ROWS(Name, Accumulator, ...)                                                          \
@@ -94,5 +102,16 @@ ASCEMU_REDUCE_BY_PATTERN(Prod)
 ASCEMU_REDUCE_ROWS(Sum, T, int32_t = -1, bool = false, bool = false)
 ASCEMU_REDUCE_ROWS(Mean, Wider, typename Wider = T, bool = false, bool = false, int32_t = -1)
 #undef ASCEMU_REDUCE_ROWS
+
+#define ASCEMU_XOR_SUM(space, Scratch, ...)                                                            \
+  template <typename T, bool = false>                                                                  \
+  void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                    ASCEMU_UNPACK Scratch uint32_t count, ASCEMU_SITE) {                               \
+    ASCEMU_REQUIRE_TYPE("ReduceXorSum", kXorSum, T);                                                   \
+    ascemu::SumOfXor({"ReduceXorSum", site}, dst.view(), src0.view(), src1.view(), count, space);      \
+  }
+
+ASCEMU_BOTH(ASCEMU_XOR_SUM, )
+#undef ASCEMU_XOR_SUM
 
 }  // namespace AscendC

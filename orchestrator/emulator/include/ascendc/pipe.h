@@ -97,6 +97,8 @@ Local CreateScratch(const Call& call, Space space, int64_t bytes);
 // What the TPipe has not given out.
 Local RestOfUb(const Call& call);
 Local TakeFromPool(const Call& call, Pool& pool, int64_t bytes);
+// The memory of a pool that shares another's.
+Local SharePool(const Call& call, const Pool& shared, int64_t bytes);
 void ResetPool(const Call& call, Pool& pool);
 Local ScratchPart(const Call& call, const Local& scratch, int64_t offset, int64_t bytes);
 
@@ -177,6 +179,18 @@ class TQueBind {
     return ascemu::InspectQueue({"HasIdleBuffer", site}, id_).has_free_buffer;
   }
 
+  // For a pool of the kernel's own. Until the last buffer is placed, id_ holds minus their number.
+  void InitStartBufHandle(TBufHandle, uint8_t buffers, uint32_t) { id_ = -buffers; }
+
+  template <typename Pool>
+  void InitBufHandle(Pool*, uint32_t index, TBufHandle first, uint32_t address, uint32_t bytes, ASCEMU_SITE) {
+    const ascemu::Call call{"InitBufHandle", site};
+    ascemu::Local* const places = reinterpret_cast<ascemu::Local*>(first);
+    places[index] = ascemu::PlaceBuffer(call, ascemu::SpaceOf(Pool::poolPos), address, bytes);
+    if (id_ + static_cast<int32_t>(index) != -1) return;
+    id_ = ascemu::CreateQueue(call, places, index + 1, ascemu::RouteBetween(source, destination), depth);
+  }
+
  private:
   friend class TPipe;
   template <TPosition, uint32_t>
@@ -214,6 +228,13 @@ class TBuf {
                           position);
   }
 
+  void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
+
+  template <typename Pool>
+  void InitBufHandle(Pool*, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, ASCEMU_SITE) {
+    scratch_ = ascemu::PlaceBuffer({"InitBufHandle", site}, ascemu::SpaceOf(Pool::poolPos), address, bytes);
+  }
+
   // A TBuf accepts these, and they order nothing.
   template <typename T>
   LocalTensor<T> AllocTensor(ASCEMU_SITE) {
@@ -245,6 +266,7 @@ class TPipe {
   ~TPipe() { ascemu::ForgetPipe(this); }
 
   void Init(ASCEMU_SITE) { ascemu::OpenPipe({"TPipe", site}, this); }
+  void DestroyWithoutPipeAll() { Destroy(); }
   void Destroy() { ascemu::ClosePipe(this); }
   void Reset(ASCEMU_SITE) { ascemu::ResetPipe({"Reset", site}); }
 
@@ -275,16 +297,16 @@ class TPipe {
     return true;
   }
 
-  template <TPosition position, uint32_t buffers>
-  bool InitBufPool(TBufPool<position, buffers>& pool, uint32_t bytes, ASCEMU_SITE) {
-    pool.pool_ = {ascemu::CreateScratch({"InitBufPool", site}, ascemu::SpaceOf(position), bytes)};
+  template <typename Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, ASCEMU_SITE) {
+    pool.pool_ = {ascemu::CreateScratch({"InitBufPool", site}, ascemu::SpaceOf(Pool::poolPos), bytes)};
     return true;
   }
 
-  template <TPosition position, uint32_t buffers, TPosition other_position, uint32_t other_buffers>
-  bool InitBufPool(TBufPool<position, buffers>& pool, uint32_t bytes,
-                   TBufPool<other_position, other_buffers>& shared, ASCEMU_SITE) {
-    return shared.InitBufPool(pool, bytes, shared, site);
+  template <typename Pool, typename Shared>
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, ASCEMU_SITE) {
+    pool.pool_ = {ascemu::SharePool({"InitBufPool", site}, shared.pool_, bytes)};
+    return true;
   }
 
   template <TPosition position, typename T>

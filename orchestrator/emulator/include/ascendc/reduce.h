@@ -25,6 +25,8 @@ void ReduceGroups(const Call& call, AscendC::ReduceType type, ReduceGroup group,
                   AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE);
 
 Scalar LastSum(const Call& call);
+// Of the last search for a maximum or a minimum, over all its repeats.
+void ReadLastExtreme(const Call& call, Scalar& value, Scalar& index);
 
 }  // namespace ascemu
 
@@ -46,27 +48,15 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                        dst.view(), {src.view(), 1, src_repeat_stride}, work.view(), false);
 }
 
-template <typename T, bool isSetMask = true>
-void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascemu::Mask mask, int32_t repeats,
+// dav-3510 adds integers of 16 bits into 32.
+template <typename T, bool isSetMask = true, typename U>
+void WholeReduceSum(const LocalTensor<U>& dst, const LocalTensor<T>& src, ascemu::Mask mask, int32_t repeats,
                     int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride, ASCEMU_SITE) {
   ASCEMU_REQUIRE_TYPE("WholeReduceSum", kReduceOfRepeats, T);
   ascemu::ReduceGroups({"WholeReduceSum", site}, ReduceType::SUM, ascemu::ReduceGroup::kRepeat,
                        ascemu::Extent::Repeat(mask, repeats, isSetMask), dst.view(), dst_stride,
                        {src.view(), src_block_stride, src_repeat_stride});
 }
-
-#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
-#define ASCEMU_SUM_INTO_WIDER(Name)                                          \
-  template <typename T, bool isSetMask = true, typename U, typename... Rest, \
-            std::enable_if_t<!std::is_same_v<T, U>, int> = 0>                \
-  void Name(const LocalTensor<U>&, const LocalTensor<T>&, Rest...) {         \
-    ASCEMU_LACKS_FORM(T, #Name " into a wider type");                        \
-  }
-
-ASCEMU_SUM_INTO_WIDER(WholeReduceSum)
-ASCEMU_SUM_INTO_WIDER(RepeatReduceSum)
-#undef ASCEMU_SUM_INTO_WIDER
-#endif
 
 #define ASCEMU_REDUCE_EXTREME(Name, type)                                                                    \
   template <typename T>                                                                                      \
@@ -115,8 +105,8 @@ ASCEMU_REDUCE_WITHIN_REPEAT(BlockReduceMin, ReduceType::MIN, ascemu::ReduceGroup
 ASCEMU_REDUCE_WITHIN_REPEAT(PairReduceSum, ReduceType::SUM, ascemu::ReduceGroup::kPair)
 #undef ASCEMU_REDUCE_WITHIN_REPEAT
 
-template <typename T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
+template <typename T, bool isSetMask = true, typename U>
+void RepeatReduceSum(const LocalTensor<U>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
                      int32_t /*dst_block_stride*/, uint16_t src_block_stride, int32_t dst_stride,
                      uint16_t src_repeat_stride, ASCEMU_SITE) {
   ASCEMU_REQUIRE_TYPE("RepeatReduceSum", kReduceOfRepeats, T);
@@ -131,7 +121,6 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascemu::Mask mask, int32_t repeats,  \
             int32_t dst_stride, uint16_t src_block_stride, uint16_t src_repeat_stride,                 \
             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ASCEMU_SITE) {                         \
-    static_assert(std::is_same_v<T, U>, "the emulator lacks " #Name " into a wider type");             \
     ASCEMU_REQUIRE_TYPE(#Name, row, U);                                                                \
     const bool has_index = type != ReduceType::SUM && group == ascemu::ReduceGroup::kRepeat;           \
     ascemu::ReduceGroups({#Name, site}, type, group, ascemu::Extent::Repeat(mask, repeats, isSetMask), \
@@ -155,5 +144,24 @@ template <typename T>
 T GetReduceRepeatSumSpr(ASCEMU_SITE) {
   return GetAccVal<T>(site);
 }
+
+// The index is an integer in the bits of a T.
+#define ASCEMU_LAST_EXTREME(Name)                         \
+  template <typename T>                                   \
+  void Name(T& value, T& index, ASCEMU_SITE) {            \
+    ascemu::Scalar found, place;                          \
+    ascemu::ReadLastExtreme({#Name, site}, found, place); \
+    value = ascemu::LoadUnaligned<T>(&found.bits);        \
+    index = ascemu::LoadUnaligned<T>(&place.bits);        \
+  }                                                       \
+  template <typename T>                                   \
+  void Name(T& value, ASCEMU_SITE) {                      \
+    T index;                                              \
+    Name(value, index, site);                             \
+  }
+
+ASCEMU_LAST_EXTREME(GetReduceMaxMinCount)
+ASCEMU_LAST_EXTREME(GetReduceRepeatMaxMinSpr)
+#undef ASCEMU_LAST_EXTREME
 
 }  // namespace AscendC

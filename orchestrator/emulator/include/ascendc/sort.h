@@ -76,22 +76,6 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTe
                       isFullSort ? &scratch.view() : nullptr);
 }
 
-template <typename T, bool isReuseSource = false>
-void Sort(const LocalTensor<T>&, const LocalTensor<T>&, uint32_t) {
-  ASCEMU_LACKS_FORM(T, "Sort of plain values");
-}
-
-template <typename T, bool isReuseSource = false, typename U, typename V>
-void Sort(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<V>&, uint32_t) {
-  ASCEMU_LACKS_FORM(T, "Sort of plain values");
-}
-
-template <typename T, typename U, bool isReuseSource = false>
-void Sort(const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<T>&, const LocalTensor<U>&,
-          const LocalTensor<uint8_t>&, uint32_t) {
-  ASCEMU_LACKS_FORM(T, "Sort of plain values");
-}
-
 template <typename T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params,
              ASCEMU_SITE) {

@@ -30,6 +30,8 @@ int64_t CoreIndex();
 int64_t SubBlockIndex();
 int64_t SubBlockCount();
 int64_t InstructionsSoFar();
+// The UB that the launch has for its buffers.
+uint32_t UbOfLaunch(const Call& call);
 void ResetRegisters(const Call& call);
 uint8_t*& SystemWorkspace(const Call& call);
 uint8_t* UserWorkspace(uint8_t* workspace);

@@ -100,6 +100,15 @@ T LoadUnaligned(const void* address) {
   return value;
 }
 
+template <typename T>
+T ElementAt(const void* unit, uint64_t index) {
+  if constexpr (TypeOf<T>() == DType::kInt4) {
+    return LoadUnaligned<uint8_t>(unit) >> index % 2 * 4;
+  } else {
+    return LoadUnaligned<T>(unit);
+  }
+}
+
 class ShapedTensor {
  public:
   void SetShapeInfo(const AscendC::ShapeInfo& shape) { shapeInfo_ = shape; }
@@ -188,14 +197,19 @@ class LocalTensor : public ascemu::PlacedTensor {
   }
 
   T GetValue(uint32_t index, ASCEMU_SITE) const {
-    ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view(), index));
+    return ascemu::ElementAt<T>(ascemu::ReadElement({"GetValue", site}, view(), ascemu::UnitOf<T>(index)),
+                                index);
   }
 
   template <typename S>
   void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
-    ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view(), index)) = static_cast<T>(value);
+    T& unit = *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view(), ascemu::UnitOf<T>(index)));
+    if constexpr (std::is_same_v<T, int4b_t>) {
+      const int shift = index % 2 * 4;
+      unit.storage = (unit.storage & ~(0xf << shift)) | int4b_t(value).storage << shift;
+    } else {
+      unit = static_cast<T>(value);
+    }
   }
 
   __ubuf__ T& operator()(ascemu::Index index) const {
@@ -248,8 +262,8 @@ class GlobalTensor : public ascemu::ShapedTensor {
   }
 
   T GetValue(uint64_t index, ASCEMU_SITE) const {
-    ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    return ascemu::LoadUnaligned<T>(ascemu::ReadElement({"GetValue", site}, view(), index));
+    return ascemu::ElementAt<T>(ascemu::ReadElement({"GetValue", site}, view(), ascemu::UnitOf<T>(index)),
+                                index);
   }
 
   void SetValue(uint64_t index, T value, ASCEMU_SITE) {

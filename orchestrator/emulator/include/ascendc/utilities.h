@@ -20,9 +20,43 @@ namespace AscendC {
 // The bytes of a vector register, which only dav-3510 has.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 #else
 constexpr uint32_t GetVecLen() { return 0; }
+constexpr uint32_t GetUBSizeInBytes() { return 0; }
 #endif
+
+inline uint32_t GetRuntimeUBSize(ASCEMU_SITE) {
+  return GetVecLen() == 0 ? 0 : ascemu::UbOfLaunch({"GetRuntimeUBSize", site});
+}
+
+// It is never busy.
+inline int64_t GetICachePreloadStatus() { return 0; }
+
+template <int cycles = 1>
+void Nop() {}
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
+
+// Calls the function only on cores of that kind.
+template <EngineType engine, auto function, typename... Arguments>
+void Async(Arguments... arguments) {
+  if constexpr (static_cast<int32_t>(engine) == g_coreType) function(arguments...);
+}
+
+enum class SaturationMode : uint8_t { FLOAT, CAST };
+
+template <SaturationMode mode>
+void SetSaturationFlag(bool saturates, ASCEMU_SITE) {
+  constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
+  SetCtrlSpr<kBit, kBit>(!saturates, site);
+}
+
+template <SaturationMode mode>
+bool GetSaturationFlag(ASCEMU_SITE) {
+  constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
+  return GetCtrlSpr<kBit, kBit>(site) == 0;
+}
 
 class AscendCUtils {
  public:

@@ -8,6 +8,7 @@
 #include "operations/scratch.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -44,6 +45,8 @@ void Dequantise(const Call& call, const Local& dst, const Local& src, Dequantisa
   }
   instruction.RequireAligned(dst, "dstTensor");
   instruction.RequireAligned(src, "srcTensor");
+  if (CurrentChip().is_2201())
+    RequireScratch(call, scratch, scratch::OfDequant(ge::Shape({1, shape.columns})).least);
   UseScratch(instruction, scratch, kBlockBytes);
   const Local& scales = shape.scales;
   if (scales.has_buffer()) instruction.RequireAligned(scales, "deqScale");

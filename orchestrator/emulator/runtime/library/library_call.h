@@ -13,7 +13,6 @@ class LibraryCall : public Instruction {
     core.order.Barrier(PIPE_V, tick);
     // dav-3510 computes in registers, and needs no barriers.
     if (!core.launch.chip.is_2201()) return;
-    NoteUnchecked("whether the vendor's library has enough scratch space", call.site);
     if (!core.launch.kernel.has_auto_sync) {
       NoteUnchecked("whether a call of the vendor's library needs a barrier before or after it", call.site);
     }

@@ -14,6 +14,7 @@
 #include "rules/operands.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -22,6 +23,29 @@ bool WorksInPlace(Function function) {
   constexpr Function kInPlace[] = {Function::kFasterGelu, Function::kFasterGeluV2, Function::kGelu,
                                    Function::kLog,        Function::kRound,        Function::kTrunc};
   return std::count(std::begin(kInPlace), std::end(kInPlace), function) > 0;
+}
+
+// By reflection and recurrence to where the asymptotic series is exact enough.
+double Digamma(double x) {
+  if (x == 0) return -1 / x;
+  if (x < 0) return x == std::floor(x) ? NAN : Digamma(1 - x) - M_PI / std::tan(M_PI * std::fmod(x, 1));
+  if (x < 10) return Digamma(x + 1) - 1 / x;
+  const double y = 1 / (x * x);
+  return std::log(x) - 0.5 / x - y * (1. / 12 - y * (1. / 120 - y * (1. / 252 - y / 240)));
+}
+
+// A call on few elements gets by with less than the vendor's least. Those that only cast or compare float
+// use none of what they ask for.
+int64_t LeastScratchOf(Function function, int64_t count, const Local& dst) {
+  constexpr Function kOnlyForHalf[] = {Function::kCeil, Function::kFmod, Function::kReGlu, Function::kTrunc};
+  const bool does_without =
+      dst.type == DType::kFloat && std::count(std::begin(kOnlyForHalf), std::end(kOnlyForHalf), function) > 0;
+  if (does_without || function == Function::kRound || !CurrentChip().is_2201()) return 0;
+  const int64_t bytes = dst.element_bytes;
+  const int64_t least = function == Function::kPower
+                            ? scratch::OfPower(0, true, dst.type == DType::kInt32, bytes).least
+                            : scratch::OfFunction(function, 0, bytes, true).least;
+  return least * std::min<int64_t>(count * bytes, kRepeatBytes) / kRepeatBytes;
 }
 
 double OfReals(Function function, double x, double y, double z) {
@@ -50,6 +74,8 @@ double OfReals(Function function, double x, double y, double z) {
       return std::cos(x);
     case Function::kCosh:
       return std::cosh(x);
+    case Function::kDigamma:
+      return Digamma(x);
     case Function::kErf:
       return std::erf(x);
     case Function::kErfc:
@@ -64,12 +90,16 @@ double OfReals(Function function, double x, double y, double z) {
       return std::fmod(x, y);
     case Function::kFrac:
       return x - std::trunc(x);
+    case Function::kHypot:
+      return std::hypot(x, y);
     case Function::kLgamma:
       return std::lgamma(x);
     case Function::kLog:
       return std::log(x);
     case Function::kPower:
       return std::pow(x, y);
+    case Function::kReGlu:
+      return x * Larger(y, 0.0);
     case Function::kRint:
     case Function::kRound:
       return std::nearbyint(x);
@@ -81,6 +111,8 @@ double OfReals(Function function, double x, double y, double z) {
       return std::sinh(x);
     case Function::kTan:
       return std::tan(x);
+    case Function::kTanh:
+      return std::tanh(x);
     case Function::kTrunc:
       return std::trunc(x);
     default:
@@ -152,6 +184,7 @@ void Evaluate(const Call& call, Function function, int64_t count, const Local& d
     operands.sources[operands.source_count++] = argument.operand;
     if (!WorksInPlace(function)) WarnOfOverlap(call, dst, bytes, argument.operand.tensor, bytes);
   }
+  RequireScratch(call, scratch, LeastScratchOf(function, count, dst));
   UseScratch(instruction, scratch, bytes);
   MapElements(instruction, Extent::Count(count), operands,
               [&](uint8_t* to, const uint8_t* const* from, int64_t batch) {

@@ -9,6 +9,7 @@
 #include "rules/element_types.h"
 #include "rules/operands.h"
 #include "support/dtypes.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -69,6 +70,13 @@ void Apply(const Call& call, const Norm& norm) {
   LibraryCall instruction(call);
   RequireType(call, norm.src.type, takes::kNorms);
   RequirePaddedRows(call, norm.matrix, norm.src.element_bytes);
+  if (CurrentChip().is_2201()) {
+    const ge::Shape row({1, 1, norm.matrix.pitch});
+    const int64_t bytes = norm.src.element_bytes;
+    const bool is_rms = norm.form == Norm::Form::kRms;
+    RequireScratch(call, norm.scratch,
+                   (is_rms ? scratch::OfRmsNorm(row, bytes) : scratch::OfLayerNorm(row, bytes, true)).least);
+  }
   UseScratch(instruction, norm.scratch, kRepeatBytes);
   for (int64_t row = 0; row < norm.matrix.rows; ++row) NormaliseRow(instruction, norm, row);
 }
@@ -80,6 +88,7 @@ void UpdateMoments(const Call& call, const Moments& out, const Moments& in, cons
   RequireType(call, in.mean.type, takes::kWelfordMoments);
   const int64_t count = step.abComputeLength;
   RequirePaddedRows(call, {1, count, step.abLength}, x.element_bytes);
+  RequireScratch(call, scratch, scratch::OfWelfordUpdate({}, x.element_bytes, true).least);
   UseScratch(instruction, scratch, kRepeatBytes);
   RowMath math(instruction);
   const Floats values = math.Read(x, "inputX", 0, count);
@@ -102,6 +111,7 @@ void MergeMoments(const Call& call, const Moments& out, const Moments& in, const
   LibraryCall instruction(call);
   const int64_t count = plan.abLength;
   RequirePaddedRows(call, {1, count, count}, sizeof(float));
+  if (CurrentChip().is_2201()) RequireScratch(call, scratch, scratch::OfWelfordFinalize({}).least);
   UseScratch(instruction, scratch, kRepeatBytes);
   RowMath math(instruction);
   const Floats means = math.Read(in.mean, "inputMean", 0, count);

@@ -2,6 +2,7 @@
 
 #include "ascendc/library_reduce.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "library/library_call.h"
@@ -14,6 +15,7 @@
 #include "support/dtypes.h"
 #include "support/extremes.h"
 #include "support/rounding.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -26,9 +28,10 @@ Number FoldAll(Fold fold, DType accumulator, std::vector<Number>& values) {
     for (size_t i = 0; i + step < values.size(); i += 2 * step) {
       const Number a = values[i];
       const Number b = values[i + step];
-      values[i] = fold == Fold::kMax   ? Larger(a, b)
-                  : fold == Fold::kMin ? Smaller(a, b)
-                                       : Narrow<Number>(accumulator, fold == Fold::kProd ? a * b : a + b);
+      values[i] = fold == Fold::kMax || fold == Fold::kAny ? Larger(a, b)
+                  : fold == Fold::kMin || fold == Fold::kAll
+                      ? Smaller(a, b)
+                      : Narrow<Number>(accumulator, fold == Fold::kProd ? a * b : a + b);
     }
   }
   return fold == Fold::kMean ? values[0] / static_cast<Number>(values.size()) : values[0];
@@ -83,6 +86,7 @@ Supported TypesOf(Fold fold) {
   if (fold == Fold::kSum) return takes::kSumByPattern;
   if (fold == Fold::kMean) return takes::kMeanByPattern;
   if (fold == Fold::kProd) return takes::kProdByPattern;
+  if (fold >= Fold::kAny) return takes::kAnyByPattern;
   return fold == Fold::kMax ? takes::kMaxByPattern : takes::kMinByPattern;
 }
 
@@ -95,6 +99,46 @@ void FoldRows(const Call& call, const MatrixFold& matrix, const Local& dst, cons
   if (matrix.rows > 1)
     RequireWholeBlocks(call, matrix, src.element_bytes, "inner is n, rounded up to whole 32-byte blocks.");
   FoldTensor(instruction, matrix, dst, src, scratch);
+}
+
+void RequireScratchToFold(const Call& call, const MatrixFold& matrix, bool reuses, const Local& scratch) {
+  using scratch::Reduction;
+  if (!CurrentChip().is_2201()) return;
+  const Reduction reduction = matrix.fold <= Fold::kMean   ? Reduction::kSum
+                              : matrix.fold <= Fold::kMin  ? Reduction::kExtreme
+                              : matrix.fold == Fold::kProd ? Reduction::kProduct
+                                                           : Reduction::kTruth;
+  const ge::DataType type = matrix.accumulator == DType::kHalf    ? ge::DT_FLOAT16
+                            : matrix.accumulator == DType::kUint8 ? ge::DT_UINT8
+                                                                  : ge::DT_FLOAT;
+  const bool along_rows = matrix.along == MatrixFold::Along::kRows;
+  // A single row whose length is a power of two is folded in half as much as the vendor asks for.
+  const int64_t excess = along_rows && matrix.rows == 1 ? 2 : 1;
+  const auto pattern = along_rows ? AscendC::ReducePattern::AR : AscendC::ReducePattern::RA;
+  if (!along_rows && matrix.rows == 1) return;
+  RequireScratch(
+      call, scratch,
+      scratch::OfReduction(reduction, ge::Shape({matrix.rows, matrix.columns}), type, pattern, reuses).least /
+          excess);
+}
+
+void SumOfXor(const Call& call, const Local& dst, const Local& src0, const Local& src1, int64_t count,
+              const Local& scratch) {
+  LibraryCall instruction(call);
+  if (count == 0) return;
+  instruction.RequireAligned(src0, "src0");
+  instruction.RequireAligned(src1, "src1");
+  if (CurrentChip().is_2201()) RequireScratch(call, scratch, count * sizeof(float));
+  UseScratch(instruction, scratch, kBlockBytes);
+  const uint8_t* first = instruction.Read(src0, "src0", 0, count * sizeof(int16_t));
+  const uint8_t* second = instruction.Read(src1, "src1", 0, count * sizeof(int16_t));
+  int64_t sum = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    sum += LoadUnaligned<int16_t>(first + 2 * i) ^ LoadUnaligned<int16_t>(second + 2 * i);
+  }
+  sum = std::clamp<int64_t>(sum, INT16_MIN, INT16_MAX);
+  Store(dst.type, &sum, instruction.Write(dst, "dst", 0, sizeof(int16_t), Flow::kMixed), 1);
+  instruction.core.counters.vector_repeats += DivideUp(count * sizeof(int16_t), kRepeatBytes);
 }
 
 void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, const Local& dst,

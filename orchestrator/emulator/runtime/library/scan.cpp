@@ -12,6 +12,7 @@
 #include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -72,6 +73,10 @@ void ScanMatrix(const Call& call, const MatrixScan& scan, const Local& dst, cons
   Elements values(src.element_bytes);
   values.Read(instruction, src, "src", 0, int64_t{scan.rows} * scan.columns);
   const Elements sums = Scanned(scan, src, values);
+  if (CurrentChip().is_2201()) {
+    const ge::Shape shape({scan.rows, scan.columns});
+    RequireScratch(call, scratch, scratch::OfCumSum(shape, src.element_bytes, scan.is_along_rows).least);
+  }
   // Rows of float are added to each other in place.
   if (scan.is_along_rows || src.type != DType::kFloat) UseScratch(instruction, scratch, kBlockBytes);
   sums.Write(instruction, dst, "dst", 0);

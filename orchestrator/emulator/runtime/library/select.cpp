@@ -9,6 +9,7 @@
 #include "rules/element_types.h"
 #include "rules/operands.h"
 #include "support/rounding.h"
+#include "tiling/scratch_sizes.h"
 
 namespace ascemu {
 namespace {
@@ -39,7 +40,13 @@ void Choose(const Call& call, const MaskedChoice& choice) {
   instruction.RequireAligned(choice.dst, "dst");
   instruction.RequireAligned(choice.src, "src");
   instruction.RequireAligned(choice.mask, "mask");
-  if (is_2201) UseScratch(instruction, choice.scratch, kRepeatBytes);
+  if (is_2201) {
+    const ge::Shape shape({rows, columns}), of_mask({rows, mask_pitch});
+    RequireScratch(
+        call, choice.scratch,
+        scratch::OfSelect(shape, {}, of_mask, choice.mask.element_bytes, choice.may_change_mask).least);
+  }
+  UseScratch(instruction, choice.scratch, kRepeatBytes);
 
   const int64_t size = choice.src.element_bytes, mask_size = choice.mask.element_bytes;
   Elements mask(mask_size), src(size), result(size);

@@ -46,6 +46,11 @@ bool EvaluateIn(Function function, bool divides, float* xs, const float* ys, con
       return each([&](Real x, int64_t i) { return gate(x, x * ys[i]); });
     case Function::kSwiGLU:
       return each([&](Real x, int64_t i) { return x * gate(ys[i], Real(ys[i]) * zs[i]); });
+    case Function::kGeGLU:
+      return each([&](Real x, int64_t i) {
+        const Real y = ys[i];
+        return x * gate(y, (y * y + 22.363860002236f) * y * 0.0713548162726f);
+      });
     case Function::kFasterGelu:
       return each([&](Real x, int64_t) { return gate(x, x * 1.702f); });
     case Function::kGelu:
@@ -94,6 +99,8 @@ bool TakesReciprocal(Function function, Accuracy accuracy) {
 
 bool EvaluateStepwise(Function function, Accuracy accuracy, DType type, float* x, const float* y,
                       const float* z, int64_t count) {
+  // With its compensating algorithm, it is exact near 0 too.
+  if (function == Function::kTanh && accuracy.high_precision) return false;
   const bool in_half = type == DType::kHalf && StaysInHalf(function, accuracy);
   return (in_half ? EvaluateIn<half> : EvaluateIn<float>)(function, !TakesReciprocal(function, accuracy), x,
                                                           y, z, count);

@@ -18,6 +18,8 @@ void RequireType(const Call& call, DType type, Supported supported) {
 }
 
 void RequireUsualModes(const Call& call, DType type) {
+  // float overflows to infinity in either mode.
+  if (type == DType::kFloat) return;
   const uint64_t relevant =
       IsIn(type, types::kFloats) ? kFloatsOverflowToInfinity : kIntegersSaturate | kCastsToIntegersWrap;
   const uint64_t changed = (CoreFor(call).control_register ^ kControlAtLaunch) & relevant;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascendc/algorithms.h"
 #include "ascendc/compare.h"
 #include "ascendc/reduce.h"
 #include "ascendc/vector_functions.h"
@@ -25,29 +26,6 @@ struct Complex {
   constexpr bool operator==(const Complex& other) const { return real == other.real && imag == other.imag; }
   T real;
   T imag;
-};
-
-#define ASCEMU_ONE_STEP INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE
-enum class ExpAlgo { ASCEMU_ONE_STEP };
-enum class LnAlgo { ASCEMU_ONE_STEP };
-enum class LogAlgo { ASCEMU_ONE_STEP };
-enum class Log2Algo { ASCEMU_ONE_STEP };
-enum class Log10Algo { ASCEMU_ONE_STEP };
-#undef ASCEMU_ONE_STEP
-enum class DivAlgo {
-  INTRINSIC,
-  DIFF_COMPENSATION,
-  PRECISION_1ULP_FTZ_TRUE,
-  PRECISION_0ULP_FTZ_TRUE,
-  PRECISION_0ULP_FTZ_FALSE,
-  PRECISION_1ULP_FTZ_FALSE
-};
-enum class SqrtAlgo {
-  INTRINSIC,
-  FAST_INVERSE,
-  PRECISION_1ULP_FTZ_TRUE,
-  PRECISION_0ULP_FTZ_FALSE,
-  PRECISION_1ULP_FTZ_FALSE
 };
 
 namespace Reg {}

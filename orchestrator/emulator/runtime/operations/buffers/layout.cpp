@@ -118,6 +118,8 @@ int64_t UsableUbBytes(const Core& core) {
                            core.memory.Of(Space::kUb).size());
 }
 
+uint32_t UbOfLaunch(const Call& call) { return UsableUbBytes(CoreFor(call)); }
+
 // Nothing stops a tensor with an address of its own short of the physical end, and the vendor's samples go
 // there.
 Local PlaceBuffer(const Call& call, Space space, int64_t begin, int64_t bytes) {

@@ -37,9 +37,9 @@ void RequireAlignedStride(const Call& call, const LocalBursts& bursts, Space spa
          "On dav-3510 a stride counts bytes, from the start of one burst to that of the next."});
 }
 
-// Calls `copy(local_offset, global_offset, chunks)` for each turn of the loops.
+// Calls `copy(local_offset, global_offset, chunks)` for each copy that the bursts amount to.
 template <typename Copy>
-void ForEachTurn(const Call& call, CopyWay way, const LocalBursts& bursts, Copy copy) {
+void ForEachCopy(CopyWay way, const LocalBursts& bursts, Copy copy) {
   const bool is_in = way == CopyWay::kIn;
   const int64_t local_gap = bursts.is_compact() ? 0 : (bursts.local_stride - bursts.room) / kBlockBytes;
   const int64_t global_gap = bursts.global_stride - bursts.bytes;
@@ -50,15 +50,8 @@ void ForEachTurn(const Call& call, CopyWay way, const LocalBursts& bursts, Copy 
                       static_cast<uint32_t>(has_gaps ? bursts.count : 1), static_cast<uint32_t>(bursts.bytes),
                       static_cast<uint32_t>(is_in ? global_gap : local_gap),
                       static_cast<uint32_t>(is_in ? local_gap : global_gap)};
-  const auto [inner, outer] = LoopsOf(CoreFor(call), way);
-  for (int64_t turn = 0; turn < inner.count * outer.count; ++turn) {
-    const int64_t from = turn % inner.count * inner.source_stride + turn / inner.count * outer.source_stride;
-    const int64_t to =
-        turn % inner.count * inner.destination_stride + turn / inner.count * outer.destination_stride;
-    for (int64_t burst = 0; burst < (has_gaps ? 1 : bursts.count); ++burst) {
-      copy((is_in ? to : from) + burst * bursts.local_stride,
-           (is_in ? from : to) + burst * bursts.global_stride, chunks);
-    }
+  for (int64_t burst = 0; burst < (has_gaps ? 1 : bursts.count); ++burst) {
+    copy(burst * bursts.local_stride, burst * bursts.global_stride, chunks);
   }
 }
 
@@ -86,7 +79,7 @@ void CopyBursts(const Call& call, const Local& dst, const Global& src, const Bur
   // The constant also completes the last block.
   const uint32_t right =
       pad_bits && filled == asked.bytes ? (bursts.room - filled) / dst.element_bytes : margins.right;
-  ForEachTurn(call, CopyWay::kIn, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
+  ForEachCopy(CopyWay::kIn, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
     CopyChunks(call, After(dst, local), After(src, global), chunks, {false, margins.left, right, {}});
   });
   pad_bits = set_bits;
@@ -96,7 +89,7 @@ void CopyBursts(const Call& call, const Global& dst, const Local& src, const Bur
   const LocalBursts bursts{asked.count, asked.bytes, RoundUp(asked.bytes, kBlockBytes), asked.source_stride,
                            asked.destination_stride};
   RequireAlignedStride(call, bursts, src.space);
-  ForEachTurn(call, CopyWay::kOut, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
+  ForEachCopy(CopyWay::kOut, bursts, [&](int64_t local, int64_t global, const Chunks& chunks) {
     CopyChunks(call, After(dst, global), After(src, local), chunks);
   });
 }

@@ -129,7 +129,10 @@ Rows RowsOf(const Instruction& instruction, const Local& tensor, const Shape& sh
 void Pad(Instruction& instruction, const Local& dst, int64_t offset, int64_t bytes, const Padding& padding,
          const uint8_t* first_element) {
   if (bytes == 0) return;
-  const bool repeats_first = padding.left == 0 && padding.right == 0;
+  // The vendor's reference says so of both archs, but its samples for dav-3510 expect the value that they
+  // give.
+  const bool repeats_first =
+      padding.left == 0 && padding.right == 0 && (!padding.uses_value || CurrentChip().is_2201());
   const Flow flow = repeats_first || padding.uses_value ? Flow::kConstant : Flow::kArbitrary;
   uint8_t* to = instruction.Write(dst, "dst", offset, bytes, flow);
   if (repeats_first) {
@@ -215,10 +218,8 @@ void CopyWithinChip(const Call& call, const Path& path, const Local& dst, const 
   }
 }
 
-}  // namespace
-
-void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chunks& chunks,
-                const Padding& asked) {
+void CopyIn(const Call& call, const Local& dst, const Global& src, const Chunks& chunks,
+            const Padding& asked) {
   const Path to_l1 = CountsBytes(chunks) ? paths::kGmToL1.OnlyOn(3510) : paths::kGmToL1;
   const Path path = FindPath(call, dst, src, {paths::kGmToUb, to_l1});
   if (!TakesPath(call, path)) return;
@@ -248,7 +249,7 @@ void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chu
   }
 }
 
-void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chunks& chunks) {
+void CopyOut(const Call& call, const Global& dst, const Local& src, const Chunks& chunks) {
   const Path path = CountsBytes(chunks) ? FindPath(call, dst, src, {paths::kUbToGm})
                                         : FindPath(call, dst, src, {paths::kUbToGm, paths::kL1ToGm});
   if (!TakesPath(call, path)) return;
@@ -270,6 +271,35 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
     if (is_misread) instruction.ForgetReads();
     instruction.Store(dst, chunk * (shape.bytes + shape.destination_gap), from, shape.bytes);
   }
+}
+
+// Calls `copy` with the views of each turn of dav-3510's loops, which at first have one.
+template <typename Destination, typename From, typename Copy>
+void InLoops(const Call& call, CopyWay way, const Destination& dst, const From& src, Copy copy) {
+  const VectorRegisters* registers = CoreFor(call).vector_registers.get();
+  if (registers == nullptr) return copy(dst, src);
+  const auto [inner, outer] = registers->loops[static_cast<int>(way)];
+  for (int64_t turn = 0; turn < inner.count * outer.count; ++turn) {
+    Destination to = dst;
+    From from = src;
+    to.address +=
+        turn % inner.count * inner.destination_stride + turn / inner.count * outer.destination_stride;
+    from.address += turn % inner.count * inner.source_stride + turn / inner.count * outer.source_stride;
+    copy(to, from);
+  }
+}
+
+}  // namespace
+
+void CopyChunks(const Call& call, const Local& dst, const Global& src, const Chunks& chunks,
+                const Padding& padding) {
+  InLoops(call, CopyWay::kIn, dst, src,
+          [&](const Local& to, const Global& from) { CopyIn(call, to, from, chunks, padding); });
+}
+
+void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chunks& chunks) {
+  InLoops(call, CopyWay::kOut, dst, src,
+          [&](const Global& to, const Local& from) { CopyOut(call, to, from, chunks); });
 }
 
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks) {

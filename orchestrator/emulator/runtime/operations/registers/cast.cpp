@@ -205,3 +205,19 @@ void Cast(const Call& call, CastMode mode, Lanes to, Register* dst, Lanes from, 
 }
 
 }  // namespace ascemu::reg
+
+namespace ascemu {
+
+void ConvertPacked(DType to, DType from, RoundMode mode, bool saturates, uint8_t* dst, const uint8_t* src,
+                   int64_t count) {
+  constexpr int64_t kAtOnce = reg::kBytes / 2;
+  const auto bits = [](DType type) { return IsIn(type, reg::kOfFourBits) ? 4 : BitsOf(type); };
+  const reg::Conversion how{from, to, mode == RoundMode::CAST_NONE ? RoundMode::CAST_RINT : mode, saturates,
+                            false};
+  for (int64_t done = 0; done < count; done += kAtOnce) {
+    reg::ConvertValues(how, dst + done * bits(to) / 8, src + done * bits(from) / 8,
+                       std::min(kAtOnce, count - done));
+  }
+}
+
+}  // namespace ascemu

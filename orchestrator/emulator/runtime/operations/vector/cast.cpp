@@ -8,7 +8,9 @@
 #include <string>
 
 #include "machine/chip.h"
+#include "machine/control_register.h"
 #include "operations/vector/map_elements.h"
+#include "operations/vector/registers.h"
 #include "operations/vector/roundings.h"
 #include "report/findings.h"
 #include "rules/element_types.h"
@@ -20,7 +22,7 @@ namespace {
 using AscendC::RoundMode;
 
 constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
-                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
 
 using namespace types;
 
@@ -35,17 +37,8 @@ void RequireConversion(const Call& call, DType from, DType to, RoundMode mode) {
   }
   Fault({"cast_unsupported", call.site,
          Format("On dav-%d, Cast from %s to %s does not take %s.", chip.arch, NameOf(from), NameOf(to),
-                mode <= RoundMode::CAST_ODD ? kModeNames[static_cast<int>(mode)] : "this mode"),
+                mode <= RoundMode::CAST_HYBRID ? kModeNames[static_cast<int>(mode)] : "this mode"),
          Format("Use %s.", names.c_str())});
-}
-
-float DequantisationScale(const Instruction& instruction) {
-  if (const std::optional<float> scale = instruction.core.dequantisation_scale) return *scale;
-  Report(Severity::kWarning,
-         {"uninitialised_read", instruction.call.site,
-          "Cast from int32_t to half multiplies by the scale of SetDeqScale, which this kernel has not set.",
-          "On the chip it is whatever an earlier kernel left. Call SetDeqScale(half(1)) first."});
-  return 1.0f;
 }
 
 template <typename Real>
@@ -103,17 +96,33 @@ void ConvertFromInt4(DType to, uint8_t* dst, const uint8_t* src, int64_t pairs) 
 
 }  // namespace
 
+float DequantisationScale(const Instruction& instruction) {
+  if (const std::optional<float> scale = instruction.core.dequantisation_scale) return *scale;
+  Report(Severity::kWarning,
+         {"uninitialised_read", instruction.call.site,
+          "Cast from int32_t to half multiplies by the scale of SetDeqScale, which this kernel has not set.",
+          "On the chip it is whatever an earlier kernel left. Call SetDeqScale(half(1)) first."});
+  return 1.0f;
+}
+
 void Convert(const Call& call, RoundMode mode, const Extent& extent, const Operand& dst, const Operand& src) {
   Instruction instruction(call, PIPE_V);
   const DType from = src.tensor.type;
   const DType to = dst.tensor.type;
   RequireConversion(call, from, to, mode);
-  RequireUsualModes(call, to);
+  const uint64_t control = instruction.core.control_register;
+  const bool saturates =
+      (control & (IsIn(to, kInts | kI4) ? kCastsToIntegersWrap : kFloatsOverflowToInfinity)) == 0;
+  const bool is_usual = !IsIn(from, kFloats8 | kFloats4) && !IsIn(to, kFloats8 | kFloats4) &&
+                        (to == DType::kFloat || saturates == IsIn(to, kInts | kI4));
   const bool dequantises = from == DType::kInt32 && to == DType::kHalf;
   const float scale = dequantises ? DequantisationScale(instruction) : 1.0f;
   if (dequantises) mode = RoundMode::CAST_RINT;
+  if (dequantises) RequireUsualModes(call, to);
+  const int values = IsIn(from, kI4 | kFloats4) || IsIn(to, kI4 | kFloats4) ? 2 : 1;
   MapElements(instruction, extent, {dst, {src}, 1},
               [&](uint8_t* out, const uint8_t* const* in, int64_t count) {
+                if (!is_usual) return ConvertPacked(to, from, mode, saturates, out, in[0], values * count);
                 if (to == DType::kInt4) return ConvertToInt4(from, mode, out, in[0], count);
                 if (from == DType::kInt4) return ConvertFromInt4(to, out, in[0], count);
                 WithNumberType(from, [&](auto number) {

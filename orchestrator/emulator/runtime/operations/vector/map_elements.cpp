@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emulator/type_sets.h"
 #include "operations/vector/lanes.h"
 #include "report/findings.h"
 #include "rules/operands.h"
@@ -93,14 +94,16 @@ void MapRepeat(Instruction& instruction, const Lanes& lanes, int64_t repeat, int
   }
 }
 
-// A byte of an int4b_t tensor is two elements, so a pair of the other operand's becomes one element too.
+// A byte of a 4-bit type is two elements, so a pair of the other operand's becomes one element too.
 void JoinPairsOfInt4(const Call& call, Lanes& lanes, Operands& operands) {
   Local& dst = operands.dst.tensor;
   Local& src = operands.sources[0].tensor;
-  if (dst.type != DType::kInt4 && src.type != DType::kInt4) return;
-  (dst.type == DType::kInt4 ? src : dst).element_bytes *= 2;
+  constexpr TypeSet kPacked = types::kI4 | types::kFloats4;
+  // Between two tensors of such pairs, a call counts bytes.
+  if (operands.source_count == 0 || IsIn(dst.type, kPacked) == IsIn(src.type, kPacked)) return;
+  (IsIn(dst.type, kPacked) ? src : dst).element_bytes *= 2;
   if (lanes.JoinPairs()) return;
-  Fault({"parameter_invalid", call.site, Format("%s covers only half of a byte of int4b_t.", call.api),
+  Fault({"parameter_invalid", call.site, Format("%s covers only half of a byte of a 4-bit type.", call.api),
          "The count or the mask must be even, and a mask of bits must hold whole pairs."});
 }
 

@@ -9,6 +9,7 @@
 #include "ascendc/vector_lane_intrinsics.h"
 #include "machine/chip.h"
 #include "operations/vector/lanes.h"
+#include "operations/vector/registers.h"
 #include "report/findings.h"
 #include "rules/element_types.h"
 #include "support/dtypes.h"
@@ -128,6 +129,13 @@ Partial<Number> ReduceRepeats(Instruction& instruction, const Reducer<Number>& r
   return reducer.Tree(results.data(), results.size());
 }
 
+template <typename Number>
+void KeepExtreme(Core& core, DType type, Partial<Number> extreme) {
+  VectorRegisters& registers = StateOf(core.vector_registers);
+  Store(type, &extreme.value, reinterpret_cast<uint8_t*>(&registers.last_extreme.bits), 1);
+  registers.last_extreme_index = extreme.index;
+}
+
 }  // namespace
 
 void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const Local& dst,
@@ -153,6 +161,7 @@ void ReduceTensor(const Call& call, ReduceType type, const Extent& extent, const
     }
     if (with_index) RequireIndexFits(call, dst, result.index);
     StoreResult(instruction, dst, 0, order, result);
+    if (!is_sum) KeepExtreme(instruction.core, dst.type, result);
     if (is_sum)
       Store(dst.type, &result.value, reinterpret_cast<uint8_t*>(&instruction.core.last_sum.bits), 1);
   });
@@ -176,13 +185,23 @@ Scalar LastSum(const Call& call) {
   return instruction.core.last_sum;
 }
 
+void ReadLastExtreme(const Call& call, Scalar& value, Scalar& index) {
+  Instruction instruction(call, PIPE_V);
+  instruction.FinishOnScalar();
+  const VectorRegisters& registers = StateOf(instruction.core.vector_registers);
+  value = registers.last_extreme;
+  index = Scalar::Of(registers.last_extreme_index);
+}
+
 void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Extent& extent,
                   const Local& dst, int32_t dst_stride, const Operand& src, ReduceOrder order) {
   using namespace types;
   Instruction instruction(call, PIPE_V);
   RequireType(call, dst.type,
               group == ReduceGroup::kRepeat ? takes::kReduceOfRepeats : takes::kReduceWithinRepeat);
-  const Lanes lanes(instruction, extent, dst.element_bytes);
+  const bool widens = IsIn(src.tensor.type, kInts16) && IsIn(dst.type, kInts32) && type == ReduceType::SUM;
+  if (!widens) RequireType(call, dst.type, {SetOf(src.tensor.type)});
+  const Lanes lanes(instruction, extent, src.tensor.element_bytes);
   if (lanes.repeats() == 0) return;
   const int32_t width = group == ReduceGroup::kRepeat  ? lanes.per_repeat()
                         : group == ReduceGroup::kBlock ? kBlockBytes / dst.element_bytes
@@ -193,6 +212,7 @@ void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Ex
   WithNumberType(dst.type, [&](auto number) {
     using Number = decltype(number);
     const Reducer<Number> reducer(type, dst.type);
+    Partial<Number> overall;
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
       for (int32_t index = 0; index < groups; ++index) {
         Partial<Number> items[kRepeatBytes];
@@ -202,8 +222,11 @@ void ReduceGroups(const Call& call, ReduceType type, ReduceGroup group, const Ex
         if (result.index < 0 && CurrentChip().is_2201()) continue;
         if (result.index < 0) result = {reducer.Identity(), 0};
         StoreResult(instruction, dst, repeat * dst_stride * groups + index, order, result);
+        if (type != ReduceType::SUM)
+          overall = reducer.Combine(overall, {result.value, repeat * width + result.index});
       }
     }
+    if (overall.index >= 0 && group == ReduceGroup::kRepeat) KeepExtreme(instruction.core, dst.type, overall);
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include "ascendc/copy.h"
 #include "machine/core.h"
+#include "operations/instruction.h"
 
 namespace ascemu {
 
@@ -32,7 +33,14 @@ struct VectorRegisters {
   // The special register AR, and what the last Squeeze added to it.
   std::optional<int64_t> squeezed_bytes;
   int64_t last_squeezed_bytes = 0;
+  Scalar last_extreme;
+  int64_t last_extreme_index = 0;
+  std::optional<uint64_t> quantisation_factor;
+  Local quantisation_factors;
 };
+
+// What SetDeqScale has set. It warns if the kernel has not called it.
+float DequantisationScale(const Instruction& instruction);
 
 // A copy that gives no value pads with what the kernel has set, if it has. One that gives a value replaces
 // that.

@@ -11,6 +11,11 @@ namespace ascemu {
 
 using AscendC::RoundMode;
 
+// As dav-3510 converts registers, for any of its types. Both sides are packed, and 4-bit values come in
+// pairs.
+void ConvertPacked(DType to, DType from, RoundMode mode, bool saturates, uint8_t* dst, const uint8_t* src,
+                   int64_t count);
+
 inline double PowerOfTwo(int exponent) { return __builtin_bit_cast(double, uint64_t(exponent + 1023) << 52); }
 
 template <typename Real>
