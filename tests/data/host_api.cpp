@@ -18,7 +18,7 @@ END_TILING_DATA_DEF;
 int main() {
   optiling::Plan plan;
   plan.set_cores(7);
-  AscendC::SoftMaxTilingFunc(ge::Shape({2, 3, 64}), sizeof(float), 4096, plan.softmax);
+  AscendC::SoftMaxTilingFunc(ge::Shape({2, 3, 64}), sizeof(float), 2304, plan.softmax);
   uint32_t words[17] = {};
   plan.SaveToBuffer(words, sizeof(words));
   std::printf("plan=%u,%u,%u\n", words[0], words[1], words[16]);

@@ -51,7 +51,8 @@ def declared_functions():
 def calls_on_the_vector_pipe():
     """By the names that traces give them. A new header counts until it is listed here."""
     elsewhere = {"allocator", "atomic", "cross_core", "debug", "pipe", "repeat", "sync", "system", "tensor"}
-    elsewhere |= {"buffer_pool", "cube", "cube_registers", "ordered_cores", "registers", "vector_functions"}
+    elsewhere |= {"buffer_pool", "cube", "cube_registers", "registers", "vector_functions"}
+    elsewhere |= {"ordered_cores", "scalar_atomics"}
     text = "".join(text for header, text in expanded_headers().items() if header not in elsewhere)
     names = set(re.findall(r'\{"(\w+)", site\}', text.replace('" "', "")))
     names = {

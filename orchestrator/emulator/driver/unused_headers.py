@@ -27,6 +27,7 @@ _BY_WORDS = {
 _FUNCTION_OR_TYPE = re.compile(
     r" (?:(?<=[\w>*&] )(?=\w+\()|(?<=struct )|(?<=class )|(?<=enum )|(?<=using ))(\w+)"
 )
+_CONSTANT = re.compile(r"inline constexpr \w+ (\w+)")
 _ENUMERATORS = re.compile(r"enum (?!class)[^{;]*\{([^}]*)")
 # These look like a function's name there, and are in most sources.
 _COMMON_WORDS = {"__attribute__", "class", "constexpr", "decltype", "if", "params", "sizeof"}
@@ -49,4 +50,5 @@ def cut(text: str, root: str) -> str:
 
 
 def _declared(code: str) -> list[str]:
-    return [*_FUNCTION_OR_TYPE.findall(code), *re.findall(r"\w+", " ".join(_ENUMERATORS.findall(code)))]
+    enumerators = re.findall(r"\w+", " ".join(_ENUMERATORS.findall(code)))
+    return [*_FUNCTION_OR_TYPE.findall(code), *_CONSTANT.findall(code), *enumerators]

@@ -51,6 +51,7 @@
 #include "ascendc/registers/masks.h"
 #include "ascendc/registers/stores.h"
 #include "ascendc/scalar.h"
+#include "ascendc/scalar_atomics.h"
 #include "ascendc/scalar_intrinsics.h"
 #include "ascendc/sort.h"
 #include "ascendc/sync.h"

@@ -36,6 +36,8 @@ using namespace types;
 inline constexpr TypeSet kAny = ~TypeSet{0};
 
 inline constexpr Supported kAtomics{kFloats | kI8 | kI16 | kI32, 0, kAny};
+inline constexpr Supported kScalarAtomics{0, kInts32 | kInts64 | kF32};
+inline constexpr Supported kScalarSwaps{0, kU32 | kU64};
 inline constexpr Supported kCompare{kF16F32 | kI32, kBf16 | kInts};
 inline constexpr Supported kSelect{kF16F32, kBf16 | kInts};
 inline constexpr Supported kSequences{kF16F32 | kI16 | kI32, kI8 | kI64};

@@ -117,7 +117,8 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   counters_.CountGm(bytes);
   core.launch.gm_written.Assign(range, {});
   core.launch.deferred_reads.BeforeWrite(core, allocation.number);
-  access_.atomic = access_.pipe != PIPE_S && core.atomic.operation != AtomicOperation::kNone;
+  const bool combines = access_.pipe != PIPE_S && core.atomic.operation != AtomicOperation::kNone;
+  access_.atomic = combines || is_scalar_atomic_;
   if (access_.atomic) Touch(tensor, allocation, false, range);
   Touch(tensor, allocation, true, range);
   core.order.Write(access_, Space::kGm, range, data);
@@ -128,7 +129,7 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   if (access_.atomic) NoteUndefined(allocation.undefined, range);
   allocation.undefined.Define(range);
   PassUndefined(allocation.undefined, range, tensor.element_bytes, flow);
-  if (access_.atomic) {
+  if (combines) {
     CombineAtomically(core.atomic, range, data);
   } else {
     std::memmove(range.data(), data, bytes);

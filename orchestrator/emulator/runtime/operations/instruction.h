@@ -48,6 +48,8 @@ class Instruction : public Event {
   void HideFromCompiler() { access_.hidden_from_compiler = true; }
   // For a scalar write that goes straight to GM, and so does not take its cache line along.
   void BypassCache() { access_.bypasses_cache = true; }
+  // For a scalar unit's atomic update, whose store brings the result along.
+  void StoreAtomically() { is_scalar_atomic_ = true; }
   // For accesses to L0C that unitFlag orders with each other.
   void UseUnitFlag(bool is_on) { access_.has_unit_flag = is_on; }
   // From here on, an operand in a space that this core lacks lies in that of `peer`.
@@ -78,6 +80,7 @@ class Instruction : public Event {
   Access access_;
   CallCounters& counters_;
   Core* peer_ = nullptr;
+  bool is_scalar_atomic_ = false;
 };
 
 }  // namespace ascemu

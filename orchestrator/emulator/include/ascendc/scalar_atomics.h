@@ -1,0 +1,48 @@
+// dav-3510's atomic updates of one element of GM by the scalar unit. Each gives the old value.
+#pragma once
+
+#include <cstdint>
+
+#include "ascendc/element_types.h"
+#include "ascendc/tensor.h"
+#include "emulator/abi.h"
+
+namespace ascemu {
+
+enum class ScalarUpdate : uint8_t { kAdd, kMax, kMin, kExch, kCas };
+
+Scalar UpdateElement(const Call& call, ScalarUpdate update, const Global& element, Scalar value,
+                     Scalar expected);
+
+template <typename T>
+T UpdateAt(const Call& call, ScalarUpdate update, __gm__ T* address, T value, T expected = {}) {
+  AscendC::GlobalTensor<T> element;
+  element.SetGlobalBuffer(address);
+  const Scalar old = UpdateElement(call, update, element.view(), Scalar::Of(value), Scalar::Of(expected));
+  return LoadUnaligned<T>(&old.bits);
+}
+
+}  // namespace ascemu
+
+namespace AscendC {
+
+#define ASCEMU_UPDATE(Name, update, row)                                                  \
+  template <typename T>                                                                   \
+  T Name(__gm__ T* address, T value, ASCEMU_SITE) {                                       \
+    ASCEMU_REQUIRE_TYPE(#Name, row, T);                                                   \
+    return ascemu::UpdateAt({#Name, site}, ascemu::ScalarUpdate::update, address, value); \
+  }
+
+ASCEMU_UPDATE(AtomicAdd, kAdd, kScalarAtomics)
+ASCEMU_UPDATE(AtomicMax, kMax, kScalarAtomics)
+ASCEMU_UPDATE(AtomicMin, kMin, kScalarAtomics)
+ASCEMU_UPDATE(AtomicExch, kExch, kScalarSwaps)
+#undef ASCEMU_UPDATE
+
+template <typename T>
+T AtomicCas(__gm__ T* address, T expected, T value, ASCEMU_SITE) {
+  ASCEMU_REQUIRE_TYPE("AtomicCas", kScalarSwaps, T);
+  return ascemu::UpdateAt({"AtomicCas", site}, ascemu::ScalarUpdate::kCas, address, value, expected);
+}
+
+}  // namespace AscendC
