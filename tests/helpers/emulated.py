@@ -1,7 +1,7 @@
 """Compiles AscendC sources with the emulator's driver, and runs their kernels in this process.
 
 A kernel must be `extern "C"`. A tensor argument arrives as GM_ADDR, an int as int64_t and a float as float.
-A source whose first line is `// flags: ...` is compiled with those too.
+A source whose first line is a comment that ends with `flags: ...` is compiled with those too.
 """
 
 import ctypes
@@ -79,7 +79,7 @@ def _library(source, arch):
             flags = [f"--npu-arch={arch}", "-shared", "-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
             # Tests pass numbers that are too large on purpose.
             flags.append("-Wno-c++11-narrowing")
-            if own := re.match(r"// flags: (.*)", texts[0]):
+            if own := re.match(r"// (?:.* )?flags: (.*)", texts[0]):
                 flags += own[1].split()
             driver = _environment().toolchain_root / "bin/bisheng"
             done = subprocess.run(

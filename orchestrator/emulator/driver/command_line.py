@@ -13,6 +13,7 @@ _CHIP_OPTIONS = ("--npu-arch", "--npu-soc", "--cce-aicore-arch", "--cce-soc-vers
 _DEVICE_ONLY = (
     "--asc-",
     "--cce-",
+    "--enable-simt",
     "--gcc-toolchain",
     "--op_relocatable_kernel_binary",
     "--run-mode",
@@ -58,6 +59,8 @@ class CommandLine:
         self.flushes_cache_at_end = not any(option in arguments for option in _NO_FINAL_FLUSH)
         self._ub_releases = [release for option, release in _UB_RELEASES.items() if option in arguments]
         self.preprocessor += [f"-D{macro}" for macro, _ in self._ub_releases]
+        self.is_pure_simt = "--enable-simt" in arguments
+        self.preprocessor += ["-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"] if self.is_pure_simt else []
         remaining = iter(arguments)
         for argument in remaining:
             if argument in _TAKES_A_VALUE or argument in _CHIP_OPTIONS:

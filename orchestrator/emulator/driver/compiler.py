@@ -123,9 +123,13 @@ class _Driver:
         settings = Settings(
             arch, command.has_auto_sync, command.flushes_cache_at_end, command.released_ub_bytes(arch)
         )
+        if command.is_pure_simt and arch != 3510:
+            raise RewriteError(
+                f"{source}:1: error: only dav-3510 has SIMT, so dav-{arch} cannot --enable-simt"
+            )
         twins = Twins(root)
         text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
-        if options := intrinsics.options_for(text, root):
+        if options := intrinsics.options_for(text, root, command.is_pure_simt):
             command.preprocessor += options
             text, missing = preprocess_despite_gaps(partial(self._preprocess, source), root)
 

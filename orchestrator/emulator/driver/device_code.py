@@ -6,7 +6,7 @@ What the vendor's documents forbid is an error. What only users report is a warn
 import re
 from collections.abc import Iterator
 
-from . import address_spaces, host_library, vector_functions
+from . import address_spaces, host_library, thread_hooks, vector_functions
 from .ir import CALL, Function, Module, Place, operands, reached_from, value_of
 from .reporting import Rejected, source_line
 
@@ -43,6 +43,7 @@ _REPORTED_ON_2201 = [
         "converts a bfloat16_t scalar",
     ),
 ]
+_FINE_IN_THREADS = ("unsigned_float_cast", "address_space_dropped")
 # A C++ function outside the emulator's namespaces and the standard's: whether it is nested, and the rest.
 _FOREIGN = re.compile(r"@_Z(N[KV]*)?(?!6ascemu|7AscendC|9__gnu_cxx)(\d.*)")
 _ALLOCATION = re.compile(r"@(?:_Zn[wa]m(?!Pv)\w*|malloc|calloc|realloc)\(")
@@ -54,6 +55,7 @@ class DeviceCode:
         marked = [function for function in module.defined if _is_device_only(function)]
         self.functions = dict.fromkeys(reached_from(marked))
         """Those marked as the device's, and whatever they reach."""
+        self._of_threads = thread_hooks.thread_code(self.functions)
         self._own = [each for each in self.functions if each.owner == "user" and not _is_host_only(each)]
 
     def lines(self) -> set[Place]:
@@ -80,6 +82,8 @@ class DeviceCode:
                     calls += self._check_call(function, call, place)
                 elif value and value.lastindex and not _is_constant(function, line):
                     _, kind, does = reported[value.lastindex - 1]
+                    if kind in _FINE_IN_THREADS and function in self._of_threads:
+                        continue
                     if kind != "unsigned_float_cast" or _spells_a_cast(place, " to float" in line):
                         values.append(Rejected(place, kind, does, _HINTS[kind]))
         # A host function's doubles go away with it.
@@ -109,9 +113,14 @@ class DeviceCode:
             message = "device code cannot allocate memory, as new, malloc and the standard containers do"
             yield Rejected(place, None, message, "Use an array of a fixed size, or a buffer of the TPipe.")
         elif name := host_library.maths_name(call[1]):
-            if not _has_constant_arguments(caller, call):
+            is_simt_maths = (
+                caller in self._of_threads and call[1].endswith(("f", ".f32")) and "std" not in name
+            )
+            if not (is_simt_maths or _has_constant_arguments(caller, call)):
                 yield Rejected(place, kind, f"calls the host's {name}", _HINTS[kind])
         elif name := host_library.library_name(call[1], callee):
+            if caller in self._of_threads and name.endswith(("rintf", "roundf")) and "print" not in name:
+                return
             hint = (
                 "The device has no C or C++ library. Write it out in __aicore__ code, or do it on the host."
             )
@@ -173,7 +182,7 @@ def _names_in(names: str) -> list[str]:
 
 
 def _is_device_only(function: Function) -> bool:
-    return "body" in function.marks or function.marks - {"simd_vf"} == {"aicore"}
+    return "body" in function.marks or function.marks & {"aicore", "host", "global"} == {"aicore"}
 
 
 def _is_host_only(function: Function) -> bool:

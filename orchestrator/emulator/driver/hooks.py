@@ -7,7 +7,7 @@ emulator/code_hooks.h declares them.
 import re
 from collections.abc import Collection
 
-from . import gm_variables, local_arrays, local_variables, loop_turns, vector_functions
+from . import gm_variables, local_arrays, local_variables, loop_turns, thread_hooks, vector_functions
 from .ir import CALL, Function, Module, operands, size_of, value_of
 from .pointer_origins import PointerOrigins
 
@@ -26,6 +26,7 @@ _QUALIFIED_ACCESS = re.compile(r"(?:, |@llvm\.mem\S+\()ptr addrspace\(")
 _MEMORY_CALL = re.compile(r"@llvm\.mem(cpy|move|set)\.")
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=[^<])(?<!\boperator)<.*")
 _LOCATION = re.compile(r", !dbg !\d+")
+_WITH_RESULTS_IN_MEMORY = ("@sincosf", "@modff", "@frexpf", "@remquof")
 _UB = 2
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")
 _TYPE = re.compile(r'ptr addrspace\(\d\)|<?[<[{].*[]}>]|%"[^"]*"|\S+')
@@ -43,9 +44,16 @@ def instrument(
 ) -> None:
     """`dropped` are the calls that do nothing on this kind of core."""
     local_arrays.place(module, device_functions)
+    of_threads = thread_hooks.thread_code(device_functions)
     for function in device_functions:
         if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
-            function.text = _Instrumenter(function, dropped).text()
+            function.text = _Instrumenter(function, dropped, function in of_threads).text()
+        elif function.owner == "system" and function in of_threads:
+            # A pure SIMT kernel may pass it a plain pointer into UB.
+            function.text = _Instrumenter(function, dropped, True).text()
+    if of_threads:
+        thread_hooks.limit_pure_kernels(module)
+        module.head += thread_hooks.DECLARATIONS
     loop_turns.answer(module)
     vector_functions.enclose(module, device_functions)
     gm_variables.announce(module, device_functions)
@@ -53,7 +61,7 @@ def instrument(
 
 
 class _Instrumenter:
-    def __init__(self, function: Function, dropped: Collection[Function]) -> None:
+    def __init__(self, function: Function, dropped: Collection[Function], is_of_threads: bool) -> None:
         self._function = function
         self._dropped = dropped
         self._string = function.module.string
@@ -62,6 +70,9 @@ class _Instrumenter:
         self._origins = PointerOrigins(function)
         self._variables = local_variables.LocalVariables(function)
         self._temporaries = self._origins.shadows() + self._variables.shadows()
+        self._threads = thread_hooks.ThreadHooks(function, self._site) if is_of_threads else None
+        self._temporaries += self._threads.entry() if self._threads else []
+        self._position = 0
         self._names = 0
         self._instruction = ""
         self._work: list[str] = []
@@ -70,7 +81,7 @@ class _Instrumenter:
     def text(self) -> str:
         heading, entry, *body = self._function.lines
         is_returning = False
-        for line in body:
+        for self._position, line in enumerate(body):
             if not line.startswith("  "):
                 self._end_block()
                 self._lines.append(line)
@@ -81,6 +92,8 @@ class _Instrumenter:
                 continue
             self._instruction = line
             self._lines += self._origins.beside(line)
+            for hook in self._threads.before(self._position) if self._threads else ():
+                self._emit(hook)
             call = CALL.match(line)
             if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
                 self._count_work()
@@ -113,7 +126,9 @@ class _Instrumenter:
             floats, divisions = (
                 sum(1 for line in self._work if sort.search(line)) for sort in (_FLOAT_WORK, _DIVISION)
             )
-            if floats or divisions:
+            if self._threads:
+                hooks = thread_hooks.counting(len(self._work), divisions, self._new_name())
+            elif floats or divisions:
                 hooks.append(f"call void @ascemu_slow_scalar_work(i32 {floats}, i32 {divisions})")
             self._lines[self._work_index : self._work_index] = [
                 _located(each, self._work[0]) for each in hooks
@@ -131,6 +146,12 @@ class _Instrumenter:
                 self._fill(target, source, size)
             else:
                 self._store(target, self._load(source, size, False), size, False)
+            return True
+        if call and self._threads and call[1] in _WITH_RESULTS_IN_MEMORY:
+            self._pass_temporaries(line, call)
+            return True
+        if call and self._threads and call[1] == "@clock":
+            self._lines.append(line.replace("@clock(", "@ascemu_thread_clock("))
             return True
         access = _ACCESS.match(line)
         if access is None:
@@ -154,6 +175,15 @@ class _Instrumenter:
             self._store(pointer, temporary, size, is_integer)
         return True
 
+    def _pass_temporaries(self, line: str, call: re.Match[str]) -> None:
+        """The host's maths cannot write where a thread's pointers lead."""
+        results = {each: self._new_name() for each in operands(call[2]) if each.startswith("ptr ")}
+        self._temporaries += [f"  {each} = alloca i32" for each in results.values()]
+        arguments = (f"ptr {results[each]}" if each in results else each for each in operands(call[2]))
+        self._lines.append(line.replace(", ".join(operands(call[2])), ", ".join(arguments)))
+        for pointer, temporary in results.items():
+            self._store(pointer, temporary, "i64 4", False)
+
     def _is_raw(self, pointer: str) -> bool:
         """Whether it may point into GM or UB. A variable or a member of `this` does not."""
         if _SPACE.match(pointer):
@@ -163,23 +193,31 @@ class _Instrumenter:
         while definition.startswith("getelementptr "):
             base = value_of(operands(definition)[1])
             definition = self._function.values.get(base, "")
-        return (
-            self._is_users and base != "%this1" and definition != "" and not definition.startswith("alloca ")
-        )
+        may_be_raw = self._threads is not None or (self._is_users and base != "%this1")
+        return may_be_raw and definition != "" and not definition.startswith("alloca ")
 
     def _load(self, pointer: str, size: str, is_integer: bool) -> str:
         address, space = self._plain(pointer)
         if not self._is_raw(pointer):
             return address
         loaded = self._new_name()
-        details = f"{size}, i32 {space}, i1 zeroext {int(is_integer)}, {self._site()}"
-        self._emit(f"{loaded} = call ptr @ascemu_load(ptr {address}, {details})")
+        prefix, details = self._access(space, is_integer)
+        self._emit(f"{loaded} = call ptr {prefix}_load(ptr {address}, {size}, {details})")
         return loaded
 
     def _store(self, pointer: str, value: str, size: str, is_integer: bool) -> None:
         address, space = self._plain(pointer)
-        details = f"{size}, i32 {space}, i1 zeroext {int(is_integer)}, {self._site()}"
-        self._emit(f"call void @ascemu_store(ptr {address}, ptr {value}, {details})")
+        prefix, details = self._access(space, is_integer)
+        self._emit(f"call void {prefix}_store(ptr {address}, ptr {value}, {size}, {details})")
+
+    def _access(self, space: int, is_integer: bool) -> tuple[str, str]:
+        """The start of the hook's name, and its last arguments."""
+        if self._threads:
+            return (
+                "@ascemu_thread",
+                f"{self._threads.point(self._position, space, is_integer)}, {thread_hooks.DEPTH}",
+            )
+        return "@ascemu", f"i32 {space}, i1 zeroext {int(is_integer)}, {self._site()}"
 
     def _fill(self, pointer: str, byte: str, size: str) -> None:
         stack, filled = self._new_name(), self._new_name()

@@ -9,14 +9,22 @@ _API_HEADER = "/include/ascendc/sync.h"
 _TELLTALE = re.compile(
     rb"\b(?:__ubuf__|__cbuf__)\b|(?<![\w.>:])(?:set_flag|pipe_barrier|get_block_idx|copy_gm_to_\w+)\s*\("
 )
+_SIMT_HEADER = "/simt_api/asc_simt.h"
+_SIMT = re.compile(rb"\b(?:__simt_vf__|__simt_callee__|Simt|dim3)\b")
+_ANYTHING, _NOTHING = re.compile(b""), re.compile(b"(?!)")
 # The vendor's headers bring these along, and CATLASS counts on it.
 _MAX_OR_MIN = re.compile(rb"\bstd::m(?:ax|in)\b")
 
 
-def options_for(text: str, root: str) -> list[str]:
+def options_for(text: str, root: str, is_pure_simt: bool) -> list[str]:
     """What the source of this preprocessed text needs besides."""
     needs = [
-        (f"{root}/include/kernel_operator.h", _API_HEADER, _TELLTALE),
+        (f"{root}/include/kernel_operator.h", _API_HEADER, _NOTHING if is_pure_simt else _TELLTALE),
+        (
+            f"{root}/include{_SIMT_HEADER}",
+            f"{root}/include{_SIMT_HEADER}",
+            _ANYTHING if is_pure_simt else _SIMT,
+        ),
         ("algorithm", "/bits/stl_algobase.h", _MAX_OR_MIN),
     ]
     missing = (header for header, sign, use in needs if sign not in text and mentions(text, root, use))

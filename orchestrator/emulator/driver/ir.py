@@ -16,7 +16,8 @@ CALL = re.compile(rf"  (?:%\S+ = )?(?:call|invoke) [^@]*?({SYMBOL})\((.*)")
 _HEADING = re.compile(rf"[^@]*({SYMBOL})\(.*?(?:!dbg !(\d+) )?\{{$", re.M)
 _ALIAS = re.compile(rf"\n({SYMBOL}) = [\w ]*alias .* ({SYMBOL})$", re.M)
 _ANNOTATIONS = re.compile(r"\n@llvm\.global\.annotations = .*")
-_ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL})")
+_ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL}), [^}}]* ptr (\S+) \}}")
+_NUMBER = re.compile(rf'\n({SYMBOL}) = private .* \{{ i32 (\d+) \}}, section "llvm.metadata"')
 _MARK = re.compile(rf'\n({SYMBOL}) = private .* c"ascemu_(\w+)\\00", section "llvm.metadata"')
 _LINE_AND_SCOPE = re.compile(r"line: ([1-9]\d*),.* scope: !(\d+)")
 _NESTING = re.compile(r'["([{<)]')
@@ -38,6 +39,8 @@ class Function:
         self.symbol = heading[1]
         self.marks: set[str] = set()
         """Its qualifiers, such as `aicore`, `host` and `global`; or a kernel's `body` or `stub`."""
+        self.numbers: dict[str, int] = {}
+        """Of the marks that have one."""
         self._subprogram = heading[2]
 
     def replace(self, text: str) -> None:
@@ -82,6 +85,7 @@ class Module:
         self._places: dict[str, Place | None] = {}
         self._files: dict[str, str] = {}
         self._strings: dict[str, str] = {}
+        self._variables: list[str] = []
         head, *definitions = code.split("\ndefine ")
         self.defined = [
             Function(self, each, heading) for each in definitions if (heading := _HEADING.match(each))
@@ -93,21 +97,31 @@ class Module:
         marks = dict(_MARK.findall(head))
         self.device_symbols: set[str] = set()
         """Those marked __aicore__, even where another source has the definition."""
-        for symbol, mark in _ANNOTATION.findall("".join(_ANNOTATIONS.findall(head))):
+        numbers = dict(_NUMBER.findall(head))
+        for symbol, mark, argument in _ANNOTATION.findall("".join(_ANNOTATIONS.findall(head))):
             if marks.get(mark) == "aicore":
                 self.device_symbols.add(symbol)
             if symbol in self.functions and mark in marks:
                 self.functions[symbol].marks.add(marks[mark])
+                if argument in numbers:
+                    self.functions[symbol].numbers[marks[mark]] = int(numbers[argument])
         # The list of annotations would keep every marked function alive after it was inlined.
         self.head = _ANNOTATIONS.sub("", head)
 
     def text(self) -> str:
         head = self.head + "".join(_constant(name, text) for text, name in self._strings.items())
+        head += "".join(self._variables)
         return "\ndefine ".join([head, *(function.text for function in self.defined)]) + self._tail
 
     def string(self, text: str) -> str:
         """An operand that points to it."""
         return "ptr " + self._strings.setdefault(text, f"@ascemu.text.{len(self._strings)}")
+
+    def variable(self, value: str) -> str:
+        """An operand that points to a new one, which starts with that typed value."""
+        name = f"@ascemu.variable.{len(self._variables)}"
+        self._variables.append(f"\n{name} = private global {value}\n")
+        return f"ptr {name}"
 
     def place_of(self, instruction: str) -> Place | None:
         location = _LOCATION.search(instruction)

@@ -28,6 +28,7 @@ _LANDMARK = re.compile(
     rf"(?P<launch>(?<!operator)(?<!operator )<<<)|(?P<space>{_BRACKETED_SPACE})|{OPAQUE}", re.M
 )
 _DEVICE_MARK = re.compile(rf'"ascemu_(?:aicore|global)"|{_BRACKETED_SPACE}')
+_PURE_SIMT = "struct PureSimtSource;"
 _STUB_PARAMETERS = "::uint32_t ascemu_blocks, void*, void* ascemu_stream"
 _WORKSPACE_MARK = re.compile(r'"ascemu_workspace"\)\)\)(?:\(\(.*?\)\)\)|[^,()])*?(\w+)\s*[,)]')
 # A kernel has no body in the pass for a kind of core that it does not run on.
@@ -37,6 +38,17 @@ _UNUSED_IS_FINE = "".join(
 # It states the kernel's type to bisheng, and is unknown to clang.
 _CORE_ATTRIBUTE = re.compile(r"__attribute__\(\(ai[cv]\)\)")
 _NO_POINTER_VARIABLE = re.compile(r"\{|\d.*|__null|nullptr|.*\.\.\.")
+# What takes the place of `<<<`, of each comma, and of a `>>>` that follows so many commas.
+_LAUNCH = (
+    "(::ascemu::LaunchBlocks(",
+    ["), ::ascemu::DynamicUb(", "), ("],
+    ["), nullptr, nullptr", "), nullptr", ")"],
+)
+_SIMT_LAUNCH = (
+    "(::ascemu::LaunchGrid(",
+    [",", ",", "), nullptr, ("],
+    [", 1, 0), nullptr, nullptr", ", 0), nullptr, nullptr", "), nullptr, nullptr", ")"],
+)
 _NOT_A_NAME = ("const", "volatile", "__restrict", "__restrict__")
 
 
@@ -56,15 +68,19 @@ def rewrite_launches(
     """Without settings, kernels are only declared, as the host pass needs them."""
     code = own_code(text, root)
     edits = list(local_arrays.mark(code))
+    is_pure_simt = _PURE_SIMT in text
+    if is_pure_simt:
+        # Such code has plain pointers, and a qualifier only says where a variable lies.
+        edits += _without_spaces(code, 0, len(code))
     for landmark in _LANDMARK.finditer(code):
         if landmark["launch"]:
-            edits += _rewrite_launch(code, landmark.start(), takes_void_pointers=launchers is not None)
+            edits += _rewrite_launch(code, landmark.start(), launchers is not None, is_pure_simt)
         elif landmark["space"]:
             edits.append((*landmark.span(), f" {_SHARED if landmark['host'] else _DEVICE}"))
     for declaration in declarations(code):
         if KERNEL_MARK in code[declaration.start : declaration.body]:
             edits += _without_spaces(code, declaration.start, declaration.body)
-            edits += _rewrite_kernel(text, declaration, settings, launchers)
+            edits += _rewrite_kernel(text, declaration, settings, launchers, is_pure_simt)
         elif is_host_function(code, declaration):
             edits += _without_spaces(code, declaration.start, declaration.end)
     return edited(text, edits)
@@ -78,7 +94,7 @@ def _without_spaces(code: str, start: int, end: int) -> Iterator[Edit]:
     return ((*qualifier.span(), "") for qualifier in QUALIFIER.finditer(code, start, end))
 
 
-def _rewrite_launch(text: str, start: int, takes_void_pointers: bool) -> list[Edit]:
+def _rewrite_launch(text: str, start: int, takes_void_pointers: bool, is_pure_simt: bool) -> list[Edit]:
     commas: list[int] = []
     for token in outer_tokens(text, start + 3):
         if token[0] == ",":
@@ -88,16 +104,15 @@ def _rewrite_launch(text: str, start: int, takes_void_pointers: bool) -> list[Ed
         elif text.startswith(">>>", token.start()) and not text.startswith(">>>>", token.start()):
             following = tokens(text, token.start() + 3)
             opening, first = next(following, None), next(following, None)
-            if len(commas) == 3:
-                raise error_at(text, start, "the emulator lacks the SIMT launch, with four values in <<<>>>")
-            if opening is None or opening[0] != "(" or first is None or len(commas) > 2:
+            if opening is None or opening[0] != "(" or first is None or len(commas) > 3:
                 break
-            openers = [", ::ascemu::DynamicUb(", ", ("]
-            defaults = ", nullptr" * (2 - len(commas))
+            if len(commas) == 3 and not is_pure_simt:
+                raise error_at(text, start, "a launch with four values in <<<>>> needs --enable-simt")
+            opener, between, missing = _SIMT_LAUNCH if is_pure_simt else _LAUNCH
             return [
-                (start, start + 3, "(::ascemu::LaunchBlocks("),
-                *((comma, comma + 1, f"){opener}") for comma, opener in zip(commas, openers, strict=False)),
-                (token.start(), token.start() + 3, f"){defaults}"),
+                (start, start + 3, opener),
+                *((comma, comma + 1, each) for comma, each in zip(commas, between, strict=False)),
+                (token.start(), token.start() + 3, missing[len(commas)]),
                 (opening.start(), opening.end(), "" if first[0] == ")" else ", "),
                 *(_passed_loosely(text, opening.end()) if takes_void_pointers else ()),
             ]
@@ -125,7 +140,7 @@ def _passed_loosely(text: str, start: int) -> Iterator[Edit]:
 
 
 def _rewrite_kernel(
-    text: str, kernel: Declaration, settings: Settings | None, launchers: Launchers | None
+    text: str, kernel: Declaration, settings: Settings | None, launchers: Launchers | None, is_pure_simt: bool
 ) -> Iterator[Edit]:
     function = kernel.function()
     if function is None:
@@ -157,6 +172,7 @@ def _rewrite_kernel(
         each[-1] for each in words if "__gm__" in each and "*" in each[:-1] and each[-1].isidentifier()
     ]
     captures = "".join(f", {each} = ::ascemu::InGm({each})" for each in pointers if each not in _NOT_A_NAME)
+    captures = "" if is_pure_simt else captures
     prologue, stubs = "", _c_stub(name, len(words)) if linkage or kernel.in_c_block else ""
     if launchers:
         is_template = any(token[0] == "template" for token in kernel.head)
@@ -167,9 +183,13 @@ def _rewrite_kernel(
     if settings.released_ub_bytes:
         prologue = f"::ascemu::ReleaseReservedUb({settings.released_ub_bytes}); {prologue}"
     body = f'[={captures}]() __attribute__((annotate("ascemu_body"))) mutable'
+    mark = text.rindex("__attribute__", kernel.start, text.index(KERNEL_MARK, kernel.start))
+    if is_pure_simt:
+        prologue += '::ascemu::RunBlockOfGrid([=]() __attribute__((annotate("ascemu_simt"))) mutable '
+        yield mark, mark, '__attribute__((annotate("ascemu_simt_kernel"))) '
+        yield kernel.end, kernel.end, ");"
     yield kernel.body, kernel.body, f"{{ {launch}{body} {{ {prologue}"
     if kind != KernelType.NOT_STATED:
-        mark = text.rindex("__attribute__", kernel.start, text.index(KERNEL_MARK, kernel.start))
         yield mark, mark, f'__attribute__((annotate("ascemu_type_{int(kind)}"))) '
     is_idle = not kind.has_cube_cores if settings.is_for_cube else kind.lacks_vector_cores
     if is_idle and kind != KernelType.NOT_STATED:

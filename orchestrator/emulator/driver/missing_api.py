@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .vendor_names import our_words, vendor_names
 
-_VENDOR_FOLDERS = ("aclnn", "exe_graph/", "hccl/", "simt_api/", "tensor_api/")
+_VENDOR_FOLDERS = ("aclnn", "exe_graph/", "hccl/", "tensor_api/")
 # The vendor offers a header under several paths. A bare softmax_tiling.h may as well be the project's own.
 _VENDOR_PATH = re.compile(
     r"(?:lib|\w+_api|impl|interface|ascendc|tiling|utils|op_frame|acl)/|(?:kernel|asc|acl)_|\w+_(?:intf|api)\.h"
@@ -41,8 +41,6 @@ _UNKNOWN_NAME = [
         r"undefined (?:reference to |symbol: )[`']?(?P<name>\w+)'?$",
     )
 ]
-# Without .x, .y or .z these are far more likely a variable that the project forgot.
-_SIMT_INDICES = ("blockIdx", "blockDim")
 # An unknown macro or qualifier is not named in the syntax error that it causes.
 _SYNTAX_ERROR = re.compile(r"(?:expected|a type specifier|unknown type name|variable).*\n +\d+ \| (.*)")
 _MACRO = re.compile(r"\b__\w+__\b|\b[A-Z]+_[A-Z\d_]+(?= *\()")
@@ -74,8 +72,6 @@ def missing_api(error: str, root: Path) -> str | None:
         return _missing_overload(call["name"] or call["declared"], error, root)
     matches = (match for pattern in _UNKNOWN_NAME if (match := pattern.match(error)))
     names = [(match.groupdict().get("scope") or "", match["name"]) for match in matches]
-    if names and names[0][1] in _SIMT_INDICES:
-        return names[0][1] if re.search(rf"\b{names[0][1]}\.[xyz]\b", error) else None
     if syntax := _SYNTAX_ERROR.match(error):
         names += [("", macro) for macro in _MACRO.findall(syntax[1])]
     return next(filter(None, (_missing_name(scope, name, root) for scope, name in names)), None)

@@ -25,8 +25,6 @@ from .tokens import RewriteError, location
 from .users_code import UsersCode
 
 _MARK = re.compile(r'__ascemu_lacks__\("([^"]*)"\)')
-# Code that uses these draws errors by the hundred, so it is left out before the first compile.
-_MISSING_NAMESPACE = re.compile(r"AscendC::Simt\b")
 _INSTANTIATION = re.compile(r"^(.+?):(\d+):\d+: note: (?:in instantiation of|while substituting)", re.M)
 _BROKEN_RULE = re.compile(r"static assertion failed.*\[\w+\]$")
 # device_log.py looks for this in what was built.
@@ -57,8 +55,6 @@ class StandIns:
         """The members of templates that have lost their bodies, and the specialisations without members."""
         for mark in _MARK.finditer(text):
             self._leave_out_marked(mark.start(), Gap(mark[1], location(text, mark.start())))
-        for name in _MISSING_NAMESPACE.finditer(self.code.text):
-            self._leave_out_marked(name.start(), Gap(name[0], self.code.place(name.start())))
 
     def _leave_out_marked(self, position: int, gap: Gap) -> None:
         # A qualifier may come before the first word of its declaration.

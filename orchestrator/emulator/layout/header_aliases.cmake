@@ -40,6 +40,12 @@ foreach(part IN ITEMS algorithm/copy algorithm/mmad arch/arch atom/atom tensor/l
                       utils/utils)
   alias_headers(include tensor_api/tensor.h tensor_api/${part}.h)
 endforeach()
+# And of SIMT's.
+foreach(part IN ITEMS asc_bf16 asc_fp16 asc_fp8 common_functions device_atomic_functions device_functions
+                      device_sync_functions device_types device_warp_functions math_constants math_functions
+                      vector_functions cpp/kernel_simt_intf)
+  alias_headers(include simt_api/asc_simt.h simt_api/${part}.h)
+endforeach()
 # The parts of the vector API.
 set(parts atomic block_sync cache common data_copy determine_compute_sync dump_tensor list_tensor proposal scalar
           set_atomic sys_var utils vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex vec_duplicate

@@ -12,6 +12,7 @@ namespace ascemu {
 void Convert(const Call& call, AscendC::RoundMode mode, const Extent& extent, const Operand& dst,
              const Operand& src);
 Scalar ConvertScalar(float value, DType to, AscendC::RoundMode mode);
+Scalar ConvertScalar(Scalar value, DType from, DType to, AscendC::RoundMode mode);
 void SetDequantisationScale(const Call& call, float scale);
 // For CastDequant to 8 bits: one factor, or a tensor with one for each lane of a block.
 void SetQuantisationFactor(const Call& call, uint64_t factor, const Local& of_each_lane);

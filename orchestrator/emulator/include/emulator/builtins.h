@@ -38,9 +38,17 @@
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
-#define __simt_vf__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_vf__)
-#define __simt_callee__ __aicore__ ASCEMU_LACKS(the SIMT API of __simt_callee__)
-#define __launch_bounds__(...) ASCEMU_LACKS(the SIMT API of __launch_bounds__)
+
+// Unlike the arch's own macro, it stays in the host's pass.
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
+#define ASCEMU_HAS_SIMT
+#endif
+#define __simt_vf__ __aicore__ __attribute__((annotate("ascemu_simt_entry")))
+#define __simt_callee__ __aicore__ __attribute__((annotate("ascemu_simt")))
+#define __launch_bounds__(threads) __attribute__((annotate("ascemu_most_threads", int(threads))))
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+#define __maxnreg__(count) \
+  __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
 
 // The device has a float sqrt, where C's would compute in double. A template yields to <math.h>'s overload.
 template <typename T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
@@ -72,6 +80,11 @@ void* DynamicUb([[maybe_unused]] T bytes) {
   if constexpr (std::is_convertible_v<T, uint64_t>) NextLaunchShape().dynamic_ub_bytes = bytes;
   return nullptr;
 }
+
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+// The driver finds this mark too.
+struct PureSimtSource;
+#endif
 
 // Gives a kernel's parameter back the address space that its stub cannot have.
 template <typename T>

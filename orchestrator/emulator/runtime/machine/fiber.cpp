@@ -1,6 +1,10 @@
+// ucontext only gets a fiber onto its stack. Its switches make a system call, which SIMT threads cannot
+// afford.
+
 #include "machine/fiber.h"
 
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #include <new>
 
@@ -12,68 +16,93 @@
 namespace ascemu {
 namespace {
 
-constexpr size_t kStackBytes = size_t{8} << 20;
-constexpr size_t kGuardBytes = size_t{1} << 20;
-
-thread_local Fiber* starting = nullptr;
+// One launch runs at a time.
+Fiber* entered_fiber = nullptr;
+ucontext_t* fiber_maker = nullptr;
 
 // AddressSanitizer must be told when the stack changes.
 #ifdef __SANITIZE_ADDRESS__
-void BeforeSwitch(void** own, const void* to, size_t bytes) {
-  __sanitizer_start_switch_fiber(own, to, bytes);
+Fiber::Context* left_context = nullptr;
+
+void BeforeSwitch(void** frames, Fiber::Context& from, const Fiber::Context& to) {
+  left_context = &from;
+  __sanitizer_start_switch_fiber(frames, to.stack, to.stack_bytes);
 }
-void AfterSwitch(void* own, const void** from, size_t* bytes) {
-  __sanitizer_finish_switch_fiber(own, from, bytes);
+void AfterSwitch(void* frames) {
+  __sanitizer_finish_switch_fiber(frames, &left_context->stack, &left_context->stack_bytes);
 }
-void ForgetFrames(void* stack, size_t bytes) { __asan_unpoison_memory_region(stack, bytes); }
+void ForgetFrames(Range stack) { __asan_unpoison_memory_region(stack.data(), stack.size()); }
 #else
-void BeforeSwitch(void**, const void*, size_t) {}
-void AfterSwitch(void*, const void**, size_t*) {}
-void ForgetFrames(void*, size_t) {}
+void BeforeSwitch(void**, Fiber::Context&, const Fiber::Context&) {}
+void AfterSwitch(void*) {}
+void ForgetFrames(Range) {}
 #endif
+
+// The builtin may not jump within the function that set the target.
+[[noreturn, gnu::noipa, gnu::no_sanitize_address]] void JumpTo(Fiber::Context& to) {
+  __builtin_longjmp(to.registers, 1);
+}
+
+// Its callers must not count on any register that it leaves alone.
+[[gnu::noipa, gnu::no_sanitize_address]] void Switch(Fiber::Context& from, Fiber::Context& to) {
+  void* frames = nullptr;
+  BeforeSwitch(&frames, from, to);
+  if (__builtin_setjmp(from.registers) == 0) JumpTo(to);
+  AfterSwitch(frames);
+}
 
 }  // namespace
 
-Fiber::Fiber()
-    : stack_(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
-  if (stack_ == MAP_FAILED) throw std::bad_alloc();
-  mprotect(stack_, kGuardBytes, PROT_NONE);
+Fiber::Fiber(size_t stack_bytes, size_t guard_bytes) {
+  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) throw std::bad_alloc();
+  madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
+  mprotect(stack, guard_bytes, PROT_NONE);
+  stack_ = Range::Of(stack, stack_bytes);
+  start_.stack = stack;
+  start_.stack_bytes = stack_bytes;
+
+  // Stacks that all began at the same place in a page would crowd one set of the cache.
+  constexpr size_t kStagger = 5 * 64;
+  static size_t made = 0;
+  ucontext_t maker, first;
+  getcontext(&first);
+  first.uc_stack = {stack, 0, stack_bytes - made++ * kStagger % 4096};
+  makecontext(&first, Start, 0);
+  entered_fiber = this;
+  fiber_maker = &maker;
+  swapcontext(&maker, &first);
 }
 
-Fiber::~Fiber() { munmap(stack_, kStackBytes); }
+Fiber::~Fiber() { munmap(stack_.data(), stack_.size()); }
 
-Range Fiber::stack() const { return Range::Of(stack_, kStackBytes); }
+[[gnu::no_sanitize_address]] void Fiber::Start() {
+  if (__builtin_setjmp(entered_fiber->start_.registers) == 0) setcontext(fiber_maker);
+  AfterSwitch(nullptr);
+  entered_fiber->entry_();
+}
 
 void Fiber::Prepare(void (*entry)()) {
   entry_ = entry;
-  ForgetFrames(stack_, kStackBytes);
-  getcontext(&own_);
-  own_.uc_stack.ss_sp = stack_;
-  own_.uc_stack.ss_size = kStackBytes;
-  own_.uc_link = nullptr;
-  makecontext(&own_, Start, 0);
-}
-
-void Fiber::Start() {
-  Fiber& fiber = *starting;
-  AfterSwitch(nullptr, &fiber.caller_stack_, &fiber.caller_stack_bytes_);
-  fiber.entry_();
+  ForgetFrames(stack_);
+  own_ = start_;
 }
 
 void Fiber::Resume() {
-  starting = this;
-  void* frames = nullptr;
-  BeforeSwitch(&frames, stack_, kStackBytes);
-  swapcontext(&caller_, &own_);
-  AfterSwitch(frames, nullptr, nullptr);
+  Context caller{};
+  caller_ = &caller;
+  entered_fiber = this;
+  Switch(caller, own_);
+  caller_ = nullptr;
 }
 
-void Fiber::Suspend() {
-  void* frames = nullptr;
-  BeforeSwitch(&frames, caller_stack_, caller_stack_bytes_);
-  swapcontext(&own_, &caller_);
-  AfterSwitch(frames, &caller_stack_, &caller_stack_bytes_);
+void Fiber::Suspend() { Switch(own_, *caller_); }
+
+void Fiber::HandOver(Fiber& next) {
+  next.caller_ = caller_;
+  entered_fiber = &next;
+  Switch(own_, next.own_);
 }
 
 }  // namespace ascemu

@@ -13,6 +13,7 @@
 #include "machine/capture.h"
 #include "machine/chip.h"
 #include "machine/scheduler.h"
+#include "operations/threads/start.h"
 #include "report/crash_stack.h"
 #include "report/findings.h"
 #include "report/launch_log.h"
@@ -103,9 +104,12 @@ void RunKernel(const KernelLaunch& kernel, const CubeSide& cube) {
   static std::mutex device;
   const std::lock_guard lock(device);
   Launch launch(kernel, cube, shape, number);
+  launch.site = site;
   const SignalWatch watch;
+  const bool has_finished = RunBlocks(launch);
+  if (launch.threads != nullptr) threads::EndLaunch(launch);
   // What a stopped kernel leaves unwritten is no second mistake.
-  if (RunBlocks(launch)) {
+  if (has_finished) {
     NoteArguments(kernel, site);
     if (cube.half) NoteArguments(cube.half.Of(kernel), site);
   }

@@ -105,6 +105,8 @@ struct Launch {
   KernelLaunch kernel;
   const CubeSide& cube;
   LaunchShape shape;
+  // Where `<<<>>>` was written.
+  Site site = Site::Unknown();
   Chip chip;
   Makeup makeup;
   // How many blocks the chip has room for at once.

@@ -4,8 +4,6 @@
 
 #include <new>
 
-#include "rules/undefined.h"
-
 namespace ascemu {
 namespace {
 
@@ -33,7 +31,6 @@ void LocalMemory::Reset(const Chip& chip, CoreKind kind) {
   for (int space = 0; space < kSpaceCount; ++space) {
     spaces_[space] = Range::Of(mapping_ + space * kWindowBytes + kWindowBytes / 2,
                                chip.BytesOf(static_cast<Space>(space), kind));
-    Poison(spaces_[space]);
   }
 }
 

@@ -16,7 +16,7 @@ class LocalMemory {
   LocalMemory(const LocalMemory&) = delete;
   LocalMemory& operator=(const LocalMemory&) = delete;
 
-  // Gives it the spaces of such a core, with fresh contents.
+  // Gives it the spaces of such a core.
   void Reset(const Chip& chip, CoreKind kind);
 
   // Empty for a space that the core does not have.

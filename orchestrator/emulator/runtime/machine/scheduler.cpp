@@ -16,13 +16,16 @@
 namespace ascemu {
 namespace {
 
+constexpr size_t kCoreStackBytes = size_t{8} << 20;
+constexpr size_t kStackGuardBytes = size_t{1} << 20;
+
 struct Block;
 
 // The stack and the memory on which a core runs, which a later one reuses.
 struct CoreSlot {
   enum class State { kNew, kWaiting, kYielding, kEnded, kFaulted };
 
-  Fiber fiber;
+  Fiber fiber{kCoreStackBytes, kStackGuardBytes};
   LocalMemory memory;
   std::optional<Core> core;
   State state = State::kEnded;
@@ -92,7 +95,11 @@ Core& AddCore(Launch& launch, Block& block, uint32_t number, CoreKind kind, int 
       slot.core.emplace(Core{launch, kind, number, sub_index, index, IdOfCore(launch.makeup, kind, index),
                              block.group, slot.memory, slot.fiber.stack(), physical[index % physical.size()],
                              PipeOrder({compiler_syncs, chip.architecture.orders_vector_pipe})});
-  for (const Range space : slot.memory.spaces()) core.undefined.Mark(space);
+  for (const Range space : slot.memory.spaces()) {
+    core.undefined.Mark(space);
+    // A pure SIMT kernel has many short blocks, and reaches only its arrays.
+    if (!launch.shape.is_simt) Poison(space);
+  }
   slot.fiber.Prepare(RunCurrentCore);
   slot.state = CoreSlot::State::kNew;
   slot.block = &block;

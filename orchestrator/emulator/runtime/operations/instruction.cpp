@@ -6,6 +6,7 @@
 #include "operations/copy/atomics.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
+#include "rules/threads/other_units.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
 
@@ -65,6 +66,7 @@ const uint8_t* Instruction::ReadRows(const Global& tensor, int64_t offset, Tile 
   const Range span = Range::Of(first, tile.span());
   bool can_defer = allocation != nullptr && tile.stride >= 0 &&
                    Overlap(span, Range::Of(allocation->data, allocation->bytes)) == span &&
+                   core.launch.threads == nullptr &&
                    !core.launch.deferred_reads.IsWritten(allocation->number);
   if (can_defer) allocation->undefined.ForEach(span, [&](Range, const Origin&) { can_defer = false; });
   if (!can_defer) {
@@ -104,6 +106,7 @@ const uint8_t* Instruction::ReadGm(const Global& tensor, int64_t offset, int64_t
   core.launch.gm_read.Assign(range, {});
   Touch(tensor, allocation, false, range);
   core.order.Read(access_, Space::kGm, range);
+  if (core.launch.threads != nullptr) threads::CheckAgainstThreads(core, access_, allocation, range, nullptr);
   NoteUndefined(allocation.undefined, range);
   scalar_cache::BeforeRead(core, access_, range);
   const uint8_t* seen = core.launch.order.Read(core, access_, range, reading);
@@ -122,6 +125,7 @@ void Instruction::Store(const Global& tensor, int64_t offset, const uint8_t* dat
   if (access_.atomic) Touch(tensor, allocation, false, range);
   Touch(tensor, allocation, true, range);
   core.order.Write(access_, Space::kGm, range, data);
+  if (core.launch.threads != nullptr) threads::CheckAgainstThreads(core, access_, allocation, range, data);
   core.polls.ReportSuspected();
   const bool has_raced = core.launch.order.Write(core, access_, range, data, IsIn(tensor.type, types::kInts));
   scalar_cache::BeforeWrite(core, access_, range, data, has_raced);

@@ -94,6 +94,19 @@ const uint8_t* CoreOrder::Read(Core& core, const Access& access, Range range, Re
   return seen;
 }
 
+void CoreOrder::Check(const Core& core, const Access& access, Range range, const uint8_t* written) {
+  if (written != nullptr && !access.atomic && IsUnchanged(range, written)) return;
+  const Accessor self = Stamp(core, access);
+  const auto check = [&](Range part, const Accessor& writer) {
+    if (!Races(writer, core, access.pipe)) return;
+    Report(Severity::kError,
+           RaceOf(self, written != nullptr ? "writes" : "reads", BytesOfGm(part), writer, "writes"));
+  };
+  plain_.ForEach(range, check);
+  if (!access.atomic) atomic_.ForEach(range, check);
+  if (written != nullptr) CheckReaders(core, self, access.atomic, range, written);
+}
+
 void CoreOrder::NoteRead(const Accessor& reader, Range range) {
   reads_.ForEach(range, [&](Range part, const Accessor& earlier) {
     if (earlier.core != reader.core) earlier_reads_.Assign(part, earlier);

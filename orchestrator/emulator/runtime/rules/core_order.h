@@ -43,6 +43,8 @@ class CoreOrder : public CoreKnowledge {
   // it raced with another write.
   const uint8_t* Read(Core& core, const Access& access, Range range, Reading reading);
   bool Write(const Core& core, const Access& access, Range range, const uint8_t* data, bool is_integer);
+  // For an access that is recorded elsewhere. `written` is null for a read.
+  void Check(const Core& core, const Access& access, Range range, const uint8_t* written);
   // Records a read of bytes that nothing has written in this launch.
   void NoteRead(const Accessor& reader, Range range);
 

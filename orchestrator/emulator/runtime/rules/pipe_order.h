@@ -63,6 +63,12 @@ class PipeOrder {
   // `data` is what is about to be written, if that is known.
   void Write(const Access& access, Space space, Range range, const uint8_t* data = nullptr);
 
+  // For an earlier access that is recorded elsewhere. Its verb is `reading` or `writing`.
+  void Require(const Access& earlier, const char* earlier_verb, const Access& access, const char* verb,
+               Space space, uint64_t bytes) {
+    if (!IsOrdered(earlier, access)) Follow(earlier, earlier_verb, access, verb, space, bytes);
+  }
+
   // Calls `visit(part, access)` with the last write of each part of `range`.
   template <typename Visitor>
   void ForEachWrite(Space space, Range range, Visitor visit) const {

@@ -1,14 +1,6 @@
 #include "rules/undefined.h"
 
 namespace ascemu {
-namespace {
-
-constexpr uint8_t kEvenByte = 0xa5;
-constexpr uint8_t kOddByte = 0xff;
-
-uint8_t PoisonAt(uint64_t address) { return address % 2 == 0 ? kEvenByte : kOddByte; }
-
-}  // namespace
 
 void Poison(Range range) {
   uint8_t* const bytes = range.data();

@@ -23,6 +23,11 @@ struct Origin {
 void Poison(Range range);
 bool IsPoison(Range range);
 
+inline uint8_t PoisonAt(uint64_t address) { return address % 2 == 0 ? 0xa5 : 0xff; }
+inline bool MayBePoison(const uint8_t* first) {
+  return *first == PoisonAt(reinterpret_cast<uint64_t>(first));
+}
+
 class UndefinedBytes {
  public:
   void Mark(Range range, Origin origin = {}) { ranges_.Assign(range, origin); }

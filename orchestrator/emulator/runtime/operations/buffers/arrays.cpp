@@ -34,6 +34,7 @@ void PlaceArray(Core& core, LocalArray array, uint64_t bytes, uint32_t alignment
   (is_dynamic ? arrays.dynamic_end : arrays.ends[space]) = view.buffer_end;
   core.layout.used_bytes[space] = std::max(core.layout.used_bytes[space], arrays.ends[space]);
   if (array.space == Space::kUb) core.pointers.NoteBuffer({view.buffer_begin, view.buffer_end});
+  if (core.launch.shape.is_simt) Poison(Range::Of(core.memory.Of(array.space).data() + array.address, bytes));
   arrays.placed.push_back(array);
 }
 

@@ -46,6 +46,7 @@ int64_t RoundToInteger(Real value, DType to, RoundMode mode) {
   if (value != value) return 0;
   const Real whole = RoundToWhole(value, mode);
   if (whole >= static_cast<Real>(LargestInteger(to))) return LargestInteger(to);
+  if (whole > 0) return static_cast<uint64_t>(whole);
   return whole <= static_cast<Real>(SmallestInteger(to)) ? SmallestInteger(to) : static_cast<int64_t>(whole);
 }
 
@@ -131,11 +132,17 @@ void Convert(const Call& call, RoundMode mode, const Extent& extent, const Opera
               });
 }
 
-Scalar ConvertScalar(float value, DType to, RoundMode mode) {
+Scalar ConvertScalar(Scalar value, DType from, DType to, RoundMode mode) {
   Scalar result;
-  ConvertBatch<float>(DType::kFloat, to, mode, 1.0f, reinterpret_cast<uint8_t*>(&result.bits),
-                      reinterpret_cast<const uint8_t*>(&value), 1);
+  WithNumberType(from, [&](auto number) {
+    ConvertBatch<decltype(number)>(from, to, mode, 1.0f, reinterpret_cast<uint8_t*>(&result.bits),
+                                   reinterpret_cast<const uint8_t*>(&value.bits), 1);
+  });
   return result;
+}
+
+Scalar ConvertScalar(float value, DType to, RoundMode mode) {
+  return ConvertScalar(Scalar::Of(value), DType::kFloat, to, mode);
 }
 
 void SetDequantisationScale(const Call& call, float scale) {

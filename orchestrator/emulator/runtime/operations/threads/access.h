@@ -1,0 +1,44 @@
+// What a SIMT thread's access reaches. Every one passes through here, so this is where the rules apply.
+#pragma once
+
+#include <cstdint>
+
+#include "operations/threads/team.h"
+
+namespace ascemu {
+
+// What one access of the program reached the last time, which it is likely to reach again.
+struct PointState {
+  uint64_t team = 0;
+  const Callers* callers = nullptr;
+  uint32_t place = 0;
+  // Pointers, and where the first of them leads.
+  Range pointers = {};
+  uint8_t* host = nullptr;
+  // Null for memory that no rule watches.
+  Watched* memory = nullptr;
+};
+
+// One execution of it.
+struct Attempt {
+  Call call;
+  Use use;
+  uint64_t pointer;
+  uint64_t bytes;
+  bool is_declared_in_ub;
+  bool is_declared_in_gm;
+};
+
+// Faults if the pointer leads nowhere.
+void Resolve(Team& team, PointState& state, const Attempt& attempt);
+
+inline uint8_t* Locate(Team& team, PointState& state, const Attempt& attempt) {
+  if (state.team != team.serial || state.callers != team.core.callers ||
+      attempt.pointer < state.pointers.begin ||
+      attempt.pointer - state.pointers.begin + attempt.bytes > state.pointers.size()) {
+    Resolve(team, state, attempt);
+  }
+  return state.host + (attempt.pointer - state.pointers.begin);
+}
+
+}  // namespace ascemu

@@ -1,0 +1,106 @@
+// Races among SIMT threads.
+//
+// Two accesses are ordered if they come from one warp, or a barrier or a meeting of cores lies between them.
+// They also count as ordered if the first one's warp has raised some flag since, and the second one's has
+// read some flag. Which flag, and when, is not followed: that may miss a race, but blames no lock.
+#pragma once
+
+#include <cstdint>
+
+#include "rules/threads/records.h"
+
+namespace ascemu {
+
+// What a thread is about to do.
+struct Deed {
+  Record record;
+  Use use;
+  Range range;
+  // For a write that is not atomic.
+  const uint8_t* data = nullptr;
+  bool stores_constant = false;
+  // Such an atomic tells its thread nothing.
+  bool ignores_result = false;
+};
+
+// Follows one team.
+class RaceWatch {
+ public:
+  RaceWatch(Core& core, const Access& start, ThreadRecords& records, Pace& pace);
+
+  uint64_t phase() const { return phase_; }
+  void PassBarrier();
+  // The lanes of a warp go on together.
+  void BeginStep() { storing_lanes_ = 0; }
+  void NoteRelease(uint32_t thread, Release release);
+
+  // Each reports a race if there is one, and records the access. Read gives whether a thread wrote the first
+  // cell.
+  bool Read(Watched& memory, const Deed& deed) {
+    bool is_written = false;
+    ForEachCell(memory, deed.range, [&](uint64_t cell) {
+      if (const Record write{memory.writes.Get(cell)}; write.number != 0) {
+        is_written = true;
+        if (!IsOwn(write, deed)) Judge(memory, write, deed, cell);
+      }
+      if (deed.use == Use::kWatch) return;
+      const Record read{memory.reads.Get(cell)};
+      if (read.number == 0 || IsSettled(read)) memory.reads.Set(cell, deed.record.number);
+    });
+    return is_written;
+  }
+
+  bool Write(Watched& memory, const Deed& deed) {
+    bool is_written = false;
+    ForEachCell(memory, deed.range, [&](uint64_t cell) {
+      const Record write{memory.writes.Get(cell)}, read{memory.reads.Get(cell)};
+      is_written |= write.number != 0;
+      const bool has_raced = write.number != 0 && !IsOwn(write, deed) && Judge(memory, write, deed, cell);
+      if (!has_raced && read.number != 0 && !IsOwn(read, deed)) Judge(memory, read, deed, cell);
+      memory.writes.Set(cell, deed.record.number);
+    });
+    const uint32_t lane = deed.record.thread() % kWarpSize;
+    storing_lanes_ |= 1u << lane;
+    stored_at_[lane] = deed.range.begin;
+    return is_written;
+  }
+
+ private:
+  template <typename Visitor>
+  static void ForEachCell(Watched& memory, Range range, Visitor visit) {
+    const uint64_t offset = range.begin - memory.range.begin;
+    if (const int shift = Watched::CellShiftFor(offset, range.size()); shift < memory.cell_shift) {
+      memory.Refine(shift);
+    }
+    const uint64_t end = (offset + range.size()) >> memory.cell_shift;
+    for (uint64_t cell = offset >> memory.cell_shift; cell < end; ++cell) visit(cell);
+  }
+
+  bool IsOwn(Record earlier, const Deed& deed) const {
+    return earlier.phase() == phase_ && earlier.thread() == deed.record.thread();
+  }
+  // Whether all of the team's threads now come after it.
+  bool IsSettled(Record earlier) { return earlier.phase() != phase_ && IsOfEndedPhase(earlier); }
+  bool IsOfEndedPhase(Record earlier);
+  bool HasReleased(Record earlier, Release release) const;
+  // These three give whether they reported a race.
+  bool Judge(const Watched& memory, Record earlier, const Deed& deed, uint64_t cell);
+  bool JudgeWithinWarp(const Watched& memory, Record earlier, const Deed& deed, uint64_t cell, bool changes);
+  bool ReportRace(const char* kind, const Watched& memory, Record earlier, const Deed& deed,
+                  const char* hint) const;
+
+  Core& core_;
+  ThreadRecords& records_;
+  Pace& pace_;
+  const uint32_t team_;
+  uint64_t phase_;
+  // A bit for each warp that has read a flag.
+  uint64_t informed_warps_ = 0;
+  uint32_t storing_lanes_ = 0;
+  std::array<uint64_t, kWarpSize> stored_at_;
+  // The last answer about another team.
+  uint32_t asked_team_;
+  bool has_asked_team_ended_ = true;
+};
+
+}  // namespace ascemu
