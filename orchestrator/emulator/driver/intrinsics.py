@@ -20,11 +20,7 @@ def options_for(text: str, root: str, is_pure_simt: bool) -> list[str]:
     """What the source of this preprocessed text needs besides."""
     needs = [
         (f"{root}/include/kernel_operator.h", _API_HEADER, _NOTHING if is_pure_simt else _TELLTALE),
-        (
-            f"{root}/include{_SIMT_HEADER}",
-            f"{root}/include{_SIMT_HEADER}",
-            _ANYTHING if is_pure_simt else _SIMT,
-        ),
+        (f"{root}/include{_SIMT_HEADER}", _SIMT_HEADER, _ANYTHING if is_pure_simt else _SIMT),
         ("algorithm", "/bits/stl_algobase.h", _MAX_OR_MIN),
     ]
     missing = (header for header, sign, use in needs if sign not in text and mentions(text, root, use))

@@ -46,7 +46,7 @@ class StandIns:
         self.code = UsersCode(self._text, root)
         self._missing_headers = missing_headers
         self._hidden_by = next(iter(missing_headers), None)
-        """A missing header, namespace or built-in may explain any error, as nobody knows what it declares."""
+        """A missing header or built-in may explain any error, as nobody knows what it declares."""
         self._gaps: dict[Definition, Gap] = {}
         """Why each is left out."""
         self._removed: set[Definition] = set()

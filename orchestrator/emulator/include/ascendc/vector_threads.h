@@ -71,4 +71,9 @@ using Dim3 = dim3;
 ASCEMU_THREAD_ENTRY(VF_CALL)
 }  // namespace AscendC::Simt
 
+namespace AscendC {
+using ::asc_vf_call;
+using Simt::VF_CALL;
+}  // namespace AscendC
+
 #undef ASCEMU_THREAD_ENTRY

@@ -118,7 +118,7 @@ struct alignas(8) block_tile_memory {
 // Only tiles of several warps need the memory.
 template <typename... Memory>
 thread_block this_thread_block(Memory&...) {
-  return {};
+  return thread_block();
 }
 
 inline coalesced_group coalesced_threads(ASCEMU_SITE) {
