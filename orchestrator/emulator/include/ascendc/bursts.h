@@ -32,4 +32,14 @@ void CopyBursts(const Call& call, const Global& dst, const Local& src, const Bur
 void SetCopyLoopCounts(const Call& call, CopyWay way, int64_t inner, int64_t outer);
 void SetCopyLoopStrides(const Call& call, CopyWay way, int loop, int64_t source, int64_t destination);
 
+// A copy along five axes takes its steps from registers, and all margins but those of axis 0.
+inline constexpr int kCopyAxes = 5;
+void SetAxisSteps(const Call& call, int axis, int64_t source, int64_t destination);
+// A byte for the left, and one for the right, from axis 1 on.
+void SetAxisMargins(const Call& call, uint64_t margins);
+void SetAxisPadding(const Call& call, Scalar value);
+// Without the register's padding, the nearest element is repeated.
+void CopySetAxes(const Call& call, const Local& dst, const Global& src, const int64_t (&lengths)[kCopyAxes],
+                 const BurstPadding& padding);
+
 }  // namespace ascemu

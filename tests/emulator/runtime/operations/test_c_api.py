@@ -95,6 +95,22 @@ def test_count_forms_keep_operands_of_two_widths_dense(rng):
     torch.testing.assert_close(widening(wide, narrow, other, p=[0, 0, 1, 333]).d[:333], expected)
 
 
+to_bytes = one_of(["asc_mul_cast_half2uint8(D, A, B, n)"], U8, F16)
+relu_to_half = one_of(["asc_sub_relu(D, A, B, n)"], F16, F32)
+quantised = one_of(["asc_set_deq_scale(0.5f, 3, false); asc_deq_int162b8_h(D, A, n)"], U8, I16)
+
+
+def test_calls_that_compute_and_narrow(rng):
+    a, b, p = noise(F32), noise(F32), [0, 0, 0, 320]
+    assert_same(relu_to_half(noise(F16), a, b, p=p).d[:320], (a - b).relu().half()[:320])
+    small = torch.arange(len(noise(F16))) % 16
+    assert_same(to_bytes(noise(U8), small.half(), small.half(), p=p).d[:320], (small * small).to(U8)[:320])
+    expected = noise(U8)
+    after = quantised(expected.clone(), (2 * small).to(I16), p=p)
+    expected[:640].view(-1, 32)[:, 16:] = small[:16] + 3
+    assert_same(after.d, expected)
+
+
 REDUCTIONS = {
     "asc_repeat_reduce_sum(D, A, n)": lambda a: a.view(-1, 64).sum(1),
     "asc_repeat_reduce_max_only_value(D, A, n)": lambda a: a.view(-1, 64).amax(1),
@@ -165,6 +181,15 @@ extern "C" __global__ __vector__ void copy(__gm__ float* in, __gm__ float* out, 
     asc_set_gm2ub_loop2_stride(4, 64);
     asc_copy_gm2ub_align(ub, in, 32);
   }
+  if (form == 5) {
+    asc_ndim_pad_count_config margins;
+    margins.loop1_rp_count = 1;
+    asc_set_ndim_pad_count(margins);
+    asc_set_ndim_pad_value(-2.0f);
+    asc_set_ndim_loop0_stride(1, 10);
+    asc_set_ndim_loop1_stride(8, 1);
+    asc_ndim_copy_gm2ub(ub, in, 5, 3, 1, 1, 1, 1, 2, true, 0);
+  }
 #endif
   asc_sync();
   asc_copy_ub2gm(out, ub, sizeof(ub));
@@ -203,6 +228,13 @@ def test_bursts_that_follow_each_other_are_padded_once(rng):
 def test_loops_repeat_a_copy(rng):
     source, expected, actual = copied(4, "dav-3510")
     expected[:48] = source.as_strided((3, 2, 8), (1, 100, 1)).flatten()
+    assert_same(actual, expected)
+
+
+def test_a_copy_along_axes_transposes_and_pads(rng):
+    source, expected, actual = copied(5, "dav-3510")
+    rows = source.as_strided((3, 5), (1, 10))
+    expected[:32] = torch.nn.functional.pad(rows, (1, 2, 0, 1), value=-2).flatten()
     assert_same(actual, expected)
 
 

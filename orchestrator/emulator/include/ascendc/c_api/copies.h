@@ -87,6 +87,30 @@ ASCEMU_C_CALL(asc_set_gm2l1_pad, kPlain, (uint32_t bits), if ASCEND_IS_AIC ascem
 #undef ASCEMU_LOOPS
 #undef ASCEMU_LOOP_STRIDES
 
+// These count elements, and give the destination's stride first.
+#define ASCEMU_AXIS(axis)                                                               \
+  ASCEMU_C_CALL(asc_set_ndim_loop##axis##_stride, kPlain, (uint64_t dst, uint64_t src), \
+                ascemu::SetAxisSteps(call, axis, src, dst))
+
+ASCEMU_AXIS(0)
+ASCEMU_AXIS(1)
+ASCEMU_AXIS(2)
+ASCEMU_AXIS(3)
+ASCEMU_AXIS(4)
+#undef ASCEMU_AXIS
+
+ASCEMU_C_CALL(asc_set_ndim_pad_count, kPlain, (const asc_ndim_pad_count_config& margins),
+              ascemu::SetAxisMargins(call, margins.config))
+ASCEMU_C_CALL(asc_set_ndim_pad_value, kOfT, (T value),
+              ascemu::SetAxisPadding(call, ascemu::Scalar::Of(value)))
+ASCEMU_C_CALL(asc_ndim_copy_gm2ub, kOfTAndU,
+              (__ubuf__ T * dst, const __gm__ T* src, uint32_t length0, uint32_t length1, uint32_t length2,
+               uint32_t length3, uint32_t length4, uint8_t left, uint8_t right, bool pads_with_value,
+               U /*cache_mode*/),
+              ascemu::CopySetAxes(call, ASCEMU_ELEMENTS_IN, {length0, length1, length2, length3, length4},
+                                  {left, right, pads_with_value}))
+inline void asc_ndim_copy_dci() {}
+
 #else
 
 ASCEMU_COPY_OF_BLOCKS(asc_copy_gm2ub, (ASCEMU_TO_UB), (ASCEMU_BYTES_IN))

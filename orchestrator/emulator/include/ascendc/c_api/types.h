@@ -37,6 +37,14 @@ union asc_load3d_v2_config {
   };
 };
 
+union asc_ndim_pad_count_config {
+  uint64_t config = 0;
+  struct {
+    uint8_t loop1_lp_count, loop1_rp_count, loop2_lp_count, loop2_rp_count;
+    uint8_t loop3_lp_count, loop3_rp_count, loop4_lp_count, loop4_rp_count;
+  };
+};
+
 union asc_l13d_fmatrix_config {
   uint64_t config = 0;
   struct {

@@ -7,6 +7,7 @@
 #include "ascendc/arithmetic.h"
 #include "ascendc/c_api/vector_forms.h"
 #include "ascendc/cast.h"
+#include "ascendc/vector_compound.h"
 
 #if !defined(__NPU_ARCH__) || __NPU_ARCH__ != 3510
 
@@ -27,6 +28,13 @@ void ConvertAt(const Call& call, AscendC::RoundMode mode, const Repeats& repeats
           repeats.Of<Wider<To, From>>(call, 1, src));
 }
 
+template <typename To, typename From>
+void CombineAt(const Call& call, Combination combination, const Repeats& repeats, __ubuf__ To* dst,
+               const __ubuf__ From* src0, const __ubuf__ From* src1) {
+  Combine(call, combination, repeats.extent(), repeats.Of<From>(call, 0, dst),
+          {repeats.Of<From>(call, 1, src0), repeats.Of<From>(call, 2, src1)});
+}
+
 template <typename T>
 T Negated(T value) {
   if constexpr (std::is_integral_v<T>) return -value;
@@ -42,11 +50,18 @@ T Negated(T value) {
 #define ASCEMU_BINARY(Name, operation)                                                            \
   ASCEMU_C_VECTOR(Name, kOfT, (__ubuf__ T * dst, const __ubuf__ T* src0, const __ubuf__ T* src1), \
                   ASCEMU_TWO_SOURCES, ASCEMU_COMPUTE(Name, operation, {}, dst, src0, src1))
-#define ASCEMU_THEN_RELU(Name, operation)                                                                   \
-  ASCEMU_C_VECTOR(Name, kOfTAndU, (__ubuf__ T * dst, const __ubuf__ U* src0, const __ubuf__ U* src1),       \
-                  ASCEMU_TWO_SOURCES,                                                                       \
-                  static_assert(std::is_same_v<T, U>, "the emulator lacks " #Name " into a narrower type"); \
-                  ASCEMU_COMPUTE(Name, operation, {}, dst, src0, src1))
+#define ASCEMU_THEN_RELU(Name, operation)                                                                  \
+  ASCEMU_C_VECTOR(                                                                                         \
+      Name, kOfTAndU, (__ubuf__ T * dst, const __ubuf__ U* src0, const __ubuf__ U* src1),                  \
+      ASCEMU_TWO_SOURCES,                                                                                  \
+      if constexpr (std::is_same_v<T, U>) { ASCEMU_COMPUTE(Name, operation, {}, dst, src0, src1); } else { \
+        ASCEMU_REQUIRE_TYPE(#Name, kReluCast, U);                                                          \
+        ascemu::CombineAt(call, ascemu::Combination::operation##Cast, repeats, dst, src0, src1);           \
+      })
+#define ASCEMU_PRODUCT(Name, To)                                                                  \
+  ASCEMU_C_VECTOR(                                                                                \
+      Name, kDeferred, (__ubuf__ To * dst, const __ubuf__ half* src0, const __ubuf__ half* src1), \
+      ASCEMU_TWO_SOURCES, ascemu::CombineAt(call, ascemu::Combination::kMulCast, repeats, dst, src0, src1))
 #define ASCEMU_UNARY(Name, operation)                                                       \
   ASCEMU_C_VECTOR(Name, kOfT, (__ubuf__ T * dst, const __ubuf__ T* src), ASCEMU_ONE_SOURCE, \
                   ASCEMU_COMPUTE(Name, operation, {}, dst, src))
@@ -66,6 +81,8 @@ ASCEMU_BINARY(asc_mul_add, kFusedMulAdd)
 ASCEMU_BINARY(asc_mul_add_relu, kFusedMulAddRelu)
 ASCEMU_THEN_RELU(asc_add_relu, kAddRelu)
 ASCEMU_THEN_RELU(asc_sub_relu, kSubRelu)
+ASCEMU_PRODUCT(asc_mul_cast_half2int8, int8_t)
+ASCEMU_PRODUCT(asc_mul_cast_half2uint8, uint8_t)
 ASCEMU_UNARY(asc_abs, kAbs)
 ASCEMU_UNARY(asc_exp, kExp)
 ASCEMU_UNARY(asc_log, kLn)
@@ -102,6 +119,7 @@ ASCEMU_C_VECTOR(asc_duplicate, kOfT, (__ubuf__ T * dst, std::common_type_t<T> va
 #undef ASCEMU_COMPUTE
 #undef ASCEMU_NO_SOURCE_PARAMETERS
 #undef ASCEMU_NO_SOURCE_REPEATS
+#undef ASCEMU_PRODUCT
 #undef ASCEMU_THEN_RELU
 #undef ASCEMU_UNARY
 #undef ASCEMU_WITH_SCALAR
@@ -152,10 +170,22 @@ ASCEMU_PLAIN(asc_int642int32, int64_t, int32_t)
 
 ASCEMU_C_CALL(asc_set_deq_scale, kPlain, (half scale),
               ascemu::SetDequantisationScale(call, static_cast<float>(scale)))
+ASCEMU_C_CALL(asc_set_deq_scale, kPlain, (float scale, int16_t offset, bool is_signed),
+              ascemu::SetQuantisationFactor(call, ascemu::PackFactor(scale, offset, is_signed), {}))
 
-template <typename T, typename U, typename... Rest>
-void asc_set_deq_scale(T, U, Rest...) {
-  ASCEMU_LACKS_FORM(T, "asc_set_deq_scale with an offset");
+template <typename T>
+void asc_set_deq_scale(__ubuf__ T*, const float*, const int16_t*, const bool*) {
+  ASCEMU_LACKS_FORM(T, "asc_set_deq_scale with a factor for each lane");
 }
+
+// The bytes go into one half of each block, so a repeat of them is as long as one of the source.
+#define ASCEMU_QUANTISATION(Name, fills_high_half)                                                \
+  ASCEMU_C_VECTOR(Name, kOfT, (__ubuf__ T * dst, const __ubuf__ int16_t* src), ASCEMU_ONE_SOURCE, \
+                  ascemu::QuantiseToBytes(call, repeats.extent(), repeats.Of<T>(call, 0, dst),    \
+                                          repeats.Of<int16_t>(call, 1, src), false, fills_high_half))
+
+ASCEMU_QUANTISATION(asc_deq_int162b8_l, false)
+ASCEMU_QUANTISATION(asc_deq_int162b8_h, true)
+#undef ASCEMU_QUANTISATION
 
 #endif

@@ -106,4 +106,32 @@ void SetCopyLoopStrides(const Call& call, CopyWay way, int loop, int64_t source,
   set.destination_stride = destination;
 }
 
+void SetAxisSteps(const Call& call, int axis, int64_t source, int64_t destination) {
+  CopiedAxis& set = StateOf(Event(call).core.vector_registers).axes[axis];
+  set.source_step = source;
+  set.destination_step = destination;
+}
+
+void SetAxisMargins(const Call& call, uint64_t margins) {
+  auto& axes = StateOf(Event(call).core.vector_registers).axes;
+  for (int axis = 1; axis < kCopyAxes; ++axis, margins >>= 16) {
+    axes[axis].left = margins & 0xff;
+    axes[axis].right = margins >> 8 & 0xff;
+  }
+}
+
+void SetAxisPadding(const Call& call, Scalar value) {
+  StateOf(Event(call).core.vector_registers).axis_padding = value;
+}
+
+void CopySetAxes(const Call& call, const Local& dst, const Global& src, const int64_t (&lengths)[kCopyAxes],
+                 const BurstPadding& padding) {
+  const VectorRegisters& registers = StateOf(CoreFor(call).vector_registers);
+  auto axes = registers.axes;
+  for (int axis = 0; axis < kCopyAxes; ++axis) axes[axis].length = lengths[axis];
+  axes[0].left = padding.left;
+  axes[0].right = padding.right;
+  CopyAxes(call, dst, src, axes.data(), kCopyAxes, padding.uses_register ? &registers.axis_padding : nullptr);
+}
+
 }  // namespace ascemu

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "ascendc/bursts.h"
 #include "ascendc/copy.h"
+#include "ascendc/copy_patterns.h"
 #include "machine/core.h"
 #include "operations/instruction.h"
 
@@ -28,6 +30,8 @@ struct VectorRegisters {
   int64_t kept_count = 0;
   // By CopyWay.
   CopyLoops loops[2];
+  std::array<CopiedAxis, kCopyAxes> axes{};
+  Scalar axis_padding;
   // Vector functions nest, as when asc_vf_call starts a __simd_vf__.
   int open_functions = 0;
   // The special register AR, and what the last Squeeze added to it.
