@@ -75,6 +75,8 @@ class ReplayedLaunch:
         sort: Sort = "rough" if self.rough else "cube" if answer.cube_cores else "vector"
         # One source alone shows this cost. In the latency, it would count against every fused kernel.
         doubt_us = costs["mixed_doubt_us"] if answer.cube_cores and answer.vector_cores else 0
+        if any(call.api.startswith(b"register:division") for call in answer.calls):
+            doubt_us += costs["division_doubt"] * pipe_us.get(PIPE_NAMES[Lane.V], 0)
         estimate = estimate_of(
             costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, sort, doubt_us
         )

@@ -56,6 +56,14 @@ list(APPEND parts basic_intf common operator_intf struct_binary struct_brcb stru
 foreach(part IN LISTS parts)
   alias_headers(include kernel_operator.h kernel_${part}.h basic_api/kernel_${part}.h)
 endforeach()
+# And of the register API.
+set(parts addrreg common copy datacopy gather_mask histograms maskreg membar pack struct vec_arange vec_binary
+          vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_reduce vec_ternary_scalar vec_unary vec_vconv)
+list(TRANSFORM parts APPEND _intf)
+foreach(part IN LISTS parts ITEMS intf utils)
+  set(name reg_compute/kernel_reg_compute_${part}.h)
+  alias_headers(include kernel_operator.h ${name} basic_api/${name})
+endforeach()
 # Files of its implementation, which kernels include all the same.
 alias_headers(include kernel_operator.h kernel_event.h kernel_macros.h kernel_tensor_impl.h kernel_tpipe_impl.h
               kernel_utils.h impl/dav_c220/kernel_operator_reg_others_impl.h)

@@ -65,6 +65,7 @@ __simd_vf__ void f() {
 
 RUNS = """
 #include "utils/debug/asc_dump.h"
+#include "basic_api/reg_compute/kernel_reg_compute_utils.h"
 #include "kernel_operator.h"
 using namespace AscendC;
 __simd_vf__ void Spin(int64_t turns) {

@@ -33,10 +33,9 @@ struct Lineage {
   uint32_t origin = 0;
   // The longest chain of calls that led to it.
   uint32_t depth = 0;
-  // Bit i stands for load number `newest_load - i`: that the value depends on it, and that nothing has yet
-  // shown which of its lanes matter.
+  // The last load that the value depends on. Bit i of `open_loads` stands for the ith before that, if nothing
+  // has yet shown which of its lanes matter.
   uint64_t newest_load = 0;
-  uint64_t loads = 0;
   uint64_t open_loads = 0;
   // Straight from a plain load: how far that had moved since its last turn.
   int32_t load_step = 0;

@@ -13,6 +13,12 @@ void Refuse(const Call& call, const Refusal& refusal) {
 
 void RequireType(const Call& call, DType type, Supported supported) {
   const int arch = CurrentChip().arch;
+  // On dav-3510 it may be a complex number, which only the calls on registers take here.
+  if (type == DType::kOther && arch == 3510 && !IsIn(type, supported.On(arch))) {
+    Fault({"unsupported_api", call.site, Format("The emulator lacks %s of this type.", call.api),
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
+  }
   if (!IsIn(type, supported.On(arch))) Refuse(call, RefusalOfType(call.api, type, supported, arch));
   RequireUsualModes(call, type);
 }

@@ -286,6 +286,7 @@ for mode, function in ROUNDINGS.items():
 cast(BF16, F32, 1, "TRUNC", lambda a: (a.view(I32) & -65536).view(F32))
 cast(E5M2, F32, 3, "RINT", lambda a: a)
 cast(U32, I16, 0, "NONE", lambda a: a.clamp(min=0))
+case("Cast<float, T, AscendC::layoutZMrgZ>(d, a, all)", (F32, F16), lambda g: g.a[::2].float())
 # The trait's saturation counts only while CTRL[60] is 0.
 cast(I8, F16, 0, "RINT", lambda a: a.round().clamp(-128, 127), prepare=large)
 cast(I8, F16, 1, "RINT", lambda a: a.round().int(), prepare=large, by_call=True)

@@ -75,3 +75,34 @@ void Truncate(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {
 }
 
 }  // namespace AscendC::Reg
+
+// Traits of the vendor's own implementation, which its samples use.
+namespace AscendC {
+
+#define ASCEMU_TRAIT(name, layout, saturation, rounding)                                    \
+  inline constexpr Reg::CastTrait name = {Reg::RegLayout::layout, Reg::SatMode::saturation, \
+                                          Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
+ASCEMU_TRAIT(layoutZMrgZ, ZERO, UNKNOWN, UNKNOWN)
+ASCEMU_TRAIT(layoutZSatSMrgZ, ZERO, SAT, UNKNOWN)
+ASCEMU_TRAIT(layoutZSatSMrgZRndA, ZERO, SAT, CAST_ROUND)
+ASCEMU_TRAIT(layoutZSatSMrgZRndH, ZERO, SAT, CAST_HYBRID)
+ASCEMU_TRAIT(layoutZSatSMrgZRndR, ZERO, SAT, CAST_RINT)
+ASCEMU_TRAIT(layoutZMrgZRndR, ZERO, UNKNOWN, CAST_RINT)
+ASCEMU_TRAIT(layoutZMrgZRndA, ZERO, UNKNOWN, CAST_ROUND)
+ASCEMU_TRAIT(layoutZMrgZRndC, ZERO, UNKNOWN, CAST_CEIL)
+ASCEMU_TRAIT(layoutZMrgZRndF, ZERO, UNKNOWN, CAST_FLOOR)
+ASCEMU_TRAIT(layoutZMrgZRndZ, ZERO, UNKNOWN, CAST_TRUNC)
+ASCEMU_TRAIT(LayoutZMrgZRndRSatS, ZERO, SAT, CAST_RINT)
+ASCEMU_TRAIT(LayoutZMrgZRndASatS, ZERO, SAT, CAST_ROUND)
+ASCEMU_TRAIT(LayoutZMrgZRndRSatNS, ZERO, NO_SAT, CAST_RINT)
+ASCEMU_TRAIT(LayoutZMrgZRndASatNS, ZERO, NO_SAT, CAST_ROUND)
+ASCEMU_TRAIT(MrgZRndR, UNKNOWN, UNKNOWN, CAST_RINT)
+ASCEMU_TRAIT(MrgZRndA, UNKNOWN, UNKNOWN, CAST_ROUND)
+ASCEMU_TRAIT(MrgZRndZ, UNKNOWN, UNKNOWN, CAST_TRUNC)
+ASCEMU_TRAIT(MrgZRndRSatS, UNKNOWN, SAT, CAST_RINT)
+ASCEMU_TRAIT(MrgZRndASatS, UNKNOWN, SAT, CAST_ROUND)
+ASCEMU_TRAIT(MrgZRndZSatS, UNKNOWN, SAT, CAST_TRUNC)
+ASCEMU_TRAIT(MrgZRndRSatNS, UNKNOWN, NO_SAT, CAST_RINT)
+#undef ASCEMU_TRAIT
+
+}  // namespace AscendC

@@ -208,7 +208,7 @@ Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool
     blocks_[block].loaded_in = epoch_;
   }
   lineage.newest_load = next_load_++;
-  lineage.loads = lineage.open_loads = 1;
+  lineage.open_loads = 1;
   stream.last_address = address;
   stream.last_end = end;
   return loaded;
@@ -252,9 +252,8 @@ void Accesses::MeetLoads(const Stream& stream, Span written, const void* from, c
   for (uint64_t number = next_load_ - open; number < next_load_; ++number) {
     OpenLoad& load = loads_[number % kOpenLoads];
     if (load.address >= written.end || load.address + load.bytes_in_buffer <= written.begin) continue;
-    const uint64_t age = lineage.newest_load - number;
-    const bool is_ordered =
-        load.epoch != epoch_ || load.into == from || (age < 64 && (lineage.loads >> age & 1));
+    // Loads start in order, so a store that waits for a later one follows this one too.
+    const bool is_ordered = load.epoch != epoch_ || load.into == from || lineage.newest_load >= number;
     if (is_ordered || load.rival != nullptr) continue;
     load.rival = &stream;
     load.contested_from = std::max<int64_t>(written.begin - load.address, 0);

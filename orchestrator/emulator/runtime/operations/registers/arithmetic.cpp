@@ -251,6 +251,8 @@ void Compute(const Call& call, Op op, Lanes lanes, Options options, Register* ds
     }
     return result.JoinInto(dst, lanes);
   }
+  // The vendor's code makes pairs of 64-bit operands, and undoes that for the result.
+  if (lanes.bytes == 8 && op != Op::kMove) step.function.Count(Work::kHalfRate, 4);
   const Step::Selection selection = step.Take(mask, lanes.bytes);
   Bits undefined = {};
   if (a.reg != nullptr) undefined = step.Take(a.reg->lineage, selection.active);

@@ -23,7 +23,6 @@ class Step {
     const auto aged = [&](uint64_t loads, uint64_t of) {
       return newest - of < 64 ? loads << (newest - of) : 0;
     };
-    lineage.loads = aged(lineage.loads, lineage.newest_load) | aged(source.loads, source.newest_load);
     lineage.open_loads =
         aged(lineage.open_loads, lineage.newest_load) | aged(source.open_loads, source.newest_load);
     lineage.newest_load = newest;
