@@ -22,7 +22,8 @@ int main() {
   uint32_t words[17] = {};
   plan.SaveToBuffer(words, sizeof(words));
   std::printf("plan=%u,%u,%u\n", words[0], words[1], words[16]);
-  std::printf("steps=%u,%u,%u\n", plan.softmax.splitM, plan.softmax.rangeM, plan.softmax.tailM);
+  plan.softmax.SaveToBuffer(words, plan.softmax.GetDataSize());
+  std::printf("steps=%u,%u,%u\n", words[6], words[12], words[13]);
 
   aclrtEvent start = nullptr;
   aclrtEvent end = nullptr;

@@ -67,6 +67,33 @@ endforeach()
 # Files of its implementation, which kernels include all the same.
 alias_headers(include kernel_operator.h kernel_event.h kernel_macros.h kernel_tensor_impl.h kernel_tpipe_impl.h
               kernel_utils.h impl/dav_c220/kernel_operator_reg_others_impl.h)
+# The library's headers, each with one for the host beside it.
+function(alias_library folder)
+  foreach(root IN ITEMS adv_api lib)
+    foreach(name IN LISTS ARGN)
+      alias_headers(include kernel_operator.h ${root}/${folder}/${name}.h)
+      alias_headers(include tiling/tiling_api.h ${root}/${folder}/${name}_tiling.h)
+    endforeach()
+  endforeach()
+endfunction()
+alias_headers(include kernel_operator.h adv_api/kernel_api.h lib/kernel_api.h)
+alias_library(activation geglu gelu logsoftmax reglu sigmoid silu simplesoftmax softmax softmaxflash softmaxflashv2
+              softmaxflashv3 softmaxgrad swiglu swish)
+alias_library(filter dropout)
+alias_library(index arithprogression)
+alias_library(math acos acosh asin asinh atan atanh axpy bitwise_and bitwise_not bitwise_or bitwise_xor ceil clamp cos
+              cosh cumsum digamma erf erfc exp floor fma fmod frac hypot is_finite is_inf is_nan lgamma log
+              logical_and logical_ands logical_not logical_or logical_ors logical_xor philox power rint round sign sin
+              sincos sinh tan tanh trunc where xor)
+alias_library(normalization batchnorm deepnorm groupnorm layernorm layernormgrad layernormgradbeta normalize rmsnorm
+              welfordfinalize)
+alias_library(pad broadcast pad)
+alias_library(quantization antiquantize ascend_antiquant ascend_dequant ascend_quant dequantize quantize)
+alias_library(reduce mean reduce reduce_xor_sum sum)
+alias_library(select selectwithbytesmask)
+alias_library(sort sort topk)
+alias_library(transpose confusion_transpose transdata)
+alias_library(utils init_global_memory)
 # torch_npu ships ACL's headers too, and projects rely on that.
 set(torch_include python/torch_npu/include)
 foreach(folder IN ITEMS acl third_party/acl/inc/acl)

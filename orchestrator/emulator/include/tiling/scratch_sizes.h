@@ -97,6 +97,10 @@ Sizes OfTransData(const TensorShape& from, const TensorShape& to, const AscendC:
 
 inline bool IsTensor(const TensorShape& shape) { return shape.GetDimNum() != 1 || shape.GetDim(0) != 1; }
 
+inline bool HasBasicRows(const TensorShape& shape) {
+  return shape.GetDim(0) * shape.GetDim(1) % 8 == 0 && shape.GetDim(2) % 64 == 0;
+}
+
 }  // namespace ascemu::scratch
 
 namespace AscendC {
@@ -212,8 +216,6 @@ ASCEMU_EACH_END(SoftMaxGrad, OfSoftmaxGrad(shape, bytes, is_front), ASCEMU_SHAPE
 ASCEMU_RANGE(LayerNorm, OfLayerNorm(shape, bytes, reuses), ASCEMU_SHAPE shape, uint32_t bytes, bool reuses)
 ASCEMU_RANGE(LayerNorm, OfLayerNormWithRstd(shape, bytes, gives_rstd), ASCEMU_SHAPE shape, uint32_t bytes,
              bool, bool gives_rstd, bool)
-ASCEMU_RANGE(DeepNorm, OfLayerNorm(shape, bytes, reuses), ASCEMU_SHAPE shape, uint32_t bytes, bool reuses,
-             bool)
 ASCEMU_RANGE(Normalize, OfNormalize(shape, weight_bytes, bytes), ASCEMU_SHAPE shape, uint32_t weight_bytes,
              uint32_t bytes, bool, bool, bool)
 ASCEMU_RANGE(GroupNorm, OfGroupNorm(shape, bytes, reuses, groups), ASCEMU_SHAPE shape, uint32_t bytes,
@@ -312,13 +314,23 @@ inline void GetSoftMaxFlashV3MaxMinTmpSize(ASCEMU_SHAPE shape, uint32_t, uint32_
   ascemu::scratch::OfSoftmaxFlashV3(shape, statistic_bytes, updates).Give(most, least);
 }
 
+// These three refuse a shape that is no basic block, if they are told that it is one.
 inline bool GetRmsNormMaxMinTmpSize(ASCEMU_SHAPE shape, uint32_t bytes, uint32_t& most, uint32_t& least,
-                                    bool = false) {
+                                    bool is_basic_block = false) {
+  if (is_basic_block && !(ascemu::scratch::HasBasicRows(shape) && shape.GetDim(2) < 2048)) return false;
   return ascemu::scratch::OfRmsNorm(shape, bytes).Give(most, least);
+}
+
+inline bool GetDeepNormMaxMinTmpSize(ASCEMU_SHAPE shape, uint32_t bytes, bool reuses, bool is_basic_block,
+                                     uint32_t& most, uint32_t& least) {
+  if (is_basic_block && !ascemu::scratch::HasBasicRows(shape)) return false;
+  return ascemu::scratch::OfLayerNorm(shape, bytes, reuses).Give(most, least);
 }
 
 inline bool GetBatchNormMaxMinTmpSize(ASCEMU_SHAPE shape, ASCEMU_SHAPE original, uint32_t bytes, bool,
                                       uint32_t& most, uint32_t& least, bool is_basic_block = false) {
+  if (is_basic_block && (original.GetDim(0) % 8 != 0 || shape.GetDim(1) * shape.GetDim(2) % 64 != 0))
+    return false;
   return ascemu::scratch::OfBatchNorm(shape, original.GetDim(0), bytes, is_basic_block).Give(most, least);
 }
 

@@ -24,8 +24,8 @@ using namespace AscendC::tiling;
 
 namespace ascemu {
 
-template <int words>
-bool PlanNorm(const ge::Shape& padded, int64_t columns, AscendC::tiling::NormTiling<words>& tiling) {
+template <typename Tiling>
+bool PlanNorm(const ge::Shape& padded, int64_t columns, Tiling& tiling) {
   tiling.bLength = padded.GetDim(0);
   tiling.sLength = padded.GetDim(1);
   tiling.hLength = padded.GetDim(2);
@@ -148,20 +148,31 @@ inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t, UnPadT
   tiling.srcWidth = shape.GetDim(1);
 }
 
-inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t, uint32_t,
+// Each kind of transposition keeps the lengths in other fields.
+inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t, uint32_t type,
                                    ConfusionTransposeTiling& tiling) {
-  for (size_t i = 1; i <= 4; ++i)
-    tiling.lengths[4 - i] = i <= shape.GetDimNum() ? shape.GetDim(shape.GetDimNum() - i) : 1;
+  const auto back = [&](size_t i) -> uint32_t {
+    return i <= shape.GetDimNum() ? shape.GetDim(shape.GetDimNum() - i) : 1;
+  };
+  const uint32_t strips = (back(2) + 15) / 16;
+  if (type <= 2) {
+    tiling = {0, back(4), back(3), (back(1) + 15) / 16 * 16, strips * 16};
+  } else if (type <= 6) {
+    tiling = {0, back(4), back(3), back(1)};
+    (type == 3 ? tiling.param7 : tiling.param6) = strips;
+  } else {
+    tiling = {back(3), back(2), back(1)};
+  }
 }
 
-inline void GetConfusionTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t, uint32_t,
+inline void GetConfusionTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t, uint32_t type,
                                             ConfusionTransposeTiling& tiling) {
-  GetTransposeTilingInfo(shape, 0, 0, 0, tiling);
+  GetTransposeTilingInfo(shape, 0, 0, type, tiling);
 }
 
 inline void GetConfusionTransposeOnlyTilingInfo(const TensorShape& shape, uint32_t, uint32_t,
                                                 ConfusionTransposeTiling& tiling) {
-  GetTransposeTilingInfo(shape, 0, 0, 0, tiling);
+  GetTransposeTilingInfo(shape, 0, 0, 7, tiling);
 }
 
 }  // namespace AscendC

@@ -45,10 +45,14 @@ std::array<int64_t, rank> Unravel(int64_t index, const int64_t (&lengths)[rank])
 
 // The transpositions of attention, among batches, heads, the sequence and each head's depth.
 void SwapHeads(Instruction& instruction, const Local& dst, const Local& src, TransposeType type,
-               const uint32_t (&lengths)[4]) {
+               const ConfusionTransposeTiling& plan) {
   constexpr int64_t kSide = 16;
-  const int64_t batches = lengths[0], heads = lengths[1], depth = lengths[3];
-  const int64_t sequence = RoundUp(lengths[2], kSide), strips = DivideUp(depth, kSide);
+  const int64_t batches = plan.param1, heads = plan.param2, depth = plan.param3,
+                strips = DivideUp(depth, kSide);
+  const int64_t sequence =
+      type <= TransposeType::TRANSPOSE_NZ2NZ_0213
+          ? plan.param4
+          : kSide * (type == TransposeType::TRANSPOSE_NZ2NZ_012_WITH_N ? plan.param7 : plan.param6);
   const int64_t joined_strips = DivideUp(heads * depth, kSide);
   const int64_t apart = batches * heads * strips * sequence * kSide;
   const int64_t joined = batches * joined_strips * sequence * kSide;
@@ -102,9 +106,10 @@ void ResizeRows(const Call& call, const Local& dst, const Local& src, const Padd
   RequireType(call, src.type, takes::kPad);
   const int64_t rows = matrix.rows, pitch = matrix.pitch, per_block = kBlockBytes / src.element_bytes;
   const bool is_aligned = pitch % per_block == 0;
-  // Rows of whole blocks keep their length, and their last elements are replaced.
-  const int64_t kept = is_aligned ? pitch - std::abs(right) : pitch;
+  // Padded rows of whole blocks keep their length, and the elements after their real ones are replaced.
+  const int64_t kept = right < 0 ? pitch + right : is_aligned ? matrix.columns : pitch;
   const int64_t width = right < 0 ? kept : RoundUp(pitch, per_block);
+  if (is_aligned) left = 0;
   if (kept < 0 || (right < 0 && !is_aligned) || (right >= 0 && left + kept + right > width)) {
     Fault({"parameter_invalid", call.site,
            Format("%s is given rows of %ld elements, leftPad %ld and rightPad %ld.", call.api, pitch, left,
@@ -122,7 +127,8 @@ void ResizeRows(const Call& call, const Local& dst, const Local& src, const Padd
   });
   const auto source_of = [&](int64_t i) {
     const int64_t column = i % width - left;
-    return column < 0 || column >= kept ? kFilled : i / width * pitch + column;
+    const bool stays = column >= 0 && (column < kept || (is_aligned && column >= kept + right));
+    return stays ? i / width * pitch + column : kFilled;
   };
   Rearrange(instruction, dst, rows * width, src, rows * pitch, source_of, filling);
 }
@@ -147,9 +153,10 @@ void SwapAxes(const Call& call, const Local& dst, const Local& src, TransposeTyp
                      scratch::OfTranspose({}, src.element_bytes, static_cast<int>(type)).least);
     }
     UseScratch(instruction, scratch, kRepeatBytes);
-    return SwapHeads(instruction, dst, src, type, shape.lengths);
+    return SwapHeads(instruction, dst, src, type, shape);
   }
-  const int64_t n = shape.lengths[1], h = shape.lengths[2], w = shape.lengths[3];
+  const int64_t n = type == TransposeType::TRANSPOSE_ND2ND_ONLY ? 1 : shape.param0, h = shape.param1,
+                w = shape.param2;
   Rearrange(instruction, dst, n * h * w, src, n * h * w, [&](int64_t i) {
     if (type == TransposeType::TRANSPOSE_ND2ND_102) {
       const auto [y, image, x] = Unravel(i, {h, n, w});

@@ -62,12 +62,17 @@ void StandardiseRows(const Call& call, const Standardised& job, const PaddedMatr
       keep(job.variance, "outputVariance", spread.variance);
     }
     keep(job.rstd, "outputRstd", rstd);
-    const int64_t count = matrix.columns;
-    Floats x = math.Read(job.src, "inputX", start, count);
-    const Floats gamma = job.gamma.has_buffer() ? math.Read(job.gamma, "gamma", 0, count) : Floats(count, 1);
-    const Floats beta = job.beta.has_buffer() ? math.Read(job.beta, "beta", 0, count) : Floats(count);
-    for (int64_t i = 0; i < count; ++i) x[i] = (x[i] - spread.mean) * rstd * gamma[i] + beta[i];
-    math.Write(job.dst, "output", start, x);
+    const auto store = [&](int64_t first, int64_t count) {
+      Floats x = math.Read(job.src, "inputX", start + first, count);
+      const Floats gamma =
+          job.gamma.has_buffer() ? math.Read(job.gamma, "gamma", first, count) : Floats(count, 1);
+      const Floats beta = job.beta.has_buffer() ? math.Read(job.beta, "beta", first, count) : Floats(count);
+      for (int64_t i = 0; i < count; ++i) x[i] = (x[i] - spread.mean) * rstd * gamma[i] + beta[i];
+      math.Write(job.dst, "output", start + first, x);
+    };
+    store(0, matrix.columns);
+    // Last, so that undefined padding spoils only itself. dav-3510 masks it out.
+    if (CurrentChip().is_2201()) store(matrix.columns, matrix.pitch - matrix.columns);
   }
 }
 

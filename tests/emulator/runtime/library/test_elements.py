@@ -25,7 +25,7 @@ def saturated(x, dtype):
 
 
 def swapped(type_name, *lengths):
-    return f"Transpose(d, a, TransposeType::TRANSPOSE_{type_name}, {{{{{', '.join(map(str, lengths))}}}}})"
+    return f"Transpose(d, a, TransposeType::TRANSPOSE_{type_name}, {{{', '.join(map(str, lengths))}}})"
 
 
 case("GeGLU(d, a, b, #)", [F32], lambda a, b, c: a * functional.gelu(b, approximate="tanh"), tolerance=1e-5)
@@ -149,10 +149,15 @@ case(
     [I32],
     lambda a, b, c: functional.pad(a.view(24, 16)[:, :13], [0, 3], value=5),
 )
+case(
+    "Pad(d, a, {0, 1, 5}, PadTiling{24, 16, 13})",
+    [F32],
+    lambda a, b, c: a.view(24, 16).index_fill(1, torch.tensor([13]), 5),
+)
 case("UnPad(d, a, {0, 3}, UnPadTiling{24, 16})", [F32], lambda a, b, c: a.view(24, 16)[:, :13])
-case(swapped("ND2ND_ONLY", 1, 1, 16, 24), [F32], lambda a, b, c: a.view(16, 24).T)
-on_3510(swapped("ND2ND_102", 1, 2, 6, 32), [I8], lambda a, b, c: a.view(2, 6, 32).transpose(0, 1))
-on_3510(swapped("ND2ND_210", 1, 2, 6, 32), [F16], lambda a, b, c: a.view(2, 6, 32).transpose(0, 2))
+case(swapped("ND2ND_ONLY", 16, 16, 24), [F32], lambda a, b, c: a.view(16, 24).T)
+on_3510(swapped("ND2ND_102", 2, 6, 32), [I8], lambda a, b, c: a.view(2, 6, 32).transpose(0, 1))
+on_3510(swapped("ND2ND_210", 2, 6, 32), [F16], lambda a, b, c: a.view(2, 6, 32).transpose(0, 2))
 on_3510(
     "const uint32_t to[] = {4, 3, 96}, from[] = {4, 1, 96}; BroadcastTiling plan; "
     "GetBroadcastTilingInfo<T>(3, to, from, false, plan); Broadcast(d, a, to, from, &plan)",
@@ -195,7 +200,7 @@ def test_call(run, dtypes, function, tolerance):
     assert after.d[len(expected) :].view(U8).equal(d[len(expected) :].view(U8))
 
 
-SWAP_HEADS = STATEMENTS.add("Transpose(d, a, tmp, TransposeType(p[0]), {{2, 3, 16, 32}})", F16)
+SWAP_HEADS = STATEMENTS.add("Transpose(d, a, tmp, TransposeType(p[0]), {16, 2, 3, 32, 16, 0, 1, 1})", F16)
 
 
 @pytest.mark.parametrize("scene", range(1, 7))

@@ -120,10 +120,10 @@ def test_layer_norm_with_rstd_and_normalize(run, arch):
 
 @both_archs
 @running(
-    f"const tiling::NormTiling<30> of_x{{1, {ROWS}, {PITCH}, {COLUMNS}}}; "
-    f"const tiling::NormTiling<20> of_weights{{1, {ROWS}, {PITCH}, {COLUMNS}}}; "
-    "LayerNormGrad(d, d[512], a[512], a, c[8], c, b, 0.01f, {of_x}); "
-    "LayerNormGradBeta(d[1024], d[1088], d[512], a[512], {of_weights})"
+    f"const LayerNormGradTiling of_x{{0, 1, {ROWS}, {PITCH}, {COLUMNS}}}; "
+    f"const LayerNormGradBetaTiling of_weights{{0, 1, {ROWS}, {PITCH}, {COLUMNS}}}; "
+    "LayerNormGrad(d, d[512], a[512], a, c[8], c, b, 0.01f, of_x); "
+    "LayerNormGradBeta(d[1024], d[1088], d[512], a[512], of_weights)"
 )
 def test_layer_norm_gradients(run, arch):
     d, a, b, c = buffers()
