@@ -206,7 +206,9 @@ def _is_constexpr(function: Function) -> bool:
 
 
 def _is_lambda(function: Function) -> bool:
-    return bool(re.match(r'@"?_ZZ.*(Ul.*E\d*_|\$_\d+)(cl|cv|8__invoke)', function.symbol))
+    """A kernel's body is a lambda, so the constructor of a class that it declares has one in its symbol."""
+    has_one = re.match(r'@"?_ZZ.*(Ul.*E\d*_|\$_\d+)(cl|cv|8__invoke)', function.symbol)
+    return bool(has_one) and not re.search(r'[CD][012]Ev"?$', function.symbol)
 
 
 def _calls(caller: Function) -> Iterator[tuple[Function, re.Match[str], Place]]:

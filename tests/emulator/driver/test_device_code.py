@@ -34,6 +34,11 @@ CASES = [
     ("scalar_bf16_cast", "*f = static_cast<float>(*b);", "*f = static_cast<float>(*h);"),
     ("scalar_bf16_cast", "*b = x;", "*b = b[1]; b[2] = static_cast<bfloat16_t>(-1.0f / 0.0f);"),
     ("host_function_in_kernel", "*i = [&] { return s; }();", "*i = [&]() __aicore__ { return s; }();"),
+    (
+        "host_function_in_kernel",
+        "[&] { *i = 1; }();",
+        "[&]() __aicore__ { struct Local { int n = 1; } local; *i = local.n; }();",
+    ),
     ("address_space_dropped", "*f = *(float*)g;", "*f = *(__gm__ float*)g;"),
     ("host_function_in_kernel", "*f = std::exp(x);", "*f = x * x;"),
     ("host_function_in_kernel", "std::sort(i, i + s);", "*i = std::abs(s);"),
