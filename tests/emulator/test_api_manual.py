@@ -41,9 +41,11 @@ def expanded_headers():
 
 
 def declared_functions():
-    """Without those of Std, which the manual gives in a sentence, and of Reg, which has its own page."""
+    """Without those of Std, which the manual gives in a sentence, and those that have other pages."""
     texts = (
-        text for header, text in expanded_headers().items() if header not in ("standard_library", "registers")
+        text
+        for header, text in expanded_headers().items()
+        if header not in ("standard_library", "layout", "registers")
     )
     return set(re.findall(r"(?<!return)(?<=[\w>*&]) (\w+)\(", "".join(texts)))
 
