@@ -1,6 +1,7 @@
 """Cuts the bulky parts of the API that a source never names, which would take a fifth of a small compile."""
 
 import re
+from functools import cache
 
 from .users_code import UsersCode
 
@@ -31,22 +32,44 @@ _CONSTANT = re.compile(r"inline constexpr \w+ (\w+)")
 _ENUMERATORS = re.compile(r"enum (?!class)[^{;]*\{([^}]*)")
 # These look like a function's name there, and are in most sources.
 _COMMON_WORDS = {"__attribute__", "class", "constexpr", "decltype", "if", "params", "sizeof"}
+_MARKER = re.compile(r"(\n# \d+ .*)")
+# An alias of a header reaches the others through `..`.
+_HEADER = re.compile(r'/(?:include|\.\.)/ascendc/([\w/]+)\.h"')
 
 
 def cut(text: str, root: str) -> str:
     """`text` is preprocessed. Its line markers stay."""
     used = UsersCode(text, root).words() - _COMMON_WORDS
-    for part in (*_PARTS, *_BY_WORDS):
-        # An alias of a header reaches the others through `..`.
-        marker = rf'\n# \d+ "[^"]*/(?:include|\.\.)/ascendc/(?:{part})\.h".*'
-        stretch = re.compile(rf"({marker})((?:\n(?!# \d).*)*)")
+    pieces = _MARKER.split(text)
+    for part, places in _places(pieces).items():
         if part in _BY_WORDS:
             is_used = any(map(_BY_WORDS[part].fullmatch, used))
         else:
-            is_used = not used.isdisjoint(_declared("".join(code for _, code in stretch.findall(text))))
-        if not is_used:
-            text = stretch.sub(r"\1", text)
-    return text
+            is_used = not used.isdisjoint(_declared("".join(pieces[place] for place in places)))
+        for place in () if is_used else places:
+            pieces[place] = ""
+    return "".join(pieces)
+
+
+def keeping_names(text: str) -> set[str]:
+    """Those whose use keeps the part that declares them."""
+    pieces = _MARKER.split(text)
+    parts = (places for part, places in _places(pieces).items() if part in _PARTS)
+    return set(_declared("".join(pieces[place] for places in parts for place in places))) - _COMMON_WORDS
+
+
+def _places(pieces: list[str]) -> dict[str, list[int]]:
+    """Where each part's code lies among `pieces`, which are code and line markers in turn."""
+    places: dict[str, list[int]] = {}
+    for place in range(2, len(pieces), 2):
+        if (header := _HEADER.search(pieces[place - 1])) and (part := _part_of(header[1])):
+            places.setdefault(part, []).append(place)
+    return places
+
+
+@cache
+def _part_of(header: str) -> str | None:
+    return next((part for part in (*_PARTS, *_BY_WORDS) if re.fullmatch(part, header)), None)
 
 
 def _declared(code: str) -> list[str]:

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from emulated import ARCHS
 
-from orchestrator.emulator.driver.unused_headers import cut
+from orchestrator.emulator.driver.unused_headers import cut, keeping_names
 from orchestrator.emulator.driver.vendor_names import vendor_names
 from orchestrator.targets.emulator import EmulatorTarget
 
@@ -24,7 +24,8 @@ def test_each_name_of_the_vendors_keeps_the_part_that_has_it(tmp_path, arch):
     vendors = {name.removeprefix("::") for name in vendor_names()} | {"inc", "ONLY_VALUE"}
     lost = sorted((set(re.findall(r"\w+", text)) - set(re.findall(r"\w+", lean))) & vendors)
     assert {"Acos", "load_cbuf_to_ca", "inc"} <= set(lost)
-    assert [name for name in lost if cut(f"{text}{name};\n", str(root)) == f"{lean}{name};\n"] == []
+    assert set(lost) - keeping_names(text) == set()
+    assert "Acosh" in cut(f"{text}Acos;\n", str(root))
 
 
 @pytest.mark.parametrize("header", ["basic_api/kernel_tensor.h", "utils/debug/asc_printf.h"])
