@@ -115,7 +115,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
     ("code", "name"),
     [
         ("AscendC::Conv2D(a, a, a, {});", "AscendC::Conv2D"),
-        ("auto mode = AscendC::TPosition::C2PIPE2LOCAL;", "TPosition::C2PIPE2LOCAL"),
+        ("auto mode = AscendC::Reg::LoadDist::DIST_BDINTLV;", "LoadDist::DIST_BDINTLV"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
         ('#include "simt_api/asc_simt.h"\nSIMT_MACRO(1);', "the header simt_api/asc_simt.h"),
     ],

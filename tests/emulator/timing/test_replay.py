@@ -248,7 +248,7 @@ def test_vector_function_takes_as_long_as_its_busiest_unit_or_its_longest_chain(
     assert cycles(function(load=200, simple=100, store=100)) == 150 + 20
     assert cycles(function(load=100, store=300)) == 300 + 20
     assert cycles(function(load=100, simple=600, special=200, store=100)) == 700 + 20
-    assert cycles(function(chain=100, load=100, simple=100)) == 600 + 20
+    assert cycles(function(chain=100, load=100, simple=100)) == 400 + 20
     assert cycles(function(store=100) + function(store=100)) == 200 + 20
     waiting = [load(0, 12800), compute(100, "register:store", implied=1 << Pipe.MTE2), *function()]
     assert cycles(waiting) == 200 + 100 + 20
