@@ -21,6 +21,11 @@ BUILT_IN = "bisheng's built-in "
 # These come with the compiler, so no header of asc-devkit declares them.
 _BUILT_IN_NAME = re.compile(
     r"__cce_\w+|__tf__|(?:load|copy)_(?:gm|cbuf|ubuf|matrix)_\w+|(?:QuantMode|Order|addr_cal_mode|cache_line|dcci_dst|pad)_t"
+    # Its instructions on registers, with their types and their modes.
+    r"|v(?:ld[asu]*|st[asur]*|s[ls][dt]b|gather[2b]|scatter|cvt\w*|dup|br|ci|d?intlv|sel[r]?|expdif|mula|mov)"
+    r"|p(?:set|lt|ge)_b\d+|mem_bar|vector_(?:[suf]\d+|bf16|align|address)|V(?:ST|LD|V)_(?:V(?:ST|LD)|ALL)"
+    r"|MODE_(?:ZEROING|MERGING)|PART_(?:EVEN|ODD|P\d)|PAT_\w+|RS_(?:EN|DIS)ABLE"
+    r"|NORM|(?:NORM|BRC|U?N?PK|D?INTLV)_B\d+"
 )
 _INTRINSIC = re.compile(r"(?:get|set|wait)_\w+")
 _UNKNOWN_NAME = [

@@ -70,6 +70,7 @@ def test_errors(tmp_path, source, is_kernel):
     ("source", "gap"),
     [
         ("__global__ __aicore__ void kernel() { QuantMode_t::NoQuant; }", "bisheng's built-in QuantMode_t"),
+        ("__global__ __aicore__ void kernel() { pset_b32(0); }", "bisheng's built-in pset_b32"),
         ("__global__ __aicore__ void kernel() { set_mask_norm(); }", "bisheng's built-in set_mask_norm"),
     ],
 )

@@ -431,7 +431,7 @@ for code, function in [
 ]:
     case(f"{code}; StoreAlign(pd, m)", U8, lambda g, f=function: bits(f(g, g.on(1)).flatten()))
 case(
-    "UnalignReg out; StoreUnAlign(pd, m, out); StoreUnAlignPost(pd, out, 0)",
+    "UnalignReg out; StoreUnAlign(pd, m, out); vstas(out, pd, 0, POST_UPDATE)",
     I32,
     lambda g: bits(g.on()).view(I32),
 )

@@ -190,3 +190,13 @@ void LocalMemBar(ASCEMU_SITE) {
 #undef ASCEMU_SCATTER
 
 }  // namespace AscendC::Reg
+
+// The compiler's own spelling of StoreUnAlignPost, which CATLASS uses.
+inline constexpr auto POST_UPDATE = AscendC::Reg::PostLiteral::POST_MODE_UPDATE;
+
+template <typename T>
+void vstas(ascemu::reg::Unaligned& state, __ubuf__ T*& dst, int32_t step,
+           AscendC::Reg::PostLiteral post = AscendC::Reg::PostLiteral::POST_MODE_NORMAL, ASCEMU_SITE) {
+  ascemu::reg::FlushUnaligned({"vstas", site}, state);
+  if (post == POST_UPDATE) dst += step;
+}
