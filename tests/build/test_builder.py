@@ -117,7 +117,7 @@ def test_compile_error_names_the_users_line(project, code, expected):
         ("AscendC::Conv2D(a, a, a, {});", "AscendC::Conv2D"),
         ("auto mode = AscendC::Reg::LoadDist::DIST_BDINTLV;", "LoadDist::DIST_BDINTLV"),
         ("AscendC::TPipe pipe; pipe.InitSpmBuffer(8);", "TPipe::InitSpmBuffer"),
-        ('#include "simt_api/asc_simt.h"\nSIMT_MACRO(1);', "the header simt_api/asc_simt.h"),
+        ('#include "hccl/hccl.h"\nHCCL_MACRO(1);', "the header hccl/hccl.h"),
     ],
 )
 def test_api_that_the_emulator_lacks_is_no_verdict(project, code, name):

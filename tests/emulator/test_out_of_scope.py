@@ -17,8 +17,7 @@ def compile_line(tmp_path, code, arch="dav-2201"):
     ("code", "name"),
     [
         ("__global__ __aicpu__ void k() {}", "__aicpu__ kernels"),
-        ("__simt_vf__ inline void f() {}", "the SIMT API of __simt_vf__"),
-        ('#include "simt_api/asc_simt.h"', "the header simt_api/asc_simt.h"),
+        ('#include "hccl/hccl.h"', "the header hccl/hccl.h"),
         ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
         ("struct Plan { PadTiling pad; };", "PadTiling"),
         ("int f(TopkTiling plan) { return plan.allDataSize; }", "AscendC::tiling::TopkTiling::allDataSize"),
@@ -38,6 +37,22 @@ def test_gap_is_named_at_its_line(tmp_path, code, name):
         f"The emulator lacks {name}.",
     )
     assert (finding.file, finding.line) == (str(tmp_path / "k.asc"), 2)
+
+
+@pytest.mark.parametrize(
+    ("code", "arch", "words"),
+    [
+        ("__simt_vf__ void f() {} __aicore__ void g() { f(); }", "dav-2201", "only dav-3510 has SIMT"),
+        (
+            "__global__ void k() {} void f() { k<<<1, 32, 0, nullptr>>>(); }",
+            "dav-3510",
+            "needs --enable-simt",
+        ),
+    ],
+)
+def test_simt_in_the_wrong_build_is_the_kernels_error(tmp_path, capfd, code, arch, words):
+    assert compile_line(tmp_path, code, arch).exit_code == 1
+    assert words in capfd.readouterr().err
 
 
 def test_other_arch(tmp_path):

@@ -42,8 +42,10 @@
 // Unlike the arch's own macro, it stays in the host's pass.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
 #define ASCEMU_HAS_SIMT
-#endif
 #define __simt_vf__ __aicore__ __attribute__((annotate("ascemu_simt_entry")))
+#else
+#define __simt_vf__ __aicore__ __attribute__((unavailable("only dav-3510 has SIMT")))
+#endif
 #define __simt_callee__ __aicore__ __attribute__((annotate("ascemu_simt")))
 #define __launch_bounds__(threads) __attribute__((annotate("ascemu_most_threads", int(threads))))
 #define LAUNCH_BOUND(threads) __launch_bounds__(threads)

@@ -38,7 +38,7 @@ void ReportEndlessPolling(const Core& core, const Site& site, bool uses_ub) {
            "This is no verdict on the kernel. Run it with --target npu."},
           Severity::kUnsupported);
   }
-  Fault({"deadlock", site,
+  Fault({"core_deadlock", site,
          Format("Threads of block %ld keep reading a value that no thread changes any more.", core.index),
          Format("Check who is to write it. A block cannot wait for one that has not started: %s runs %u at a "
                 "time.",
