@@ -9,13 +9,12 @@
 
 namespace ascemu {
 
-enum class ScalarUpdate : uint8_t { kAdd, kMax, kMin, kExch, kCas };
+enum class Atomic : uint8_t { kAdd, kSub, kInc, kDec, kMax, kMin, kAnd, kOr, kXor, kExch, kCas };
 
-Scalar UpdateElement(const Call& call, ScalarUpdate update, const Global& element, Scalar value,
-                     Scalar expected);
+Scalar UpdateElement(const Call& call, Atomic update, const Global& element, Scalar value, Scalar expected);
 
 template <typename T>
-T UpdateAt(const Call& call, ScalarUpdate update, __gm__ T* address, T value, T expected = {}) {
+T UpdateAt(const Call& call, Atomic update, __gm__ T* address, T value, T expected = {}) {
   AscendC::GlobalTensor<T> element;
   element.SetGlobalBuffer(address);
   const Scalar old = UpdateElement(call, update, element.view(), Scalar::Of(value), Scalar::Of(expected));
@@ -26,11 +25,11 @@ T UpdateAt(const Call& call, ScalarUpdate update, __gm__ T* address, T value, T 
 
 namespace AscendC {
 
-#define ASCEMU_UPDATE(Name, update, row)                                                  \
-  template <typename T>                                                                   \
-  T Name(__gm__ T* address, T value, ASCEMU_SITE) {                                       \
-    ASCEMU_REQUIRE_TYPE(#Name, row, T);                                                   \
-    return ascemu::UpdateAt({#Name, site}, ascemu::ScalarUpdate::update, address, value); \
+#define ASCEMU_UPDATE(Name, update, row)                                            \
+  template <typename T>                                                             \
+  T Name(__gm__ T* address, T value, ASCEMU_SITE) {                                 \
+    ASCEMU_REQUIRE_TYPE(#Name, row, T);                                             \
+    return ascemu::UpdateAt({#Name, site}, ascemu::Atomic::update, address, value); \
   }
 
 ASCEMU_UPDATE(AtomicAdd, kAdd, kScalarAtomics)
@@ -42,7 +41,7 @@ ASCEMU_UPDATE(AtomicExch, kExch, kScalarSwaps)
 template <typename T>
 T AtomicCas(__gm__ T* address, T expected, T value, ASCEMU_SITE) {
   ASCEMU_REQUIRE_TYPE("AtomicCas", kScalarSwaps, T);
-  return ascemu::UpdateAt({"AtomicCas", site}, ascemu::ScalarUpdate::kCas, address, value, expected);
+  return ascemu::UpdateAt({"AtomicCas", site}, ascemu::Atomic::kCas, address, value, expected);
 }
 
 }  // namespace AscendC

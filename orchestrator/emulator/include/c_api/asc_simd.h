@@ -16,4 +16,5 @@
 #include "ascendc/c_api/register_casts.h"
 #include "ascendc/c_api/register_masks.h"
 #include "ascendc/c_api/register_moves.h"
+#include "ascendc/simt/atomics.h"
 #endif

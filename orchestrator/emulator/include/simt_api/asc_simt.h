@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "ascendc/debug.h"
+#include "ascendc/simt/atomics.h"
 #include "ascendc/simt/constants.h"
 #include "ascendc/simt/conversions.h"
 #include "ascendc/simt/halves.h"

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ascendc/simt/targets.h"
 #include "ascendc/vector_threads.h"
 #include "emulator/abi.h"
 
@@ -17,13 +18,6 @@ uint32_t LaneIndex();
 // These two act on the threads that reach the call together.
 Scalar ShuffleInWarp(const Call& call, Shuffle kind, Scalar value, int64_t operand, int32_t width);
 Scalar SumInWarp(const Call& call, WarpSum kind, DType type, Scalar value);
-
-template <typename T>
-T ValueOf(Scalar scalar) {
-  T value;
-  __builtin_memcpy(&value, &scalar.bits, sizeof(T));
-  return value;
-}
 
 template <typename T>
 T Shuffled(const Call& call, Shuffle kind, T value, int64_t operand, int32_t width) {
@@ -41,10 +35,6 @@ auto Summed(const Call& call, WarpSum kind, T value) {
 inline uint32_t Ballot(const Call& call, bool vote) { return Summed<uint32_t>(call, WarpSum::kBallot, vote); }
 
 }  // namespace ascemu
-
-// Each call has an older name in AscendC::Simt.
-#define ASCEMU_BOTH_NAMES(define, name, old_name, ...) \
-  define(name, __VA_ARGS__) namespace AscendC::Simt { define(old_name, __VA_ARGS__) }
 
 #define ASCEMU_SHUFFLE(name, kind)                                                        \
   template <typename T>                                                                   \

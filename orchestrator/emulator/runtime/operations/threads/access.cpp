@@ -1,11 +1,12 @@
 #include "operations/threads/access.h"
 
-#include <cmath>
 #include <cstring>
 
+#include "ascendc/simt/atomics.h"
 #include "ascendc/simt/memory.h"
 #include "emulator/code_hooks.h"
 #include "emulator/thread_hooks.h"
+#include "operations/scalar/atomics.h"
 #include "report/findings.h"
 #include "rules/threads/other_units.h"
 #include "support/dtypes.h"
@@ -87,10 +88,14 @@ int QualifierOf(const ThreadPoint& point) {
   return (point.traits & ThreadPoint::kInUb) != 0 ? 2 : (point.traits & ThreadPoint::kInGm) != 0;
 }
 
-PointState& StateAt(ThreadPoint& point) {
-  // It lasts as long as the program's own data.
+// It lasts as long as the program's own data.
+[[gnu::noinline]] PointState* NewState() {
   static std::deque<PointState> states;
-  if (point.state == nullptr) point.state = &states.emplace_back();
+  return &states.emplace_back();
+}
+
+[[gnu::always_inline]] inline PointState& StateAt(ThreadPoint& point) {
+  if (point.state == nullptr) point.state = NewState();
   return *point.state;
 }
 
@@ -101,20 +106,6 @@ PointState& StateOfCall(const Call& call, Use use) {
 
 Attempt AttemptOf(const Call& call, Use use, const Target& target) {
   return {call, use, target.address, target.bytes, target.is_declared_in_ub, false};
-}
-
-template <typename Number>
-Number Combined(Atomic kind, Number old, Number value) {
-  if constexpr (std::is_integral_v<Number>) {
-    if (kind == Atomic::kAnd) return old & value;
-    if (kind == Atomic::kOr) return old | value;
-    if (kind == Atomic::kXor) return old ^ value;
-    if (kind == Atomic::kInc) return old >= value ? 0 : old + 1;
-    if (kind == Atomic::kDec) return old == 0 || old > value ? value : old - 1;
-  }
-  if (kind == Atomic::kAdd) return old + value;
-  if (kind == Atomic::kSub) return old - value;
-  return old != old || (kind == Atomic::kMax ? value > old : value < old) ? value : old;
 }
 
 void RequireAtomic(const Call& call, Atomic kind, const Target& target, bool is_in_ub) {
@@ -137,6 +128,11 @@ void RequireAtomic(const Call& call, Atomic kind, const Target& target, bool is_
 }  // namespace
 
 Scalar UpdateAtomically(const Call& call, Atomic kind, const Target& target, Scalar value, Scalar expected) {
+  if (Team::Running() == nullptr && !target.is_declared_in_ub) {
+    RequireAtomic(call, kind, target, false);
+    const Global element{reinterpret_cast<uint8_t*>(target.address), target.type, target.bytes};
+    return UpdateElement(call, kind, element, value, expected);
+  }
   Team& team = Team::For(call);
   const Use use = kind >= Atomic::kExch  ? Use::kSwap
                   : kind >= Atomic::kMax ? Use::kCombine
@@ -144,18 +140,9 @@ Scalar UpdateAtomically(const Call& call, Atomic kind, const Target& target, Sca
   PointState& state = StateOfCall(call, use);
   uint8_t* const host = Perform<true>(team, state, AttemptOf(call, use, target), false);
   RequireAtomic(call, kind, target, team.core.memory.Of(Space::kUb).Holds(host));
-  Scalar old, result = value;
+  Scalar old;
   std::memcpy(&old.bits, host, target.bytes);
-  if (kind == Atomic::kCas && old.bits != expected.bits) return old;
-  for (uint32_t part = 0; use != Use::kSwap && part < target.bytes; part += BitsOf(target.type) / 8) {
-    uint8_t* const operand = reinterpret_cast<uint8_t*>(&result.bits) + part;
-    WithNumberType(target.type, [&](auto number) {
-      using Number = decltype(number);
-      number =
-          Combined(kind, LoadOne<Number>(target.type, host + part), LoadOne<Number>(target.type, operand));
-      Store(target.type, &number, operand, 1);
-    });
-  }
+  const Scalar result = Updated(kind, target.type, target.bytes, old, value, expected);
   if (result.bits != old.bits) Put(team, host, &result.bits, target.bytes);
   return old;
 }

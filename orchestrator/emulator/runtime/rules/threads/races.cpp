@@ -66,7 +66,7 @@ bool RaceWatch::IsOfEndedPhase(Record earlier) {
   return has_asked_team_ended_;
 }
 
-bool RaceWatch::Judge(const Watched& memory, Record earlier, const Deed& deed, uint64_t cell) {
+bool RaceWatch::Judge(const Watched& memory, Record earlier, Deed deed, uint64_t cell) {
   if (IsSettled(earlier)) return false;
   const Use use = records_.places[earlier.place()].use;
   const Range bytes = Range::Of(memory.range.data() + (cell << memory.cell_shift), 1 << memory.cell_shift);

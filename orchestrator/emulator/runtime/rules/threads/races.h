@@ -36,9 +36,9 @@ class RaceWatch {
 
   // Each reports a race if there is one, and records the access. Read gives whether a thread wrote the first
   // cell.
-  bool Read(Watched& memory, const Deed& deed) {
+  [[gnu::always_inline]] bool Read(Watched& memory, const Deed& deed) {
     bool is_written = false;
-    ForEachCell(memory, deed.range, [&](uint64_t cell) {
+    ForEachCell(memory, deed.range, [&](uint64_t cell) __attribute__((always_inline)) {
       if (const Record write{memory.writes.Get(cell)}; write.number != 0) {
         is_written = true;
         if (!IsOwn(write, deed)) Judge(memory, write, deed, cell);
@@ -50,9 +50,9 @@ class RaceWatch {
     return is_written;
   }
 
-  bool Write(Watched& memory, const Deed& deed) {
+  [[gnu::always_inline]] bool Write(Watched& memory, const Deed& deed) {
     bool is_written = false;
-    ForEachCell(memory, deed.range, [&](uint64_t cell) {
+    ForEachCell(memory, deed.range, [&](uint64_t cell) __attribute__((always_inline)) {
       const Record write{memory.writes.Get(cell)}, read{memory.reads.Get(cell)};
       is_written |= write.number != 0;
       const bool has_raced = write.number != 0 && !IsOwn(write, deed) && Judge(memory, write, deed, cell);
@@ -67,7 +67,7 @@ class RaceWatch {
 
  private:
   template <typename Visitor>
-  static void ForEachCell(Watched& memory, Range range, Visitor visit) {
+  [[gnu::always_inline]] static void ForEachCell(Watched& memory, Range range, Visitor visit) {
     const uint64_t offset = range.begin - memory.range.begin;
     if (const int shift = Watched::CellShiftFor(offset, range.size()); shift < memory.cell_shift) {
       memory.Refine(shift);
@@ -84,7 +84,7 @@ class RaceWatch {
   bool IsOfEndedPhase(Record earlier);
   bool HasReleased(Record earlier, Release release) const;
   // These three give whether they reported a race.
-  bool Judge(const Watched& memory, Record earlier, const Deed& deed, uint64_t cell);
+  bool Judge(const Watched& memory, Record earlier, Deed deed, uint64_t cell);
   bool JudgeWithinWarp(const Watched& memory, Record earlier, const Deed& deed, uint64_t cell, bool changes);
   bool ReportRace(const char* kind, const Watched& memory, Record earlier, const Deed& deed,
                   const char* hint) const;

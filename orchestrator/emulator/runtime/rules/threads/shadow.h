@@ -41,7 +41,8 @@ class Shadow {
   // Calls `visit(offsets, key)` for each run of cells whose numbers have the same `key_of(number)`.
   template <typename KeyOf, typename Visitor>
   void ForEachRun(KeyOf key_of, Visitor visit) {
-    std::sort(used_.begin(), used_.end());
+    // It is made of sorted stretches, which suit a merge.
+    std::stable_sort(used_.begin(), used_.end());
     Range run{0, 0};
     uint64_t run_key = 0;
     const auto add = [&](uint64_t cell, uint64_t cells, uint64_t key) {
