@@ -127,7 +127,7 @@ class _Instrumenter:
                 sum(1 for line in self._work if sort.search(line)) for sort in (_FLOAT_WORK, _DIVISION)
             )
             if self._threads:
-                hooks = thread_hooks.counting(len(self._work), divisions, self._new_name())
+                hooks = thread_hooks.counting(self._function.module, self._work, divisions, self._new_name())
             elif floats or divisions:
                 hooks.append(f"call void @ascemu_slow_scalar_work(i32 {floats}, i32 {divisions})")
             self._lines[self._work_index : self._work_index] = [

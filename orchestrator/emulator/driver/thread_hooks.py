@@ -5,13 +5,13 @@ Besides its accesses, a thread tells the runtime of its calls and loops, so that
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from .ir import CALL, Function, Module, operands, reached_from
 from .reporting import source_line
 
 DECLARATIONS = """
-@ascemu_thread_work = external global [2 x i64]
+@ascemu_thread_work = external global [4 x i64]
 declare i32 @ascemu_thread_depth()
 declare void @ascemu_thread_call(i32, i32)
 declare void @ascemu_thread_loop(i32, i32, i1 zeroext)
@@ -31,7 +31,15 @@ _WARP_CALL = re.compile("6ascemu(?:13Shuffle|9Sum)InWarp")
 _BARRIER = "6ascemu9MeetBlock"
 # As ThreadPoint numbers them.
 _TRAIT_OF_SPACE = {2: 1, 1: 2}
-_VOLATILE, _STORES_CONSTANT, _INTEGER = 4, 8, 16
+_VOLATILE, _STORES_CONSTANT, _INTEGER, _DEPENDENT = 4, 8, 16, 32
+_VALUE = re.compile(r"%[\w.]+")
+_ALIGNMENT = re.compile(r"align (\d+)")
+_MATHS = re.compile(
+    r"_*(?:h2?)?(?:exp\w*|log\w*|erfcx?|erfc?|a?(?:sin|cos|tan)h|r(?:sqrt|cp)|r?cbrt|r?hypot|normcdf)f?"
+)
+_LONG_MATHS = re.compile(
+    r"_*(?:h2?)?(?:a?(?:sin|cos|tan|sincos)(?:pi|2)?|pow|[lt]gamma|fmod|rem(?:ainder|quo)|\w+inv|[jy][01n]|cyl_\w+)f?"
+)
 
 
 def thread_code(functions: Iterable[Function]) -> set[Function]:
@@ -101,8 +109,24 @@ class ThreadHooks:
         stores_constant = line.startswith("  store ") and "%" not in operands(line)[0]
         traits = _TRAIT_OF_SPACE.get(space, 0) + _INTEGER * is_integer + _STORES_CONSTANT * stores_constant
         traits += _VOLATILE * bool(re.search(r"(?:load|store) volatile ", line))
-        fields = f"{self._site()}, i32 {position}, i32 {traits}, ptr null"
-        return self._function.module.variable(f"{{ ptr, i32, i32, i32, ptr }} {{ {fields} }}")
+        traits += _DEPENDENT * any(each in self._loaded for each in _VALUE.findall(line.partition(" = ")[2]))
+        alignment = min(map(int, _ALIGNMENT.findall(line)), default=8)
+        fields = f"{self._site()}, i32 {position}, i32 {traits}, i32 {alignment}, ptr null"
+        return self._function.module.variable(f"{{ ptr, i32, i32, i32, i32, ptr }} {{ {fields} }}")
+
+    @cached_property
+    def _loaded(self) -> set[str]:
+        """The values and variables that come from an element of an array, by the lines above them."""
+        loaded: set[str] = set()
+        for line in self._body:
+            if len(values := _VALUE.findall(line)) < 2:
+                continue
+            if line.startswith("  store "):
+                loaded.update(values[1:] if values[0] in loaded else ())
+            elif line.startswith("  %"):
+                is_element = " = load " in line and values[-1].startswith("%arrayidx")
+                loaded.update(values[:1] if is_element or not loaded.isdisjoint(values[1:]) else ())
+        return loaded
 
     def _header_of(self, position: int) -> str | None:
         """The start of the loop that this line goes back to."""
@@ -129,10 +153,20 @@ class ThreadHooks:
         return any(_BARRIER in each.text for each in reached_from([self._function]))
 
 
-def counting(instructions: int, slow: int, name: str) -> list[str]:
+def counting(module: Module, work: list[str], divisions: int, name: str) -> list[str]:
     """Adds a basic block's work to the runtime's counters."""
+    callees = [_name_of(module, call[1]) for line in work if (call := CALL.match(line))]
+    maths = (sum(1 for callee in callees if sort.fullmatch(callee)) for sort in (_MATHS, _LONG_MATHS))
+    counts = ", ".join(f"i64 {count}" for count in (len(work), divisions, *maths))
     return [
-        f"{name} = load <2 x i64>, ptr @ascemu_thread_work, align 8",
-        f"{name}.sum = add <2 x i64> {name}, <i64 {instructions}, i64 {slow}>",
-        f"store <2 x i64> {name}.sum, ptr @ascemu_thread_work, align 8",
+        f"{name} = load <4 x i64>, ptr @ascemu_thread_work, align 8",
+        f"{name}.sum = add <4 x i64> {name}, <{counts}>",
+        f"store <4 x i64> {name}.sum, ptr @ascemu_thread_work, align 8",
     ]
+
+
+def _name_of(module: Module, symbol: str) -> str:
+    """In lower case. It is empty for a function of the user's, which counts its own work."""
+    if function := module.functions.get(symbol):
+        return "" if function.owner == "user" else function.origin.name.partition("<")[0].lower()
+    return symbol.removeprefix("@").removeprefix("llvm.").partition(".")[0]

@@ -24,7 +24,9 @@ OPERATORS_TABLE = Path(__file__).with_name("operators.csv")
 _REPLAY_VERSION = 2
 """Raise it when the same kernel or torch operator and the same tables would give another time."""
 
-Unit = enum.IntEnum("Unit", "repeat read written sorted loads stores lanes chain", start=0)
+Unit = enum.IntEnum(
+    "Unit", "repeat read written sorted loads stores lanes chain issue port own far queue phase", start=0
+)
 
 
 class InstructionCost(msgspec.Struct, array_like=True, frozen=True):

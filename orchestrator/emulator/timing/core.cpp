@@ -53,6 +53,10 @@ Core::State Core::Run(double horizon) {
         function_.Add(*call().instruction, event_);
         continue;
       }
+      if (IsTallyOfThreads(call().instruction)) {
+        phase_.Add(*call().instruction, event_);
+        continue;
+      }
       if (event_.pipe == kVector) event_.implied_waits |= function_.TakeWaits();
       Issue();
       is_issued_ = true;
@@ -62,7 +66,7 @@ Core::State Core::Run(double horizon) {
         if (event_.pipe != kScalar) {
           const Moment start = StartOfWork();
           resumes_at_ = start.at;
-          if (IsCopy(event_) && start.at > horizon) return State::kPaused;
+          if ((IsCopy(event_) || IsOfUnit(Unit::kPhase)) && start.at > horizon) return State::kPaused;
           Work(start);
         }
         break;
@@ -152,8 +156,12 @@ Transfer Core::Perform(double start) {
     Transfer taken = launch_.memory.Copy(event_, index_, is_cube_core_, start);
     taken.sent_at += (event_.times - 1) * (costs_.least_copy_cycles + taken.latency);
     return taken;
-  } else if (call().instruction != nullptr && call().instruction->unit == Unit::kChain) {
+  } else if (IsOfUnit(Unit::kChain)) {
     cost = function_.Finish(costs_, *call().instruction, event_.amount);
+  } else if (IsOfUnit(Unit::kPhase)) {
+    const TraceFile& trace = launch_.trace;
+    const int64_t cores = std::min(trace.blocks, trace.groups) * trace.vector_cores;
+    cost = phase_.Finish(costs_, *call().instruction, event_, launch_.memory, cores, start);
   } else if (call().instruction != nullptr) {
     cost = CostOfArithmetic(costs_, *call().instruction, event_);
   } else {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launch.h"
+#include "thread_phase.h"
 #include "vector_function.h"
 
 namespace timing {
@@ -70,6 +71,7 @@ class Core {
     return launch_.path.Extend(from, from.at + cycles, event_.call, LaneOf(is_cube_core_, pipe));
   }
   const CallCost& call() const { return launch_.calls[event_.call]; }
+  bool IsOfUnit(Unit unit) const { return call().instruction != nullptr && call().instruction->unit == unit; }
 
   Launch& launch_;
   const Costs& costs_;
@@ -90,6 +92,7 @@ class Core {
   std::vector<Moment> last_awaited_;
   ScalarCache cache_;
   VectorFunction function_;
+  ThreadPhase phase_;
 };
 
 }  // namespace timing

@@ -10,13 +10,13 @@ namespace timing {
 
 // clang-format off
 #define TIMING_FIGURES(X) \
-  X(block_dispatch_cycles) X(fetch_cycles) X(cold_fetch_factor) X(pipe_queue_depth) \
+  X(block_dispatch_cycles) X(block_gap_cycles) X(fetch_cycles) X(cold_fetch_factor) X(pipe_queue_depth) \
   X(scalar_instruction_cycles) X(scalar_float_cycles) X(scalar_division_cycles) \
   X(issue_cycles) X(flag_issue_cycles) X(queue_call_cycles) \
   X(flag_cycles) X(meeting_cycles) X(local_read_cycles) X(local_write_cycles) \
   X(scalar_cache_bytes) X(scalar_line_bytes) X(scalar_hit_cycles) X(scalar_miss_cycles) \
   X(vector_latency_cycles) X(least_vector_cycles) X(bank_groups) X(bank_bytes) X(read_write_conflict_cycles) \
-  X(register_issue_width) X(vector_function_cycles) \
+  X(register_issue_width) X(vector_function_cycles) X(warp_schedulers) \
   X(load_latency_cycles) X(store_latency_cycles) X(miss_latency_cycles) X(least_copy_cycles) X(burst_cycles) \
   X(load_rate) X(store_rate) X(miss_rate) X(alignment_bytes) X(lockstep_factor) \
   X(l2_bytes) X(l2_line_bytes) X(l2_rate) X(hbm_rate) X(write_back_factor) \
@@ -26,9 +26,26 @@ namespace timing {
 // clang-format on
 
 // What an instruction's cost grows with, in steps of 256 bytes unless it has repeats. kSorted is 32
-// records in one pass: the first sorts them, and each other merges four runs of a row. The last four are of
-// vector functions: the instructions of three units, and the longest chain of them.
-enum class Unit { kRepeat, kRead, kWritten, kSorted, kLoads, kStores, kLanes, kChain };
+// records in one pass: the first sorts them, and each other merges four runs of a row.
+enum class Unit {
+  kRepeat,
+  kRead,
+  kWritten,
+  kSorted,
+  // Of a vector function: the instructions of three units, and the longest chain of them.
+  kLoads,
+  kStores,
+  kLanes,
+  kChain,
+  // Of SIMT threads: what takes a warp scheduler, the port to memory, one warp's own time, that and the way
+  // to L2, and a sector's queue of atomics. Then the phase that those belong to.
+  kIssue,
+  kPort,
+  kOwn,
+  kFar,
+  kQueue,
+  kPhase
+};
 
 struct InstructionCost {
   Unit unit;

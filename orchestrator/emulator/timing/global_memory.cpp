@@ -49,6 +49,26 @@ Transfer GlobalMemory::Copy(const Event& event, int core, bool is_cube_core, dou
   return {sent_at, costs_.load_latency_cycles + (missed > 0 ? costs_.miss_latency_cycles : 0)};
 }
 
+ThreadTraffic GlobalMemory::UseByThreads(const Event& phase) {
+  double bytes = 0, read = 0, missed = 0, written_back = 0;
+  for (const Footprint& part : phase.footprints) {
+    const auto [part_missed, part_written_back] = UseL2(part);
+    bytes += part.pieces * part.bytes;
+    if (!part.writes) read += part.pieces * part.bytes;
+    missed += part_missed;
+    written_back += part_written_back;
+  }
+  hbm_bytes_ += missed + written_back;
+  return {
+      std::max(bytes / costs_.l2_rate, (missed + written_back * costs_.write_back_factor) / costs_.hbm_rate),
+      missed > 0 ? std::min(1.0, missed / read) : 0};
+}
+
+double GlobalMemory::QueueAt(const Footprint& sector, double start, double cycles) {
+  double& free_at = sectors_free_at_[{sector.allocation, sector.offset}];
+  return free_at = std::max(free_at, start) + cycles;
+}
+
 std::pair<double, double> GlobalMemory::UseL2(const Footprint& part) {
   if (part.bypasses_l2 || (loads_bypass_l2_ && !part.writes)) {
     const double bytes = part.pieces * part.bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <utility>
 
 #include "costs.h"
@@ -17,6 +18,13 @@ struct Transfer {
   double latency;
 };
 
+struct ThreadTraffic {
+  // Of the busier of the links to L2 and to HBM.
+  double link_cycles;
+  // Of what is read.
+  double missed_share;
+};
+
 // For one launch, whose clock starts at 0.
 class GlobalMemory {
  public:
@@ -26,6 +34,9 @@ class GlobalMemory {
   Transfer Copy(const Event& event, int core, bool is_cube_core, double start);
   // The cycles that the scalar unit waits for a line which its own cache lacks.
   double FetchLine(const Footprint& part, int64_t offset);
+  ThreadTraffic UseByThreads(const Event& phase);
+  // When atomics end that can begin at `start` and take their sector for `cycles`.
+  double QueueAt(const Footprint& sector, double start, double cycles);
 
   double hbm_bytes() const { return hbm_bytes_; }
 
@@ -49,6 +60,8 @@ class GlobalMemory {
   SharedLink to_hbm_;
   double hbm_bytes_ = 0;
   std::array<Load, 251> last_loads_ = {};
+  // By allocation and offset.
+  std::map<std::pair<int64_t, int64_t>, double> sectors_free_at_;
 };
 
 // A core's own cache of GM, for scalar accesses.

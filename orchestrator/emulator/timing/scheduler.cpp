@@ -54,7 +54,10 @@ class Scheduler {
     dispatched_ = launch_.path.Extend(dispatched_, dispatched_.at + launch_.costs.block_dispatch_cycles,
                                       kNoCall, kLaunchLane);
     Group& group = groups_[first_core / group_size_];
-    const Moment start = Later(group.ended, dispatched_);
+    const double gap = group.ended.at > 0 ? launch_.costs.block_gap_cycles : 0;
+    const Moment free =
+        gap > 0 ? launch_.path.Extend(group.ended, group.ended.at + gap, kNoCall, kLaunchLane) : group.ended;
+    const Moment start = Later(free, dispatched_);
     for (int core = first_core; core < first_core + group_size_; ++core) {
       cores_[core].Begin(next_block_, start);
       if (core != first_core) turns_.push({start.at, core, false});

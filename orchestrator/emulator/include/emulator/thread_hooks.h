@@ -12,21 +12,32 @@ struct PointState;
 
 // One load or store of the program. The compiler fills in all but `state`.
 struct ThreadPoint {
-  enum Traits : uint32_t { kInUb = 1, kInGm = 2, kVolatile = 4, kStoresConstant = 8, kInteger = 16 };
+  enum Traits : uint32_t {
+    kInUb = 1,
+    kInGm = 2,
+    kVolatile = 4,
+    kStoresConstant = 8,
+    kInteger = 16,
+    kDependent = 32
+  };
 
   const char* file;
   int line;
   uint32_t position;
   uint32_t traits;
+  uint32_t alignment;
   PointState* state;
 };
+
+// Any operation; a division or a root; an exponential or the like; trigonometry or the like.
+inline constexpr int kSortsOfThreadWork = 4;
 
 }  // namespace ascemu
 
 extern "C" {
 
-// Each basic block adds its instructions to the first, and its divisions and maths calls to the second.
-extern uint64_t ascemu_thread_work[2];
+// Each basic block adds its operations of each sort.
+extern uint64_t ascemu_thread_work[ascemu::kSortsOfThreadWork];
 
 uint32_t ascemu_thread_depth();
 void ascemu_thread_call(uint32_t depth, uint32_t position);

@@ -63,7 +63,9 @@ template <bool kWrites>
   if (memory->is_shared)
     CheckShared(team, attempt, range, !kWrites ? nullptr : data != nullptr ? deed.data : host);
   if (attempt.use >= Use::kPost) team.races.NoteRelease(team.thread().number, Release::kFlag);
-  team.meter.Count(*memory, deed);
+  if (memory->allocation != nullptr)
+    (kWrites ? team.core.counters.gm_write_bytes : team.core.counters.gm_read_bytes) += attempt.bytes;
+  if (team.meter) team.meter->Count(*memory, deed, attempt.form);
   return host;
 }
 
@@ -80,7 +82,8 @@ Attempt AttemptAt(const ThreadPoint& point, bool writes, const void* pointer, ui
           reinterpret_cast<uint64_t>(pointer),
           bytes,
           (point.traits & ThreadPoint::kInUb) != 0,
-          (point.traits & ThreadPoint::kInGm) != 0};
+          (point.traits & ThreadPoint::kInGm) != 0,
+          {point.alignment, (point.traits & ThreadPoint::kDependent) != 0}};
 }
 
 // As ascemu_load numbers it.

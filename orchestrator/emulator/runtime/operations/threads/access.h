@@ -27,6 +27,7 @@ struct Attempt {
   uint64_t bytes;
   bool is_declared_in_ub;
   bool is_declared_in_gm;
+  AccessForm form = {};
 };
 
 // Faults if the pointer leads nowhere.

@@ -39,6 +39,12 @@ void RequireRoomForCache(const Core& core, const Site& site) {
        "dynamic UB in <<<>>>."});
 }
 
+// The trace has the phases behind it.
+Access Issue(const Call& call) {
+  const Instruction instruction({"start_of_threads", call.site}, PIPE_V);
+  return {{call.api, instruction.call.site}, PIPE_V, instruction.tick};
+}
+
 }  // namespace
 
 void RunThreads(const Call& call, Dimensions threads, void (*run)(const void*), const void* body) {
@@ -46,15 +52,14 @@ void RunThreads(const Call& call, Dimensions threads, void (*run)(const void*), 
     Fault({"launch_invalid", call.site, Format("%s was called by a SIMT thread.", call.api),
            "Only a kernel's scalar code can start threads. Call a __simt_callee__ function directly."});
   }
-  Instruction instruction(call, PIPE_V);
-  Core& core = instruction.core;
+  Core& core = CoreFor(call);
+  const Access start = Issue(call);
   RequireThreads(call.site, core.launch.shape.is_simt ? core.launch.kernel.name : call.api, threads.volume(),
                  kMostThreads);
   RequireRoomForCache(core, call.site);
-  Team team(core, {instruction.call, PIPE_V, instruction.tick}, threads, run, body);
+  Team team(core, start, threads, run, body);
   team.Run();
-  if (team.ub && !core.launch.shape.is_simt) threads::HandOverUb(core, instruction.tick, *team.ub);
-  team.meter.Finish(instruction);
+  if (team.ub && !core.launch.shape.is_simt) threads::HandOverUb(core, start.tick, *team.ub);
 }
 
 void RunThreadsOfGrid(void (*run)(const void*), const void* body) {

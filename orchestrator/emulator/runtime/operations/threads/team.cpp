@@ -91,6 +91,7 @@ Team::Team(Core& on, const Access& access, Dimensions threads, void (*run)(const
   }
   warps_.assign(DivideUp(count, kWarpSize), {~0u});
   warps_.back().released >>= -count % kWarpSize;
+  if (core.launch.trace != nullptr) meter.emplace(core, count);
 }
 
 Team& Team::For(const Call& call) {
@@ -120,7 +121,10 @@ void Team::Enter(Thread& thread) {
   core.callers = thread.callers;
 }
 
-void Team::Leave() { thread_->callers = core.callers; }
+void Team::Leave() {
+  thread_->callers = core.callers;
+  if (meter) meter->TakeWork(thread_->number);
+}
 
 void Team::Run() {
   Callers* const callers = core.callers;
@@ -131,6 +135,7 @@ void Team::Run() {
   first.fiber->Resume();
   running_ = nullptr;
   core.callers = callers;
+  if (meter) meter->EndPhase(start.call.site);
 }
 
 void Team::Work() {
@@ -183,6 +188,7 @@ void Team::Poll(const Site& site, uint64_t address) {
   } else if (++thread.polls >= kPollsBeforeYielding) {
     polled_at_ = site;
     ++records.vain_polls;
+    if (meter) meter->NotePolling(site);
     warp().polling |= 1u << thread.lane();
     Converge();
   }
@@ -243,6 +249,7 @@ void Team::ReleaseLanes(uint32_t index) {
     warp.has_offers = warp.paused != 0;
   }
   races.BeginStep();
+  if (meter) meter->BeginStep();
 }
 
 // Every warp that has not ended or reached the barrier is now polling.
@@ -285,6 +292,7 @@ bool Team::OpenBarrier() {
   threads::JudgeBarrier(core, arrivals);
   for (Warp& warp : warps_) warp.released = std::exchange(warp.at_barrier, 0);
   races.PassBarrier();
+  if (meter) meter->EndPhase(first->site);
   ++records.changes;
   return true;
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "machine/fiber.h"
+#include "machine/event.h"
 #include "operations/threads/meter.h"
 #include "rules/threads/races.h"
 
@@ -100,7 +101,8 @@ class Team {
   ThreadRecords& records;
   Pace& pace;
   RaceWatch races;
-  Meter meter;
+  // Only while the launch is traced.
+  std::optional<Meter> meter;
   std::optional<Watched> ub;
 
  private:

@@ -9,13 +9,12 @@
 #include "rules/undefined.h"
 #include "support/dtypes.h"
 
-uint64_t ascemu_thread_work[2];
-
 namespace ascemu {
 namespace {
 
 Warp& Meet(Team& team, Scalar value) {
   team.pace.makes_warp_calls = true;
+  if (team.meter) team.meter->CountWarpCall();
   Warp& warp = team.warp();
   warp.offered[team.thread().lane()] = value;
   warp.has_offers = true;
@@ -71,6 +70,7 @@ void Fence(const Call& call, bool reaches_other_blocks) {
   Team& team = Team::For(call);
   team.races.NoteRelease(team.thread().number,
                          reaches_other_blocks ? Release::kFence : Release::kFenceInBlock);
+  if (team.meter && reaches_other_blocks) team.meter->CountFence(team.thread().number);
 }
 
 uint32_t LaneIndex() { return Team::For({"laneid"}).thread().lane(); }
