@@ -19,8 +19,9 @@ def compile_line(tmp_path, code, arch="dav-2201"):
         ("__global__ __aicpu__ void k() {}", "__aicpu__ kernels"),
         ('#include "hccl/hccl.h"', "the header hccl/hccl.h"),
         ("void f(aclrtBinHandle binary) {}", "aclrtBinHandle"),
-        ("struct Plan { PadTiling pad; };", "PadTiling"),
-        ("int f(TopkTiling plan) { return plan.allDataSize; }", "AscendC::tiling::TopkTiling::allDataSize"),
+        ("struct Plan { GemmTiling tiling; };", "GemmTiling"),
+        ("void f(AscendC::TPipe& pipe) { pipe.InitSpmBuffer(8); }", "TPipe::InitSpmBuffer"),
+        ("__sk__ __vector__ void f() {}", "the functions of a SuperKernel"),
         ("void f() { AscendC::Conv2D(); }", "AscendC::Conv2D"),
         (
             "void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }",

@@ -9,7 +9,7 @@ from .users_code import UsersCode
 _PARTS = (
     r"(?:vector|vector_lane|copy)_intrinsics|c_api/(?:copies|vector_lanes)",
     r"cube/(?:raw_copies|raw_loads|raw_products|load_bits)|c_api/cube_\w+",
-    r"c_api/vector_arithmetic",
+    r"c_api/vector_arithmetic|vector_compound",
     r"c_api/register_(?:arithmetic|masks|moves)",
     r"c_api/register_casts",
     r"library_math",
@@ -19,7 +19,6 @@ _PARTS = (
     r"library_random",
     r"library_rearrange",
     r"library_standardise",
-    r"vector_compound",
 )
 # These reuse the basic API's names in a namespace, so they go by the words that a source reaches them with.
 _BY_WORDS = {
@@ -51,11 +50,11 @@ def cut(text: str, root: str) -> str:
     return "".join(pieces)
 
 
-def keeping_names(text: str) -> set[str]:
-    """Those whose use keeps the part that declares them."""
+def keeping_names(text: str) -> list[set[str]]:
+    """For each part, the names whose use keeps it."""
     pieces = _MARKER.split(text)
     parts = (places for part, places in _places(pieces).items() if part in _PARTS)
-    return set(_declared("".join(pieces[place] for places in parts for place in places))) - _COMMON_WORDS
+    return [set(_declared("".join(pieces[place] for place in places))) - _COMMON_WORDS for places in parts]
 
 
 def _places(pieces: list[str]) -> dict[str, list[int]]:

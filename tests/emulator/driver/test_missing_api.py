@@ -30,7 +30,7 @@ void k(T x) { Reg::ComplexMulKernel(x); }  // Reg::ComplexMulKernel
 void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
 void m() { GemmTiling tiling; }  // GemmTiling
 void n() { T x(0, 0); }  // LocalTensor with 2 arguments
-using namespace AscendC::Te;  // AscendC::Te
+using namespace ConvApi;  // ConvApi
 using namespace Ascendc;
 ASCENDC_TPL_ARGS_DECL(Op, 1);  // ASCENDC_TPL_ARGS_DECL
 """

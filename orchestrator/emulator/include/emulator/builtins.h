@@ -31,6 +31,11 @@
 #define __forceinline__ inline
 #define __simd_vf__ __aicore__ ASCEMU_MARK(ascemu_simd_vf)
 #define __simd_callee__ __aicore__
+// These guide the compiler's fusion and its automatic synchronisation.
+#define __no_simd_vf_fusion__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
 #define __VEC_SCOPE__ if (const ::ascemu::VectorFunctionScope ascemu_scope; true)
 #define __local_mem__ __ubuf__
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -38,6 +43,7 @@
 // The driver leaves out the declaration that has this mark.
 #define ASCEMU_LACKS(what) __ascemu_lacks__(#what)
 #define __aicpu__ ASCEMU_LACKS(__aicpu__ kernels)
+#define __sk__ ASCEMU_LACKS(the functions of a SuperKernel)
 
 // Unlike the arch's own macro, it stays in the host's pass.
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510

@@ -82,6 +82,13 @@ struct mx_fp8_e5m2_t : fp8_e5m2_t {
   static constexpr bool kIsScaled = true;
 };
 
+template <typename T, bool kIsScaled>
+struct GetL0DataType {
+  using Type =
+      std::conditional_t<kIsScaled && std::is_same_v<T, fp8_e4m3fn_t>, mx_fp8_e4m3_t,
+                         std::conditional_t<kIsScaled && std::is_same_v<T, fp8_e5m2_t>, mx_fp8_e5m2_t, T>>;
+};
+
 template <typename T, typename U = T>
 void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalTensor<fp8_e8m0_t>& scales,
               const LoadData2DParamsV2& params, const LoadData2DMxParams& mx, ASCEMU_SITE) {
