@@ -20,6 +20,7 @@ declare void @ascemu_thread_store(ptr, ptr, i64, ptr, i32)
 declare void @ascemu_thread_limit(i32, ptr)
 declare void @ascemu_thread_returns(ptr, i32)
 declare void @ascemu_thread_ignores_result()
+declare void @ascemu_thread_angle(float)
 declare i64 @ascemu_thread_clock()
 """
 DEPTH = "i32 %ascemu.depth"
@@ -35,11 +36,10 @@ _VOLATILE, _STORES_CONSTANT, _INTEGER, _DEPENDENT = 4, 8, 16, 32
 _VALUE = re.compile(r"%[\w.]+")
 _ALIGNMENT = re.compile(r"align (\d+)")
 _MATHS = re.compile(
-    r"_*(?:h2?)?(?:exp\w*|log\w*|erfcx?|erfc?|a?(?:sin|cos|tan)h|r(?:sqrt|cp)|r?cbrt|r?hypot|normcdf)f?"
+    r"_*(?:h2?)?(?:exp\w*|log\w*|erf\w*|a?(?:sin|cos|tan|sincos)(?:h|pi|2)?|pow|fmod|"
+    r"rem(?:ainder|quo)|r(?:sqrt|cp)|r?cbrt|r?hypot|normcdf\w*|[lt]gamma|[jy][01n]|cyl_\w+)f?"
 )
-_LONG_MATHS = re.compile(
-    r"_*(?:h2?)?(?:a?(?:sin|cos|tan|sincos)(?:pi|2)?|pow|[lt]gamma|fmod|rem(?:ainder|quo)|\w+inv|[jy][01n]|cyl_\w+)f?"
-)
+_TRIGONOMETRY = re.compile(r"(?:sin|cos|tan|sincos)f?")
 
 
 def thread_code(functions: Iterable[Function]) -> set[Function]:
@@ -88,6 +88,8 @@ class ThreadHooks:
 
     def before(self, position: int) -> list[str]:
         line = self._body[position]
+        if angle := self._angle_in(line):
+            return [f"call void @ascemu_thread_angle({angle})"]
         if call := self._call_in(line):
             hooks = [f"call void @ascemu_thread_call({DEPTH}, i32 {position})"]
             if self._is_ignored_atomic(line, call):
@@ -139,6 +141,13 @@ class ThreadHooks:
         call = CALL.match(line)
         return call if call and not call[1].startswith(("@llvm.", "@ascemu_")) else None
 
+    def _angle_in(self, line: str) -> str | None:
+        call = CALL.match(line)
+        if not (call and call[2].startswith("float ")):
+            return None
+        is_angle = _TRIGONOMETRY.fullmatch(_name_of(self._function.module, call[1]))
+        return operands(call[2])[0] if is_angle else None
+
     def _is_ignored_atomic(self, line: str, call: re.Match[str]) -> bool:
         callee = self._function.module.functions.get(call[1])
         result = re.escape(line.split()[0])
@@ -155,9 +164,9 @@ class ThreadHooks:
 
 def counting(module: Module, work: list[str], divisions: int, name: str) -> list[str]:
     """Adds a basic block's work to the runtime's counters."""
-    callees = [_name_of(module, call[1]) for line in work if (call := CALL.match(line))]
-    maths = (sum(1 for callee in callees if sort.fullmatch(callee)) for sort in (_MATHS, _LONG_MATHS))
-    counts = ", ".join(f"i64 {count}" for count in (len(work), divisions, *maths))
+    calls = filter(None, map(CALL.match, work))
+    maths = sum(1 for call in calls if _MATHS.fullmatch(_name_of(module, call[1])))
+    counts = f"i64 {len(work)}, i64 {divisions}, i64 {maths}, i64 0"
     return [
         f"{name} = load <4 x i64>, ptr @ascemu_thread_work, align 8",
         f"{name}.sum = add <4 x i64> {name}, <{counts}>",

@@ -29,7 +29,7 @@ struct ThreadPoint {
   PointState* state;
 };
 
-// Any operation; a division or a root; an exponential or the like; trigonometry or the like.
+// Any operation; a division or a root; a function of maths; trigonometry of a large angle.
 inline constexpr int kSortsOfThreadWork = 4;
 
 }  // namespace ascemu
@@ -56,6 +56,8 @@ void ascemu_thread_limit(uint32_t most, const char* function);
 void ascemu_thread_returns(const char* file, int line);
 // Before an atomic call whose result the code does not use.
 void ascemu_thread_ignores_result();
+// Before a sine, a cosine or a tangent.
+void ascemu_thread_angle(float angle);
 // It takes the place of clock(), and only ever grows. It is not a time.
 uint64_t ascemu_thread_clock();
 }

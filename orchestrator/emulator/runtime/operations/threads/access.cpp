@@ -46,7 +46,7 @@ template <bool kWrites>
   Watched* const memory = state.memory;
   if (memory == nullptr) return host;
   // Other threads change the state while this one waits.
-  const uint32_t place = state.place;
+  const uint32_t place = state.place, point = state.number;
   const bool is_atomic = attempt.use >= Use::kSwap;
   const bool ignores_result = is_atomic && std::exchange(team.thread().ignores_result, false);
   if (attempt.use == Use::kWatch || (is_atomic && !ignores_result))
@@ -65,7 +65,7 @@ template <bool kWrites>
   if (attempt.use >= Use::kPost) team.races.NoteRelease(team.thread().number, Release::kFlag);
   if (memory->allocation != nullptr)
     (kWrites ? team.core.counters.gm_write_bytes : team.core.counters.gm_read_bytes) += attempt.bytes;
-  if (team.meter) team.meter->Count(*memory, deed, attempt.form);
+  if (team.meter) team.meter->Count(*memory, deed, point, attempt.form);
   return host;
 }
 
@@ -83,6 +83,7 @@ Attempt AttemptAt(const ThreadPoint& point, bool writes, const void* pointer, ui
           bytes,
           (point.traits & ThreadPoint::kInUb) != 0,
           (point.traits & ThreadPoint::kInGm) != 0,
+          (point.traits & ThreadPoint::kInUb) != 0,
           {point.alignment, (point.traits & ThreadPoint::kDependent) != 0}};
 }
 

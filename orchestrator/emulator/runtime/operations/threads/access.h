@@ -12,6 +12,8 @@ struct PointState {
   uint64_t team = 0;
   const Callers* callers = nullptr;
   uint32_t place = 0;
+  // Counts the points that this team has reached. Those of one line share a place.
+  uint32_t number = 0;
   // Pointers, and where the first of them leads.
   Range pointers = {};
   uint8_t* host = nullptr;
@@ -27,6 +29,8 @@ struct Attempt {
   uint64_t bytes;
   bool is_declared_in_ub;
   bool is_declared_in_gm;
+  // Whether the core has been told where the pointer came from.
+  bool has_origin = false;
   AccessForm form = {};
 };
 

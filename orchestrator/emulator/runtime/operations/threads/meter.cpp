@@ -1,6 +1,7 @@
 #include "operations/threads/meter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "report/trace.h"
@@ -12,7 +13,7 @@ namespace ascemu {
 namespace {
 
 constexpr const char* kNamesOfTallies[] = {
-    "thread:simple",          "thread:division",      "thread:maths",     "thread:long_maths",
+    "thread:simple",          "thread:division",      "thread:maths",     "thread:large_angle",
     "thread:start",           "thread:warp",          "thread:warp_call", "thread:gm_instruction",
     "thread:loaded_sector",   "thread:stored_sector", "thread:bank_turn", "thread:ub_atomic_turn",
     "thread:own_instruction", "thread:near_wait",     "thread:far_wait"};
@@ -46,17 +47,17 @@ Meter::Lane& Meter::LaneOf(uint32_t thread) {
   return lanes_[thread % kWarpSize];
 }
 
-void Meter::Count(const Watched& memory, const Deed& deed, AccessForm form) {
-  const uint32_t thread = deed.record.thread(), place = deed.record.place();
+void Meter::Count(const Watched& memory, const Deed& deed, uint32_t point, AccessForm form) {
+  const uint32_t thread = deed.record.thread();
   LaneOf(thread);
-  if (place >= visits_.size()) visits_.resize(place + 1);
-  Visits& visits = visits_[place];
+  if (point >= visits_.size()) visits_.resize(point + 1);
+  Visits& visits = visits_[point];
   const uint32_t turn = visits.joined[thread % kWarpSize]++;
   const bool is_first = turn == visits.accesses.size();
   if (is_first || accesses_[visits.accesses[turn]].memory != &memory) {
     (is_first ? visits.accesses.emplace_back() : visits.accesses[turn]) = accesses_.size();
     accesses_.push_back(
-        {&memory, place, static_cast<uint32_t>(deed.range.size()), deed.use, deed.ignores_result, form, {}});
+        {&memory, point, static_cast<uint32_t>(deed.range.size()), deed.use, deed.ignores_result, form, {}});
   }
   accesses_[visits.accesses[turn]].offsets.Add(deed.range.begin - memory.range.begin);
 }
@@ -93,7 +94,7 @@ void Meter::EndStretch() {
     if (!access.reads()) EndBatch();
     if (access.reads() || (access.is_atomic() && !access.ignores_result)) JoinBatch(access, is_far);
     if (access.is_atomic()) EndBatch();
-    Visits& visits = visits_[access.place];
+    Visits& visits = visits_[access.point];
     if (!visits.accesses.empty()) visits.accesses.clear(), visits.joined = {};
   }
   EndBatch();
@@ -141,15 +142,15 @@ void Meter::CountInUb(const WarpAccess& access) {
 }
 
 void Meter::JoinBatch(const WarpAccess& access, bool is_far) {
-  const bool is_next_round = std::count(batch_.places.begin(), batch_.places.end(), access.place) > 0;
+  const bool is_next_round = std::count(batch_.points.begin(), batch_.points.end(), access.point) > 0;
   if (is_next_round || access.form.is_dependent) EndBatch();
-  batch_.places.push_back(access.place);
+  batch_.points.push_back(access.point);
   batch_.is_far |= is_far;
 }
 
 void Meter::EndBatch() {
-  if (!batch_.places.empty()) ++OfWarp(batch_.is_far ? kFarWaits : kNearWaits);
-  batch_.places.clear();
+  if (!batch_.points.empty()) ++OfWarp(batch_.is_far ? kFarWaits : kNearWaits);
+  batch_.points.clear();
   batch_.is_far = false;
 }
 
@@ -201,3 +202,9 @@ std::vector<Footprint> Meter::TakeFootprints() {
 }
 
 }  // namespace ascemu
+
+void ascemu_thread_angle(float angle) {
+  // Beyond this, the vendor's functions reduce the angle with a table that lies on the stack.
+  constexpr float kLargestQuickAngle = 71476.0625f;
+  ascemu_thread_work[ascemu::kSortsOfThreadWork - 1] += std::abs(angle) > kLargestQuickAngle;
+}

@@ -20,7 +20,7 @@ class Meter {
  public:
   Meter(Core& core, uint32_t threads);
 
-  void Count(const Watched& memory, const Deed& deed, AccessForm form);
+  void Count(const Watched& memory, const Deed& deed, uint32_t point, AccessForm form);
   void CountFence(uint32_t thread);
   void CountWarpCall() { ++totals_[kWarpCalls]; }
   void NotePolling(const Site& site) { polled_at_ = site; }
@@ -54,14 +54,14 @@ class Meter {
     std::array<uint64_t, kSortsOfThreadWork> work = {};
     uint32_t fences = 0;
   };
-  // The accesses that the warp has made at one place, and how many of them each lane has joined.
+  // The accesses that the warp has made at one point, and how many of them each lane has joined.
   struct Visits {
     std::vector<uint32_t> accesses;
     std::array<uint32_t, kWarpSize> joined = {};
   };
   // Loads that are on their way at the same time.
   struct Batch {
-    std::vector<uint32_t> places;
+    std::vector<uint32_t> points;
     bool is_far = false;
   };
   // An allocation's number, and whether it is written.

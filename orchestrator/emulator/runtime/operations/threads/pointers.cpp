@@ -51,8 +51,7 @@ void ReachUbAtOffset(Team& team, PointState& state, const Attempt& attempt) {
     return ReachUb(team, state, attempt, {0, core.memory.Of(Space::kUb).size()}, 0, "UB");
   }
   const auto offset = static_cast<int64_t>(attempt.pointer);
-  const Range buffer =
-      core.pointers.OwnerOf(offset, offset + attempt.bytes, attempt.is_declared_in_ub).buffer;
+  const Range buffer = core.pointers.OwnerOf(offset, offset + attempt.bytes, attempt.has_origin).buffer;
   const char* name = "a buffer in UB";
   for (size_t index = 0; core.arrays != nullptr && index < core.arrays->placed.size(); ++index) {
     const LocalArray& array = core.arrays->placed[index];
@@ -91,6 +90,7 @@ void ReachGm(Team& team, PointState& state, const Attempt& attempt, Allocation& 
 
 void Resolve(Team& team, PointState& state, const Attempt& attempt) {
   const Core& core = team.core;
+  if (state.team != team.serial) state.number = team.points++;
   if (state.team != team.serial || state.callers != core.callers) {
     state.place = team.records.NumberOf({WithCallers(attempt.call, core), attempt.use});
     state.team = team.serial;

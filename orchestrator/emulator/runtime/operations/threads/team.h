@@ -10,8 +10,8 @@
 #include <optional>
 #include <vector>
 
-#include "machine/fiber.h"
 #include "machine/event.h"
+#include "machine/fiber.h"
 #include "operations/threads/meter.h"
 #include "rules/threads/races.h"
 
@@ -104,6 +104,7 @@ class Team {
   // Only while the launch is traced.
   std::optional<Meter> meter;
   std::optional<Watched> ub;
+  uint32_t points = 0;
 
  private:
   static void Work();

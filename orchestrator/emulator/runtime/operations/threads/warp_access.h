@@ -41,7 +41,7 @@ struct WarpAccess {
   uint32_t BankTurns() const;
 
   const Watched* memory;
-  uint32_t place;
+  uint32_t point;
   uint32_t bytes;
   Use use;
   bool ignores_result;
