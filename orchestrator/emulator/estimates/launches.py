@@ -34,8 +34,9 @@ PIPE_NAMES = {
     Lane.LAUNCH: LAUNCH,
 }
 """As the vendor's profiler calls them."""
-Sort = Literal["vector", "cube", "rough"]
+Sort = Literal["vector", "cube", "threads", "doubtful", "rough"]
 """Each has a range of its own."""
+_FITTED_TO_ONE_SAMPLE = (b"thread:exchange", b"thread:update", b"thread:large_angle")
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,12 @@ class ReplayedLaunch:
         )
         busy = {name: answer.busy_cycles[pipe] for pipe, name in PIPE_NAMES.items()}
         pipe_us = {name: costs.microseconds(cycles) for name, cycles in busy.items() if cycles}
-        sort: Sort = "rough" if self.rough else "cube" if answer.cube_cores else "vector"
         # One source alone shows this cost. In the latency, it would count against every fused kernel.
         doubt_us = costs["mixed_doubt_us"] if answer.cube_cores and answer.vector_cores else 0
         if any(call.api.startswith(b"register:division") for call in answer.calls):
             doubt_us += costs["division_doubt"] * pipe_us.get(PIPE_NAMES[Lane.V], 0)
         estimate = estimate_of(
-            costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, sort, doubt_us
+            costs, self._lines(), pipe_us, self.fixed_us + least, cube_cycles, self._sort(), doubt_us
         )
         estimate.start = self.replay.start
         return LaunchEstimate(kernel=self.kernel, estimate=estimate)
@@ -109,6 +109,14 @@ class ReplayedLaunch:
             bars=bars,
             latency_us=self.latency_us,
         )
+
+    def _sort(self) -> Sort:
+        apis = {call.api for call in self.answer.calls}
+        if self.rough:
+            return "rough"
+        if b"threads" in apis:
+            return "threads" if apis.isdisjoint(_FITTED_TO_ONE_SAMPLE) else "doubtful"
+        return "cube" if self.answer.cube_cores else "vector"
 
     def _lines(self) -> list[CriticalLine]:
         lines = [CriticalLine(api=LAUNCH, pipe=LAUNCH, us=self.fixed_us)]

@@ -240,6 +240,27 @@ def test_what_cannot_be_costed_is_refused_by_name(replayer, traced, tmp_path):
     assert [answer.refusal.decode() for answer in answers] == list(traces)
 
 
+def test_threads_take_the_root_of_the_squares_of_one_warps_time_and_what_all_share(cycles):
+    def phase(**spent):
+        tallies = [
+            compute(round(share / COSTS.instructions[f"thread:{sort}"].wide_cycles), f"thread:{sort}")
+            for sort, share in spent.items()
+        ]
+        return [*tallies, compute(0, "threads")]
+
+    def beyond_the_barrier(**spent):
+        return pytest.approx(cycles(phase(**spent)) - cycles(phase()), rel=0.01)
+
+    assert beyond_the_barrier(simple=40_000) == 10_000
+    assert beyond_the_barrier(simple=40_000, bank_turn=8_000, stored_sector=4_000) == 12_000
+    assert beyond_the_barrier(near_wait=30_000, bank_turn=40_000) == 50_000
+    assert cycles(phase(simple=40_000) + phase(bank_turn=8_000)) > 18_000
+
+
+def test_a_core_rests_between_blocks(cycles):
+    assert cycles(*[[compute(80)]] * 3, cores=1, block_gap_cycles=500) == 3 * 100 + 2 * 500
+
+
 def test_vector_function_takes_as_long_as_its_busiest_unit_or_its_longest_chain(cycles):
     def function(chain=1, **counts):
         tallies = [compute(count, f"register:{sort}") for sort, count in counts.items()]

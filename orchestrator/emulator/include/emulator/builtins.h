@@ -58,6 +58,16 @@
 #define __maxnreg__(count) \
   __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
 
+// Kernels that are specialised ahead of time make their tiling with this.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t each[sizeof(T)];
+  } copy = {};
+  for (uint64_t index = 0; index < sizeof(T); ++index) copy.each[index] = bytes[index];
+  return __builtin_bit_cast(T, copy);
+}
+
 // The device has a float sqrt, where C's would compute in double. A template yields to <math.h>'s overload.
 template <typename T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
 constexpr float sqrt(T value) {

@@ -42,6 +42,7 @@ Meter::Meter(Core& core, uint32_t threads) : core_(core), warps_(DivideUp(thread
 Meter::Lane& Meter::LaneOf(uint32_t thread) {
   if (thread / kWarpSize != warp_) {
     EndStretch();
+    EndBatch();
     warp_ = thread / kWarpSize;
   }
   return lanes_[thread % kWarpSize];
@@ -97,7 +98,6 @@ void Meter::EndStretch() {
     Visits& visits = visits_[access.point];
     if (!visits.accesses.empty()) visits.accesses.clear(), visits.joined = {};
   }
-  EndBatch();
   accesses_.clear();
 }
 
@@ -156,6 +156,7 @@ void Meter::EndBatch() {
 
 void Meter::EndPhase(const Site& site) {
   EndStretch();
+  EndBatch();
   totals_[kWarpCalls] = DivideUp(totals_[kWarpCalls], kWarpSize);
   for (auto& warp : warps_) {
     for (int tally = kOwnInstructions; tally < kTallies; ++tally)
