@@ -192,6 +192,8 @@ class _Instrumenter:
         definition = self._function.values.get(base, "")
         while definition.startswith("getelementptr "):
             base = value_of(operands(definition)[1])
+            if base == "%this1" and "%class.anon" in operands(definition)[0]:
+                return False  # A lambda's captures, which in a pure SIMT kernel are its parameters.
             definition = self._function.values.get(base, "")
         may_be_raw = self._threads is not None or (self._is_users and base != "%this1")
         return may_be_raw and definition != "" and not definition.startswith("alloca ")

@@ -24,6 +24,8 @@ class Shadow {
   bool empty() const { return used_.empty(); }
   // 0 for a cell that has none.
   uint64_t Get(uint64_t cell) const {
+    // An input is never written and an output seldom read, so their pages need not be touched.
+    if (empty()) return 0;
     const Chunk& chunk = chunks_[cell / kCells];
     return (chunk.present >> cell % kCells & 1) != 0 ? chunk.At(cell % kCells) : 0;
   }
