@@ -75,7 +75,9 @@ class Launchers:
 
 
 def _is_struct(name: str, text: str) -> bool:
-    return bool(re.search(rf"(?:struct|class)\s[^;(){{}}<>,]*?\b{re.escape(name)}\s*[{{:]", text))
+    """What follows a lone colon is a base, as in `enum class Kind : uint32_t {`."""
+    head = r"(?:struct|class)(?<!enum class)\s(?:[^;(){}<>,:]|::)*?"
+    return bool(re.search(rf"{head}\b{re.escape(name)}\s*(?:{{|:(?!:))", text))
 
 
 def write_headers(folder: Path, objects: list[str]) -> None:

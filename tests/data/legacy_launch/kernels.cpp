@@ -9,6 +9,9 @@ static_assert(AscendC::Ceil<int64_t>(int64_t{1} << 40, 2) == int64_t{1} << 39);
 static_assert(AscendC::CeilAlign(uint64_t{17}, 16) == 32 && AscendC::CeilDiv(17, 16) == 2);
 static_assert(AscendC::MaxValue(1, 5, 3) == 5 && AscendC::MinValue(4, 2, 3) == 2);
 
+// Its base is no struct.
+enum class Mode : int32_t { kPlain };
+
 extern "C" __global__ __aicore__ void fill(GM_ADDR out, int32_t value, Plan plan, TCubeTiling tiling) {
   PRELOAD(2);
   AscendC::GlobalTensor<int32_t> result;
