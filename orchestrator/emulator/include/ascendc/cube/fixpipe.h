@@ -46,6 +46,13 @@ struct ResultCopy {
 void CopyResult(const Call& call, const Global& dst, const Local& src, const ResultCopy& copy);
 void CopyResult(const Call& call, const Local& dst, const Local& src, const ResultCopy& copy);
 
+// A tensor that has no buffer lies where the Fixpipe's config says.
+Local PlacedInUb(const Call& call, const Local& dst);
+inline Local TargetOfFixpipe(const Local& dst, bool is_to_ub, Site site) {
+  return is_to_ub ? PlacedInUb({"Fixpipe", site}, dst) : dst;
+}
+inline Global TargetOfFixpipe(const Global& dst, bool, Site) { return dst; }
+
 template <typename Params>
 ResultCopy CommonPartOf(AscendC::CO2Layout layout, const Params& params, const Local& scales) {
   return {static_cast<ResultCopy::Layout>(layout),
@@ -128,17 +135,18 @@ inline ResultCopy CopyOf(const AscendC::DataCopyCO12DstParams& params) {
 
 namespace AscendC {
 
-#define ASCEMU_FIXPIPE_TO(Destination, Params)                                                               \
-  template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                             \
-  void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const Params& params, ASCEMU_SITE) {    \
-    ascemu::CopyResult({"Fixpipe", site}, dst.view(), src.view(), ascemu::CopyOf<config.format, T>(params)); \
-  }                                                                                                          \
-  template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>      \
-  void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,           \
-               const Params& params, ASCEMU_SITE) {                                                          \
-    static_assert(std::is_same_v<S, uint64_t>, "the scales of Fixpipe are uint64_t");                        \
-    ascemu::CopyResult({"Fixpipe", site}, dst.view(), src.view(),                                            \
-                       ascemu::CopyOf<config.format, T>(params, scales.view()));                             \
+#define ASCEMU_FIXPIPE_TO(Destination, Params)                                                            \
+  template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                          \
+  void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const Params& params, ASCEMU_SITE) { \
+    ascemu::CopyResult({"Fixpipe", site}, ascemu::TargetOfFixpipe(dst.view(), config.isToUB, site),       \
+                       src.view(), ascemu::CopyOf<config.format, T>(params));                             \
+  }                                                                                                       \
+  template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>   \
+  void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,        \
+               const Params& params, ASCEMU_SITE) {                                                       \
+    static_assert(std::is_same_v<S, uint64_t>, "the scales of Fixpipe are uint64_t");                     \
+    ascemu::CopyResult({"Fixpipe", site}, ascemu::TargetOfFixpipe(dst.view(), config.isToUB, site),       \
+                       src.view(), ascemu::CopyOf<config.format, T>(params, scales.view()));              \
   }
 #define ASCEMU_FIXPIPE(Params)            \
   ASCEMU_FIXPIPE_TO(GlobalTensor, Params) \

@@ -186,7 +186,7 @@ void Copy(const Call& call, const Destination& dst, const Local& src, ResultCopy
 
 void CopyInOrder(const Call& call, const Destination& dst, const Local& result, const ResultCopy& asked) {
   if (!RunsOn(CoreKind::kCube, call)) return;
-  const Local src = PlacedInL0C(call, result);
+  const Local src = PlacedIn(Space::kL0C, call, result);
   const ResultCopy copy = WithMatrices(call, StateOf(CoreFor(call).cube_unit), asked);
   // The vendor's Fixpipe has one in every form but this.
   const bool lacks_barrier = CurrentChip().is_2201() && dst.space == Space::kL1 && !copy.scales.has_buffer();
@@ -213,6 +213,10 @@ void CopyResult(const Call& call, const Global& dst, const Local& src, const Res
     instruction.Store(dst, offset, data, bytes);
   };
   CopyInOrder(call, {Space::kGm, dst.type, dst.element_bytes, select, write}, src, copy);
+}
+
+Local PlacedInUb(const Call& call, const Local& dst) {
+  return CoreFor(call).kind == CoreKind::kCube ? PlacedIn(Space::kUb, call, dst) : dst;
 }
 
 void CopyResult(const Call& call, const Local& dst, const Local& src, const ResultCopy& copy) {

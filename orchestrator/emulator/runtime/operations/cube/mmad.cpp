@@ -157,7 +157,7 @@ void Multiply(Instruction& instruction, const Local& c, const Local& a, const Lo
 void MultiplyMatrices(const Call& call, const Local& result, const Local& a, const Local& b,
                       const MatrixProduct& product) {
   if (!RunsOn(CoreKind::kCube, call) || product.m == 0 || product.n == 0 || product.k == 0) return;
-  const Local c = PlacedInL0C(call, result);
+  const Local c = PlacedIn(Space::kL0C, call, result);
   const int64_t c_bytes =
       DivideUp(product.m, kFractalSide) * DivideUp(product.n, kFractalSide) * kResultFractalBytes;
   const std::vector<Range> blocks = {{c.address, c.address + static_cast<uint64_t>(c_bytes)}};

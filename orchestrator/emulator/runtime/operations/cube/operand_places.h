@@ -22,14 +22,15 @@ inline void RequirePlace(const Instruction& instruction, const Local& tensor, co
 
 // Kernels in production never give their one result a buffer. Its address is then uninitialised, and they
 // work because that comes to 0.
-inline Local PlacedInL0C(const Call& call, const Local& result) {
+inline Local PlacedIn(Space space, const Call& call, const Local& result) {
   if (result.has_buffer()) return result;
   Report(Severity::kWarning,
          {"uninitialised_read", call.site,
-          Format("%s uses a tensor in L0C that has no buffer, so its address is uninitialised.", call.api),
-          "It is taken to be the start of L0C. Give it a buffer, as with LocalTensor(TPosition::CO1, 0, "
+          Format("%s uses a tensor in %s that has no buffer, so its address is uninitialised.", call.api,
+                 NameOf(space)),
+          "The address is taken to be 0. Give it a buffer on this core too, as with LocalTensor(position, 0, "
           "size)."});
-  Local view = ViewOfSpace(Space::kL0C, result.address);
+  Local view = ViewOfSpace(space, result.address);
   view.type = result.type;
   view.element_bytes = result.element_bytes;
   return view;
