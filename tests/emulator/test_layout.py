@@ -61,6 +61,14 @@ def test_npu_smi_names_the_chip_as_each_family_does(root, chip, query, names):
     assert fields["Product Name"] == "Emulator, not an NPU"
 
 
+def test_a_projects_own_tensor_api_finds_the_headers_under_it(root, tmp_path):
+    headers = ["include/c_api/asc_simd.h", "include/utils/base/sys_macros.h", "impl/utils/std/cmath/divide.h"]
+    (tmp_path / "k.asc").write_text("".join(f'#include "{header}"\n' for header in headers))
+    command = ["bisheng", "--npu-arch=dav-3510", f"-I{root}/asc", "-E", tmp_path / "k.asc"]
+    done = orchestrate("exec", "--", *command)
+    assert (done.returncode, "asc_mmad" in done.stdout) == (0, True), done.stderr
+
+
 def test_npu_smi_lists_one_device(root):
     overview = npu_smi(root, "910b3", "info").stdout
     assert re.search(r"^\| 0 +910B3 +\| OK", overview, re.MULTILINE)

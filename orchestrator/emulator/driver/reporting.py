@@ -21,7 +21,7 @@ _VENDORS_NAMES = {
     r"__attribute__\(\(address_space\(2\)\)\)|address space '2'": "__ubuf__",
     **{
         rf"__attribute__\(\(address_space\({number}\)\)\)|address space '{number}'": f"__{name}__"
-        for number, name in enumerate(("cbuf", "ca", "cb", "cc", "biasbuf", "fbuf"), 3)
+        for number, name in enumerate(("cbuf", "ca", "cb", "cc", "biasbuf", "fbuf", "ssbuf"), 3)
     },
     r"(?:ascemu::)?(?:Wide)?(?:Argument|Field)<([^<>]*)>": r"\1",
     r" due to requirement '[^']*ascemu[^']*'": "",

@@ -26,6 +26,12 @@ alias_headers(include kernel_operator.h utils/debug/asc_assert.h utils/debug/asc
 foreach(part IN ITEMS algorithm cmath tuple type_traits utility)
   alias_headers(include ascendc/standard_library.h std/${part}.h utils/std/${part}.h)
 endforeach()
+alias_headers(include kernel_operator.h utils/base/sys_constants.h utils/base/sys_macros.h utils/common_types.h)
+# Copies of the Tensor API in other projects include these by their files.
+foreach(part IN ITEMS algorithm/max algorithm/min cmath/ceil_align cmath/ceil_division cmath/divide cmath/sqrt
+                      type_traits/enable_if type_traits/integral_constant type_traits/is_const type_traits/is_integral)
+  alias_headers(. include/ascendc/standard_library.h asc/impl/utils/std/${part}.h)
+endforeach()
 # The parts of the C API.
 alias_headers(include c_api/asc_simd.h c_api/utils_intf.h c_api/utils/enum.h c_api/utils/union.h)
 foreach(part IN ITEMS atomic cache_ctrl cube_compute cube_datamove misc scalar_compute sync sys_var vector_compute

@@ -13,7 +13,6 @@ namespace AscendC::Std {
 using std::add_const, std::add_const_t, std::add_cv, std::add_cv_t, std::add_volatile, std::add_volatile_t;
 using std::add_lvalue_reference, std::add_lvalue_reference_t, std::add_pointer, std::add_pointer_t;
 using std::add_rvalue_reference, std::add_rvalue_reference_t;
-using std::bool_constant, std::false_type, std::integral_constant, std::true_type;
 using std::conditional, std::conditional_t, std::decay, std::decay_t, std::enable_if, std::enable_if_t;
 using std::declval, std::forward, std::move;
 using std::index_sequence, std::integer_sequence, std::make_index_sequence;
@@ -27,8 +26,31 @@ using std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t;
 using std::remove_extent, std::remove_extent_t, std::remove_pointer, std::remove_pointer_t;
 using std::remove_reference, std::remove_reference_t, std::remove_volatile, std::remove_volatile_t;
 
+// It is our own so that its operators are found.
+template <typename T, T number>
+struct integral_constant : std::integral_constant<T, number> {
+  using type = integral_constant;
+};
+
+template <bool value>
+using bool_constant = integral_constant<bool, value>;
+using true_type = bool_constant<true>;
+using false_type = bool_constant<false>;
+
 template <size_t value>
 using Int = integral_constant<size_t, value>;
+
+#define ASCEMU_INT_OPERATOR(op)                         \
+  template <size_t a, size_t b>                         \
+  constexpr Int<(a op b)> operator op(Int<a>, Int<b>) { \
+    return {};                                          \
+  }
+ASCEMU_INT_OPERATOR(+)
+ASCEMU_INT_OPERATOR(-)
+ASCEMU_INT_OPERATOR(*)
+ASCEMU_INT_OPERATOR(/)
+ASCEMU_INT_OPERATOR(%)
+#undef ASCEMU_INT_OPERATOR
 
 template <typename T, T... values>
 using IntegerSequence = integer_sequence<T, values...>;
@@ -53,6 +75,18 @@ inline constexpr bool is_one_of_v = (is_same_v<T, Choices> || ...);
 
 template <typename T, typename... Choices>
 struct is_one_of : bool_constant<is_one_of_v<T, Choices...>> {};
+
+template <typename T, T value, T... choices>
+inline constexpr bool is_one_of_value_v = ((value == choices) || ...);
+
+template <typename T, T... values>
+struct is_one_of_value : bool_constant<is_one_of_value_v<T, values...>> {};
+
+template <auto value, typename T, typename = remove_cvref_t<T>>
+struct is_constant : false_type {};
+
+template <auto value, typename T, typename Number, Number number>
+struct is_constant<value, T, integral_constant<Number, number>> : bool_constant<number == value> {};
 
 // half counts, and bfloat16_t does not.
 template <typename T>
@@ -96,6 +130,11 @@ T sqrt(T value) {
 }
 
 template <typename T, typename U>
+constexpr auto divide(const T& dividend, const U& divisor) {
+  return dividend / divisor;
+}
+
+template <typename T, typename U>
 constexpr auto ceil_division(const T& dividend, const U& divisor) {
   return (dividend + divisor - 1) / divisor;
 }
@@ -104,6 +143,19 @@ template <typename T, typename U>
 constexpr auto ceil_align(const T& number, const U& unit) {
   return ceil_division(number, unit) * unit;
 }
+
+// It takes any value, and keeps none.
+struct ignore_t {
+  template <typename... Anything>
+  constexpr ignore_t(const Anything&...) {}
+
+  template <typename T>
+  constexpr const ignore_t& operator=(const T&) const {
+    return *this;
+  }
+};
+
+inline constexpr ignore_t ignore;
 
 template <typename... Elements>
 class tuple {};
@@ -133,6 +185,9 @@ template <typename... Elements>
 struct tuple_size<tuple<Elements...>> : Int<sizeof...(Elements)> {};
 
 template <typename Tuple>
+struct tuple_size<const Tuple> : tuple_size<Tuple> {};
+
+template <typename Tuple>
 inline constexpr size_t tuple_size_v = tuple_size<remove_cv_t<Tuple>>::value;
 
 template <typename T, typename = size_t>
@@ -154,6 +209,9 @@ template <typename First, typename... Rest>
 struct tuple_element<0, tuple<First, Rest...>> {
   using type = First;
 };
+
+template <size_t index, typename Tuple>
+struct tuple_element<index, const Tuple> : add_const<typename tuple_element<index, Tuple>::type> {};
 
 template <size_t index, typename Tuple, enable_if_t<is_tuple_v<remove_reference_t<Tuple>>, int> = 0>
 constexpr auto& get(Tuple&& elements) {

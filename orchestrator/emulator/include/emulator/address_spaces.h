@@ -11,6 +11,7 @@
 #define __cc__ __attribute__((address_space(6)))
 #define __biasbuf__ __attribute__((address_space(7)))
 #define __fbuf__ __attribute__((address_space(8)))
+#define __ssbuf__ __attribute__((address_space(9)))
 #else
 #define __gm__
 #define __ubuf__
@@ -20,4 +21,5 @@
 #define __cc__
 #define __biasbuf__
 #define __fbuf__
+#define __ssbuf__
 #endif

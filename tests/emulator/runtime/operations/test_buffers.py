@@ -75,6 +75,14 @@ CASES = {
         tell(SizeOfBits<int4b_t>::value, SizeOfBits<half>::value);""",
         [7, 2, 1, 0, 1, 1, 2, 9, 3, 4, 8, 4, 16],
     ),
+    "the_standard_librarys_constants": (
+        """int a; Std::tie(Std::ignore, a) = Std::make_tuple(3, 4); tell(a, Std::divide(9, a));
+        using Product = decltype(Std::Int<6>{} * Std::Int<7>{} - Std::Int<2>{}); tell(Product::value);
+        tell(Std::is_constant<40, const Product&>::value, Std::is_constant<41, Product>::value);
+        tell(Std::is_constant<4, int>::value, Std::tuple_size<const Std::tuple<int, half>>::value);
+        tell(Std::is_one_of_value<int, 2, 1, 2>::value, Std::is_one_of_value_v<int, 3, 1, 2>);""",
+        [4, 2, 40, 1, 0, 0, 2, 1, 0],
+    ),
 }
 SOURCE = """
 #include "kernel_operator.h"

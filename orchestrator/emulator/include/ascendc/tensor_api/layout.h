@@ -6,10 +6,6 @@
 
 #include "ascendc/layout.h"
 
-namespace AscendC::Std {
-struct ignore_t {};
-}  // namespace AscendC::Std
-
 namespace AscendC::Te {
 
 using AscendC::Coord, AscendC::Crd2Idx, AscendC::MakeCoord, AscendC::MakeShape, AscendC::MakeStride;

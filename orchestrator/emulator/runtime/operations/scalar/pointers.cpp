@@ -17,7 +17,7 @@
 namespace ascemu {
 namespace {
 
-enum Qualifier { kUnqualified, kGmPointer, kUbPointer };
+enum Qualifier { kUnqualified, kGmPointer, kUbPointer, kSsbufPointer = 9 };
 
 constexpr char kRawPointer[] = "raw pointer";
 constexpr char kReference[] = "operator()";
@@ -98,6 +98,12 @@ template <typename Reach>
 bool Resolve(const Dereference& use, bool writes, Reach reach) {
   const Core* core = RunningCore();
   if (core == nullptr || use.bytes == 0) return false;
+  if (use.qualifier == kSsbufPointer) {
+    Fault({"unsupported_api", use.site,
+           "The emulator lacks the SSBuffer, which this __ssbuf__ pointer reaches.",
+           "This is no verdict on the kernel. Run it with --target npu."},
+          Severity::kUnsupported);
+  }
   if (use.qualifier == kUnqualified && core->stack.Holds(use.address)) return false;
   const auto access = [&](bool is_reference) {
     return ScalarAccess{{is_reference ? kReference : kRawPointer, use.site}, std::nullopt, is_reference};
