@@ -42,6 +42,8 @@ int main() {
   aclrtMemcpy2d(device, 16, "ab-cd-", 3, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE);
   aclrtMemcpy2d(packed, 2, device, 16, 2, 2, ACL_MEMCPY_DEVICE_TO_HOST);
   std::printf("rows=%s\n", packed);
+  aclrtMemcpy(packed + 2, 2, device, 2, ACL_MEMCPY_HOST_TO_DEVICE);
+  std::printf("against_its_kind=%s\n", packed);
 
   aclrtSetDevice(1);
   std::printf("error=%d\n", aclrtGetLastError(ACL_RT_THREAD_LEVEL));

@@ -18,6 +18,7 @@ def test_acl_and_platform(tmp_path):
         "recorded": "0",
         "elapsed": "nan",
         "rows": "abcd",
+        "against_its_kind": "abab",
         "error": "107001",
         "cleared": "0",
         "foreign": "100000",

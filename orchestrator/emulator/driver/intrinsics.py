@@ -2,7 +2,7 @@
 
 import re
 
-from .users_code import mentions
+from .users_code import UsersCode, mentions
 
 _API_HEADER = "/include/ascendc/sync.h"
 # Hardly any kernel that is written in intrinsics does without one of these.
@@ -23,5 +23,13 @@ def options_for(text: str, root: str, is_pure_simt: bool) -> list[str]:
         (f"{root}/include{_SIMT_HEADER}", _SIMT_HEADER, _ANYTHING if is_pure_simt else _SIMT),
         ("algorithm", "/bits/stl_algobase.h", _MAX_OR_MIN),
     ]
-    missing = (header for header, sign, use in needs if sign not in text and mentions(text, root, use))
+    missing = [header for header, sign, use in needs if sign not in text and mentions(text, root, use)]
+    if _has_simt_too_late(text, root):
+        missing.append(f"{root}/include{_SIMT_HEADER}")
     return [word for header in missing for word in ("-include", header)]
+
+
+def _has_simt_too_late(text: str, root: str) -> bool:
+    """Whether SIMT code precedes the source's own include, which under bisheng it does not need."""
+    before, header, _ = text.partition(_SIMT_HEADER)
+    return bool(header) and "ascemu_simt" in UsersCode(before, root).text

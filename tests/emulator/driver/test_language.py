@@ -104,19 +104,20 @@ def test_only_recursion_at_run_time_is_refused(tmp_path, capfd):
 
 
 @pytest.mark.parametrize(
-    ("source", "printed"),
+    ("source", "arch", "printed"),
     [
-        ("language_forms.asc", "1 2 3 4 5 6 7 8"),
-        ("host_filled_struct.asc", "7"),
-        ("host_pass.asc", "2201 4402 host 1"),
+        ("language_forms.asc", "dav-2201", "1 2 3 4 5 6 7 8"),
+        ("host_filled_struct.asc", "dav-2201", "7"),
+        ("host_pass.asc", "dav-2201", "2201 4402 host 1"),
+        ("host_and_threads.asc", "dav-3510", "2 21 4 23 100000 0 100000 later"),
     ],
 )
-def test_valid_source_runs_without_a_word(tmp_path, source, printed):
-    flags = ["--npu-arch=dav-2201", "-Wall", "-Werror", "-MD", "-MF", tmp_path / "rule"]
+def test_valid_source_runs_without_a_word(tmp_path, source, arch, printed):
+    flags = [f"--npu-arch={arch}", "-Wall", "-Werror", "-MD", "-MF", tmp_path / "rule"]
     built = orchestrate("exec", "--", "bisheng", *flags, DATA / source, "-o", tmp_path / "program")
     assert (built.returncode, "warning" in built.stderr) == (0, False), built.stderr
     assert source in (tmp_path / "rule").read_text()
-    done = orchestrate("exec", "--", tmp_path / "program")
+    done = orchestrate("exec", "--arch", arch, "--", tmp_path / "program")
     assert (done.returncode, done.stdout.strip(), "warning" in done.stderr) == (0, printed, False)
 
 

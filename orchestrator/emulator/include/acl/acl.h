@@ -69,6 +69,8 @@ aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attr
 aclError aclrtFree(void* pointer);
 aclError aclrtMallocHost(void** pointer, size_t bytes);
 aclError aclrtFreeHost(void* pointer);
+aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType type, void** on_device);
+aclError aclrtHostUnregister(void* pointer);
 aclError aclrtMemcpy(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind,
                           aclrtStream stream);

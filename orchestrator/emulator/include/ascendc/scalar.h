@@ -64,6 +64,17 @@ int64_t GetSFFValue(uint64_t word) {
 
 inline int64_t CountLeadingZero(uint64_t word) { return ScalarCountLeadingZero(word); }
 
+// What Simt::UintDiv needs to divide by `divisor` with a multiplication.
+template <typename T>
+void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
+  static_assert(std::is_same_v<T, uint32_t> || std::is_same_v<T, uint64_t>, "it takes uint32_t or uint64_t");
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ != 3510
+  static_assert(sizeof(T) == 0, "only dav-3510 has GetUintDivMagicAndShift");
+#endif
+  shift = 64 - CountLeadingZero(divisor - 1);
+  magic = (((__uint128_t{1} << shift) - divisor) << 8 * sizeof(T)) / divisor + 1;
+}
+
 constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
 constexpr uint32_t ConstCeil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
 constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }

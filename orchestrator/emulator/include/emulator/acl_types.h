@@ -100,6 +100,8 @@ enum aclrtMemAttr {
   ACL_MEM_P2P_HUGE1G,
 };
 
+enum aclrtHostRegisterType { ACL_HOST_REGISTER_MAPPED };
+
 enum aclrtMemLocationType {
   ACL_MEM_LOCATION_TYPE_HOST,
   ACL_MEM_LOCATION_TYPE_DEVICE,

@@ -16,4 +16,7 @@
 #include "ascendc/simt/warp.h"
 #include "ascendc/system.h"
 #include "ascendc/vector_threads.h"
+
+// The attribute behind LAUNCH_BOUND.
+#define cce_launch_bounds(threads) annotate("ascemu_most_threads", int(threads))
 #endif

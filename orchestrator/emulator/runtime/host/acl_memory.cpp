@@ -160,21 +160,33 @@ aclError aclrtFreeHost(void* pointer) {
   if (Pinned().sizes.erase(static_cast<char*>(pointer)) == 0) {
     return Fail(ACL_ERROR_INVALID_PARAM, "Not an allocation of aclrtMallocHost.");
   }
+  UnmapFromDevice(pointer);
   std::free(pointer);
   return ACL_SUCCESS;
 }
 
+aclError aclrtHostRegister(void* pointer, uint64_t bytes, aclrtHostRegisterType, void** on_device) {
+  if (pointer == nullptr || bytes == 0 || on_device == nullptr) return ACL_ERROR_INVALID_PARAM;
+  return MapToDevice(pointer, bytes) ? Answer(on_device, pointer)
+                                     : Fail(ACL_ERROR_INVALID_PARAM, "The device has this memory already.");
+}
+
+aclError aclrtHostUnregister(void* pointer) {
+  return UnmapFromDevice(pointer) ? ACL_SUCCESS : Fail(ACL_ERROR_INVALID_PARAM, "Not registered memory.");
+}
+
 aclError aclrtPointerGetAttributes(const void* pointer, aclrtPtrAttributes* attributes) {
-  const aclrtMemLocationType type = IsOnDevice(pointer) ? ACL_MEM_LOCATION_TYPE_DEVICE
-                                    : IsPinned(pointer) ? ACL_MEM_LOCATION_TYPE_HOST
-                                                        : ACL_MEM_LOCATION_TYPE_UNREGISTERED;
+  const aclrtMemLocationType type = IsPinned(pointer)     ? ACL_MEM_LOCATION_TYPE_HOST
+                                    : IsOnDevice(pointer) ? ACL_MEM_LOCATION_TYPE_DEVICE
+                                                          : ACL_MEM_LOCATION_TYPE_UNREGISTERED;
   return Answer(attributes, aclrtPtrAttributes{{0, type}, static_cast<uint32_t>(sysconf(_SC_PAGESIZE)), {}});
 }
 
 aclError aclrtMemcpy(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind) {
   if (capture::ForbidsBlockingCalls())
     return RefuseInCapture("aclrtMemcpy", ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
-  return Copy(dst, dst_capacity, src, bytes, kind);
+  // This call goes by the pointers. Its `kind` only shows that the caller took one of them for the device's.
+  return Copy(dst, dst_capacity, src, bytes, IsOnDevice(dst) || IsOnDevice(src) ? ACL_MEMCPY_DEFAULT : kind);
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind,

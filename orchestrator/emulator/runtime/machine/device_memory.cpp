@@ -98,6 +98,25 @@ bool FreeDevice(void* data) {
   return true;
 }
 
+bool MapToDevice(const void* address, size_t bytes) {
+  if (AllocationNear(address) != nullptr) return false;
+  auto* data = static_cast<uint8_t*>(const_cast<void*>(address));
+  const std::lock_guard lock(Allocations().mutex);
+  const auto next = Allocations().by_span.upper_bound(data);
+  if (next != Allocations().by_span.end() && next->first < data + bytes) return false;
+  Allocations().by_span.emplace(data, Allocation{data, bytes, data, bytes, ++Allocations().made});
+  return true;
+}
+
+bool UnmapFromDevice(const void* address) {
+  const Allocation* allocation = AllocationNear(address);
+  if (allocation == nullptr || allocation->span != address) return false;
+  const std::lock_guard lock(Allocations().mutex);
+  Allocations().by_span.erase(static_cast<const uint8_t*>(address));
+  ++frees;
+  return true;
+}
+
 Allocation* AllocationNear(const void* address) {
   thread_local Recent of_thread;
   Recent& recent = of_thread;
@@ -118,11 +137,4 @@ Allocation* AllocationNear(const void* address) {
 
 }  // namespace ascemu
 
-// It lies among the program's other data, so it has no span around it.
-void ascemu_gm_variable(const void* address, uint64_t bytes) {
-  using namespace ascemu;
-  if (AllocationNear(address) != nullptr) return;
-  auto* data = static_cast<uint8_t*>(const_cast<void*>(address));
-  const std::lock_guard lock(Allocations().mutex);
-  Allocations().by_span.emplace(data, Allocation{data, bytes, data, bytes, ++Allocations().made});
-}
+void ascemu_gm_variable(const void* address, uint64_t bytes) { ascemu::MapToDevice(address, bytes); }

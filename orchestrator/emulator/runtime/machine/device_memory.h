@@ -31,6 +31,10 @@ inline constexpr int64_t kSystemWorkspaceBytes = 16 << 20;
 void* AllocateDevice(size_t bytes);
 bool FreeDevice(void* data);
 
+// Makes the program's own memory GM too, with no span around it. False if some of it is GM already.
+bool MapToDevice(const void* address, size_t bytes);
+bool UnmapFromDevice(const void* address);
+
 // The allocation whose span holds `address`, or null.
 Allocation* AllocationNear(const void* address);
 

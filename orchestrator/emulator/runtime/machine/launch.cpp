@@ -65,6 +65,8 @@ Launch::Launch(const KernelLaunch& launched, const CubeSide& cube_side, const La
       physical_cores(std::min(kernel.blocks, room) * makeup.vector_cores),
       physical_cube_cores(std::min(kernel.blocks, room) * makeup.cube_cores),
       trace(Trace::IfAskedFor(kernel, room, number)),
+      // GetSystemCycle reads this count, and must grow from launch to launch.
+      events(number << 32),
       order(makeup.cube_cores > 0 && kernel.type != KernelType::kCube) {}
 
 Site LastKernelSite() { return last_kernel_site; }

@@ -2,13 +2,27 @@
 
 namespace ascemu {
 
+void Pointers::NoteBuffer(Range range) {
+  const Buffer buffer{range.begin, range.end};
+  for (auto old = outdated_.begin(); old != outdated_.end() && old->first < buffer.second;) {
+    if (old->second <= buffer.first) {
+      ++old;
+    } else {
+      buffers_.erase(*old);
+      old = outdated_.erase(old);
+    }
+  }
+  buffers_.insert(buffer);
+}
+
 Pointers::Owner Pointers::OwnerOf(int64_t begin, int64_t end, bool has_origin) const {
   const auto holds_origin = [&](const Buffer& buffer) {
     return buffer.first <= origin_ && origin_ <= buffer.second;
   };
   const Buffer* owner = &Nearest(begin, end);
   if (has_origin && !holds_origin(*owner)) {
-    // Buffers may overlap, as after a Reset. One that holds both the origin and the range clears the access.
+    // Buffers may overlap, as those of pools do. One that holds both the origin and the range clears the
+    // access.
     for (const Buffer& buffer : buffers_) {
       if (!holds_origin(buffer)) continue;
       owner = &buffer;

@@ -14,7 +14,9 @@ namespace ascemu {
 class Pointers {
  public:
   // For GetPhyAddr. Buffers are offsets into UB.
-  void NoteBuffer(Range buffer) { buffers_.emplace(buffer.begin, buffer.end); }
+  void NoteBuffer(Range buffer);
+  // After a Reset, or with another TPipe, a buffer lasts only until a new one takes some of its place.
+  void NoteNewLayout() { outdated_ = buffers_; }
   bool has_buffers() const { return !buffers_.empty(); }
   // What the next access's pointer was before arithmetic moved it.
   void NoteOrigin(int64_t offset) { origin_ = offset; }
@@ -39,6 +41,7 @@ class Pointers {
   bool HasNeighbour(const Buffer& buffer) const;
 
   std::set<Buffer> buffers_;
+  std::set<Buffer> outdated_;
   int64_t origin_ = 0;
   std::array<const void*, 8> references_ = {};
   size_t noted_ = 0;

@@ -136,3 +136,8 @@ def test_bits():
         permuted = 0x11003300 | (word & 255) << 16 | word >> 8 & 255
         expected.append([*counts, x * -77777 >> 32, word * 77777 >> 32, permuted, x + 1])
     assert run("bits", values, Fresh((200, 8), torch.int64)).tolist() == expected
+
+
+def test_loads_and_stores_with_the_compilers_cache_hints():
+    x = integers(200)
+    assert torch.equal(run("hinted", x, Fresh((200, 2), torch.int32)), torch.stack([x + 1, -x], 1))

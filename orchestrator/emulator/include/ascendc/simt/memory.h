@@ -59,6 +59,21 @@ void asc_stcg(T* address, ascemu::ValueAt<T> value, ASCEMU_SITE) {
   ascemu::StoreThrough({"asc_stcg", site}, address, value, true);
 }
 
+// The compiler's own forms. A hint for L2 changes neither the result nor the time.
+enum L1CacheType : uint32_t { NON_CACHEABLE, CACHEABLE };
+enum class LD_L2CacheType : uint32_t { L2_CACHE_HINT_NORMAL_FV = 0, L2_CACHE_HINT_NOTALLOC_CLEAN = 5 };
+enum class ST_L2CacheType : uint32_t { L2_CACHE_HINT_NORMAL_FV = 0, L2_CACHE_HINT_NOTALLOC_CI = 4 };
+
+template <LD_L2CacheType = LD_L2CacheType{}, L1CacheType cache = NON_CACHEABLE, typename T>
+ascemu::ValueAt<T> __ldg(T* address, ASCEMU_SITE) {
+  return ascemu::LoadThrough({"__ldg", site}, address, cache == NON_CACHEABLE);
+}
+
+template <ST_L2CacheType = ST_L2CacheType{}, L1CacheType cache = NON_CACHEABLE, typename T>
+void __stg(T* address, ascemu::ValueAt<T> value, ASCEMU_SITE) {
+  ascemu::StoreThrough({"__stg", site}, address, value, cache == NON_CACHEABLE);
+}
+
 inline unsigned __isGlobal(const void* pointer) {
   return ascemu::ResidenceOf((uint64_t)pointer) == ascemu::Residence::kGm;
 }

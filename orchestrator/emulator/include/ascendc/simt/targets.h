@@ -24,16 +24,12 @@ T ValueOf(Scalar scalar) {
 
 #ifdef __clang__
 
+// The driver may compile a source again without its address spaces, so nothing is specialised on them.
 template <typename T>
 struct Pointee {
-  using Type = std::remove_cv_t<T>;
-  static constexpr bool kIsInUb = false;
-};
-template <typename T>
-struct Pointee<__gm__ T> : Pointee<T> {};
-template <typename T>
-struct Pointee<__ubuf__ T> : Pointee<T> {
-  static constexpr bool kIsInUb = true;
+  using Type = __typeof_unqual__(T);
+  static constexpr bool kIsInUb =
+      !std::is_same_v<Type, __ubuf__ Type> && std::is_same_v<std::remove_cv_t<T>, __ubuf__ Type>;
 };
 
 // It has no qualifiers. As a parameter's type, it also lets the argument convert.

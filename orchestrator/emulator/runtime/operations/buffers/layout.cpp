@@ -30,6 +30,7 @@ void ClearLayout(const Call& call) {
     if (buffer.freed) AwaitQueueFlag(call, buffer.freed);
   }
   core.layout = {core.layout.pipe, core.layout.pipe_created_at, EndsOfArrays(core), {}, {}};
+  core.pointers.NoteNewLayout();
   std::fill_n(core.claimed_event_ids, kEvents, 0);
   if (PrimesFlags(core) && core.layout.pipe != nullptr) {
     core.claimed_event_ids[static_cast<int>(kPrimedEvent)] = (1 << kPrimedIds) - 1;

@@ -137,5 +137,5 @@ void ascemu_thread_ignores_result() {
 
 uint64_t ascemu_thread_clock() {
   Team* team = Team::Running();
-  return team != nullptr ? ++team->records.clock : 0;
+  return team != nullptr ? team->core.launch.events + ++team->records.clock : 0;
 }

@@ -1,5 +1,6 @@
 #include "rules/threads/races.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "report/findings.h"
@@ -20,6 +21,13 @@ const char* VerbFor(Use use) {
 bool IsUseOfFlag(Use one, Use other) {
   const auto marks_a_flag = [](Use use) { return use == Use::kSwap || use == Use::kWatch; };
   return (MayRace(one) && MayRace(other)) || marks_a_flag(one) || marks_a_flag(other);
+}
+
+// A hash table looks at a size or a tag while others change it, and then makes sure with a swap.
+bool MayBeGlance(const ThreadRecords& records, Use one, Use other) {
+  const auto swaps = [](const Place& place) { return place.use == Use::kSwap; };
+  return std::min(one, other) == Use::kRead && MayRace(std::max(one, other)) &&
+         std::any_of(records.places.begin(), records.places.end(), swaps);
 }
 
 }  // namespace
@@ -97,6 +105,13 @@ bool RaceWatch::Judge(const Watched& memory, Record earlier, Deed deed, uint64_t
         "atomic_race", memory, earlier, deed,
         "The read may see any value on the way. If it needs the final one, put asc_syncthreads() "
         "before it, or read it in a later launch.");
+  }
+  if (MayBeGlance(records_, use, deed.use)) {
+    return ReportRace(
+        "atomic_race", memory, earlier, deed,
+        "The read may see an old value, which is fine if a compare-and-swap then checks what follows from "
+        "it. "
+        "If it needs the final one, put asc_syncthreads() before it, or read it in a later launch.");
   }
   if (is_in_block) {
     return ReportRace(
