@@ -94,7 +94,15 @@ struct SoftmaxExtras {
   // SoftmaxFlashV3 moves each part of a row towards the row's mean first.
   const AscendC::SoftMaxParams* shift = nullptr;
   Local mean = {}, earlier_mean = {};
+  // On dav-3510, those of the whole matrix, as floats.
+  bool keeps_exponentials_in_scratch = false;
 };
+
+inline SoftmaxExtras OfWholeRows(bool is_nz, bool overwrites_source) {
+  SoftmaxExtras extras{is_nz};
+  extras.keeps_exponentials_in_scratch = !is_nz && !overwrites_source;
+  return extras;
+}
 
 void Apply(const Call& call, const Softmax& softmax, const SoftmaxExtras& extras = {});
 // Fills the rows whose maximum has the bits of `from`, and tells whether there were any.
@@ -114,7 +122,7 @@ void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTe
   ascemu::Apply({"SoftMax", site},
                 {ascemu::Softmax::Form::kWhole, config, ascemu::ShapeOfSoftmax(shape, src), tiling,
                  dst.view(), src.view(), scratch.view(), sum.view(), max.view()},
-                {isDataFormatNZ});
+                ascemu::OfWholeRows(isDataFormatNZ, false));
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
@@ -130,15 +138,17 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,
              const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
   ASCEMU_REQUIRE_TYPE("SoftMax", kSoftMax, T);
-  ascemu::Apply({"SoftMax", site}, {ascemu::Softmax::Form::kWhole, config, ascemu::ShapeOfSoftmax(shape, src),
-                                    tiling, dst.view(), src.view(), scratch.view()});
+  ascemu::Apply({"SoftMax", site},
+                {ascemu::Softmax::Form::kWhole, config, ascemu::ShapeOfSoftmax(shape, src), tiling,
+                 dst.view(), src.view(), scratch.view()},
+                ascemu::OfWholeRows(false, isReuseSource && sizeof(T) == sizeof(float)));
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, ASCEMU_SITE) {
-  SoftMax<T, false, false, config>(dst, src, LocalTensor<uint8_t>(), tiling, shape, site);
+  SoftMax<T, isReuseSource, false, config>(dst, src, LocalTensor<uint8_t>(), tiling, shape, site);
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,

@@ -148,8 +148,12 @@ void Apply(const Call& call, const Softmax& softmax, const SoftmaxExtras& extras
            Format("%s is given rows of %ld elements.", call.api, matrix.columns),
            "It takes at least 512, and a multiple of 64."});
   }
-  // How much of its least dav-3510 uses depends on the shape, as it computes mostly in registers.
-  if (CurrentChip().is_2201()) RequireScratch(call, softmax.scratch, LeastScratchOf(softmax, extras, matrix));
+  if (CurrentChip().is_2201()) {
+    RequireScratch(call, softmax.scratch, LeastScratchOf(softmax, extras, matrix));
+  } else if (extras.keeps_exponentials_in_scratch) {
+    // How much more of its least it uses depends on the shape.
+    RequireScratch(call, softmax.scratch, matrix.rows * matrix.columns * sizeof(float));
+  }
   UseScratch(instruction, softmax.scratch, kRepeatBytes);
   const int64_t nz_rows = extras.is_nz ? ShapeOrPlan(softmax.shape, softmax.tiling).srcM : 0;
   for (int64_t number = 0; number < matrix.rows; ++number) {
