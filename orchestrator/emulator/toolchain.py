@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from glob import glob
 from pathlib import Path
 
+from orchestrator.emulator.driver.vendor_names import CALLS_OF_ONE_CHIP, calls_in
 from orchestrator.model.errors import InfraError
 from orchestrator.system import process, tools
 from orchestrator.system.cache import cache_dir, digest
@@ -21,6 +22,7 @@ SOURCE_DIR = Path(__file__).parent
 _MARKER = "emulator.info"
 _PARTS = ("cmake", "driver", "include", "layout", "runtime", "timing", "torch_npu")
 _OLDEST_GCC = 11
+_ARCHS = ("dav-2201", "dav-3510")
 
 
 def is_emulator_root(root: Path) -> bool:
@@ -84,6 +86,7 @@ def ensure_built(root: Path, notify: Callable[[str], None]) -> None:
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         _build(work)
+        _list_calls_of_one_chip(work)
         (work / "root" / _MARKER).write_text(compiler, encoding="utf-8")
         shutil.rmtree(root, ignore_errors=True)
         (work / "root").rename(root)
@@ -121,6 +124,14 @@ def _build(work: Path) -> None:
                 f"The emulator's runtime did not build. {first_error[0] if first_error else ''}",
                 f"The log is {log}.",
             )
+
+
+def _list_calls_of_one_chip(work: Path) -> None:
+    source = work / "headers.asc"
+    source.write_text('#include "c_api/asc_simd.h"\n#include "simt_api/asc_simt.h"\n', encoding="utf-8")
+    commands = ([work / "root/bin/bisheng", f"--npu-arch={arch}", "-E", source] for arch in _ARCHS)
+    first, second = (calls_in(process.run(command, timeout=120).output) for command in commands)
+    (work / "root" / CALLS_OF_ONE_CHIP).write_text("\n".join(sorted(first ^ second)), encoding="utf-8")
 
 
 def _uses_cxx11_abi(torch_dir: Path) -> bool:

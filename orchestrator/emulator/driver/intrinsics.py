@@ -10,7 +10,7 @@ _TELLTALE = re.compile(
     rb"\b(?:__ubuf__|__cbuf__)\b|(?<![\w.>:])(?:set_flag|pipe_barrier|get_block_idx|copy_gm_to_\w+)\s*\("
 )
 _SIMT_HEADER = "/simt_api/asc_simt.h"
-_SIMT = re.compile(rb"\b(?:__simt_vf__|__simt_callee__|Simt|dim3)\b")
+_SIMT = re.compile(rb"\b(?:__simt_vf__|__simt_callee__|Simt|dim3|asc_atomic_\w+)\b")
 _ANYTHING, _NOTHING = re.compile(b""), re.compile(b"(?!)")
 # The vendor's headers bring these along, and CATLASS counts on it.
 _MAX_OR_MIN = re.compile(rb"\bstd::m(?:ax|in)\b")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .vendor_names import our_words, vendor_names
+from .vendor_names import calls_of_one_chip, our_words, vendor_names
 
 _VENDOR_FOLDERS = ("aclnn", "exe_graph/", "hccl/", "tensor_api/")
 # The vendor offers a header under several paths. A bare softmax_tiling.h may as well be the project's own.
@@ -105,8 +105,9 @@ def _missing_name(scope: str, name: str, root: Path) -> str | None:
     is_vendors = spellings & declared.keys() or name.startswith("aclnn")
     # The list has only the vendor's interface, and some libraries call what implements it.
     is_vendors = is_vendors or (owner == "AscendC" and name.endswith("Impl"))
-    # If the compiler does not know a name of ours, it was used in the wrong place.
-    return f"{scope}::{name}".lstrip(":") if is_vendors and name not in our_words(root) else None
+    # If the compiler does not know a name of ours, it was used in the wrong place or on the wrong chip.
+    is_gap = is_vendors and name not in our_words(root) and name not in calls_of_one_chip(root)
+    return f"{scope}::{name}".lstrip(":") if is_gap else None
 
 
 def _missing_overload(name: str, error: str, root: Path) -> str | None:

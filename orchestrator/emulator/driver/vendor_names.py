@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+CALLS_OF_ONE_CHIP = "libexec/calls_of_one_chip.txt"
 _RELEASE = re.compile(r"\[([\d.]+)\]([^[]*)")
 _ENTRY = re.compile(r"([\w:./-]+)(?:\(([\d,]+)\))?")
 # What lies in the emulator's own namespace, or in those that reuse the basic API's names; comments; strings.
@@ -41,6 +42,18 @@ def our_words(root: Path) -> frozenset[str]:
     """The words that a toolchain's headers offer to a project, other than as members."""
     headers = [*root.glob("include/**/*.h"), *root.glob("python/torch_npu/include/**/*.h")]
     return frozenset(word for header in headers for word in _words(header.read_text(encoding="utf-8")))
+
+
+@cache
+def calls_of_one_chip(root: Path) -> frozenset[str]:
+    """Macros make most of these, so the toolchain's build lists them."""
+    listed = root / CALLS_OF_ONE_CHIP
+    return frozenset(listed.read_text(encoding="utf-8").split() if listed.is_file() else ())
+
+
+def calls_in(preprocessed: str) -> set[str]:
+    """Those that are named as in the C API and in SIMT code."""
+    return set(re.findall(r"(?<![\w:.])((?:[a-z_]|Atomic)\w+)\(", preprocessed))
 
 
 def _words(header: str) -> list[str]:

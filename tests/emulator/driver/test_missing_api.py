@@ -23,6 +23,7 @@ void f() { RoundMode::CAST_NEAREST; }
 void g() { SoftMaxTilingFunc(); }
 void h() { AscendC::aclrtMalloc(); }
 void i() { SetMaskCount(1); }
+void q(float x) { asc_atomic_add(&x, __float2int_rn(x)); }
 int o() { return blockDim; }
 void j(T x) { AscendC::Conv2D(x); }  // AscendC::Conv2D
 void p() { AscendC::SetLoopModeParaImpl(); }  // AscendC::SetLoopModeParaImpl
