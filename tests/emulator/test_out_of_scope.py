@@ -49,11 +49,24 @@ def test_gap_is_named_at_its_line(tmp_path, code, name):
             "dav-3510",
             "needs --enable-simt",
         ),
+        (
+            '#include "tensor_api/tensor.h"\nusing namespace AscendC::Te; __aicore__ void f(__gm__ int* p) {'
+            "const auto layout = MakeFrameLayout<NDExtLayoutPtn>(8, 8); Copy(MakeCopy(CopyGM2UB{}),"
+            "MakeTensor(MakeMemPtr<Location::UB, int>(0), layout), MakeTensor(MakeMemPtr(p), layout)); }",
+            "dav-2201",
+            "exist on dav-3510 only",
+        ),
     ],
 )
-def test_simt_in_the_wrong_build_is_the_kernels_error(tmp_path, capfd, code, arch, words):
+def test_dav_3510s_code_in_the_wrong_build_is_the_kernels_error(tmp_path, capfd, code, arch, words):
     assert compile_line(tmp_path, code, arch).exit_code == 1
     assert words in capfd.readouterr().err
+
+
+def test_host_code_beside_simt_code_may_fill_a_gm_pointer(tmp_path):
+    code = "__simt_vf__ void f(__gm__ int* p) { asc_atomic_add(p, 1); }\n"
+    code += "struct Arguments { GM_ADDR x; }; void g(Arguments& a, uint8_t* x) { a.x = x; }"
+    assert compile_line(tmp_path, code, "dav-3510").exit_code == 0
 
 
 def test_other_arch(tmp_path):

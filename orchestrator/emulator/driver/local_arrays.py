@@ -13,7 +13,10 @@ from .tokens import Edit, closing, outer_tokens
 
 _QUALIFIER = re.compile(r"__attribute__\(\(address_space\(([2-8])\)\)\)")
 # What may stand between the start of the statement and the qualifier.
-_BEFORE = re.compile(r'(?:\s|# \d.*\n|#pragma.*\n|__attribute__\(\(.*?\)\)+|alignas\(.*?\)|"C"|\w+\b)*')
+_BEFORE = re.compile(
+    r'(?:\s|# \d.*\n|#pragma.*\n|__attribute__\(\(.*?\)\)+|\[\[.*?\]\]|alignas\(.*?\)|"C"|::|\w+\b)*'
+)
+_ALIGNAS = re.compile(r"\s*alignas\s*\(")
 _TAKES_PARENTHESES = ("__attribute__", "alignas", "decltype")
 _GLOBAL = re.compile(
     rf"\n({SYMBOL}) = (external)?[\w ]*?( addrspace\(\d\))? global (.*), "
@@ -34,10 +37,14 @@ def mark(code: str) -> Iterator[Edit]:
         start = max(code.rfind(each, 0, qualifier.start()) for each in ";{}") + 1
         before = code[start : qualifier.start()]
         if _BEFORE.fullmatch(before) and not re.search(r"\b(?:typedef|using)\b", before):
-            storage = "" if re.search(r"\b(?:static|extern)\b", before) else "static "
+            storage = "" if re.search(r"\b(?:static|extern)\b", before) else " static "
             # The section's number is that of the runtime's Space.
             section = f'__attribute__((section("ascemu_space_{int(qualifier[1]) - 1}"))) '
-            yield qualifier.start(), qualifier.start(), storage + section
+            yield qualifier.start(), qualifier.start(), section
+            # `alignas` cannot follow `static`.
+            aligned = _ALIGNAS.match(code, qualifier.end())
+            end = closing(code, aligned.end() - 1) + 1 if aligned else qualifier.end()
+            yield end, end, storage
 
 
 def _declares_variable(code: str, start: int) -> bool:

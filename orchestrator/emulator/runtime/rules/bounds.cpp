@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 #include "machine/chip.h"
 #include "report/findings.h"
 #include "support/rounding.h"
@@ -28,6 +30,27 @@ bool IsPlacedInL0ByHand(const Core& core, const Local& tensor) {
 }
 
 }  // namespace
+
+int64_t UsableUbBytes(const Core& core) {
+  return std::min<int64_t>(core.launch.chip.ub_bytes + core.launch.released_ub_bytes,
+                           core.memory.Of(Space::kUb).size());
+}
+
+void WarnOfReservedUb(const Call& call, const Core& core, int64_t end) {
+  const bool is_2201 = core.launch.chip.is_2201();
+  const int64_t limit =
+      is_2201 ? kReservedScratchOf2201 + core.launch.released_ub_bytes : UsableUbBytes(core);
+  if (end <= limit) return;
+  Report(
+      Severity::kWarning,
+      {"ub_reserved_scratch", call.site,
+       Format("%s takes UB up to byte %ld; dav-%d keeps what lies above %ld as scratch.", call.api, end,
+              core.launch.chip.arch, limit),
+       is_2201 ? "Select and some other instructions overwrite that part. Keep the buffers within 184 KiB."
+               : "Spilled registers and some forms of the API overwrite that part. Keep the buffers within "
+                 "248 KiB, or claim it with --cce-disable-vf-stack-reserved-ubuf and "
+                 "--cce-disable-asc-reserved-ubuf."});
+}
 
 Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const char* verb, const char* role,
                   int64_t offset, int64_t bytes) {
@@ -72,6 +95,9 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
       Report(Severity::kError, overrun);
     }
   }
+  if (tensor.buffer_end == kEndOfSpace && tensor.space == Space::kUb &&
+      begin + bytes > std::max<int64_t>(core.launch.chip.ub_bytes, core.counters.ub_peak_bytes))
+    WarnOfReservedUb(call, core, begin + bytes);
   return Range::Of(space.data() + begin, bytes);
 }
 

@@ -12,6 +12,13 @@ namespace ascemu {
 // The end of a buffer that is as large as its space.
 inline constexpr uint32_t kEndOfSpace = 1 << 30;
 
+inline constexpr int64_t kReservedScratchOf2201 = 184 * 1024;
+
+// What the vendor promises to this kernel. The chip may have more.
+int64_t UsableUbBytes(const Core& core);
+// For a buffer, or an access without one, that ends at byte `end` of UB.
+void WarnOfReservedUb(const Call& call, const Core& core, int64_t end);
+
 inline Local WholeSpace(Space space, uint32_t address) {
   Local view;
   view.space = space;

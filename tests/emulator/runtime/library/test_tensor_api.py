@@ -40,6 +40,25 @@ def test_bytes_whose_width_is_no_whole_square_with_a_scale(rng):
     assert_gives(run("scaled_bytes", a.T, b, Fresh((37, 41), torch.half), 37, 64, 41), expected)
 
 
+def test_an_image_becomes_the_columns_of_a_convolution(rng):
+    image, weights = torch.randint(-2, 3, (1, 32, 5, 7)).float(), torch.randint(-2, 3, (16, 32, 3, 3)).float()
+    expected = torch.nn.functional.conv2d(image, weights, padding=1).permute(0, 2, 3, 1).half()
+    columns = weights.view(16, 2, 16, 3, 3).permute(1, 3, 4, 2, 0).half()
+    output = Fresh((1, 5, 7, 16), torch.half)
+    assert_gives(run("convolution", image.half(), columns, output, 35, 288, 16), expected)
+
+
+def test_each_vector_core_gets_half_of_the_rows(rng):
+    a, b = factors(torch.half, 48, 64, 32)
+    assert_gives(run("through_ub", a, b, Fresh((48, 32)), 48, 64, 32), a.float() @ b.float())
+
+
+def test_the_c_api_of_dav_2201_with_a_bias(rng):
+    (a, b), bias = factors(torch.half, 48, 32, 32), torch.randint(9, (32,)).float()
+    outcome = run_kernel(SOURCE.with_name("c_api_product.asc"), "product", a, b, bias, Fresh((48, 32)))
+    assert_gives(outcome, a.float() @ b.float() + bias)
+
+
 def test_a_slice_ends_where_its_tensor_does(rng):
     batch = torch.rand(2, 10, 12)
     assert_gives(run("window", batch, Fresh((3, 5))), batch[1, 7:, 2:7])

@@ -86,11 +86,10 @@ ASCEMU_C_CALLS(asc_copy_gm2l1, kOfTAndU,
                ascemu::CopyBursts(call, ASCEMU_VIEWS_TO_L1(uint8_t),
                                   {count, blocks * kUnit, src_stride * kUnit, dst_stride * kUnit}))
 
-template <typename T, typename U>
-void asc_copy_gm2l1(__cbuf__ T*, __gm__ U*, uint32_t, uint32_t, uint16_t, uint16_t, uint16_t, uint8_t,
-                    uint8_t) {
-  ASCEMU_LACKS_FORM(T*, "asc_copy_gm2l1 of a rectangle of fractals");
-}
+ASCEMU_C_CALLS(asc_copy_gm2l1, kOfTAndU,
+               (__cbuf__ T*, __gm__ U*, uint32_t, uint32_t, uint16_t, uint16_t, uint16_t, uint8_t, uint8_t),
+               ASCEMU_LACKS_FORM(T*, "asc_copy_gm2l1 of a rectangle of fractals");
+               (void)call)
 
 #define ASCEMU_TO_NZ(Name, is_column_major)                                      \
   ASCEMU_C_CALLS(Name, kOfTAndU, (ASCEMU_TO_L1, ASCEMU_PLAIN_MATRIX_PARAMETERS), \

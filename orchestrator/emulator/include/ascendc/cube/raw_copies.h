@@ -33,7 +33,9 @@ void CopyToNz(const Call& call, const Local& dst, const Global& src, const Plain
 
 template <typename T>
 void CopyToBias(const Call& call, uint64_t dst, uint64_t src, bool converts, const Chunks& chunks) {
-  if constexpr (TypeOf<T>() == DType::kBfloat16) {
+  if constexpr (std::is_void_v<T>) {
+    CopyToBias<float>(call, dst, src, converts, chunks);
+  } else if constexpr (TypeOf<T>() == DType::kBfloat16) {
     CopyChunks(call, ASCEMU_RAW(float, kBias, dst), ASCEMU_RAW(T, kL1, src), chunks);
   } else if (converts) {
     CopyChunks(call, ASCEMU_RAW(float, kBias, dst), ASCEMU_RAW(half, kL1, src), chunks);

@@ -44,6 +44,9 @@ struct Img2ColParams {
 
 namespace ascemu::te {
 
+using AscendC::Te::FixpipeParams;
+using AscendC::Te::RoundMode;
+
 struct NoSettings {};
 
 struct ResultSettings {

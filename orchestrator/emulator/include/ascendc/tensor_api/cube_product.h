@@ -53,6 +53,7 @@ namespace ascemu::te {
 // Only its address matters to the instruction.
 template <typename Where, typename Tensor>
 Local StartOf(const Tensor& tensor) {
+  RequireChip<Tensor>();
   static_assert(!kKnowsSpaces || std::is_same_v<GetMemLocation<Tensor>, Where>,
                 "Mmad takes tensors in L0C, L0A and L0B");
   return RawView<Plain<typename Tensor::elementType>>(Where::kSpace, (uint64_t)tensor.Data().Get());

@@ -58,6 +58,8 @@ ASCEMU_PATTERN(NC1HWC0LayoutPtn, kNc1hwc0, 1)
 namespace ascemu::te {
 
 using namespace AscendC::Te;
+// AscendC has this name too, and a source may be using that namespace by now.
+using AscendC::Te::Layout;
 
 // The trait that a kernel gives may be missing, a width, a trait, or the element's type.
 template <typename Pattern, typename Given, typename = void>

@@ -150,9 +150,17 @@ void ListAxes(TensorAxis*& next, const Shape& shape, const Stride& stride) {
   }
 }
 
+template <typename Tensor>
+constexpr void RequireChip() {
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ != 3510
+  static_assert(sizeof(Tensor) == 0, "the Tensor API's Copy and Mmad exist on dav-3510 only");
+#endif
+}
+
 // `Where` is the location in which the operation wants it.
 template <typename Where, typename Tensor>
 TensorView ViewOf(const Tensor& tensor) {
+  RequireChip<Tensor>();
   static_assert(!kKnowsSpaces || std::is_same_v<GetMemLocation<Tensor>, Where>,
                 "a tensor does not lie in the memory that the operation names");
   using Element = Plain<typename Tensor::elementType>;

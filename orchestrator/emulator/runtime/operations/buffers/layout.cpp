@@ -15,8 +15,6 @@
 namespace ascemu {
 namespace {
 
-constexpr int64_t kReservedScratchOf2201 = 184 * 1024;
-
 // On a cube core of dav-2201, a TPipe holds these flags raised while it exists.
 constexpr auto kPrimedEvent = AscendC::HardEvent::M_MTE1;
 constexpr int kPrimedIds = 3;
@@ -35,22 +33,6 @@ void ClearLayout(const Call& call) {
   if (PrimesFlags(core) && core.layout.pipe != nullptr) {
     core.claimed_event_ids[static_cast<int>(kPrimedEvent)] = (1 << kPrimedIds) - 1;
   }
-}
-
-void WarnOfReservedUb(const Call& call, const Core& core, int64_t end) {
-  const bool is_2201 = core.launch.chip.is_2201();
-  const int64_t limit =
-      is_2201 ? kReservedScratchOf2201 + core.launch.released_ub_bytes : UsableUbBytes(core);
-  if (end <= limit) return;
-  Report(
-      Severity::kWarning,
-      {"ub_reserved_scratch", call.site,
-       Format("%s brings the buffers to %ld bytes; dav-%d keeps what lies above %ld as scratch.", call.api,
-              end, core.launch.chip.arch, limit),
-       is_2201 ? "Select and some other instructions overwrite that part. Keep the buffers within 184 KiB."
-               : "Spilled registers and some forms of the API overwrite that part. Keep the buffers within "
-                 "248 KiB, or claim it with --cce-disable-vf-stack-reserved-ubuf and "
-                 "--cce-disable-asc-reserved-ubuf."});
 }
 
 // Null for a space whose use is not counted.
@@ -113,11 +95,6 @@ Local ReserveForClient(const Call& call, const Core& core, uint32_t& used, int64
 }  // namespace
 
 void ReleaseReservedUb(uint32_t bytes) { RunningCore()->launch.released_ub_bytes = bytes; }
-
-int64_t UsableUbBytes(const Core& core) {
-  return std::min<int64_t>(core.launch.chip.ub_bytes + core.launch.released_ub_bytes,
-                           core.memory.Of(Space::kUb).size());
-}
 
 uint32_t UbOfLaunch(const Call& call) { return UsableUbBytes(CoreFor(call)); }
 

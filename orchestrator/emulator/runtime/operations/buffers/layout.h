@@ -7,9 +7,6 @@
 
 namespace ascemu {
 
-// What the vendor promises to this kernel. The chip may have more.
-int64_t UsableUbBytes(const Core& core);
-
 // For a call that uses the first `bytes` of the scratch at the end of UB.
 void WarnOfDataInScratch(const Call& call, const Core& core, int64_t bytes);
 

@@ -9,7 +9,6 @@
 #include "emulator/code_hooks.h"
 #include "machine/scheduler.h"
 #include "operations/buffers/arrays.h"
-#include "operations/buffers/layout.h"
 #include "operations/scalar/access.h"
 #include "report/findings.h"
 #include "rules/bounds.h"
@@ -40,13 +39,7 @@ struct Dereference {
   }
 };
 
-Local WholeUb(const Core& core, int64_t address) {
-  Local view;
-  view.address = address;
-  view.buffer_end = std::max(UsableUbBytes(core), core.counters.ub_peak_bytes);
-  view.space = Space::kUb;
-  return view;
-}
+Local WholeUb(int64_t address) { return WholeSpace(Space::kUb, address); }
 
 // Whether a constant or a global variable of the program lies there.
 bool IsInProgram(const void* address) {
@@ -68,7 +61,7 @@ bool IsUbOffset(const Core& core, const Dereference& use) {
 
 Local ViewAtOffset(const Core& core, const Dereference& use) {
   const auto offset = reinterpret_cast<intptr_t>(use.address);
-  Local view = WholeUb(core, offset);
+  Local view = WholeUb(offset);
   // A kernel that takes no pointer from a tensor lays out UB by itself.
   if (!core.pointers.has_buffers()) return view;
   const auto [buffer, may_be_overrun] =
@@ -112,8 +105,7 @@ bool Resolve(const Dereference& use, bool writes, Reach reach) {
   const bool is_in_ub = core->memory.IsNear(Space::kUb, use.address);
   if (is_in_ub || IsUbOffset(*core, use)) {
     const uint8_t* ub = core->memory.Of(Space::kUb).data();
-    Local view =
-        is_in_ub ? WholeUb(*core, static_cast<const uint8_t*>(use.address) - ub) : ViewAtOffset(*core, use);
+    Local view = is_in_ub ? WholeUb(static_cast<const uint8_t*>(use.address) - ub) : ViewAtOffset(*core, use);
     view.type = use.type();
     view.element_bytes = use.bytes;
     reach(access(is_in_ub), view);
@@ -148,7 +140,7 @@ uint64_t LocalRawPointer(const Call& call, const Local& tensor) {
 Local ViewAtRawPointer(const Call& call, uint64_t pointer) {
   const Core& core = CoreFor(call);
   const bool is_reference = core.memory.IsNear(Space::kUb, reinterpret_cast<const void*>(pointer));
-  return WithinArray(&core, WholeUb(core, pointer - (is_reference ? core.memory.Of(Space::kUb).begin : 0)));
+  return WithinArray(&core, WholeUb(pointer - (is_reference ? core.memory.Of(Space::kUb).begin : 0)));
 }
 
 void* ReferToElement(const Call& call, const Local& tensor, int64_t index) {
