@@ -52,6 +52,7 @@ WARNING_KINDS = (
     "strides_ignored",
     "scratch_undersized",
     "tensor_undersized",
+    "thread_misaligned",
     "torch_compute",
     "tuning_changes_tensor",
     "ub_reserved_scratch",

@@ -29,6 +29,7 @@ _LOCATION = re.compile(r", !dbg !\d+")
 _WITH_RESULTS_IN_MEMORY = ("@sincosf", "@modff", "@frexpf", "@remquof")
 _UB = 2
 _SPACE = re.compile(r"ptr addrspace\((\d)\)")
+_VARIABLE = re.compile(r'alloca (\[.*\]|%"[^"]*"|%[\w.]+), align ')
 _TYPE = re.compile(r'ptr addrspace\(\d\)|<?[<[{].*[]}>]|%"[^"]*"|\S+')
 _WORK = re.compile(
     r"  (?:%\S+ = )?(?:f?(?:add|sub|mul|neg)|[suf](?:div|rem)|shl|[al]shr|and|x?or|[if]cmp|select|[su]itofp|"
@@ -98,6 +99,8 @@ class _Instrumenter:
             if _WORK.match(line) and not (call and call[1].startswith("@llvm.lifetime")):
                 self._count_work()
             callee = call and self._function.module.functions.get(call[1])
+            if self._threads and self._is_users and call and callee and callee.owner != "user":
+                self._note_origin_of_first(operands(call[2]))
             if self._is_users and callee and callee in self._dropped:
                 name = _TEMPLATE_ARGUMENTS.sub("", callee.origin.name)
                 self._emit(f"call void @ascemu_vector_call_on_cube({self._string(name)}, {self._site()})")
@@ -140,6 +143,8 @@ class _Instrumenter:
         if call and (kind := _MEMORY_CALL.match(call[1])):
             target, source, length, _ = operands(call[2])
             size = f"i64 {value_of(length)}"
+            self._check_within_variable(target, size)
+            self._check_within_variable(source, size)
             if not (self._is_raw(target) or (kind[1] != "set" and self._is_raw(source))):
                 return False
             if kind[1] == "set":
@@ -157,12 +162,13 @@ class _Instrumenter:
         if access is None:
             return False
         value, pointer, *_ = operands(access[2])
+        type_name = next(_TYPE.finditer(value))[0]
+        size = size_of(type_name)
+        self._check_within_variable(pointer, size)
         # The cores share one copy of a global variable here, which the runtime owns up to.
         changes_a_global = self._is_users and not access[1] and "@" in pointer
         if not (self._is_raw(pointer) or changes_a_global):
             return False
-        type_name = next(_TYPE.finditer(value))[0]
-        size = size_of(type_name)
         is_integer = type_name.startswith("i")
         if access[1]:
             self._emit(
@@ -188,15 +194,34 @@ class _Instrumenter:
         """Whether it may point into GM or UB. A variable or a member of `this` does not."""
         if _SPACE.match(pointer):
             return True
-        base = value_of(pointer)
+        base, _ = self._base_of(pointer)
         definition = self._function.values.get(base, "")
-        while definition.startswith("getelementptr "):
-            base = value_of(operands(definition)[1])
-            if base == "%this1" and "%class.anon" in operands(definition)[0]:
-                return False  # A lambda's captures, which in a pure SIMT kernel are its parameters.
-            definition = self._function.values.get(base, "")
+        if base == "%this1" and self._function.has_captures:
+            return False  # In a pure SIMT kernel they are the parameters.
         may_be_raw = self._threads is not None or (self._is_users and base != "%this1")
         return may_be_raw and definition != "" and not definition.startswith("alloca ")
+
+    def _base_of(self, pointer: str) -> tuple[str, bool]:
+        """What it is an element or a member of, and whether a variable index leads from there."""
+        base, is_indexed = value_of(pointer), False
+        while (definition := self._function.values.get(base, "")).startswith("getelementptr "):
+            _, start, *indices = operands(definition)
+            base = value_of(start)
+            is_indexed |= any("%" in each for each in indices)
+        return base, is_indexed
+
+    def _check_within_variable(self, pointer: str, size: str) -> None:
+        if not (self._threads and self._is_users and pointer.startswith("ptr ")):
+            return
+        base, is_indexed = self._base_of(pointer)
+        if is_indexed and (variable := _VARIABLE.match(self._function.values.get(base, ""))):
+            bounds = f"ptr {base}, {size_of(variable[1])}, {self._string(base[1:].partition('.')[0])}"
+            self._emit(f"call void @ascemu.within(ptr {value_of(pointer)}, {size}, {bounds}, {self._site()})")
+
+    def _note_origin_of_first(self, arguments: list[str]) -> None:
+        """An atomic or the like reaches UB through it, with no hook of its own."""
+        if arguments and (space := _SPACE.match(arguments[0])) and int(space[1]) == _UB:
+            self._plain(arguments[0])
 
     def _load(self, pointer: str, size: str, is_integer: bool) -> str:
         address, space = self._plain(pointer)

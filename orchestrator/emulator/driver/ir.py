@@ -60,6 +60,11 @@ class Function:
         return self.module.owner_of(self.origin.place[0])
 
     @cached_property
+    def has_captures(self) -> bool:
+        """Whether its `this` is a lambda's."""
+        return re.search(r"%class\.anon[\w.]*, ptr %this1,", self.text) is not None
+
+    @cached_property
     def lines(self) -> list[str]:
         # An invoke's destinations, and its location, are on a line of their own.
         return self.text.replace("\n          to label ", " to label ").split("\n")

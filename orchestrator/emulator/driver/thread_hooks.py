@@ -22,6 +22,21 @@ declare void @ascemu_thread_returns(ptr, i32)
 declare void @ascemu_thread_ignores_result()
 declare void @ascemu_thread_angle(float)
 declare i64 @ascemu_thread_clock()
+declare void @ascemu_thread_overruns(i64, i64, i64, ptr, ptr, i32) cold noreturn
+define internal void @ascemu.within(
+    ptr %pointer, i64 %bytes, ptr %variable, i64 %size, ptr %name, ptr %file, i32 %line) alwaysinline {
+  %address = ptrtoint ptr %pointer to i64
+  %start = ptrtoint ptr %variable to i64
+  %first = sub i64 %address, %start
+  %end = call i64 @llvm.uadd.sat.i64(i64 %first, i64 %bytes)
+  %fits = icmp ule i64 %end, %size
+  br i1 %fits, label %done, label %overrun
+overrun:
+  call void @ascemu_thread_overruns(i64 %first, i64 %bytes, i64 %size, ptr %name, ptr %file, i32 %line)
+  unreachable
+done:
+  ret void
+}
 """
 DEPTH = "i32 %ascemu.depth"
 _DEFAULT_THREADS = 1024

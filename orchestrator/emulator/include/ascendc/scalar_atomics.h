@@ -14,9 +14,9 @@ enum class Atomic : uint8_t { kAdd, kSub, kInc, kDec, kMax, kMin, kAnd, kOr, kXo
 Scalar UpdateElement(const Call& call, Atomic update, const Global& element, Scalar value, Scalar expected);
 
 template <typename T>
-T UpdateAt(const Call& call, Atomic update, __gm__ T* address, T value, T expected = {}) {
+T UpdateAt(const Call& call, Atomic update, volatile __gm__ T* address, T value, T expected = {}) {
   AscendC::GlobalTensor<T> element;
-  element.SetGlobalBuffer(address);
+  element.SetGlobalBuffer((__gm__ T*)address);
   const Scalar old = UpdateElement(call, update, element.view(), Scalar::Of(value), Scalar::Of(expected));
   return LoadUnaligned<T>(&old.bits);
 }
@@ -25,9 +25,10 @@ T UpdateAt(const Call& call, Atomic update, __gm__ T* address, T value, T expect
 
 namespace AscendC {
 
+// `volatile` lets those of AscendC::Simt win, where a kernel uses both namespaces.
 #define ASCEMU_UPDATE(Name, update, row)                                            \
   template <typename T>                                                             \
-  T Name(__gm__ T* address, T value, ASCEMU_SITE) {                                 \
+  T Name(volatile __gm__ T* address, T value, ASCEMU_SITE) {                        \
     ASCEMU_REQUIRE_TYPE(#Name, row, T);                                             \
     return ascemu::UpdateAt({#Name, site}, ascemu::Atomic::update, address, value); \
   }
@@ -39,7 +40,7 @@ ASCEMU_UPDATE(AtomicExch, kExch, kScalarSwaps)
 #undef ASCEMU_UPDATE
 
 template <typename T>
-T AtomicCas(__gm__ T* address, T expected, T value, ASCEMU_SITE) {
+T AtomicCas(volatile __gm__ T* address, T expected, T value, ASCEMU_SITE) {
   ASCEMU_REQUIRE_TYPE("AtomicCas", kScalarSwaps, T);
   return ascemu::UpdateAt({"AtomicCas", site}, ascemu::Atomic::kCas, address, value, expected);
 }

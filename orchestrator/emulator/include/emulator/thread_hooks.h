@@ -50,6 +50,10 @@ const void* ascemu_thread_load(const void* address, uint64_t bytes, ascemu::Thre
 void ascemu_thread_store(void* address, const void* value, uint64_t bytes, ascemu::ThreadPoint* point,
                          uint32_t depth);
 
+// For an index that leaves one of the thread's own variables.
+[[noreturn]] void ascemu_thread_overruns(int64_t first, uint64_t bytes, uint64_t size, const char* name,
+                                         const char* file, int line);
+
 // At the start of a SIMT function or a pure kernel's stub: the threads that its __launch_bounds__ allows.
 void ascemu_thread_limit(uint32_t most, const char* function);
 // At a `return` of such a function.

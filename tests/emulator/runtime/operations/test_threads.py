@@ -75,9 +75,10 @@ def test_cooperative_groups_number_their_own_threads():
     assert run("groups", values, Fresh((64, 5), torch.int32)).tolist() == expected
 
 
-def test_a_warp_stays_in_step_long_after_the_start():
+@pytest.mark.parametrize("name", ["tree_sum", "late_sum"])
+def test_a_warp_stays_in_step_long_after_the_start(name):
     values = integers(70_001)
-    assert run("tree_sum", values, torch.zeros(1, dtype=torch.int32), len(values)).item() == values.sum()
+    assert run(name, values, torch.zeros(1, dtype=torch.int32), len(values)).item() == values.sum()
 
 
 def test_a_block_shares_its_arrays():

@@ -31,6 +31,17 @@ namespace {
           "behind if another thread does."});
 }
 
+[[gnu::noinline]] void WarnOfMisalignment(Team& team, const Attempt& attempt, uint64_t excess) {
+  if (!team.records.reported.emplace("thread_misaligned", attempt.call.site.line).second) return;
+  Report(
+      Severity::kWarning,
+      {"thread_misaligned", attempt.call.site,
+       Format("%s reaches %lu bytes at an address that is %lu past a multiple of their type's alignment.",
+              team.NameOfThread().c_str(), attempt.bytes, excess),
+       "The compiler counts on that alignment. Use a short vector such as float4 only where the address is a "
+       "multiple of its size, and single elements elsewhere."});
+}
+
 [[gnu::noinline]] void CheckShared(Team& team, const Attempt& attempt, Range range, const uint8_t* written) {
   Access access{WithCallers(attempt.call, team.core), PIPE_V, team.start.tick};
   access.atomic = attempt.use >= Use::kSwap;
@@ -45,6 +56,8 @@ template <bool kWrites>
   uint8_t* host = Locate(team, state, attempt);
   Watched* const memory = state.memory;
   if (memory == nullptr) return host;
+  if (const uint64_t excess = attempt.pointer & (attempt.form.alignment - 1) & (attempt.bytes - 1))
+    WarnOfMisalignment(team, attempt, excess);
   // Other threads change the state while this one waits.
   const uint32_t place = state.place, point = state.number;
   const bool is_atomic = attempt.use >= Use::kSwap;

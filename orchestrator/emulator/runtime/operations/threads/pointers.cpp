@@ -92,7 +92,9 @@ void Resolve(Team& team, PointState& state, const Attempt& attempt) {
   const Core& core = team.core;
   if (state.team != team.serial) state.number = team.points++;
   if (state.team != team.serial || state.callers != core.callers) {
+    const size_t known = team.records.places.size();
     state.place = team.records.NumberOf({WithCallers(attempt.call, core), attempt.use});
+    if (state.place == known) team.pace.trial_accesses = Pace::kTrialAccesses;
     state.team = team.serial;
     state.callers = core.callers;
   }
@@ -149,3 +151,14 @@ uint64_t PointerIntoUb(uint64_t offset) {
 }
 
 }  // namespace ascemu
+
+void ascemu_thread_overruns(int64_t first, uint64_t bytes, uint64_t size, const char* name, const char* file,
+                            int line) {
+  using namespace ascemu;
+  const Team* team = Team::Running();
+  Fault({"stack_out_of_bounds", Site::Here(file, line),
+         Format("%s reaches bytes %ld to %ld of its own variable %s, which has %lu bytes.",
+                team != nullptr ? team->NameOfThread().c_str() : "Scalar code", first, first + bytes, name,
+                size),
+         "Check the index against the array's length."});
+}

@@ -5,28 +5,29 @@
 namespace ascemu::threads {
 
 void JudgeBarrier(const Core& core, const Arrivals& arrivals) {
-  const auto report = [&](Severity severity, const char* kind, const Arrival& other, const std::string& does,
-                          const char* hint) {
-    Report(severity, {kind, arrivals.first.site,
-                      Format("Thread %u of block %ld waits at this barrier, but thread %u %s.",
-                             arrivals.first.thread, core.index, other.thread, does.c_str()),
-                      hint});
+  const auto finding = [&](const char* kind, const Arrival& other, const std::string& does,
+                           const char* hint) {
+    return Finding{kind, arrivals.first.site,
+                   Format("Thread %u of block %ld waits at this barrier, but thread %u %s.",
+                          arrivals.first.thread, core.index, other.thread, does.c_str()),
+                   hint};
   };
   constexpr char kHint[] =
       "Every thread of a block must reach the same barrier, or the chip hangs. Take it out of the branch, "
       "and give "
       "a loop around it the same length in all threads.";
   if (const auto& other = arrivals.elsewhere) {
-    report(Severity::kError, "barrier_divergence", *other, "waits at another, at " + Describe(other->site),
-           kHint);
+    Fault(finding("barrier_divergence", *other, "waits at another, at " + Describe(other->site), kHint));
   } else if (arrivals.passed) {
-    report(Severity::kError, "barrier_divergence", *arrivals.passed, "ends without reaching it", kHint);
+    Fault(finding("barrier_divergence", *arrivals.passed, "ends without reaching it", kHint));
   } else if (const auto& returned = arrivals.returned) {
-    report(Severity::kWarning, "barrier_after_return", *returned,
-           "has returned, at " + Describe(returned->site),
-           "The vendor says that a barrier needs every thread of the block, and not whether those that have "
-           "ended "
-           "count. To be safe, let such a thread skip the work instead of returning.");
+    Report(
+        Severity::kWarning,
+        finding(
+            "barrier_after_return", *returned, "has returned, at " + Describe(returned->site),
+            "The vendor says that a barrier needs every thread of the block, and not whether those that have "
+            "ended "
+            "count. To be safe, let such a thread skip the work instead of returning."));
   }
 }
 

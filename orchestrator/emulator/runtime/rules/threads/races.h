@@ -41,6 +41,7 @@ class RaceWatch {
     ForEachCell(memory, deed.range, [&](uint64_t cell) __attribute__((always_inline)) {
       if (const Record write{memory.writes.Get(cell)}; write.number != 0) {
         is_written = true;
+        NoteCount(write, deed);
         if (!IsOwn(write, deed)) Judge(memory, write, deed, cell);
       }
       if (deed.use == Use::kWatch) return;
@@ -55,8 +56,13 @@ class RaceWatch {
     ForEachCell(memory, deed.range, [&](uint64_t cell) __attribute__((always_inline)) {
       const Record write{memory.writes.Get(cell)}, read{memory.reads.Get(cell)};
       is_written |= write.number != 0;
+      if (write.number != 0) NoteCount(write, deed);
       const bool has_raced = write.number != 0 && !IsOwn(write, deed) && Judge(memory, write, deed, cell);
       if (!has_raced && read.number != 0 && !IsOwn(read, deed)) Judge(memory, read, deed, cell);
+      // Atomics do not race with each other, so they must not hide the store that came before them.
+      if (deed.use >= Use::kSwap && write.number != 0 && records_.places[write.place()].use == Use::kWrite &&
+          (read.number == 0 || IsSettled(read)))
+        memory.reads.Set(cell, write.number);
       memory.writes.Set(cell, deed.record.number);
     });
     const uint32_t lane = deed.record.thread() % kWarpSize;
@@ -76,6 +82,12 @@ class RaceWatch {
     for (uint64_t cell = offset >> memory.cell_shift; cell < end; ++cell) visit(cell);
   }
 
+  // A count also tells of those who added to it before, even if the last to do so was the reader's own block.
+  void NoteCount(Record write, const Deed& deed) {
+    if (deed.use >= Use::kWatch && deed.data == nullptr && !deed.ignores_result &&
+        records_.places[write.place()].use >= Use::kSwap)
+      informed_warps_ |= uint64_t{1} << deed.record.warp();
+  }
   bool IsOwn(Record earlier, const Deed& deed) const {
     return earlier.phase() == phase_ && earlier.thread() == deed.record.thread();
   }

@@ -84,7 +84,7 @@ struct Watched {
   Range range;
   Allocation* allocation;
   int cell_shift;
-  // Of the reads that nothing orders among themselves, the first.
+  // Of the reads that nothing orders among themselves, the first. Or the store that atomics have built on.
   Shadow reads;
   Shadow writes;
   // Whether copies or the scalar unit have reached it too.
@@ -92,11 +92,14 @@ struct Watched {
 };
 
 // The threads of a warp run in step on the chip, which is slow to emulate and matters only if they pass data
-// through memory. So a function runs in step at first, and goes on doing so if they do.
+// through memory. So a function runs in step for a while after each new access of its text, and goes on
+// doing so if they do.
 struct Pace {
+  static constexpr int64_t kTrialAccesses = 1 << 15;
+
   bool is_in_step() const { return trial_accesses > 0 || shares_within_warps; }
 
-  int64_t trial_accesses = 1 << 15;
+  int64_t trial_accesses = kTrialAccesses;
   bool shares_within_warps = false;
   bool makes_warp_calls = false;
 };
