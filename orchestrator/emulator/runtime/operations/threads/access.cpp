@@ -48,6 +48,12 @@ namespace {
   if (attempt.use != Use::kWatch) threads::CheckAgainstOthers(team.core, access, range, written);
 }
 
+template <bool kWrites>
+void CountBytes(Team& team, const Watched& memory, uint64_t bytes) {
+  if (memory.allocation != nullptr)
+    (kWrites ? team.core.counters.gm_write_bytes : team.core.counters.gm_read_bytes) += bytes;
+}
+
 // Applies the rules, and gives the bytes. `data` is what a write that is not atomic will put there.
 template <bool kWrites>
 [[gnu::always_inline]] inline uint8_t* Perform(Team& team, PointState& state, const Attempt& attempt,
@@ -76,8 +82,7 @@ template <bool kWrites>
   if (memory->is_shared)
     CheckShared(team, attempt, range, !kWrites ? nullptr : data != nullptr ? deed.data : host);
   if (attempt.use >= Use::kPost) team.races.NoteRelease(team.thread().number, Release::kFlag);
-  if (memory->allocation != nullptr)
-    (kWrites ? team.core.counters.gm_write_bytes : team.core.counters.gm_read_bytes) += attempt.bytes;
+  CountBytes<kWrites>(team, *memory, attempt.bytes);
   if (team.meter) team.meter->Count(*memory, deed, point, attempt.form);
   return host;
 }
@@ -106,14 +111,41 @@ int QualifierOf(const ThreadPoint& point) {
 }
 
 // It lasts as long as the program's own data.
-[[gnu::noinline]] PointState* NewState() {
+PointState& StateAt(ThreadPoint& point) {
   static std::deque<PointState> states;
-  return &states.emplace_back();
+  if (point.state == nullptr) point.state = &states.emplace_back();
+  return *point.state;
 }
 
-[[gnu::always_inline]] inline PointState& StateAt(ThreadPoint& point) {
-  if (point.state == nullptr) point.state = NewState();
-  return *point.state;
+[[gnu::noinline]] const void* Load(Team& team, ThreadPoint& point, const void* address, uint64_t bytes) {
+  return Perform<false>(team, StateAt(point), AttemptAt(point, false, address, bytes),
+                        point.traits & ThreadPoint::kVolatile);
+}
+
+[[gnu::noinline]] void Store(Team& team, ThreadPoint& point, void* address, const void* value,
+                             uint64_t bytes) {
+  uint8_t* host = Perform<true>(team, StateAt(point), AttemptAt(point, true, address, bytes),
+                                point.traits & ThreadPoint::kVolatile, value,
+                                point.traits & ThreadPoint::kStoresConstant);
+  Put(team, host, value, bytes);
+}
+
+// Most accesses are the first to their bytes, and concern no rule. Null leaves any other to Perform.
+template <bool kWrites>
+[[gnu::always_inline]] inline uint8_t* PerformIfFirst(Team& team, const ThreadPoint& point,
+                                                      const void* address, uint64_t bytes) {
+  const auto pointer = reinterpret_cast<uint64_t>(address);
+  const PointState* state = point.state;
+  if (state == nullptr || !state->Covers(team, pointer, bytes) || state->memory == nullptr) return nullptr;
+  Watched& memory = *state->memory;
+  uint8_t* host = state->HostOf(pointer);
+  if ((point.traits & ThreadPoint::kVolatile) != 0 || team.pace.is_in_step() || team.meter ||
+      memory.is_shared || (pointer & (bytes - 1)) != 0 || (!kWrites && MayBePoison(host)) ||
+      !team.races.RecordIfFirst<kWrites>(memory, team.RecordOf(state->place), Range::Of(host, bytes))) {
+    return nullptr;
+  }
+  CountBytes<kWrites>(team, memory, bytes);
+  return host;
 }
 
 PointState& StateOfCall(const Call& call, Use use) {
@@ -191,8 +223,8 @@ const void* ascemu_thread_load(const void* address, uint64_t bytes, ascemu::Thre
   Thread& thread = team->thread();
   if (thread.fiber->stack().Holds(address) || bytes == 0) return address;
   thread.path.Set(depth, point->position);
-  return Perform<false>(*team, StateAt(*point), AttemptAt(*point, false, address, bytes),
-                        point->traits & ThreadPoint::kVolatile);
+  const uint8_t* host = PerformIfFirst<false>(*team, *point, address, bytes);
+  return host != nullptr ? host : Load(*team, *point, address, bytes);
 }
 
 void ascemu_thread_store(void* address, const void* value, uint64_t bytes, ascemu::ThreadPoint* point,
@@ -206,9 +238,6 @@ void ascemu_thread_store(void* address, const void* value, uint64_t bytes, ascem
   Thread& thread = team->thread();
   if (thread.fiber->stack().Holds(address) || bytes == 0) return void(std::memmove(address, value, bytes));
   thread.path.Set(depth, point->position);
-  Put(*team,
-      Perform<true>(*team, StateAt(*point), AttemptAt(*point, true, address, bytes),
-                    point->traits & ThreadPoint::kVolatile, value,
-                    point->traits & ThreadPoint::kStoresConstant),
-      value, bytes);
+  uint8_t* host = PerformIfFirst<true>(*team, *point, address, bytes);
+  host != nullptr ? Put(*team, host, value, bytes) : Store(*team, *point, address, value, bytes);
 }

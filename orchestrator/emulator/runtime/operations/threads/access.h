@@ -9,6 +9,12 @@ namespace ascemu {
 
 // What one access of the program reached the last time, which it is likely to reach again.
 struct PointState {
+  bool Covers(const Team& running, uint64_t pointer, uint64_t bytes) const {
+    return team == running.serial && callers == running.core.callers && pointer >= pointers.begin &&
+           pointer - pointers.begin + bytes <= pointers.size();
+  }
+  uint8_t* HostOf(uint64_t pointer) const { return host + (pointer - pointers.begin); }
+
   uint64_t team = 0;
   const Callers* callers = nullptr;
   uint32_t place = 0;
@@ -38,12 +44,8 @@ struct Attempt {
 void Resolve(Team& team, PointState& state, const Attempt& attempt);
 
 inline uint8_t* Locate(Team& team, PointState& state, const Attempt& attempt) {
-  if (state.team != team.serial || state.callers != team.core.callers ||
-      attempt.pointer < state.pointers.begin ||
-      attempt.pointer - state.pointers.begin + attempt.bytes > state.pointers.size()) {
-    Resolve(team, state, attempt);
-  }
-  return state.host + (attempt.pointer - state.pointers.begin);
+  if (!state.Covers(team, attempt.pointer, attempt.bytes)) Resolve(team, state, attempt);
+  return state.HostOf(attempt.pointer);
 }
 
 }  // namespace ascemu

@@ -65,13 +65,28 @@ class RaceWatch {
         memory.reads.Set(cell, write.number);
       memory.writes.Set(cell, deed.record.number);
     });
-    const uint32_t lane = deed.record.thread() % kWarpSize;
-    storing_lanes_ |= 1u << lane;
-    stored_at_[lane] = deed.range.begin;
+    NoteStore(deed.record, deed.range.begin);
     return is_written;
   }
 
+  // Records a plain access of one whole cell that nobody has reached, and gives false for any other.
+  template <bool kWrites>
+  [[gnu::always_inline]] bool RecordIfFirst(Watched& memory, Record record, Range range) {
+    const uint64_t offset = range.begin - memory.range.begin, cell = offset >> memory.cell_shift;
+    if (range.size() != uint64_t{1} << memory.cell_shift || (offset & (range.size() - 1)) != 0) return false;
+    if (memory.writes.Get(cell) != 0 || memory.reads.Get(cell) != 0) return false;
+    if (kWrites) NoteStore(record, range.begin);
+    (kWrites ? memory.writes : memory.reads).Set(cell, record.number);
+    return true;
+  }
+
  private:
+  void NoteStore(Record record, uint64_t address) {
+    const uint32_t lane = record.thread() % kWarpSize;
+    storing_lanes_ |= 1u << lane;
+    stored_at_[lane] = address;
+  }
+
   template <typename Visitor>
   [[gnu::always_inline]] static void ForEachCell(Watched& memory, Range range, Visitor visit) {
     const uint64_t offset = range.begin - memory.range.begin;
