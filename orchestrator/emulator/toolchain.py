@@ -129,8 +129,11 @@ def _build(work: Path) -> None:
 def _list_calls_of_one_chip(work: Path) -> None:
     source = work / "headers.asc"
     source.write_text('#include "c_api/asc_simd.h"\n#include "simt_api/asc_simt.h"\n', encoding="utf-8")
-    commands = ([work / "root/bin/bisheng", f"--npu-arch={arch}", "-E", source] for arch in _ARCHS)
-    first, second = (calls_in(process.run(command, timeout=120).output) for command in commands)
+    compiler = work / "root/bin/bisheng"
+    first, second = (
+        calls_in(process.run([compiler, f"--npu-arch={arch}", "-E", source], timeout=120).output)
+        for arch in _ARCHS
+    )
     (work / "root" / CALLS_OF_ONE_CHIP).write_text("\n".join(sorted(first ^ second)), encoding="utf-8")
 
 
