@@ -21,7 +21,7 @@ from orchestrator.model.chips import Chip
 _FIGURES = Path(__file__).with_name("costs.csv")
 _INSTRUCTIONS = Path(__file__).with_name("instructions.csv")
 OPERATORS_TABLE = Path(__file__).with_name("operators.csv")
-_REPLAY_VERSION = 2
+_REPLAY_VERSION = 3
 """Raise it when the same kernel or torch operator and the same tables would give another time."""
 
 Unit = enum.IntEnum(

@@ -36,7 +36,8 @@ PIPE_NAMES = {
 """As the vendor's profiler calls them."""
 Sort = Literal["vector", "cube", "threads", "doubtful", "rough"]
 """Each has a range of its own."""
-_FITTED_TO_ONE_SAMPLE = (b"thread:exchange", b"thread:update", b"thread:large_angle")
+_DOUBTFUL = (b"thread:exchange", b"thread:update", b"thread:large_angle", b"thread:warp_call")
+"""Each of these costs is fitted to one sample, or far off on its one sample."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class ReplayedLaunch:
         if self.rough:
             return "rough"
         if b"threads" in apis:
-            return "threads" if apis.isdisjoint(_FITTED_TO_ONE_SAMPLE) else "doubtful"
+            return "threads" if apis.isdisjoint(_DOUBTFUL) else "doubtful"
         return "cube" if self.answer.cube_cores else "vector"
 
     def _lines(self) -> list[CriticalLine]:
