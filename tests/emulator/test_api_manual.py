@@ -122,9 +122,9 @@ def test_first_releases_are_the_vendors():
 @pytest.mark.parametrize("chip", ["dav-2201", "dav-3510"])
 def test_every_call_on_the_vector_pipe_has_a_cost(chip):
     costs = costs_of(find_chip(chip)).instructions
-    runtime = (SOURCE_DIR / "runtime/operations/registers/function.cpp").read_text()
-    of_registers = set(re.findall(r'"(register:\w+|vector_function)"', runtime))
-    assert {api for api in costs if not api.endswith("*")} == calls_on_the_vector_pipe() | of_registers
+    runtime = "".join(path.read_text() for path in SOURCE_DIR.glob("runtime/operations/*/*.cpp"))
+    tallies = set(re.findall(r'"((?:register|thread):\w+|vector_function|(?:start_of_)?threads)"', runtime))
+    assert {api for api in costs if not api.endswith("*")} == calls_on_the_vector_pipe() | tallies
     assert [api for api, cost in costs.items() if not 1 <= cost.wide_cycles <= cost.narrow_cycles] == []
 
 

@@ -101,7 +101,6 @@ Attempt AttemptAt(const ThreadPoint& point, bool writes, const void* pointer, ui
           bytes,
           (point.traits & ThreadPoint::kInUb) != 0,
           (point.traits & ThreadPoint::kInGm) != 0,
-          (point.traits & ThreadPoint::kInUb) != 0,
           {point.alignment, (point.traits & ThreadPoint::kDependent) != 0}};
 }
 

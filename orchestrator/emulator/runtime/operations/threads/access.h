@@ -35,8 +35,6 @@ struct Attempt {
   uint64_t bytes;
   bool is_declared_in_ub;
   bool is_declared_in_gm;
-  // Whether the core has been told where the pointer came from.
-  bool has_origin = false;
   AccessForm form = {};
 };
 

@@ -51,7 +51,8 @@ void ReachUbAtOffset(Team& team, PointState& state, const Attempt& attempt) {
     return ReachUb(team, state, attempt, {0, core.memory.Of(Space::kUb).size()}, 0, "UB");
   }
   const auto offset = static_cast<int64_t>(attempt.pointer);
-  const Range buffer = core.pointers.OwnerOf(offset, offset + attempt.bytes, attempt.has_origin).buffer;
+  const Range buffer =
+      core.pointers.OwnerOf(offset, offset + attempt.bytes, attempt.is_declared_in_ub).buffer;
   const char* name = "a buffer in UB";
   for (size_t index = 0; core.arrays != nullptr && index < core.arrays->placed.size(); ++index) {
     const LocalArray& array = core.arrays->placed[index];
