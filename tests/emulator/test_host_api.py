@@ -36,6 +36,23 @@ def test_acl_and_platform(tmp_path):
     assert [line for line in done.stderr.splitlines() if line.startswith("logged")] == ["logged 7"]
 
 
+def test_aclnns_sum(tmp_path):
+    script = f"bisheng -Wall -Werror '{DATA}/aclnn_sum.cpp' -lopapi -lnnopbase -o app && ./app"
+    done = orchestrate("exec", "--", "sh", "-c", script, cwd=tmp_path)
+    assert dict(line.split("=") for line in done.stdout.split()) == {
+        "widened": "0,4000000010",
+        "rows": "0,6,15.5",
+        "view": "0,5,11.5",
+        "all": "0,21.5",
+        "repeated": "161002,0,0",
+        "misshapen": "161002,0,0",
+    }
+    assert done.returncode == 0, done.stderr
+    for use, status, words in (("long", 1, "self covers bytes 0 to 28"), ("task", 3, "in a task")):
+        done = orchestrate("exec", "--", "./app", use, cwd=tmp_path)
+        assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+
+
 def test_tools_of_torch_npu():
     done = orchestrate("exec", "--", sys.executable, DATA / "npu_test_tools.py")
     assert (done.returncode, "Ran 3 tests" in done.stderr) == (0, True), done.stderr

@@ -13,6 +13,7 @@ _VENDOR_PATH = re.compile(
 _VENDOR_NAMESPACES = ("AscendC", "platform_ascendc", "c10_npu", "at_npu", "matmul", "matmul_tiling")
 # vendor_names.txt cannot say what these hold: their headers are elsewhere, or their fields come from macros.
 _UNLISTED_SCOPE = re.compile(r"(?:ge|gert|fe|AscendC::(?:tiling|Te))(?:::|$)")
+_ACLNN_NAME = re.compile(r"aclnn|ACLNN_|acl(?:[A-Z]\w*)?(?:Tensor|Scalar|Array|Executor|View|Storage)")
 # The driver, the headers and the CMake files say it themselves where they can.
 _DECLARED_GAP = re.compile(r"(?:#error |static assertion failed.*?: )?the emulator lacks (.*)")
 _MISSING_HEADER = re.compile(r"'?(\S+?)(?:: No such file or directory|' file not found)")
@@ -102,7 +103,7 @@ def _missing_name(scope: str, name: str, root: Path) -> str | None:
     if scope and owner not in _VENDOR_NAMESPACES and not scope.startswith(("c10_npu::", "at_npu::")):
         return None
     spellings = {name, f"::{name}", *(f"{each}::{name}" for each in _VENDOR_NAMESPACES)}
-    is_vendors = spellings & declared.keys() or name.startswith("aclnn")
+    is_vendors = spellings & declared.keys() or _ACLNN_NAME.match(name)
     # The list has only the vendor's interface, and some libraries call what implements it.
     is_vendors = is_vendors or (owner == "AscendC" and name.endswith("Impl"))
     # If the compiler does not know a name of ours, it was used in the wrong place or on the wrong chip.

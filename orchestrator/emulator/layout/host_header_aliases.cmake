@@ -3,6 +3,7 @@ alias_headers(include acl/acl.h acl/acl_mdl.h acl/acl_op.h acl/error_codes/rt_er
 foreach(folder IN ITEMS runtime experiment/runtime/runtime)
   alias_headers(include runtime/rt.h ${folder}/base.h ${folder}/dev.h ${folder}/rt.h ${folder}/rt_ffts.h)
 endforeach()
+alias_headers(include aclnn/acl_meta.h aclnn/aclnn_base.h)
 alias_headers(include base/dlog_pub.h dlog_pub.h toolchain/slog.h)
 alias_headers(include version/asc_devkit_version.h ascendc/asc_devkit_version.h)
 alias_headers(include tiling/platform/platform_ascendc.h utils/tiling/platform/platform_ascendc.h)

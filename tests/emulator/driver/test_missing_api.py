@@ -44,6 +44,7 @@ void b() { aclrtMalloc(1); }
 void c(platform_ascendc::PlatformAscendC* p) { p->GetCoreNumAvi(); }
 void d() { platform_ascendc::CoreMemType::L3; }
 void e() { aclrtBinaryUnLoad(0); }  // aclrtBinaryUnLoad
+void i() { aclCreateScalar(0); }  // aclCreateScalar
 void f() { AscendC::Mc2CcTilingConfig(); }  // AscendC::Mc2CcTilingConfig
 void g(gert::TilingContext* c) { c->GetAttrs(); }  // gert::TilingContext
 void h() { ge::AscendString t; }  // ge::AscendString

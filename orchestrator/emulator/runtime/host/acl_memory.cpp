@@ -38,19 +38,6 @@ aclError ReportBadRange(const std::string& message, const char* hint) {
   return Fail(ACL_ERROR_INVALID_PARAM, message);
 }
 
-// Callers often ignore ACL's return codes, so a range that the device would refuse is a finding too.
-bool IsDeviceRange(const char* api, const char* role, const void* address, size_t bytes) {
-  const Allocation* allocation = AllocationNear(address);
-  const int64_t first = allocation != nullptr ? static_cast<const uint8_t*>(address) - allocation->data : -1;
-  if (first >= 0 && first + bytes <= allocation->bytes) return true;
-  ReportBadRange(allocation == nullptr
-                     ? Format("%s: %s is not device memory.", api, role)
-                     : Format("%s: %s covers bytes %ld to %ld of a GM allocation that has %zu bytes.", api,
-                              role, first, first + bytes, allocation->bytes),
-                 "Check the size in bytes and the direction of the copy.");
-  return false;
-}
-
 aclError Copy(void* dst, size_t dst_capacity, const void* src, size_t bytes, aclrtMemcpyKind kind) {
   if (bytes == 0) return ACL_SUCCESS;
   if (dst == nullptr || src == nullptr || bytes > dst_capacity) {
@@ -90,6 +77,18 @@ aclError CopyRows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch
 }
 
 }  // namespace
+
+bool IsDeviceRange(const char* api, const char* role, const void* address, size_t bytes) {
+  const Allocation* allocation = AllocationNear(address);
+  const int64_t first = allocation != nullptr ? static_cast<const uint8_t*>(address) - allocation->data : -1;
+  if (first >= 0 && first + bytes <= allocation->bytes) return true;
+  ReportBadRange(allocation == nullptr
+                     ? Format("%s: %s is not device memory.", api, role)
+                     : Format("%s: %s covers bytes %ld to %ld of a GM allocation that has %zu bytes.", api,
+                              role, first, first + bytes, allocation->bytes),
+                 "Check the size in bytes and the direction of the copy.");
+  return false;
+}
 
 bool IsPinned(const void* address) {
   const auto* byte = static_cast<const char*>(address);

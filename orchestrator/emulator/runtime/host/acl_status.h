@@ -11,6 +11,9 @@ namespace ascemu {
 // Makes this the thread's last error, and gives the code back.
 aclError Fail(aclError code, std::string message);
 
+// Callers often ignore ACL's return codes, so a range that the device would refuse is a finding too.
+bool IsDeviceRange(const char* api, const char* role, const void* address, size_t bytes);
+
 inline aclError RefuseInCapture(const char* what, aclError code = ACL_ERROR_RT_STREAM_CAPTURED) {
   return Fail(code, capture::Refuse(what));
 }

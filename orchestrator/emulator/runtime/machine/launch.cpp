@@ -36,7 +36,7 @@ thread_local std::optional<KernelType> settled_type;
 thread_local LaunchShape next_shape;
 
 std::atomic<long> launches_so_far = 0;
-std::atomic<bool> is_suppressed = false;
+std::atomic<bool> is_suppressed = false, is_watched = false;
 
 }  // namespace
 
@@ -72,6 +72,7 @@ Launch::Launch(const KernelLaunch& launched, const CubeSide& cube_side, const La
 Site LastKernelSite() { return last_kernel_site; }
 
 bool AreKernelsSuppressed() { return is_suppressed; }
+bool IsWatchedByVerifier() { return is_watched; }
 
 uint32_t LaunchBlocks(AnyInteger blocks, Site site) {
   chevron_site = site;
@@ -127,4 +128,7 @@ void ascemu_kernel_type(int type, bool has_matmul_clients, bool sets_matmul_tail
 }
 
 long ascemu_launches_so_far() { return ascemu::launches_so_far; }
-void ascemu_suppress_kernels(bool suppress) { ascemu::is_suppressed = suppress; }
+void ascemu_suppress_kernels(bool suppress) {
+  ascemu::is_watched = true;
+  ascemu::is_suppressed = suppress;
+}

@@ -139,5 +139,7 @@ void RunKernel(const KernelLaunch& kernel, const CubeSide& cube);
 
 Site LastKernelSite();
 bool AreKernelsSuppressed();
+// It says before each call of a model whether to suppress them.
+bool IsWatchedByVerifier();
 
 }  // namespace ascemu
