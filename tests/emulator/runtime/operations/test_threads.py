@@ -142,3 +142,9 @@ def test_bits():
 def test_loads_and_stores_with_the_compilers_cache_hints():
     x = integers(200)
     assert torch.equal(run("hinted", x, Fresh((200, 2), torch.int32)), torch.stack([x + 1, -x], 1))
+
+
+def test_threads_that_wait_for_scalar_code_give_no_verdict():
+    source, lock = SOURCE.with_name("scalar_queue.asc"), torch.zeros(1, dtype=torch.int32)
+    (finding,) = run_kernel(source, "serve_threads", lock, arch="dav-3510").findings
+    assert (finding.kind, "own core's scalar code" in finding.message) == ("unsupported_api", True)

@@ -68,7 +68,7 @@ template <bool kWrites>
   const uint32_t place = state.place, point = state.number;
   const bool is_atomic = attempt.use >= Use::kSwap;
   const bool ignores_result = is_atomic && std::exchange(team.thread().ignores_result, false);
-  if (attempt.use == Use::kWatch || (is_atomic && !ignores_result))
+  if (attempt.use == Use::kWatch || (is_atomic && !ignores_result) || (!kWrites && team.MaySpin()))
     team.Poll(attempt.call.site, attempt.pointer);
   if (is_volatile || team.pace.is_in_step()) {
     --team.pace.trial_accesses;

@@ -1,5 +1,6 @@
 #include "operations/threads/team.h"
 
+#include <algorithm>
 #include <deque>
 #include <list>
 
@@ -182,12 +183,15 @@ void Team::WaitAtBarrier(const Site& site) {
 
 void Team::Poll(const Site& site, uint64_t address) {
   Thread& thread = *thread_;
-  if (address != thread.polled[0] && address != thread.polled[1]) {
-    thread.polled = {address, thread.polled[0]};
+  if (std::find(thread.polled.begin(), thread.polled.end(), address) == thread.polled.end()) {
+    std::copy_backward(thread.polled.begin(), thread.polled.end() - 1, thread.polled.end());
+    thread.polled[0] = address;
     thread.polls = 0;
   } else if (++thread.polls >= kPollsBeforeYielding) {
     polled_at_ = site;
     ++records.vain_polls;
+    records.has_polled = true;
+    records.has_polled_with_ub |= ub.has_value();
     if (meter) meter->NotePolling(site);
     warp().polling |= 1u << thread.lane();
     Converge();
@@ -268,7 +272,7 @@ void Team::EndRoundOfPolls() {
   // What a thread waits for may be the work of another in its warp, which is further on in the program.
   for (Warp& warp : warps_) warp.stalled = is_moving ? 0 : warp.stalled | warp.polling;
   if (records.vain_polls > kPollsBeforeGivingUp)
-    threads::ReportEndlessPolling(core, polled_at_, ub.has_value());
+    threads::ReportEndlessPolling(core, polled_at_, records.has_polled_with_ub);
 }
 
 bool Team::OpenBarrier() {

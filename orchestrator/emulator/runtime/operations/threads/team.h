@@ -43,8 +43,8 @@ struct Thread {
   Path path = {};
   // The barrier at which it waits, or the `return` by which it left.
   Site site = Site::Unknown();
-  // The last two addresses that it has read as flags, and how often it has since read one of them again.
-  std::array<uint64_t, 2> polled = {};
+  // The last addresses that it has read as flags, and how often it has since read one of them again.
+  std::array<uint64_t, 8> polled = {};
   uint32_t polls = 0;
   uint32_t loop_rounds = 0;
   // Of the atomic that it is about to call.
@@ -91,6 +91,8 @@ class Team {
   void WaitAtBarrier(const Site& site);
   // For a read of a flag. One that keeps being repeated lets other threads run.
   void Poll(const Site& site, uint64_t address);
+  // Whether a plain read may be one of a flag too. Only a long loop's is, in a launch whose threads wait.
+  bool MaySpin() const { return records.has_polled && thread_->loop_rounds > kRoundsOfLongLoop; }
   void NoteChange();
 
   Core& core;
@@ -107,6 +109,8 @@ class Team {
   uint32_t points = 0;
 
  private:
+  static constexpr uint32_t kRoundsOfLongLoop = 1024;
+
   static void Work();
 
   // Null when all have ended.

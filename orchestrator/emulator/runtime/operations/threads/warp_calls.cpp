@@ -121,7 +121,7 @@ void ascemu_thread_loop(uint32_t depth, uint32_t position, bool has_warp_calls) 
   if (team == nullptr) return;
   // A loop often strides over the grid. Taking turns lets neighbours find its data still in the host's cache.
   constexpr uint32_t kRoundsOfATurn = 8;
-  if (!(has_warp_calls || team->pace.is_in_step() || ++team->thread().loop_rounds % kRoundsOfATurn == 0))
+  if (!(++team->thread().loop_rounds % kRoundsOfATurn == 0 || has_warp_calls || team->pace.is_in_step()))
     return;
   team->thread().path.Set(depth, position);
   team->Converge();

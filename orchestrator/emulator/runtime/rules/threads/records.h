@@ -122,6 +122,9 @@ struct ThreadRecords {
   uint64_t changes = 0;
   // Polls since the last.
   uint64_t vain_polls = 0;
+  bool has_polled = false;
+  // By a block that uses UB. Other blocks may be waiting for that one.
+  bool has_polled_with_ub = false;
   uint64_t clock = 0;
   // The kinds of finding, each with its place or line.
   std::set<std::pair<const char*, uint32_t>> reported;
