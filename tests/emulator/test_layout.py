@@ -69,6 +69,12 @@ def test_a_projects_own_tensor_api_finds_the_headers_under_it(root, tmp_path):
     assert (done.returncode, "asc_mmad" in done.stdout) == (0, True), done.stderr
 
 
+def test_the_librarys_headers_need_no_root_folder(tmp_path):
+    (tmp_path / "k.asc").write_text('#include "sort/sort_tiling_intf.h"\n')
+    done = orchestrate("exec", "--", "bisheng", "--npu-arch=dav-3510", "-E", tmp_path / "k.asc")
+    assert (done.returncode, "GetSortTmpSize" in done.stdout) == (0, True), done.stderr
+
+
 def test_npu_smi_lists_one_device(root):
     overview = npu_smi(root, "910b3", "info").stdout
     assert re.search(r"^\| 0 +910B3 +\| OK", overview, re.MULTILINE)

@@ -91,7 +91,8 @@ class Clang:
         ]
         if side == "host":
             ours += ["-include", f"{include}/emulator/host_pass.h"]
-        options = [*ours, *options, f"-I{include}", *self._includes]
+        # Projects also name the library's headers from its own folder, as in sort/sort.h.
+        options = [*ours, *options, f"-I{include}", *self._includes, "-idirafter", f"{include}/adv_api"]
         return _run([*self.command, *options, "-x", "c++", source, "-E"], None)
 
     def to_ir(self, text: str) -> tuple[str, str]:

@@ -105,9 +105,10 @@ def test_maths():
     expected = [x.sin(), x.cos(), (x * math.pi).sin(), (x * math.pi).cos(), (x / 4).erfinv()]
     expected += [(1 - (1 + given / 4).double()).erfinv(), special.erfcx(x * 2), special.ndtr(x)]
     expected += [special.ndtri((0.5 + given / 8).double()), special.i0(x), special.i1(x), x.abs().rsqrt()]
-    expected += [(x * x + 5).sqrt(), x.exp(), x.tanh(), x.abs() ** 1.5, torch.arange(200.0)]
+    expected += [(x * x + 5).sqrt(), x.exp(), x.tanh(), x.abs() ** 1.5]
+    expected += [x * x - given * given, torch.arange(200.0)]
     torch.testing.assert_close(
-        run("maths", given, Fresh((200, 17))), torch.stack(expected, 1).float(), rtol=1e-6, atol=1e-9
+        run("maths", given, Fresh((200, 18))), torch.stack(expected, 1).float(), rtol=1e-6, atol=1e-9
     )
 
 

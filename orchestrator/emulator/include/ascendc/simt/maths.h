@@ -46,6 +46,7 @@ ASCEMU_MATHS rnorm3df(float a, float b, float c) { return rnorm4df(a, b, c, 0); 
 ASCEMU_MATHS rhypotf(float a, float b) { return rnorm4df(a, b, 0, 0); }
 ASCEMU_MATHS fdividef(float x, float y) { return x / y; }
 ASCEMU_MATHS __fdividef(float x, float y) { return x / y; }
+ASCEMU_MATHS __fmaf_rn(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 ASCEMU_MATHS __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
 #undef ASCEMU_MATHS
