@@ -103,7 +103,7 @@ def _missing_name(scope: str, name: str, root: Path) -> str | None:
     if scope and owner not in _VENDOR_NAMESPACES and not scope.startswith(("c10_npu::", "at_npu::")):
         return None
     spellings = {name, f"::{name}", *(f"{each}::{name}" for each in _VENDOR_NAMESPACES)}
-    is_vendors = spellings & declared.keys() or _ACLNN_NAME.match(name)
+    is_vendors = spellings & declared.keys() or bool(_ACLNN_NAME.match(name))
     # The list has only the vendor's interface, and some libraries call what implements it.
     is_vendors = is_vendors or (owner == "AscendC" and name.endswith("Impl"))
     # If the compiler does not know a name of ours, it was used in the wrong place or on the wrong chip.
