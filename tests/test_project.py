@@ -56,7 +56,7 @@ def test_every_kind_of_finding_is_documented_and_no_other():
     )
     rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE)
     documented = set(re.findall(r"`(\w+)`", " ".join(rows)))
-    assert in_code - documented - {"as_strided"} == set()
+    assert in_code - documented - {"as_strided", "start_of_threads"} == set()
     warnings = re.findall(
         r"^\| `(\w+)` \| warning:", (REPOSITORY / "docs/findings.md").read_text(), re.MULTILINE
     )

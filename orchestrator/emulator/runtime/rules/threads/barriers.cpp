@@ -13,21 +13,19 @@ void JudgeBarrier(const Core& core, const Arrivals& arrivals) {
                    hint};
   };
   constexpr char kHint[] =
-      "Every thread of a block must reach the same barrier, or the chip hangs. Take it out of the branch, "
-      "and give "
-      "a loop around it the same length in all threads.";
+      "Every thread of a block must reach the same barrier, or the chip may hang. Take it out of the "
+      "branch, and give a loop around it the same length in all threads.";
   if (const auto& other = arrivals.elsewhere) {
     Fault(finding("barrier_divergence", *other, "waits at another, at " + Describe(other->site), kHint));
   } else if (arrivals.passed) {
-    Fault(finding("barrier_divergence", *arrivals.passed, "ends without reaching it", kHint));
+    Report(Severity::kError,
+           finding("barrier_divergence", *arrivals.passed, "ends without reaching it", kHint));
   } else if (const auto& returned = arrivals.returned) {
     Report(
         Severity::kWarning,
-        finding(
-            "barrier_after_return", *returned, "has returned, at " + Describe(returned->site),
-            "The vendor says that a barrier needs every thread of the block, and not whether those that have "
-            "ended "
-            "count. To be safe, let such a thread skip the work instead of returning."));
+        finding("barrier_after_return", *returned, "has returned, at " + Describe(returned->site),
+                "The vendor says that a barrier needs every thread of the block, and not whether those "
+                "that have ended count. To be safe, let such a thread skip the work instead of returning."));
   }
 }
 
