@@ -44,8 +44,16 @@ struct Parts {
 };
 
 struct Rescaling {
-  // Quantising adds the offset last, and the others first. The older calls compute in half where they can.
-  enum class Form : uint8_t { kQuantise, kOlderQuantise, kAntiQuantise, kOlderAntiQuantise, kDequantise };
+  // Quantising adds the offset last, and the others first. The older calls compute in half where they can,
+  // and AscendQuant with a policy in the type of its scales.
+  enum class Form : uint8_t {
+    kQuantise,
+    kOlderQuantise,
+    kQuantiseByPolicy,
+    kAntiQuantise,
+    kOlderAntiQuantise,
+    kDequantise
+  };
 
   Form form;
   Local dst, src;
@@ -188,15 +196,15 @@ ASCEMU_BOTH(ASCEMU_QUANT, (const LocalTensor<T>& scale, const LocalTensor<T>& of
   ascemu::Parts::Of(policy, shape, shape.n == 0 ? 0 : shape.calCount / shape.n, groups_lie_in_rows)
 #define ASCEMU_NEWER_PARTS ascemu::Parts::Of(config.policy, shape, shape.m, config.kDim == 1)
 
-#define ASCEMU_QUANT_BY_POLICY(space, Scratch, Offset)                                                 \
-  template <typename D, typename T, typename S, bool, const AscendQuantConfig& config,                 \
-            const AscendQuantPolicy& policy>                                                           \
-  void AscendQuant(const LocalTensor<D>& dst, const LocalTensor<T>& src,                               \
-                   ASCEMU_UNPACK Scratch const LocalTensor<S>& scale, const Offset& offset,            \
-                   const AscendQuantParam& shape, ASCEMU_SITE) {                                       \
-    ASCEMU_REQUIRE_TYPE("AscendQuant with a policy", kFloatsOn3510, T);                                \
-    ASCEMU_RESCALE(AscendQuant, kQuantise, scale, ASCEMU_OFFSET, ASCEMU_OLDER_PARTS(config.kDim == 1), \
-                   space, config.roundMode);                                                           \
+#define ASCEMU_QUANT_BY_POLICY(space, Scratch, Offset)                                      \
+  template <typename D, typename T, typename S, bool, const AscendQuantConfig& config,      \
+            const AscendQuantPolicy& policy>                                                \
+  void AscendQuant(const LocalTensor<D>& dst, const LocalTensor<T>& src,                    \
+                   ASCEMU_UNPACK Scratch const LocalTensor<S>& scale, const Offset& offset, \
+                   const AscendQuantParam& shape, ASCEMU_SITE) {                            \
+    ASCEMU_REQUIRE_TYPE("AscendQuant with a policy", kFloatsOn3510, T);                     \
+    ASCEMU_RESCALE(AscendQuant, kQuantiseByPolicy, scale, ASCEMU_OFFSET,                    \
+                   ASCEMU_OLDER_PARTS(config.kDim == 1), space, config.roundMode);          \
   }
 
 ASCEMU_BOTH(ASCEMU_QUANT_BY_POLICY, LocalTensor<S>)
@@ -249,6 +257,9 @@ ASCEMU_BOTH(ASCEMU_BY_POLICY, AscendDequant, AscendDeQuant, kDequantise, config.
   template <const Name##Config& config, typename D, typename T, typename Scale, typename Offset>            \
   void Name(const LocalTensor<D>& dst, const LocalTensor<T>& src, const Scale& scale, const Offset& offset, \
             ASCEMU_UNPACK Scratch const Name##Params& shape, ASCEMU_SITE) {                                 \
+    static_assert(                                                                                          \
+        !config.hasOffset || ascemu::Rescaling::Form::form != ascemu::Rescaling::Form::kDequantise,         \
+        "Dequantize takes no offset. Set hasOffset to false. [parameter_invalid]");                         \
     ASCEMU_REQUIRE_TYPE(#Name, kFloatsOn3510, D);                                                           \
     ASCEMU_RESCALE(Name, form, scale, ASCEMU_OFFSET, ASCEMU_NEWER_PARTS, space);                            \
   }

@@ -19,7 +19,7 @@ namespace {
 using AscendC::RoundMode;
 using Way = Rescaling::Form;
 
-bool Narrows(const Rescaling& job) { return job.form == Way::kQuantise || job.form == Way::kOlderQuantise; }
+bool Narrows(const Rescaling& job) { return job.form <= Way::kQuantiseByPolicy; }
 
 DType StepsOf(const Rescaling& job) {
   using namespace types;
@@ -27,10 +27,15 @@ DType StepsOf(const Rescaling& job) {
   const DType scale = job.scale.tensor.type;
   if (Narrows(job) && IsIn(job.dst.type, kFp8)) return DType::kFloat;
   if (job.form == Way::kOlderQuantise) return DType::kHalf;
-  if (job.form == Way::kQuantise) return IsIn(scale, kFloats) ? scale : DType::kFloat;
+  if (job.form == Way::kQuantiseByPolicy) return IsIn(scale, kFloats) ? scale : DType::kFloat;
   const bool in_half =
       job.form == Way::kOlderAntiQuantise && scale == DType::kHalf && !IsIn(job.src.type, kFp8);
   return in_half ? DType::kHalf : DType::kFloat;
+}
+
+// The others ignore theirs, whatever the config says.
+bool AddsOffset(const Rescaling& job) {
+  return job.form != Way::kDequantise && !IsIn((Narrows(job) ? job.dst : job.src).type, types::kFloats4);
 }
 
 void CheckRescaling(const Call& call, const Rescaling& job) {
@@ -97,7 +102,8 @@ void Rescale(const Call& call, const Rescaling& job) {
     return numbers;
   };
   const Numbers src(instruction, job.src, "src", rows * columns);
-  const Numbers scales = read(job.scale, "scale"), offsets = read(job.offset, "offset");
+  const Numbers scales = read(job.scale, "scale");
+  const Numbers offsets = read(AddsOffset(job) ? job.offset : Coefficient(), "offset");
   RequireScratch(call, job.scratch, LeastScratch(job, job.scale.is_tensor ? parts : 1));
   if (Narrows(job) ? job.src.type == DType::kFloat : job.dst.type != DType::kHalf) {
     UseScratch(instruction, job.scratch, kBlockBytes);

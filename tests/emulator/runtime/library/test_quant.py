@@ -140,3 +140,39 @@ def test_anti_quantize_computes_in_float():
     a = noise(I8)
     scale, offset = torch.tensor([3.3, 0.1]).half().float()
     assert_same(PER_TENSOR(noise(F16), a).d[:256], ((a[:256] + offset) * scale).half())
+
+
+ONE_TOKEN = STATEMENTS.add(
+    "static constexpr QuantizeConfig newer{QuantizePolicy::PER_TOKEN, true}; "
+    "static constexpr AscendQuantConfig older{true}; "
+    "static constexpr auto policy = AscendQuantPolicy::PER_TOKEN; "
+    "if (p[0] == 0) Quantize<newer>(d, a, b, c, {1, 256}); "
+    "else AscendQuant<int8_t, T, T, false, older, policy>(d, a, b, c, {1, 256, 256})",
+    I8,
+    BF16,
+    **ON_3510,
+)
+
+
+@pytest.mark.parametrize(("form", "steps"), [(0, F32), (1, BF16)])
+def test_quantize_computes_in_float_and_ascend_quant_in_the_type_of_its_scales(form, steps):
+    a, b, c = noise(BF16, -30, 30), noise(BF16, 2, 4), noise(BF16)
+    expected = to_int8(a[:256].to(steps) * b[:1].to(steps) + c[:1].to(steps))
+    assert_same(ONE_TOKEN(noise(I8), a, b, c, p=[form]).d[:256], expected)
+
+
+WITHOUT_OFFSET = STATEMENTS.add(
+    "static constexpr AscendDeQuantConfig wide{true}; "
+    "static constexpr auto policy = AscendDeQuantPolicy::PER_TOKEN; "
+    "static constexpr QuantizeConfig narrow{QuantizePolicy::PER_GROUP, true}; "
+    "AscendDequant<T, T, T, wide, policy>(d, a, b, c, {1, 64, 64}); "
+    "Quantize<narrow>(d[64].ReinterpretCast<fp4x2_e2m1_t>(), a, b, c, {1, 64, 64})",
+    F32,
+    **ON_3510,
+)
+
+
+def test_dequantising_and_4_bit_floats_ignore_their_offset():
+    after = WITHOUT_OFFSET(noise(F32), torch.full([64], 0.5), torch.tensor([2.0]), torch.tensor([3.0]))
+    assert after.d[:64].tolist() == [1.0] * 64
+    assert after.d[64:72].view(U8).tolist() == [0x22] * 32
