@@ -462,6 +462,13 @@ case("DeInterleave(a, d, a, b)", I16, lambda g: torch.cat([g.a, g.b])[1::2])
 case("Pack<uint8_t, T, kHigh>(d, a)", (U8, I16), lambda g: torch.cat([0 * g.d[:128], g.a.to(U8)]))
 case("UnPack<int32_t, T, kHigh>(d, a)", (I32, I16), lambda g: g.a[64:].int())
 case("GatherMask(d, a, m)", I32, lambda g: padded(g.a[g.on()], 64))
+case(
+    "constexpr auto add = Add<T, kMerging, RegTensor<T>>; "
+    "constexpr auto least = ReduceMin<T, MaskMergeMode::ZEROING, RegTensor<T>>; "
+    "add(d, a, b, m); least(d, d, m)",
+    F32,
+    lambda g: (g.a + g.b)[g.on()].amin(0, True),
+)
 case("Unsqueeze(d, m)", I16, lambda g: (g.on().cumsum(0) - g.on().long()).short())
 
 

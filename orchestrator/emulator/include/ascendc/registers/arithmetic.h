@@ -45,43 +45,44 @@ constexpr Options OptionsOf(const Mode* mode) {
 
 namespace AscendC::Reg {
 
-#define ASCEMU_COMPUTE(Name, op, set, may_merge, a, b, mask)                                     \
-  ASCEMU_REG_TAKES(Name, S, set);                                                                \
-  constexpr ascemu::reg::Options kOptions = ascemu::reg::OptionsOf(mode);                        \
-  ASCEMU_REG_REQUIRE(may_merge || !kOptions.merges, ascemu::reg::RefusalToMerge("Reg::" #Name)); \
-  ascemu::reg::Compute(ASCEMU_REG_CALL(Name), ascemu::reg::Op::op, S::kLanes, kOptions, dst.reg, a, b, mask)
+#define ASCEMU_COMPUTE(Name, op, set, may_merge, a, b)                                                     \
+  ASCEMU_REG_TAKES(Name, S, set);                                                                          \
+  constexpr ascemu::reg::Options kOptions = ascemu::reg::OptionsOf(mode);                                  \
+  ASCEMU_REG_REQUIRE(may_merge || !kOptions.merges, ascemu::reg::RefusalToMerge("Reg::" #Name));           \
+  ascemu::reg::Compute(ASCEMU_REG_MASKED_CALL(Name), ascemu::reg::Op::op, S::kLanes, kOptions, dst.reg, a, \
+                       b, &mask.lanes)
 #define ASCEMU_ZEROING auto mode = MaskMergeMode::ZEROING
 #define ASCEMU_TENSOR typename S, ascemu::reg::IfTensor<S> = 0
 
 #define ASCEMU_UNARY(Name, op, set)                                  \
   template <typename T = DefaultType, ASCEMU_ZEROING, ASCEMU_TENSOR> \
-  void Name(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {      \
-    ASCEMU_COMPUTE(Name, op, set, false, src.reg, {}, &mask);        \
+  void Name(S& dst, S& src, ASCEMU_REG_MASK) {                       \
+    ASCEMU_COMPUTE(Name, op, set, false, src.reg, {});               \
   }
 #define ASCEMU_BINARY(Name, op, set, may_merge)                      \
   template <typename T = DefaultType, ASCEMU_ZEROING, ASCEMU_TENSOR> \
-  void Name(S& dst, S& a, S& b, const MaskReg& mask, ASCEMU_SITE) {  \
-    ASCEMU_COMPUTE(Name, op, set, may_merge, a.reg, b.reg, &mask);   \
+  void Name(S& dst, S& a, S& b, ASCEMU_REG_MASK) {                   \
+    ASCEMU_COMPUTE(Name, op, set, may_merge, a.reg, b.reg);          \
   }
-#define ASCEMU_WITH_SCALAR(Name, op, set)                                                    \
-  template <typename T = DefaultType, typename U, ASCEMU_ZEROING, ASCEMU_TENSOR>             \
-  void Name(S& dst, S& src, U scalar, const MaskReg& mask, ASCEMU_SITE) {                    \
-    ASCEMU_COMPUTE(Name, op, set, false, src.reg, ascemu::reg::ScalarFor<S>(scalar), &mask); \
+#define ASCEMU_WITH_SCALAR(Name, op, set)                                             \
+  template <typename T = DefaultType, typename U, ASCEMU_ZEROING, ASCEMU_TENSOR>      \
+  void Name(S& dst, S& src, U scalar, ASCEMU_REG_MASK) {                              \
+    ASCEMU_COMPUTE(Name, op, set, false, src.reg, ascemu::reg::ScalarFor<S>(scalar)); \
   }
 #define ASCEMU_SHIFT(Name)                                                                              \
   template <typename T = DefaultType, typename U = DefaultType, ASCEMU_ZEROING, typename S, typename V> \
-  void Name(S& dst, S& src, V& bits, const MaskReg& mask, ASCEMU_SITE) {                                \
-    ASCEMU_COMPUTE(Name, k##Name, kInts, false, src.reg, bits.reg, &mask);                              \
+  void Name(S& dst, S& src, V& bits, ASCEMU_REG_MASK) {                                                 \
+    ASCEMU_COMPUTE(Name, k##Name, kInts, false, src.reg, bits.reg);                                     \
   }                                                                                                     \
   template <typename T = DefaultType, typename U, ASCEMU_ZEROING, typename S>                           \
-  void Name##s(S& dst, S& src, U bits, const MaskReg& mask, ASCEMU_SITE) {                              \
+  void Name##s(S& dst, S& src, U bits, ASCEMU_REG_MASK) {                                               \
     const auto scalar = ascemu::reg::ScalarFor<S>(static_cast<uint16_t>(bits) < 64 ? bits : 64);        \
-    ASCEMU_COMPUTE(Name##s, k##Name, kInts, false, src.reg, scalar, &mask);                             \
+    ASCEMU_COMPUTE(Name##s, k##Name, kInts, false, src.reg, scalar);                                    \
   }
 #define ASCEMU_MOVE(Name)                                                                                    \
   template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, ASCEMU_TENSOR>            \
-  void Name(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {                                              \
-    ASCEMU_COMPUTE(Name, kMove, ascemu::reg::kEveryType, true, src.reg, {}, &mask);                          \
+  void Name(S& dst, S& src, ASCEMU_REG_MASK) {                                                               \
+    ASCEMU_COMPUTE(Name, kMove, ascemu::reg::kEveryType, true, src.reg, {});                                 \
   }                                                                                                          \
   template <typename T = DefaultType, ASCEMU_TENSOR>                                                         \
   void Name(S& dst, S& src, ASCEMU_SITE) {                                                                   \
@@ -90,39 +91,42 @@ namespace AscendC::Reg {
   }
 #define ASCEMU_CARRY(Name, subtracts)                                                             \
   template <typename T = DefaultType, ASCEMU_TENSOR>                                              \
-  void Name(MaskReg& carry, S& dst, S& a, S& b, const MaskReg& mask, ASCEMU_SITE) {               \
+  void Name(MaskReg& carry, S& dst, S& a, S& b, ASCEMU_REG_MASK) {                                \
     ASCEMU_REG_TAKES(Name, S, kInts32);                                                           \
-    ascemu::reg::AddWithCarry(ASCEMU_REG_CALL(Name), subtracts, carry, dst, a, b, nullptr, mask); \
+    ascemu::reg::AddWithCarry(ASCEMU_REG_MASKED_CALL(Name), subtracts, carry, dst, a, b, nullptr, \
+                              mask.lanes);                                                        \
   }
-#define ASCEMU_CARRY_IN(Name, subtracts)                                                                     \
-  template <typename T = DefaultType, ASCEMU_TENSOR>                                                         \
-  void Name(MaskReg& carry, S& dst, S& a, S& b, const MaskReg& carry_in, const MaskReg& mask, ASCEMU_SITE) { \
-    ASCEMU_REG_TAKES(Name, S, kInts32);                                                                      \
-    ascemu::reg::AddWithCarry(ASCEMU_REG_CALL(Name), subtracts, carry, dst, a, b, &carry_in, mask);          \
+#define ASCEMU_CARRY_IN(Name, subtracts)                                                            \
+  template <typename T = DefaultType, ASCEMU_TENSOR>                                                \
+  void Name(MaskReg& carry, S& dst, S& a, S& b, const MaskReg& carry_in, ASCEMU_REG_MASK) {         \
+    ASCEMU_REG_TAKES(Name, S, kInts32);                                                             \
+    ascemu::reg::AddWithCarry(ASCEMU_REG_MASKED_CALL(Name), subtracts, carry, dst, a, b, &carry_in, \
+                              mask.lanes);                                                          \
   }
-#define ASCEMU_EXP_SUB(Name)                                                                                 \
-  template <typename T = DefaultType, typename U = DefaultType, RegLayout layout = RegLayout::ZERO,          \
-            ASCEMU_ZEROING, typename S, typename V>                                                          \
-  void Name(S& dst, V& a, V& b, const MaskReg& mask, ASCEMU_SITE) {                                          \
-    ASCEMU_REG_TAKES(Name, V, kF16F32);                                                                      \
-    static_assert(std::is_same_v<typename S::ActualT, float>, #Name " gives float");                         \
-    ascemu::reg::ExpOfDifference(ASCEMU_REG_CALL(Name), V::kLanes.type, layout == RegLayout::ONE, dst, a, b, \
-                                 mask);                                                                      \
+#define ASCEMU_EXP_SUB(Name)                                                                             \
+  template <typename T = DefaultType, typename U = DefaultType, RegLayout layout = RegLayout::ZERO,      \
+            ASCEMU_ZEROING, typename S, typename V>                                                      \
+  void Name(S& dst, V& a, V& b, ASCEMU_REG_MASK) {                                                       \
+    ASCEMU_REG_TAKES(Name, V, kF16F32);                                                                  \
+    static_assert(std::is_same_v<typename S::ActualT, float>, #Name " gives float");                     \
+    ascemu::reg::ExpOfDifference(ASCEMU_REG_MASKED_CALL(Name), V::kLanes.type, layout == RegLayout::ONE, \
+                                 dst, a, b, mask.lanes);                                                 \
   }
 #define ASCEMU_MULS_CAST(Name)                                                                              \
   template <typename T0 = DefaultType, typename T1 = DefaultType, typename U,                               \
             RegLayout layout = RegLayout::ZERO, typename S, typename V>                                     \
-  void Name(S& dst, V& src, U factor, const MaskReg& mask, ASCEMU_SITE) {                                   \
+  void Name(S& dst, V& src, U factor, ASCEMU_REG_MASK) {                                                    \
     ASCEMU_REG_TAKES(Name, V, kF32);                                                                        \
     static_assert(std::is_same_v<typename S::ActualT, half>, #Name " gives half");                          \
-    ascemu::reg::MultiplyToHalves(ASCEMU_REG_CALL(Name), layout == RegLayout::ONE, dst, src, factor, mask); \
+    ascemu::reg::MultiplyToHalves(ASCEMU_REG_MASKED_CALL(Name), layout == RegLayout::ONE, dst, src, factor, \
+                                  mask.lanes);                                                              \
   }
 #define ASCEMU_COMPARE_SCALAR(Name)                                                       \
   template <typename T = DefaultType, CMPMODE mode = CMPMODE::EQ, typename S, typename U> \
-  void Name(MaskReg& dst, S& src, U scalar, const MaskReg& mask, ASCEMU_SITE) {           \
+  void Name(MaskReg& dst, S& src, U scalar, ASCEMU_REG_MASK) {                            \
     ASCEMU_REG_TAKES(Name, S, kInts | kFloats);                                           \
-    ascemu::reg::Compare(ASCEMU_REG_CALL(Name), mode, S::kLanes, dst, src.reg,            \
-                         ascemu::reg::ScalarFor<S>(scalar), mask);                        \
+    ascemu::reg::Compare(ASCEMU_REG_MASKED_CALL(Name), mode, S::kLanes, dst, src.reg,     \
+                         ascemu::reg::ScalarFor<S>(scalar), mask.lanes);                  \
   }
 
 ASCEMU_UNARY(Abs, kAbs, kSigned | kF16F32)
@@ -178,25 +182,25 @@ ASCEMU_COMPARE_SCALAR(CompareScalar)
 
 template <typename T = DefaultType, typename U = DefaultType, ASCEMU_ZEROING, typename S, typename V,
           typename = typename V::ActualT::EleType>
-void Abs(S& dst, V& src, const MaskReg& mask, ASCEMU_SITE) {
-  ascemu::reg::Modulus(ASCEMU_REG_CALL(Abs), V::kLanes, dst, src.reg, mask);
+void Abs(S& dst, V& src, ASCEMU_REG_MASK) {
+  ascemu::reg::Modulus(ASCEMU_REG_MASKED_CALL(Abs), V::kLanes, dst, src.reg, mask.lanes);
 }
 
 template <typename T = DefaultType, typename S>
-void Mull(S& low, S& high, S& a, S& b, const MaskReg& mask, ASCEMU_SITE) {
+void Mull(S& low, S& high, S& a, S& b, ASCEMU_REG_MASK) {
   ASCEMU_REG_TAKES(Mull, S, kInts32);
-  ascemu::reg::MultiplyLong(ASCEMU_REG_CALL(Mull), S::kLanes.type, low, high, a, b, mask);
+  ascemu::reg::MultiplyLong(ASCEMU_REG_MASKED_CALL(Mull), S::kLanes.type, low, high, a, b, mask.lanes);
 }
 
 template <typename T = DefaultType, CMPMODE mode = CMPMODE::EQ, typename S>
-void Compare(MaskReg& dst, S& a, S& b, const MaskReg& mask, ASCEMU_SITE) {
+void Compare(MaskReg& dst, S& a, S& b, ASCEMU_REG_MASK) {
   ASCEMU_REG_TAKES(Compare, S, kInts | kFloats);
-  ascemu::reg::Compare(ASCEMU_REG_CALL(Compare), mode, S::kLanes, dst, a.reg, b.reg, mask);
+  ascemu::reg::Compare(ASCEMU_REG_MASKED_CALL(Compare), mode, S::kLanes, dst, a.reg, b.reg, mask.lanes);
 }
 
 template <typename T = DefaultType, ASCEMU_TENSOR>
-void Select(S& dst, S& a, S& b, const MaskReg& mask, ASCEMU_SITE) {
-  ascemu::reg::Select(ASCEMU_REG_CALL(Select), S::kLanes, dst.reg, a.reg, b.reg, mask);
+void Select(S& dst, S& a, S& b, ASCEMU_REG_MASK) {
+  ascemu::reg::Select(ASCEMU_REG_MASKED_CALL(Select), S::kLanes, dst.reg, a.reg, b.reg, mask.lanes);
 }
 
 template <typename T = DefaultType, typename U, typename S>
@@ -207,9 +211,8 @@ void Duplicate(S& dst, U scalar, ASCEMU_SITE) {
 
 template <typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, typename U, typename S,
           std::enable_if_t<!std::is_same_v<U, S>, int> = 0>
-void Duplicate(S& dst, U scalar, const MaskReg& mask, ASCEMU_SITE) {
-  ASCEMU_COMPUTE(Duplicate, kMove, ascemu::reg::kEveryType, true, ascemu::reg::ScalarFor<S>(scalar), {},
-                 &mask);
+void Duplicate(S& dst, U scalar, ASCEMU_REG_MASK) {
+  ASCEMU_COMPUTE(Duplicate, kMove, ascemu::reg::kEveryType, true, ascemu::reg::ScalarFor<S>(scalar), {});
 }
 
 #undef ASCEMU_COMPUTE

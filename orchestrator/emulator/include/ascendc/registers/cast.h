@@ -56,22 +56,23 @@ inline constexpr CastTrait castTrait = {};
 
 template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = castTrait, typename S,
           typename V>
-void Cast(S& dst, V& src, const MaskReg& mask, ASCEMU_SITE) {
+void Cast(S& dst, V& src, ASCEMU_REG_MASK) {
   ASCEMU_REG_REQUIRE(ascemu::IsIn(S::kLanes.type, ascemu::reg::CastsOf(V::kLanes.type)),
                      ascemu::reg::RefusalOfCast(V::kLanes.type, S::kLanes.type));
   constexpr ascemu::reg::CastMode kMode{static_cast<int8_t>(trait.layoutMode), trait.satMode == SatMode::SAT,
                                         trait.mrgMode == MaskMergeMode::MERGING, trait.roundMode};
-  ascemu::reg::Cast(ASCEMU_REG_CALL(Cast), kMode, S::kLanes, dst.reg, V::kLanes, src.reg, mask);
+  ascemu::reg::Cast(ASCEMU_REG_MASKED_CALL(Cast), kMode, S::kLanes, dst.reg, V::kLanes, src.reg, mask.lanes);
 }
 
 template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE,
           MaskMergeMode mode = MaskMergeMode::ZEROING, typename S>
-void Truncate(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {
+void Truncate(S& dst, S& src, ASCEMU_REG_MASK) {
   ASCEMU_REG_TAKES(Truncate, S, kFloats);
   static_assert(rounding <= RoundMode::CAST_TRUNC, "Truncate does not take this RoundMode");
   constexpr int kAfterRint = rounding == RoundMode::CAST_NONE ? 0 : static_cast<int>(rounding) - 1;
   constexpr auto kOp = static_cast<ascemu::reg::Op>(static_cast<int>(ascemu::reg::Op::kRint) + kAfterRint);
-  ascemu::reg::Compute(ASCEMU_REG_CALL(Truncate), kOp, S::kLanes, {}, dst.reg, src.reg, {}, &mask);
+  ascemu::reg::Compute(ASCEMU_REG_MASKED_CALL(Truncate), kOp, S::kLanes, {}, dst.reg, src.reg, {},
+                       &mask.lanes);
 }
 
 }  // namespace AscendC::Reg

@@ -20,12 +20,12 @@ enum class GatherMaskMode { NO_STORE_REG, STORE_REG };
 #define ASCEMU_BY_TYPE ReduceType type = ReduceType::SUM
 
 // The last arguments are the first parameters of the template.
-#define ASCEMU_REDUCE(Name, type, group, set, ...)                                                           \
-  template <__VA_ARGS__, typename S, typename V>                                                             \
-  void Name(S& dst, const V& src, const MaskReg& mask, ASCEMU_SITE) {                                        \
-    ASCEMU_REG_TAKES(Name, V, set);                                                                          \
-    ascemu::reg::Reduce(ASCEMU_REG_CALL(Name), type, ascemu::reg::Group::group, V::kLanes, dst.reg, src.reg, \
-                        mask);                                                                               \
+#define ASCEMU_REDUCE(Name, type, group, set, ...)                                                         \
+  template <__VA_ARGS__, typename S, typename V = S>                                                       \
+  void Name(S& dst, const V& src, ASCEMU_REG_MASK) {                                                       \
+    ASCEMU_REG_TAKES(Name, V, set);                                                                        \
+    ascemu::reg::Reduce(ASCEMU_REG_MASKED_CALL(Name), type, ascemu::reg::Group::group, V::kLanes, dst.reg, \
+                        src.reg, mask.lanes);                                                              \
   }
 #define ASCEMU_OF_REGISTER kRegister, (kInts & ~kInts8) | kF16F32
 #define ASCEMU_OF_BLOCKS kBlock, kInts16 | kInts32 | kF16F32
@@ -56,18 +56,18 @@ ASCEMU_ROW(PairReduceSum, ReduceType::SUM, kPair, kF16F32, ASCEMU_ONE_TYPE)
     ascemu::reg::Pack(ASCEMU_REG_CALL(Name), undoes, part == HighLowPart::HIGHEST, Wide::kLanes, dst.reg, \
                       src.reg);                                                                           \
   }
-#define ASCEMU_SQUEEZE(Name)                                                                             \
-  template <typename T = DefaultType, GatherMaskMode mode = GatherMaskMode::NO_STORE_REG, ASCEMU_TENSOR> \
-  void Name(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {                                          \
-    ASCEMU_REG_TAKES(Name, S, (kInts & ~kInts64) | kF16F32);                                             \
-    ascemu::reg::Squeeze(ASCEMU_REG_CALL(Name), S::kLanes.bytes, mode == GatherMaskMode::STORE_REG, dst, \
-                         src, mask);                                                                     \
+#define ASCEMU_SQUEEZE(Name)                                                                               \
+  template <typename T = DefaultType, GatherMaskMode mode = GatherMaskMode::NO_STORE_REG, ASCEMU_TENSOR>   \
+  void Name(S& dst, S& src, ASCEMU_REG_MASK) {                                                             \
+    ASCEMU_REG_TAKES(Name, S, (kInts & ~kInts64) | kF16F32);                                               \
+    ascemu::reg::Squeeze(ASCEMU_REG_MASKED_CALL(Name), S::kLanes.bytes, mode == GatherMaskMode::STORE_REG, \
+                         dst, src, mask.lanes);                                                            \
   }
-#define ASCEMU_UNSQUEEZE(Name)                                                     \
-  template <typename T = DefaultType, typename S>                                  \
-  void Name(S& dst, const MaskReg& mask, ASCEMU_SITE) {                            \
-    ASCEMU_REG_TAKES(Name, S, kInts & ~kInts64);                                   \
-    ascemu::reg::CountSelected(ASCEMU_REG_CALL(Name), S::kLanes.bytes, dst, mask); \
+#define ASCEMU_UNSQUEEZE(Name)                                                                  \
+  template <typename T = DefaultType, typename S>                                               \
+  void Name(S& dst, ASCEMU_REG_MASK) {                                                          \
+    ASCEMU_REG_TAKES(Name, S, kInts & ~kInts64);                                                \
+    ascemu::reg::CountSelected(ASCEMU_REG_MASKED_CALL(Name), S::kLanes.bytes, dst, mask.lanes); \
   }
 ASCEMU_INTERLEAVE(Interleave, false)
 ASCEMU_INTERLEAVE(DeInterleave, true)
@@ -80,9 +80,9 @@ ASCEMU_UNSQUEEZE(PrefixSum)
 
 template <typename T = DefaultType, HighLowPart lane = HighLowPart::LOWEST,
           MaskMergeMode mode = MaskMergeMode::ZEROING, typename S>
-void Duplicate(S& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {
-  ascemu::reg::BroadcastLane(ASCEMU_REG_CALL(Duplicate), S::kLanes, lane == HighLowPart::HIGHEST,
-                             mode == MaskMergeMode::MERGING, dst.reg, src.reg, mask);
+void Duplicate(S& dst, S& src, ASCEMU_REG_MASK) {
+  ascemu::reg::BroadcastLane(ASCEMU_REG_MASKED_CALL(Duplicate), S::kLanes, lane == HighLowPart::HIGHEST,
+                             mode == MaskMergeMode::MERGING, dst.reg, src.reg, mask.lanes);
 }
 
 template <typename T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, typename U, typename S>
@@ -102,10 +102,10 @@ void Gather(S& dst, S& src, V& indices, ASCEMU_SITE) {
 
 template <typename T = DefaultType, typename U = DefaultType, HistogramsBinType bins, HistogramsType type,
           typename S, typename V>
-void Histograms(V& dst, S& src, const MaskReg& mask, ASCEMU_SITE) {
+void Histograms(V& dst, S& src, ASCEMU_REG_MASK) {
   ASCEMU_REG_TAKES(Histograms, S, kU8);
-  ascemu::reg::Histogram(ASCEMU_REG_CALL(Histograms), type == HistogramsType::ACCUMULATE,
-                         bins == HistogramsBinType::BIN0 ? 0 : 128, dst, src, mask);
+  ascemu::reg::Histogram(ASCEMU_REG_MASKED_CALL(Histograms), type == HistogramsType::ACCUMULATE,
+                         bins == HistogramsBinType::BIN0 ? 0 : 128, dst, src, mask.lanes);
 }
 
 #undef ASCEMU_TENSOR

@@ -42,13 +42,15 @@ void MaskGenWithRegTensor(MaskReg& dst, U& src, ASCEMU_SITE) {
   ascemu::reg::MaskFromRegister(ASCEMU_REG_CALL(MaskGenWithRegTensor), dst, kSize, src.reg[0], piece);
 }
 
-#define ASCEMU_OF_TWO_MASKS(Name, logic)                                                                 \
-  inline void Name(MaskReg& dst, const MaskReg& a, const MaskReg& b, const MaskReg& mask, ASCEMU_SITE) { \
-    ascemu::reg::CombineMasks(ASCEMU_REG_CALL(Name), ascemu::reg::Logic::logic, dst, a, b, &mask);       \
+#define ASCEMU_OF_TWO_MASKS(Name, logic)                                                          \
+  inline void Name(MaskReg& dst, const MaskReg& a, const MaskReg& b, ASCEMU_REG_MASK) {           \
+    ascemu::reg::CombineMasks(ASCEMU_REG_MASKED_CALL(Name), ascemu::reg::Logic::logic, dst, a, b, \
+                              &mask.lanes);                                                       \
   }
-#define ASCEMU_OF_ONE_MASK(Name, logic)                                                                \
-  inline void Name(MaskReg& dst, const MaskReg& src, const MaskReg& mask, ASCEMU_SITE) {               \
-    ascemu::reg::CombineMasks(ASCEMU_REG_CALL(Name), ascemu::reg::Logic::logic, dst, src, src, &mask); \
+#define ASCEMU_OF_ONE_MASK(Name, logic)                                                               \
+  inline void Name(MaskReg& dst, const MaskReg& src, ASCEMU_REG_MASK) {                               \
+    ascemu::reg::CombineMasks(ASCEMU_REG_MASKED_CALL(Name), ascemu::reg::Logic::logic, dst, src, src, \
+                              &mask.lanes);                                                           \
   }
 #define ASCEMU_COPY_MASK(Name)                                                                           \
   inline void Name(MaskReg& dst, const MaskReg& src, ASCEMU_SITE) {                                      \

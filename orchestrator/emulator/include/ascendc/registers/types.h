@@ -92,6 +92,14 @@ namespace ascemu::reg {
 template <typename Tensor>
 using IfTensor = std::enable_if_t<(Tensor::REG_NUM > 0), int>;
 
+// The last parameter of a call that computes. It brings the caller's line without a default argument, which a
+// call would lose when a kernel passes it to a template.
+struct LastMask {
+  LastMask(const Predicate& mask, ASCEMU_SITE) : lanes(mask), where(site) {}
+  const Predicate& lanes;
+  Site where;
+};
+
 // The address of an access that takes a step, which either comes first or moves the pointer afterwards.
 template <AscendC::Reg::PostLiteral mode, typename T>
 int64_t Stepping(T*& pointer, int64_t bytes) {
@@ -132,6 +140,8 @@ constexpr Refusal RefusalOfLanes(const char* api, DType type, TypeSet set) {
 }  // namespace ascemu::reg
 
 #define ASCEMU_REG_CALL(Name) {"Reg::" #Name, site}
+#define ASCEMU_REG_MASK const ::ascemu::reg::LastMask& mask
+#define ASCEMU_REG_MASKED_CALL(Name) {"Reg::" #Name, mask.where}
 // Clang would put the message together for every call, which is slow.
 #define ASCEMU_REG_REQUIRE(condition, refusal) \
   if constexpr (!(condition)) ASCEMU_REQUIRE(condition, refusal)
