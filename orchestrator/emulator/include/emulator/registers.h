@@ -33,8 +33,10 @@ struct Lineage {
   uint32_t origin = 0;
   // The longest chain of calls that led to it.
   uint32_t depth = 0;
-  // The last load that the value depends on. Bit i of `open_loads` stands for the ith before that, if nothing
-  // has yet shown which of its lanes matter.
+  // The last load that the value depends on.
+  uint64_t awaited_load = 0;
+  // Bit i of `open_loads` stands for the ith before `newest_load`, if nothing has yet shown which of its
+  // lanes matter. These count relays as loads.
   uint64_t newest_load = 0;
   uint64_t open_loads = 0;
   // Straight from a plain load: how far that had moved since its last turn.

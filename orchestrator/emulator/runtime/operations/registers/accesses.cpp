@@ -174,6 +174,17 @@ std::pair<const Stream*, int> Accesses::RivalOf(const Stream& stream, int64_t ad
   return {};
 }
 
+Accesses::OpenLoad& Accesses::FreeNextLoad() {
+  OpenLoad& load = loads_[next_load_ % kOpenLoads];
+  if (next_load_ - first_load_ >= kOpenLoads) {
+    // What has gone this long without a mask is most likely part of a sum.
+    if (load.used_bytes == kUnknown) load.used_bytes = load.bytes;
+    Judge(load);
+    Close(load);
+  }
+  return load;
+}
+
 Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool is_by_lane, const void* into,
                                 Lineage& lineage) {
   RequireInUb(stream, address, bytes);
@@ -193,13 +204,7 @@ Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool
     loaded.undefined[1] = loaded.undefined[1] | Between(in_buffer - kBytes, bytes - kBytes);
     if (loaded.origin == 0) loaded.origin = NumberOfOrigin({stream.call});
   }
-  OpenLoad& load = loads_[next_load_ % kOpenLoads];
-  if (next_load_ - first_load_ >= kOpenLoads) {
-    // What has gone this long without a mask is most likely part of a sum.
-    if (load.used_bytes == kUnknown) load.used_bytes = load.bytes;
-    Judge(load);
-    Close(load);
-  }
+  OpenLoad& load = FreeNextLoad();
   const auto [rival, contested_from] = RivalOf(stream, address, in_buffer, into);
   load = {&stream, into,           epoch_,   static_cast<int32_t>(address),
           bytes,   in_buffer,      kUnknown, is_by_lane,
@@ -207,18 +212,35 @@ Accesses::Loaded Accesses::Open(Stream& stream, int64_t address, int bytes, bool
   for (int64_t block = address / kBlockBytes; block * kBlockBytes < end; ++block) {
     blocks_[block].loaded_in = epoch_;
   }
-  lineage.newest_load = next_load_++;
+  lineage.awaited_load = lineage.newest_load = next_load_++;
   lineage.open_loads = 1;
   stream.last_address = address;
   stream.last_end = end;
   return loaded;
 }
 
-void Accesses::Use(const Lineage& lineage, int end) {
-  for (uint64_t rest = lineage.open_loads; rest != 0; rest &= rest - 1) {
-    const uint64_t number = lineage.newest_load - __builtin_ctzll(rest);
+void Accesses::Relay(Lineage& lineage, const Reach& reach) {
+  if (lineage.open_loads == 0) return;
+  OpenLoad& place = FreeNextLoad();
+  place = {};
+  place.used_bytes = kUnknown;
+  relays_[next_load_ % kOpenLoads] = {lineage.newest_load, lineage.open_loads, reach};
+  lineage.newest_load = next_load_++;
+  lineage.open_loads = 1;
+}
+
+void Accesses::Use(uint64_t newest_load, uint64_t open_loads, int end) {
+  for (uint64_t rest = open_loads; rest != 0; rest &= rest - 1) {
+    const uint64_t number = newest_load - __builtin_ctzll(rest);
     if (number < first_load_ || next_load_ - number > kOpenLoads) return;
     OpenLoad& load = loads_[number % kOpenLoads];
+    if (load.stream == nullptr) {
+      if (end <= load.used_bytes) continue;
+      load.used_bytes = end;
+      const OpenRelay& relay = relays_[number % kOpenLoads];
+      Use(relay.newest_load, relay.open_loads, relay.reach.Of(end));
+      continue;
+    }
     const int used = load.is_by_lane || end == 0 ? (end * load.bytes + kBytes - 1) / kBytes : load.bytes;
     load.used_bytes = std::max(load.used_bytes, used);
     Judge(load);
@@ -253,7 +275,7 @@ void Accesses::MeetLoads(const Stream& stream, Span written, const void* from, c
     OpenLoad& load = loads_[number % kOpenLoads];
     if (load.address >= written.end || load.address + load.bytes_in_buffer <= written.begin) continue;
     // Loads start in order, so a store that waits for a later one follows this one too.
-    const bool is_ordered = load.epoch != epoch_ || load.into == from || lineage.newest_load >= number;
+    const bool is_ordered = load.epoch != epoch_ || load.into == from || lineage.awaited_load >= number;
     if (is_ordered || load.rival != nullptr) continue;
     load.rival = &stream;
     load.contested_from = std::max<int64_t>(written.begin - load.address, 0);

@@ -5,6 +5,7 @@
 // until a mask shows which of its lanes matter, and only those count as read.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -23,6 +24,15 @@ struct Span {
   bool Holds(int64_t first, int64_t last) const { return begin <= first && last <= end; }
   int64_t begin = 0;
   int64_t end = 0;
+};
+
+// How far into a register's source the first bytes of the register reach: each `to` bytes come from `from`.
+struct Reach {
+  int Of(int end) const { return end == 0 ? 0 : std::clamp(first + (end + to - 1) / to * from, 0, most); }
+  int to = 1;
+  int from = 1;
+  int first = 0;
+  int most = kBytes;
 };
 
 struct Stream {
@@ -62,7 +72,9 @@ class Accesses {
   Loaded Open(Stream& stream, int64_t address, int bytes, bool is_by_lane, const void* into,
               Lineage& lineage);
   // The lanes up to byte `end` of a value with this lineage matter.
-  void Use(const Lineage& lineage, int end);
+  void Use(const Lineage& lineage, int end) { Use(lineage.newest_load, lineage.open_loads, end); }
+  // For a value whose lanes are not those of its loads. A relay takes their place, and passes each use on.
+  void Relay(Lineage& lineage, const Reach& reach);
   // For bytes that are certain to matter, wherever in UB they lie.
   Loaded Read(Stream& stream, int64_t address, int bytes);
 
@@ -89,6 +101,12 @@ class Accesses {
     int32_t contested_from;
     bool rival_is_earlier;
   };
+  // It lies among the open loads, as one without a stream.
+  struct OpenRelay {
+    uint64_t newest_load;
+    uint64_t open_loads;
+    Reach reach;
+  };
   struct Block {
     uint64_t stored_in = 0;
     uint64_t loaded_in = 0;
@@ -105,6 +123,8 @@ class Accesses {
   std::pair<const Stream*, int> RivalOf(const Stream& stream, int64_t address, int bytes,
                                         const void* reg) const;
   void MeetLoads(const Stream& stream, Span written, const void* from, const Lineage& lineage);
+  OpenLoad& FreeNextLoad();
+  void Use(uint64_t newest_load, uint64_t open_loads, int end);
   void Judge(OpenLoad& load);
   void Close(OpenLoad& load);
   void Extend(Stream& stream, int64_t begin, int64_t end);
@@ -117,6 +137,7 @@ class Accesses {
   std::deque<Stream> streams_;
   std::array<Stream*, 64> recent_streams_ = {};
   std::array<OpenLoad, kOpenLoads> loads_ = {};
+  std::array<OpenRelay, kOpenLoads> relays_ = {};
   uint64_t first_load_ = 1;
   uint64_t next_load_ = 1;
   std::vector<Block> blocks_;

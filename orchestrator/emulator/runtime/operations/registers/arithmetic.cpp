@@ -372,6 +372,7 @@ void Select(const Call& call, Lanes lanes, Register* dst, const Register* a, con
     const int size = lanes.bytes >> lanes.is_pair;
     const Bits chosen = Selected(mask.bits, size);
     const Bits in_a = step.Take(a[part].lineage, chosen);
+    step.mask_is_open = mask.lineage.open_loads != 0;
     step.Limit(chosen);
     const Bits undefined = in_a | step.Take(b[part].lineage, ~chosen) | step.Take(&mask, size).uncertain;
     uint8_t result[kBytes];

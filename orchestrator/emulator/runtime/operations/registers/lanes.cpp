@@ -52,9 +52,20 @@ void Count(const Call& call, Lanes lanes, bool descends, Register* dst, Scalar l
 
 void Interleave(const Call& call, bool undoes, Lanes lanes, Register* dst0, Register* dst1, const Register* a,
                 const Register* b) {
+  VectorFunction& function = FunctionFor(call);
+  const int size = lanes.bytes >> lanes.is_pair;
   for (int part = 0; part <= lanes.is_pair; ++part) {
-    FunctionFor(call).Count(Work::kHalfRate);
-    Weave(undoes, lanes.bytes >> lanes.is_pair, dst0[part], dst1[part], a[part], b[part]);
+    function.Count(Work::kHalfRate);
+    if (undoes) {
+      Register first = a[part], second = b[part];
+      function.accesses.Relay(first.lineage, {1, 2});
+      function.accesses.Relay(second.lineage, {1, 2, -kBytes});
+      Weave(true, size, dst0[part], dst1[part], first, second);
+    } else {
+      Weave(false, size, dst0[part], dst1[part], a[part], b[part]);
+      function.accesses.Relay(dst0[part].lineage, {2 * size, size});
+      function.accesses.Relay(dst1[part].lineage, {2 * size, size, kBytes / 2});
+    }
   }
 }
 
@@ -77,6 +88,7 @@ void Pack(const Call& call, bool undoes, bool is_high_half, Lanes wide, Register
       if (upper[-1] >= 0x80) std::memset(upper, 0xff, narrow);
     }
   });
+  step.function.accesses.Relay(dst->lineage, undoes ? Reach{2, 1, first} : Reach{1, 2, -2 * first});
 }
 
 void Permute(const Call& call, int size, Register& dst, const Register& src, const Register& indices) {

@@ -77,7 +77,6 @@ void Reduce(const Call& call, ReduceType type, Group group, Lanes lanes, Registe
   Step step(call, lanes.bytes == 8 ? Work::kOf64Bits : Work::kHalfRate);
   const auto [active, unsure] = step.Take(&mask, lanes.bytes);
   const Bits tainted = step.Take(src->lineage, active) | unsure;
-  step.Use(active);
   const bool widens = type == ReduceType::SUM && IsIn(lanes.type, types::kInts16);
   const DType result = !widens ? lanes.type : lanes.type == DType::kInt16 ? DType::kInt32 : DType::kUint32;
   const int group_bytes = group == Group::kRegister ? kBytes
@@ -91,6 +90,8 @@ void Reduce(const Call& call, ReduceType type, Group group, Lanes lanes, Registe
   });
   Bits undefined = {};
   const int result_bytes = lanes.bytes << (widens || gives_index);
+  // A later mask may keep the results of the first groups alone.
+  group == Group::kRegister ? step.Use(active) : step.Relay({result_bytes, group_bytes, 0, EndOf(active)});
   for (int byte = Next(tainted, 0); byte < kBytes; byte = Next(tainted, (byte | (group_bytes - 1)) + 1)) {
     const int place = byte / group_bytes * result_bytes;
     undefined = undefined | Between(place, place + result_bytes);

@@ -26,6 +26,7 @@ class Step {
     lineage.open_loads =
         aged(lineage.open_loads, lineage.newest_load) | aged(source.open_loads, source.newest_load);
     lineage.newest_load = newest;
+    lineage.awaited_load = std::max(lineage.awaited_load, source.awaited_load);
     lineage.depth = std::max(lineage.depth, source.depth);
     const Bits undefined = source.undefined & matters;
     if (Any(undefined) && lineage.origin == 0) {
@@ -43,6 +44,7 @@ class Step {
   Selection Take(const Predicate* mask, int lane_bytes, int offset = 0) {
     if (mask == nullptr) return {kAllBits, {}};
     const Bits undefined = Take(mask->lineage);
+    mask_is_open = mask->lineage.open_loads != 0;
     return {Selected(mask->bits, lane_bytes, offset),
             Any(undefined) ? Selected(undefined, lane_bytes, offset) : Bits{}};
   }
@@ -54,8 +56,10 @@ class Step {
   }
   // The same, unless that is all of them: a later mask may then tell more.
   void Limit(const Bits& bytes) {
-    if (EndOf(bytes) < kBytes) Use(bytes);
+    if (EndOf(bytes) == kBytes) return;
+    mask_is_open ? Relay({1, 1, 0, EndOf(bytes)}) : Use(bytes);
   }
+  void Relay(const Reach& reach) { function.accesses.Relay(lineage, reach); }
 
   void Give(Lineage& result, const Bits& undefined) {
     result = lineage;
@@ -74,6 +78,8 @@ class Step {
   VectorFunction& function;
   const Call& call;
   Lineage lineage = {{}};
+  // The mask was computed from whole loads, so it may select lanes past a tail that a later mask cuts off.
+  bool mask_is_open = false;
 };
 
 // Runs `move(to, from)`, which only moves bytes or writes zeros, on values and on their undefined bytes
