@@ -50,6 +50,8 @@ struct Op { __simd_vf__ void Member() {} };
 __simd_vf__ void f() {
   RegTensor<bfloat16_t> b; RegTensor<float> x; RegTensor<int8_t> i; MaskReg m;
   Exp(b, b, m); Mul<float, MaskMergeMode::MERGING>(x, x, x, m); Cast(i, x, m);
+  __ubuf__ half* p = nullptr; RegTensor<half> h; RegTensor<int16_t> at;
+  LoadAlign(x, p); StoreAlign(p, b, m); Add<half>(x, x, x, m); Gather(h, p, at, m); Cast(x, h, m);
 }
 """
     assert exit_code(tmp_path / "k.asc", source + KERNEL % "f(); asc_vf_call<&Op::Member>();") != 0
@@ -59,6 +61,11 @@ __simd_vf__ void f() {
         "Mul has no MaskMergeMode::MERGING",
         "float to int8_t",
         "is a member",
+        "LoadAlign is for half here, but its register holds float",
+        "StoreAlign is for half here",
+        "Add is for half here",
+        "Gather of half does not take indices of int16_t",
+        "half to float needs RegLayout::ZERO",
     ):
         assert words in printed
 

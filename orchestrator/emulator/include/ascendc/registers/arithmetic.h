@@ -47,6 +47,7 @@ namespace AscendC::Reg {
 
 #define ASCEMU_COMPUTE(Name, op, set, may_merge, a, b)                                                     \
   ASCEMU_REG_TAKES(Name, S, set);                                                                          \
+  ASCEMU_REG_HOLDS(Name, S, T);                                                                            \
   constexpr ascemu::reg::Options kOptions = ascemu::reg::OptionsOf(mode);                                  \
   ASCEMU_REG_REQUIRE(may_merge || !kOptions.merges, ascemu::reg::RefusalToMerge("Reg::" #Name));           \
   ascemu::reg::Compute(ASCEMU_REG_MASKED_CALL(Name), ascemu::reg::Op::op, S::kLanes, kOptions, dst.reg, a, \

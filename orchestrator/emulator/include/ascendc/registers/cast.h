@@ -40,6 +40,21 @@ constexpr Refusal RefusalOfCast(DType from, DType to) {
                                    ". Go through one of those."};
 }
 
+// A byte of 4-bit values has four.
+constexpr bool HasTwoSlots(Lanes to, Lanes from) {
+  const bool has_nibbles =
+      IsIn(to.type, types::kI4 | types::kFloats4) || IsIn(from.type, types::kI4 | types::kFloats4);
+  return !has_nibbles && !to.is_pair && !from.is_pair &&
+         (to.bytes == 2 * from.bytes || from.bytes == 2 * to.bytes);
+}
+
+constexpr Refusal RefusalOfLayout(DType from, DType to) {
+  return {"parameter_invalid",
+          Text() + "Reg::Cast from " + NameOf(from) + " to " + NameOf(to) +
+              " needs RegLayout::ZERO or RegLayout::ONE.",
+          Text() + "Pass a CastTrait that says which half of each wide lane holds the narrow value."};
+}
+
 }  // namespace ascemu::reg
 
 namespace AscendC::Reg {
@@ -59,6 +74,11 @@ template <typename T = DefaultType, typename U = DefaultType, const CastTrait& t
 void Cast(S& dst, V& src, ASCEMU_REG_MASK) {
   ASCEMU_REG_REQUIRE(ascemu::IsIn(S::kLanes.type, ascemu::reg::CastsOf(V::kLanes.type)),
                      ascemu::reg::RefusalOfCast(V::kLanes.type, S::kLanes.type));
+  ASCEMU_REG_HOLDS(Cast, S, T);
+  ASCEMU_REG_HOLDS(Cast, V, U);
+  ASCEMU_REG_REQUIRE(!ascemu::reg::HasTwoSlots(S::kLanes, V::kLanes) || trait.layoutMode == RegLayout::ZERO ||
+                         trait.layoutMode == RegLayout::ONE,
+                     ascemu::reg::RefusalOfLayout(V::kLanes.type, S::kLanes.type));
   constexpr ascemu::reg::CastMode kMode{static_cast<int8_t>(trait.layoutMode), trait.satMode == SatMode::SAT,
                                         trait.mrgMode == MaskMergeMode::MERGING, trait.roundMode};
   ascemu::reg::Cast(ASCEMU_REG_MASKED_CALL(Cast), kMode, S::kLanes, dst.reg, V::kLanes, src.reg, mask.lanes);

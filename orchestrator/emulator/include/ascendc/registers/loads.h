@@ -112,27 +112,33 @@ namespace AscendC::Reg {
 #define ASCEMU_ALIGNED_LOADS(Name)                                                                           \
   template <typename T = DefaultType, LoadDist dist = LoadDist::DIST_NORM, ASCEMU_TENSOR>                    \
   void Name(U& dst, __ubuf__ T* src, AddrReg offset = {}, ASCEMU_SITE) {                                     \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadOne<dist>(ASCEMU_REG_CALL(Name), dst, ASCEMU_AT + offset.bytes);                        \
   }                                                                                                          \
   template <typename T = DefaultType, PostLiteral post, LoadDist dist = LoadDist::DIST_NORM, ASCEMU_TENSOR>  \
   void Name(U& dst, __ubuf__ T*& src, int32_t step, ASCEMU_SITE) {                                           \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadOne<dist>(ASCEMU_REG_CALL(Name), dst, ASCEMU_STEP(ASCEMU_ELEMENTS(step)));              \
   }                                                                                                          \
   template <typename T = DefaultType, LoadDist dist, ASCEMU_TENSOR>                                          \
   void Name(U& dst0, U& dst1, __ubuf__ T* src, AddrReg offset = {}, ASCEMU_SITE) {                           \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadTwo<dist>(ASCEMU_REG_CALL(Name), dst0, dst1, ASCEMU_AT + offset.bytes);                 \
   }                                                                                                          \
   template <typename T = DefaultType, PostLiteral post, LoadDist dist, ASCEMU_TENSOR>                        \
   void Name(U& dst0, U& dst1, __ubuf__ T*& src, int32_t step, ASCEMU_SITE) {                                 \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadTwo<dist>(ASCEMU_REG_CALL(Name), dst0, dst1, ASCEMU_STEP(ASCEMU_ELEMENTS(step)));       \
   }                                                                                                          \
   template <typename T = DefaultType, DataCopyMode, ASCEMU_TENSOR>                                           \
   void Name(U& dst, __ubuf__ T* src, uint32_t block_stride, const MaskReg& mask, ASCEMU_SITE) {              \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadBlocks(ASCEMU_REG_CALL(Name), dst.reg[0], ASCEMU_AT, block_stride, mask);               \
   }                                                                                                          \
   template <typename T = DefaultType, DataCopyMode, PostLiteral post, ASCEMU_TENSOR>                         \
   void Name(U& dst, __ubuf__ T*& src, uint32_t block_stride, uint32_t step, const MaskReg& mask,             \
             ASCEMU_SITE) {                                                                                   \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::LoadBlocks(ASCEMU_REG_CALL(Name), dst.reg[0], ASCEMU_STEP(int16_t(step) * 32),              \
                             block_stride, mask);                                                             \
   }                                                                                                          \
@@ -153,11 +159,13 @@ namespace AscendC::Reg {
   }                                                                                                         \
   template <typename T = DefaultType, ASCEMU_TENSOR>                                                        \
   void Name(U& dst, UnalignReg& state, __ubuf__ T* src, ASCEMU_SITE) {                                      \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                           \
     ascemu::reg::LoadUnaligned(ASCEMU_REG_CALL(Name), U::kLanes, dst.reg, &state, ASCEMU_AT,                \
                                ascemu::reg::kBytes);                                                        \
   }                                                                                                         \
   template <typename T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCEMU_TENSOR>      \
   void Name(U& dst, UnalignReg& state, __ubuf__ T*& src, uint32_t step, ASCEMU_SITE) {                      \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                           \
     static_assert(post == PostLiteral::POST_MODE_UPDATE,                                                    \
                   "an unaligned load with a step updates its pointer");                                     \
     const int64_t bytes = ASCEMU_ELEMENTS(int32_t(step));                                                   \
@@ -166,6 +174,7 @@ namespace AscendC::Reg {
   }                                                                                                         \
   template <typename T = DefaultType, ASCEMU_TENSOR>                                                        \
   void Name(U& dst, UnalignReg& state, __ubuf__ T* src, AddrReg offset, uint32_t, ASCEMU_SITE) {            \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                           \
     ascemu::reg::LoadUnaligned(ASCEMU_REG_CALL(Name), U::kLanes, dst.reg, &state, ASCEMU_AT + offset.bytes, \
                                ascemu::reg::kBytes);                                                        \
   }
@@ -173,11 +182,13 @@ namespace AscendC::Reg {
 #define ASCEMU_GATHERS(Name)                                                                                \
   template <typename T0 = DefaultType, typename T, typename T2 = DefaultType, typename U, typename V>       \
   void Name(U& dst, __ubuf__ T* src, V& indices, const MaskReg& mask, ASCEMU_SITE) {                        \
+    ASCEMU_REG_INDEXES(Name, V, T);                                                                         \
     ascemu::reg::GatherElements(ASCEMU_REG_CALL(Name), U::kLanes, dst.reg, ASCEMU_AT, sizeof(T), V::kLanes, \
                                 indices.reg, mask);                                                         \
   }                                                                                                         \
   template <typename T = DefaultType, typename U, typename V>                                               \
   void Name##B(U& dst, __ubuf__ T* src, V& offsets, const MaskReg& mask, ASCEMU_SITE) {                     \
+    ASCEMU_REG_HOLDS(Name##B, U, T);                                                                        \
     ascemu::reg::GatherBlocks(ASCEMU_REG_CALL(Name##B), dst.reg[0], ASCEMU_AT, offsets.reg[0], mask);       \
   }
 
@@ -190,6 +201,7 @@ ASCEMU_GATHERS(DataCopyGather)
 
 template <typename T = DefaultType, ASCEMU_TENSOR>
 void Load(U& dst, __ubuf__ T* src, ASCEMU_SITE) {
+  ASCEMU_REG_HOLDS(Load, U, T);
   ascemu::reg::LoadUnaligned(ASCEMU_REG_CALL(Load), U::kLanes, dst.reg, nullptr, ASCEMU_AT, 0);
 }
 

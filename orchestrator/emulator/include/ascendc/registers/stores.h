@@ -82,33 +82,40 @@ namespace AscendC::Reg {
 #define ASCEMU_ALIGNED_STORES(Name)                                                                          \
   template <typename T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCEMU_TENSOR>                  \
   void Name(__ubuf__ T* dst, U& src, const MaskReg& mask, ASCEMU_SITE) {                                     \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreOne<dist>(ASCEMU_REG_CALL(Name), ASCEMU_AT, src, mask);                                \
   }                                                                                                          \
   template <typename T = DefaultType, StoreDist dist = StoreDist::DIST_NORM, ASCEMU_TENSOR>                  \
   void Name(__ubuf__ T* dst, U& src, AddrReg offset, const MaskReg& mask, ASCEMU_SITE) {                     \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreOne<dist>(ASCEMU_REG_CALL(Name), ASCEMU_AT + offset.bytes, src, mask);                 \
   }                                                                                                          \
   template <typename T = DefaultType, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM,               \
             ASCEMU_TENSOR>                                                                                   \
   void Name(__ubuf__ T*& dst, U& src, int32_t step, const MaskReg& mask, ASCEMU_SITE) {                      \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreOne<dist>(ASCEMU_REG_CALL(Name), ASCEMU_STEP(ASCEMU_ELEMENTS(step)), src, mask);       \
   }                                                                                                          \
   template <typename T = DefaultType, StoreDist dist, ASCEMU_TENSOR>                                         \
   void Name(__ubuf__ T* dst, U& src0, U& src1, const MaskReg&, ASCEMU_SITE) {                                \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreTwo<dist>(ASCEMU_REG_CALL(Name), ASCEMU_AT, src0, src1);                               \
   }                                                                                                          \
   template <typename T = DefaultType, StoreDist dist, ASCEMU_TENSOR>                                         \
   void Name(__ubuf__ T* dst, U& src0, U& src1, AddrReg offset, const MaskReg&, ASCEMU_SITE) {                \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreTwo<dist>(ASCEMU_REG_CALL(Name), ASCEMU_AT + offset.bytes, src0, src1);                \
   }                                                                                                          \
   template <typename T = DefaultType, DataCopyMode, ASCEMU_TENSOR>                                           \
   void Name(__ubuf__ T* dst, U& src, uint32_t block_stride, const MaskReg& mask, ASCEMU_SITE) {              \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreBlocks(ASCEMU_REG_CALL(Name), U::kLanes.bytes, ASCEMU_AT, src.reg[0], block_stride,    \
                              mask);                                                                          \
   }                                                                                                          \
   template <typename T = DefaultType, DataCopyMode, PostLiteral post, ASCEMU_TENSOR>                         \
   void Name(__ubuf__ T*& dst, U& src, uint32_t block_stride, uint32_t step, const MaskReg& mask,             \
             ASCEMU_SITE) {                                                                                   \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreBlocks(ASCEMU_REG_CALL(Name), U::kLanes.bytes, ASCEMU_STEP(int16_t(step) * 32),        \
                              src.reg[0], block_stride, mask);                                                \
   }                                                                                                          \
@@ -124,18 +131,21 @@ namespace AscendC::Reg {
 #define ASCEMU_UNALIGNED_STORES(Name)                                                                        \
   template <typename T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCEMU_TENSOR>       \
   void Name(__ubuf__ T*& dst, U& src, UnalignReg& state, uint32_t count, ASCEMU_SITE) {                      \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreUnaligned(ASCEMU_REG_CALL(Name), U::kLanes, ASCEMU_AT, src.reg, &state,                \
                                 ASCEMU_ELEMENTS(count));                                                     \
     ASCEMU_STEP(ASCEMU_ELEMENTS(count));                                                                     \
   }                                                                                                          \
   template <typename T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCEMU_TENSOR>       \
   void Name(__ubuf__ T* dst, U& src, UnalignReg& state, AddrReg& offset, ASCEMU_SITE) {                      \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreUnaligned(ASCEMU_REG_CALL(Name), U::kLanes, ASCEMU_AT + offset.bytes, src.reg, &state, \
                                 ascemu::reg::kBytes);                                                        \
     if (post == PostLiteral::POST_MODE_UPDATE) offset.bytes += ascemu::reg::kBytes;                          \
   }                                                                                                          \
   template <typename T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, ASCEMU_TENSOR>       \
   void Name(__ubuf__ T* dst, U& src, UnalignReg& state, ASCEMU_SITE) {                                       \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                            \
     ascemu::reg::StoreSqueezed(ASCEMU_REG_CALL(Name), ASCEMU_AT, src.reg[0], state,                          \
                                post == PostLiteral::POST_MODE_UPDATE);                                       \
   }                                                                                                          \
@@ -157,6 +167,8 @@ namespace AscendC::Reg {
 #define ASCEMU_SCATTER(Name)                                                                      \
   template <typename T = DefaultType, typename T1 = DefaultType, typename U, typename V>          \
   void Name(__ubuf__ T* dst, U& src, V& indices, const MaskReg& mask, ASCEMU_SITE) {              \
+    ASCEMU_REG_HOLDS(Name, U, T);                                                                 \
+    ASCEMU_REG_INDEXES(Name, V, T);                                                               \
     ascemu::reg::ScatterElements(ASCEMU_REG_CALL(Name), U::kLanes, ASCEMU_AT, src.reg, V::kLanes, \
                                  indices.reg, mask);                                              \
   }
@@ -170,6 +182,7 @@ ASCEMU_SCATTER(DataCopyScatter)
 
 template <typename T = DefaultType, ASCEMU_TENSOR>
 void Store(__ubuf__ T* dst, U& src, uint32_t count = ascemu::reg::kBytes / sizeof(T), ASCEMU_SITE) {
+  ASCEMU_REG_HOLDS(Store, U, T);
   ascemu::reg::StoreUnaligned(ASCEMU_REG_CALL(Store), U::kLanes, ASCEMU_AT, src.reg, nullptr,
                               ASCEMU_ELEMENTS(count));
 }

@@ -137,6 +137,31 @@ constexpr Refusal RefusalOfLanes(const char* api, DType type, TypeSet set) {
   return RefusalOfType(api, type, {0, set & ~kComplex}, 3510);
 }
 
+// `T` is a call's first template argument, or what its pointer points to.
+template <typename T, typename Tensor>
+inline constexpr bool kHolds = std::is_same_v<T, AscendC::Reg::DefaultType> ||
+                               std::is_same_v<std::remove_cv_t<T>, typename Tensor::ActualT>;
+
+constexpr Refusal RefusalOfRegister(const char* api, DType named, DType held) {
+  return {"dtype_unsupported",
+          Text() + api + " is for " + NameOf(named) + " here, but its register holds " + NameOf(held) + ".",
+          Text() + "Give both the same type, if need be by reinterpreting the register as (RegTensor<T>&)."};
+}
+
+// Those of 8-bit and 16-bit elements have 16 bits.
+template <typename Element, typename Indices>
+constexpr bool Indexes() {
+  using Index = typename Indices::ActualT;
+  if (sizeof(Element) <= 2) return std::is_same_v<Index, uint16_t>;
+  return std::is_same_v<Index, uint32_t> || (sizeof(Element) == 8 && std::is_same_v<Index, uint64_t>);
+}
+
+constexpr Refusal RefusalOfIndices(const char* api, DType element, DType index) {
+  return {"dtype_unsupported",
+          Text() + api + " of " + NameOf(element) + " does not take indices of " + NameOf(index) + ".",
+          Text() + "They are uint16_t for elements of up to 16 bits, and otherwise uint32_t."};
+}
+
 }  // namespace ascemu::reg
 
 #define ASCEMU_REG_CALL(Name) {"Reg::" #Name, site}
@@ -151,6 +176,14 @@ constexpr Refusal RefusalOfLanes(const char* api, DType type, TypeSet set) {
   ASCEMU_REG_REQUIRE(                                      \
       ::ascemu::reg::Takes<typename Tensor::ActualT>(set), \
       ::ascemu::reg::RefusalOfLanes("Reg::" #Name, ::ascemu::TypeOf<typename Tensor::ActualT>(), set))
+#define ASCEMU_REG_HOLDS(Name, Tensor, T) \
+  ASCEMU_REG_REQUIRE(                     \
+      (::ascemu::reg::kHolds<T, Tensor>), \
+      ::ascemu::reg::RefusalOfRegister("Reg::" #Name, ::ascemu::TypeOf<T>(), Tensor::kLanes.type))
+#define ASCEMU_REG_INDEXES(Name, Indices, T)  \
+  ASCEMU_REG_REQUIRE(                         \
+      (::ascemu::reg::Indexes<T, Indices>()), \
+      ::ascemu::reg::RefusalOfIndices("Reg::" #Name, ::ascemu::TypeOf<T>(), Indices::kLanes.type))
 
 #define ASCEMU_DUMP_REGISTER(name)                                                 \
   template <typename T = void, typename Tensor, ascemu::reg::IfTensor<Tensor> = 0> \
