@@ -55,6 +55,11 @@ _NO_OVERLOAD = re.compile(
     r"(?:'[^']*' \(aka )?'(?:const )?(?:\w+(?:<[^'(]*?>)?::)*(?P<name>\w+)"
     r"|too (?:many|few) arguments to function call(?s:.*?)note: '(?P<declared>\w+)(?:<.*>)?' declared here"
 )
+# A call of ours has one parameter more, the caller's line, so no pointer of the vendor's type can hold it.
+_AS_POINTER = re.compile(
+    r"no overload of '(\w+)' matching '\w+ \(\*"
+    r"|address of overloaded function '(\w+)' does not match required"
+)
 _ARGUMENTS_GIVEN = re.compile(r"(?:, but|, have|candidate expects .*,) (\d+|no)\b")
 _CANDIDATE = re.compile(
     r"^(.*?):\d+:\d+: note: +(?!candidate: )(.*(?:candidate|conversion|deduc|declared here).*)", re.M
@@ -74,6 +79,9 @@ def missing_api(error: str, root: Path) -> str | None:
         return declared[1]
     if header := _MISSING_HEADER.match(error):
         return f"the header {header[1]}" if _is_vendors_header(header[1]) else None
+    pointer = _AS_POINTER.search(error)
+    if pointer and (name := pointer[1] or pointer[2]) in our_words(root) and _arities(name, root):
+        return f"a pointer to the function {name}"
     if call := _NO_OVERLOAD.match(error):
         return _missing_overload(call["name"] or call["declared"], error, root)
     matches = (match for pattern in _UNKNOWN_NAME if (match := pattern.match(error)))

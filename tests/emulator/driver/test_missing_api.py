@@ -31,6 +31,9 @@ void k(T x) { Reg::ComplexMulKernel(x); }  // Reg::ComplexMulKernel
 void l(TPipe* p) { p->InitSpmBuffer(8); }  // TPipe::InitSpmBuffer
 void m() { GemmTiling tiling; }  // GemmTiling
 void n() { T x(0, 0); }  // LocalTensor with 2 arguments
+void r(void (*)(const T&, const T&, const int32_t&)) { r(Exp<float>); }  // a pointer to the function Exp
+void (*s)(const T&, const T&, const int32_t&) = Abs<float>;  // a pointer to the function Abs
+void t(void (*)(int)) { t(e); }
 using namespace ConvApi;  // ConvApi
 using namespace Ascendc;
 ASCENDC_TPL_ARGS_DECL(Op, 1);  // ASCENDC_TPL_ARGS_DECL
