@@ -38,6 +38,18 @@ bool AddsOffset(const Rescaling& job) {
   return job.form != Way::kDequantise && !IsIn((Narrows(job) ? job.dst : job.src).type, types::kFloats4);
 }
 
+// Of the side whose rows the vendor's code steps over. 0 if it takes any length.
+int64_t AlignedBitsOfRow(const Rescaling& job) {
+  const auto [rows, columns, part_rows, part_columns] = job.parts;
+  const bool is_by_channel = part_rows == rows && part_columns == 1;
+  if (is_by_channel && job.form == Way::kOlderQuantise) return columns * 8;
+  if (is_by_channel && job.form == Way::kOlderAntiQuantise && !IsIn(job.src.type, types::kFloats4)) {
+    if (CurrentChip().is_2201()) return columns * BitsOf(job.dst);
+    if (columns < kBlockBytes) return 0;
+  }
+  return columns * BitsOf(job.src);
+}
+
 void CheckRescaling(const Call& call, const Rescaling& job) {
   RequireType(call, (Narrows(job) ? job.src : job.dst).type,
               job.form == Way::kOlderQuantise ? takes::kQuantInput
@@ -49,7 +61,7 @@ void CheckRescaling(const Call& call, const Rescaling& job) {
   const auto [rows, columns, part_rows, part_columns] = job.parts;
   if (rows * columns == 0) return;
   RequireWithin(call, "groupSize", std::min(part_rows, part_columns), 1, UINT32_MAX);
-  if (const int64_t bits = columns * BitsOf(job.src); rows > 1 && bits % (8 * kBlockBytes) != 0) {
+  if (const int64_t bits = AlignedBitsOfRow(job); rows > 1 && bits % (8 * kBlockBytes) != 0) {
     Fault({"parameter_invalid", call.site, Format("%s is given rows of %ld bytes.", call.api, bits / 8),
            "Pad each row to whole 32-byte blocks."});
   }

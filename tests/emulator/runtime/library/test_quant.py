@@ -176,3 +176,21 @@ def test_dequantising_and_4_bit_floats_ignore_their_offset():
     after = WITHOUT_OFFSET(noise(F32), torch.full([64], 0.5), torch.tensor([2.0]), torch.tensor([3.0]))
     assert after.d[:64].tolist() == [1.0] * 64
     assert after.d[64:72].view(U8).tolist() == [0x22] * 32
+
+
+ROWS_OF_16 = STATEMENTS.add(
+    "if (p[0]) AscendQuant(a, d, b, c, 16, 16, 64); "
+    "else AscendAntiQuant<int8_t, half, false>(d, a, c, b, 4, {1, 16, 1, 16})",
+    F16,
+    I8,
+    F16,
+)
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+def test_only_anti_quant_takes_16_channels(arch):
+    d, a, b, c = noise(F16), noise(I8), noise(F16), noise(F16)
+    after = ROWS_OF_16(d, a, b, c, arch=arch)
+    assert after.kinds == []
+    assert_same(after.d[:64].view(4, 16), (a[:64].view(4, 16) + c[:16]) * b[:16])
+    assert ROWS_OF_16(d, a, b, c, p=[1], arch=arch).kinds == ["parameter_invalid"]
