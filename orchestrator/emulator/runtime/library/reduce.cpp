@@ -10,6 +10,7 @@
 #include "operations/scratch.h"
 #include "operations/vector/elements.h"
 #include "report/findings.h"
+#include "report/notes.h"
 #include "rules/element_types.h"
 #include "rules/operands.h"
 #include "support/dtypes.h"
@@ -145,8 +146,23 @@ void FoldByPattern(const Call& call, MatrixFold matrix, bool rows_are_padded, co
                    const Local& src, const Local& scratch) {
   LibraryCall instruction(call);
   RequireType(call, src.type, TypesOf(matrix.fold));
-  if (rows_are_padded) matrix.pitch = RoundUp(matrix.columns, kBlockBytes / src.element_bytes);
-  if (CurrentChip().is_2201() && matrix.rows > 1) {
+  const uint32_t padded = RoundUp(matrix.columns, kBlockBytes / src.element_bytes);
+  if (!CurrentChip().is_2201()) {
+    const bool is_one_column = matrix.along == MatrixFold::Along::kRows && matrix.columns == 1;
+    if (matrix.fold >= Fold::kProd && matrix.rows > 1 && !is_one_column) {
+      RequireWholeBlocks(
+          call, matrix, src.element_bytes,
+          "Pad rows to whole 32-byte blocks with a neutral value, and give that width. dav-3510 "
+          "ignores srcInnerPad.");
+    }
+    if (rows_are_padded && matrix.rows > 1 && padded != matrix.columns) {
+      NoteIfRunFails(
+          "padded rows", call.site,
+          Format("dav-3510 ignores srcInnerPad, so %s takes its rows to lie %u elements apart, not %u.",
+                 call.api, matrix.columns, padded));
+    }
+  } else if (matrix.rows > 1) {
+    if (rows_are_padded) matrix.pitch = padded;
     RequireWholeBlocks(call, matrix, src.element_bytes,
                        "On dav-2201, pad rows to whole 32-byte blocks and set srcInnerPad.");
   }

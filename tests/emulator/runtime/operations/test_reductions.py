@@ -128,3 +128,18 @@ def test_matrix_with_padded_rows(rng, run, dtype, fold, axis):
         after = run(torch.zeros(1), a, p=[rows, columns, pitch])
         assert after.kinds == []
         assert_same(after.d[: len(expected)], expected, steps=4 if fold is torch.prod else 0)
+
+
+ROWS_OF_THREE = STATEMENTS.add(
+    "uint32_t shape[] = {2, 3}; if (p[0]) ReduceProd<T, Pattern::Reduce::AR>(d, a, shape, true); "
+    "else ReduceSum<T, Pattern::Reduce::AR>(d, a, shape, true)",
+    F32,
+)
+
+
+def test_dav_3510_ignores_that_rows_are_padded():
+    sums, products = (
+        ROWS_OF_THREE(torch.zeros(1), torch.arange(16.0), p=[i], arch="dav-3510") for i in (0, 1)
+    )
+    assert (sums.d[:2].tolist(), sums.kinds) == ([3, 12], [])
+    assert products.kinds == ["parameter_invalid"]
