@@ -76,52 +76,81 @@ void TransposeLanes(const float* from, int64_t from_pitch, float* to, int64_t to
   }
 }
 
+// Six rows of so many bands keep their sums in registers: 24 of AVX-512's 32, or 12 of AVX2's 16.
+#ifdef __AVX512F__
+constexpr int kSumLanes = 16, kBandsAtOnce = 4;
+#else
+constexpr int kSumLanes = 8, kBandsAtOnce = 1;
+#endif
+constexpr int kPartsOfRow = kFractalSide / kSumLanes;
+using Sums =
+    float __attribute__((vector_size(kSumLanes * sizeof(float)), aligned(alignof(float)), may_alias));
+
 // Fusing changes nothing where the product is exact, so every CPU gives the same sums.
 template <bool kIsExact>
-Lanes MultiplyAdd(float a, Lanes b, Lanes sum) {
-#ifdef __FMA__
+Sums MultiplyAdd(float a, Sums b, Sums sum) {
+#if defined(__AVX512F__)
+  if (kIsExact) return _mm512_fmadd_ps(_mm512_set1_ps(a), b, sum);
+#elif defined(__FMA__)
   if (kIsExact) return _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum);
 #endif
   return a * b + sum;
 }
 
-// The sums of some rows of one band stay in registers: six rows take 12 of AVX2's 16. Terms are added one
-// after another, so that, as on the chip, a result does not depend on how K is split.
-template <bool kIsExact, int kRows>
-void AddRows(const float* a, int64_t a_pitch, const float* b, int64_t terms, float* c) {
-  Lanes sums[kRows][2];
-#pragma GCC unroll 6
-  for (int row = 0; row < kRows; ++row) {
-    sums[row][0] = LoadLanes(c + row * kFractalSide);
-    sums[row][1] = LoadLanes(c + row * kFractalSide + kLanes);
-  }
-#pragma GCC unroll 4
+// Some bands of C, and their factors. Pitches are in floats.
+struct Bands {
+  const float* a;
+  int64_t a_pitch;
+  const float* b;
+  int64_t b_pitch;
+  float* c;
+  int64_t c_pitch;
+  int64_t terms;
+};
+
+// Terms are added one after another, so that, as on the chip, a result does not depend on how K is split.
+template <bool kIsExact, int kBands, int kRows>
+void AddRows(const Bands& bands, int64_t first) {
+  constexpr int kParts = kBands * kPartsOfRow;
+  const auto offset = [](int part, int64_t pitch, int64_t line) {
+    return part / kPartsOfRow * pitch + line * kFractalSide + part % kPartsOfRow * kSumLanes;
+  };
+  const auto [a, a_pitch, b, b_pitch, c, c_pitch, terms] = bands;
+  Sums sums[kRows * kParts];
+#pragma GCC unroll 24
+  for (int at = 0; at < kRows * kParts; ++at)
+    sums[at] = *reinterpret_cast<const Sums*>(c + offset(at % kParts, c_pitch, first + at / kParts));
+#pragma GCC unroll 2
   for (int64_t i = 0; i < terms; ++i) {
-    const Lanes left = LoadLanes(b + i * kFractalSide);
-    const Lanes right = LoadLanes(b + i * kFractalSide + kLanes);
-#pragma GCC unroll 6
-    for (int row = 0; row < kRows; ++row) {
-      sums[row][0] = MultiplyAdd<kIsExact>(a[row * a_pitch + i], left, sums[row][0]);
-      sums[row][1] = MultiplyAdd<kIsExact>(a[row * a_pitch + i], right, sums[row][1]);
+#pragma GCC unroll 24
+    for (int at = 0; at < kRows * kParts; ++at) {
+      const Sums factor = *reinterpret_cast<const Sums*>(b + offset(at % kParts, b_pitch, i));
+      sums[at] = MultiplyAdd<kIsExact>(a[(first + at / kParts) * a_pitch + i], factor, sums[at]);
     }
   }
-#pragma GCC unroll 6
-  for (int row = 0; row < kRows; ++row) {
-    StoreLanes(c + row * kFractalSide, sums[row][0]);
-    StoreLanes(c + row * kFractalSide + kLanes, sums[row][1]);
-  }
+#pragma GCC unroll 24
+  for (int at = 0; at < kRows * kParts; ++at)
+    *reinterpret_cast<Sums*>(c + offset(at % kParts, c_pitch, first + at / kParts)) = sums[at];
 }
 
 // `rows` is 1, or a multiple of 16.
-template <bool kIsExact>
-void AddBand(const float* a, int64_t a_pitch, int64_t rows, const float* b, int64_t terms, float* c) {
-  if (rows == 1) return AddRows<kIsExact, 1>(a, a_pitch, b, terms, c);
+template <bool kIsExact, int kBands>
+void AddBands(const Bands& bands, int64_t rows) {
+  if (rows == 1) return AddRows<kIsExact, kBands, 1>(bands, 0);
   int64_t row = 0;
-  for (; rows - row >= 6 && rows - row != 8; row += 6) {
-    AddRows<kIsExact, 6>(a + row * a_pitch, a_pitch, b, terms, c + row * kFractalSide);
+  for (; rows - row >= 6 && rows - row != 8; row += 6) AddRows<kIsExact, kBands, 6>(bands, row);
+  for (; row < rows; row += 4) AddRows<kIsExact, kBands, 4>(bands, row);
+}
+
+template <bool kIsExact>
+void AddColumns(Bands bands, int64_t rows, int64_t columns) {
+  for (int64_t left = columns / kFractalSide; left > 0;) {
+    const int64_t count = left >= kBandsAtOnce ? kBandsAtOnce : 1;
+    count == 1 ? AddBands<kIsExact, 1>(bands, rows) : AddBands<kIsExact, kBandsAtOnce>(bands, rows);
+    bands.b += count * bands.b_pitch;
+    bands.c += count * bands.c_pitch;
+    left -= count;
   }
-  for (; row < rows; row += 4)
-    AddRows<kIsExact, 4>(a + row * a_pitch, a_pitch, b, terms, c + row * kFractalSide);
 }
 
 void AddSaturating(const float* terms, int32_t* sums, int64_t count) {
@@ -222,19 +251,20 @@ bool Factors::IsZeroInB(int64_t index, int64_t columns) const {
 }
 
 void Factors::AddProduct(int64_t k, uint8_t* c, int64_t band_rows) {
-  const bool is_integer = IsIn(type_, types::kI8 | types::kI4);
-  for (int64_t column = 0; column < columns_; column += kFractalSide) {
-    uint8_t* const band = c + column * band_rows * kResultBytes;
-    if (!is_integer) {
-      const auto add = type_ == DType::kFloat ? AddBand<false> : AddBand<true>;
-      add(a_, a_pitch_, rows_, b_ + BOffset(column, 0), k, reinterpret_cast<float*>(band));
-      continue;
-    }
-    for (int64_t done = 0; done < k; done += kExactTerms) {
-      partial_sums_.assign(rows_ * kFractalSide, 0);
-      AddBand<true>(a_ + done, a_pitch_, rows_, b_ + BOffset(column, done), std::min(kExactTerms, k - done),
-                    partial_sums_.data());
-      AddSaturating(partial_sums_.data(), reinterpret_cast<int32_t*>(band), partial_sums_.size());
+  const int64_t b_pitch = depth_ * kFractalSide, c_pitch = band_rows * kFractalSide;
+  if (!IsIn(type_, types::kI8 | types::kI4)) {
+    const auto add = type_ == DType::kFloat ? AddColumns<false> : AddColumns<true>;
+    return add({a_, a_pitch_, b_, b_pitch, reinterpret_cast<float*>(c), c_pitch, k}, rows_, columns_);
+  }
+  const int64_t band_sums = rows_ * kFractalSide;
+  for (int64_t done = 0; done < k; done += kExactTerms) {
+    partial_sums_.assign(rows_ * columns_, 0);
+    AddColumns<true>({a_ + done, a_pitch_, b_ + BOffset(0, done), b_pitch, partial_sums_.data(), band_sums,
+                      std::min(kExactTerms, k - done)},
+                     rows_, columns_);
+    for (int64_t band = 0; band < columns_ / kFractalSide; ++band) {
+      AddSaturating(&partial_sums_[band * band_sums], reinterpret_cast<int32_t*>(c) + band * c_pitch,
+                    band_sums);
     }
   }
 }
