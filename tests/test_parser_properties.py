@@ -7,7 +7,7 @@ import struct
 import traceback
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from support import DATA, shared
 
@@ -103,6 +103,7 @@ KERNEL = f'extern "C" {GLOBAL}void k(int a) {{\n}}\nvoid f() {{ k<<<1, 0, s>>>(2
 
 @fuzzed
 @given(soup(*CPP) | spliced(KERNEL, "", *CPP))
+@example(KERNEL.replace("__attribute__", "other"))
 def test_the_launch_rewriter_moves_no_line(text):
     with contextlib.suppress(RewriteError):
         rewritten = rewrite_launches(text, "/toolchain", Settings(2201))

@@ -183,7 +183,9 @@ def _rewrite_kernel(
     if settings.released_ub_bytes:
         prologue = f"::ascemu::ReleaseReservedUb({settings.released_ub_bytes}); {prologue}"
     body = f'[={captures}]() __attribute__((annotate("ascemu_body"))) mutable'
-    mark = text.rindex("__attribute__", kernel.start, text.index(KERNEL_MARK, kernel.start))
+    mark = text.rfind("__attribute__", kernel.start, text.find(KERNEL_MARK, kernel.start))
+    if mark < 0:
+        raise error_at(text, kernel.start, "expected __global__ before this kernel")
     if is_pure_simt:
         prologue += '::ascemu::RunBlockOfGrid([=]() __attribute__((annotate("ascemu_simt"))) mutable '
         yield mark, mark, '__attribute__((annotate("ascemu_simt_kernel"))) '
