@@ -137,9 +137,7 @@ void SwapAxes(const Call& call, const Local& dst, const Local& src, TransposeTyp
               const ConfusionTransposeTiling& shape, const Local& scratch) {
   LibraryCall instruction(call);
   if (type == TransposeType::TRANSPOSE_ND2NZ_WITH_INTLV) {
-    Fault({"unsupported_api", call.site, "The emulator lacks Transpose with TRANSPOSE_ND2NZ_WITH_INTLV.",
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(call.site, "The emulator lacks Transpose with TRANSPOSE_ND2NZ_WITH_INTLV.");
   }
   if (type >= TransposeType::TRANSPOSE_ND2ND_021) {
     RequireArch(call, 3510, "of three axes", "Transpose matrices with TRANSPOSE_ND2ND_ONLY.");

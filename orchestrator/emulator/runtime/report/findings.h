@@ -29,6 +29,11 @@ void NoteUnchecked(const char* what, const Site& site);
 
 // Reports, then abandons the running launch, as the chip would fault or hang.
 [[noreturn]] void Fault(const Finding& finding, Severity severity = Severity::kError);
+// The same, for something that the emulator lacks.
+[[noreturn]] inline void StopWithoutVerdict(const Site& site, const std::string& message) {
+  Fault({"unsupported_api", site, message, "This is no verdict on the kernel. Run it with --target npu."},
+        Severity::kUnsupported);
+}
 
 // Like the chip, the emulator tells the host of a fault at the next synchronisation. Empty if none.
 void RememberFault(const Finding& finding);

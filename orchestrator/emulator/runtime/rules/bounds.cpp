@@ -60,11 +60,8 @@ Range LocateLocal(const Call& call, const Core& core, const Local& tensor, const
   }
   const Range space = core.memory.Of(tensor.space);
   if (space.size() == 0) {
-    Fault({"unsupported_api", call.site,
-           Format("The emulator lacks %s of %s on a %s core.", call.api, NameOf(tensor.space),
-                  NameOf(core.kind)),
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(call.site, Format("The emulator lacks %s of %s on a %s core.", call.api,
+                                         NameOf(tensor.space), NameOf(core.kind)));
   }
   const int64_t begin = tensor.address + offset;
   const bool leaves_space = begin < 0 || begin + bytes > static_cast<int64_t>(space.size());

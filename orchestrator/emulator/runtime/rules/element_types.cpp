@@ -15,9 +15,7 @@ void RequireType(const Call& call, DType type, Supported supported) {
   const int arch = CurrentChip().arch;
   // On dav-3510 it may be a complex number, which only the calls on registers take here.
   if (type == DType::kOther && arch == 3510 && !IsIn(type, supported.On(arch))) {
-    Fault({"unsupported_api", call.site, Format("The emulator lacks %s of this type.", call.api),
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(call.site, Format("The emulator lacks %s of this type.", call.api));
   }
   if (!IsIn(type, supported.On(arch))) Refuse(call, RefusalOfType(call.api, type, supported, arch));
   RequireUsualModes(call, type);
@@ -30,11 +28,9 @@ void RequireUsualModes(const Call& call, DType type) {
       IsIn(type, types::kFloats) ? kFloatsOverflowToInfinity : kIntegersSaturate | kCastsToIntegersWrap;
   const uint64_t changed = (CoreFor(call).control_register ^ kControlAtLaunch) & relevant;
   if (changed == 0) return;
-  Fault({"unsupported_api", call.site,
-         Format("The emulator lacks %s in the saturation mode that CTRL[%d] now selects.", call.api,
-                __builtin_ctzll(changed)),
-         "This is no verdict on the kernel. Run it with --target npu."},
-        Severity::kUnsupported);
+  StopWithoutVerdict(
+      call.site, Format("The emulator lacks %s in the saturation mode that CTRL[%d] now selects.", call.api,
+                        __builtin_ctzll(changed)));
 }
 
 }  // namespace ascemu

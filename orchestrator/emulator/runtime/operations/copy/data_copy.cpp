@@ -305,10 +305,8 @@ void CopyChunks(const Call& call, const Global& dst, const Local& src, const Chu
 void CopyChunks(const Call& call, const Local& dst, const Local& src, const Chunks& chunks) {
   using namespace paths;
   if (CurrentChip().is_2201() && src.space == Space::kL1 && dst.space == Space::kL0C) {
-    Fault({"unsupported_api", call.site,
-           Format("The emulator lacks %s from %s to %s.", call.api, NameOf(src.space), NameOf(dst.space)),
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(call.site, Format("The emulator lacks %s from %s to %s.", call.api, NameOf(src.space),
+                                         NameOf(dst.space)));
   }
   const Path path = FindPath(call, dst, src, {kUbToUb, kUbToL1, kL1ToUb, kL1ToBias, kL1ToFixpipe});
   if (path.from == Space::kL1 && path.to == Space::kUb) return CopyToVectorCore(call, dst, src, chunks, 0);

@@ -78,10 +78,9 @@ void ApplyRelu(Number* values, int64_t count) {
 
 Scaling RequireQuantisation(const Call& call, QuantMode_t asked, DType from, DType to) {
   if (std::count(std::begin(kLacking), std::end(kLacking), asked) > 0) {
-    Fault({"unsupported_api", call.site,
-           Format("The emulator lacks %s with hybrid rounding, and to int4b_t or int16_t.", call.api),
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(
+        call.site,
+        Format("The emulator lacks %s with hybrid rounding, and to int4b_t or int16_t.", call.api));
   }
   std::string fitting;
   for (const Mode& mode : kModes) {

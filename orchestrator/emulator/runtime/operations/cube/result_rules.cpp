@@ -83,9 +83,7 @@ void RequirePossibleCopy(const Instruction& instruction, Space to, DType type, c
   }
   WarnOfForbiddenForms(call, to, type, copy);
   if (copy.has_relu > 1) {
-    Fault({"unsupported_api", call.site, Format("The emulator lacks %s with a leaky ReLU.", call.api),
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(call.site, Format("The emulator lacks %s with a leaky ReLU.", call.api));
   }
 }
 

@@ -190,10 +190,9 @@ void ComputeBytes(const Step& step, Op op, Lanes lanes, Options options, uint8_t
   const uint64_t control = step.function.core->control_register;
   if (!IsIn(type, kFloats)) {
     if ((control & kIntegersSaturate) != 0) {
-      Fault({"unsupported_api", step.call.site,
-             Format("The emulator lacks %s in the saturation mode that CTRL[53] now selects.", step.call.api),
-             "This is no verdict on the kernel. Run it with --target npu."},
-            Severity::kUnsupported);
+      StopWithoutVerdict(
+          step.call.site,
+          Format("The emulator lacks %s in the saturation mode that CTRL[53] now selects.", step.call.api));
     }
     Values<int64_t> d, x(type, a), y(type, b);
     if (TakesOld(op)) d = {type, old};

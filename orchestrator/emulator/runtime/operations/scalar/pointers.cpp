@@ -92,10 +92,7 @@ bool Resolve(const Dereference& use, bool writes, Reach reach) {
   const Core* core = RunningCore();
   if (core == nullptr || use.bytes == 0) return false;
   if (use.qualifier == kSsbufPointer) {
-    Fault({"unsupported_api", use.site,
-           "The emulator lacks the SSBuffer, which this __ssbuf__ pointer reaches.",
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(use.site, "The emulator lacks the SSBuffer, which this __ssbuf__ pointer reaches.");
   }
   if (use.qualifier == kUnqualified && core->stack.Holds(use.address)) return false;
   const auto access = [&](bool is_reference) {

@@ -32,10 +32,8 @@ void JudgeBarrier(const Core& core, const Arrivals& arrivals) {
 void ReportEndlessPolling(const Core& core, const Site& site, bool uses_ub) {
   // On the chip, the scalar unit goes on while threads run.
   if (uses_ub && !core.launch.shape.is_simt) {
-    Fault({"unsupported_api", site,
-           "The emulator lacks threads that wait for their own core's scalar code, as these may do.",
-           "This is no verdict on the kernel. Run it with --target npu."},
-          Severity::kUnsupported);
+    StopWithoutVerdict(
+        site, "The emulator lacks threads that wait for their own core's scalar code, as these may do.");
   }
   Fault({"core_deadlock", site,
          Format("Threads of block %ld keep reading a value that no thread changes any more.", core.index),
