@@ -44,7 +44,7 @@ namespace {
 
 [[gnu::noinline]] void CheckShared(Team& team, const Attempt& attempt, Range range, const uint8_t* written) {
   Access access{WithCallers(attempt.call, team.core), PIPE_V, team.start.tick};
-  access.atomic = attempt.use >= Use::kSwap;
+  access.atomic = IsAtomic(attempt.use);
   if (attempt.use != Use::kWatch) threads::CheckAgainstOthers(team.core, access, range, written);
 }
 
@@ -66,7 +66,7 @@ template <bool kWrites>
     WarnOfMisalignment(team, attempt, excess);
   // Other threads change the state while this one waits.
   const uint32_t place = state.place, point = state.number;
-  const bool is_atomic = attempt.use >= Use::kSwap;
+  const bool is_atomic = IsAtomic(attempt.use);
   const bool ignores_result = is_atomic && std::exchange(team.thread().ignores_result, false);
   if (attempt.use == Use::kWatch || (is_atomic && !ignores_result) || (!kWrites && team.MaySpin()))
     team.Poll(attempt.call.site, attempt.pointer);

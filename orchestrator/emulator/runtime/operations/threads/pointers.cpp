@@ -24,9 +24,8 @@ std::optional<size_t> WindowOf(const Core& core, uint64_t pointer) {
 
 std::string Overrun(const Team& team, const Attempt& attempt, int64_t first, const std::string& what,
                     uint64_t size) {
-  const bool reads = attempt.use == Use::kRead || attempt.use == Use::kWatch;
   return Format("%s %s bytes %ld to %ld of %s, which has %lu bytes.", team.NameOfThread().c_str(),
-                reads ? "reads" : "writes", first, first + attempt.bytes, what.c_str(), size);
+                IsRead(attempt.use) ? "reads" : "writes", first, first + attempt.bytes, what.c_str(), size);
 }
 
 // `buffer` has offsets into UB, and `start` is the pointer to its first byte.
@@ -82,7 +81,7 @@ void ReachGm(Team& team, PointState& state, const Attempt& attempt, Allocation& 
   const auto [entry, is_new] = team.records.gm.try_emplace(&allocation, padded, &allocation,
                                                            Watched::CellShiftFor(first, attempt.bytes));
   if (is_new) entry->second.is_shared = threads::IsReachedByOthers(team.core.launch, allocation);
-  if (attempt.use != Use::kRead && attempt.use != Use::kWatch) allocation.last_store = attempt.call;
+  if (!IsRead(attempt.use)) allocation.last_store = attempt.call;
   state.host = allocation.data;
   state.memory = &entry->second;
 }

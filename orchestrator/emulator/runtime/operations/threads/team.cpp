@@ -165,19 +165,21 @@ void Team::SwitchTo(Fiber& from, Thread* next) {
   if (next->fiber != &from) from.HandOver(*next->fiber);
 }
 
-void Team::Converge() {
-  warp().paused |= 1u << thread_->lane();
+void Team::LetOthersRun() {
   Leave();
   Fiber& fiber = *thread_->fiber;
   SwitchTo(fiber, Next());
 }
 
+void Team::Converge() {
+  warp().paused |= 1u << thread_->lane();
+  LetOthersRun();
+}
+
 void Team::WaitAtBarrier(const Site& site) {
   warp().at_barrier |= 1u << thread_->lane();
   thread_->site = site;
-  Leave();
-  Fiber& fiber = *thread_->fiber;
-  SwitchTo(fiber, Next());
+  LetOthersRun();
   thread_->site = Site::Unknown();
 }
 

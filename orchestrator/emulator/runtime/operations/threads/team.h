@@ -121,6 +121,7 @@ class Team {
   void Enter(Thread& thread);
   void Leave();
   void SwitchTo(Fiber& from, Thread* next);
+  void LetOthersRun();
 
   static inline Team* running_ = nullptr;
 

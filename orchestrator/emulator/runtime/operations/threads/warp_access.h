@@ -33,8 +33,8 @@ struct LaneValues {
 };
 
 struct WarpAccess {
-  bool reads() const { return use == Use::kRead || use == Use::kWatch; }
-  bool is_atomic() const { return use >= Use::kSwap; }
+  bool reads() const { return IsRead(use); }
+  bool is_atomic() const { return IsAtomic(use); }
   // An instruction moves at most 8 bytes for a lane, and no more than they are aligned to.
   uint32_t instructions() const;
   // In UB: the turns that its lanes need at the bank that most of them reach.

@@ -60,8 +60,7 @@ void CheckAgainstThreads(Core& core, const Access& access, Allocation& allocatio
     if (write.number != 0 && written == nullptr) allocation.undefined.Define(part);
     if (written != nullptr && !access.atomic && IsUnchanged(part, written + (part.begin - range.begin)))
       continue;
-    const bool are_both_atomic =
-        access.atomic && core.launch.threads->places[write.place()].use >= Use::kSwap;
+    const bool are_both_atomic = access.atomic && IsAtomic(core.launch.threads->places[write.place()].use);
     if (write.number != 0 && !are_both_atomic &&
         std::exchange(judged_phases[0], write.phase()) != write.phase()) {
       CheckAgainstTeam(core, access, part, verb, write, "writes");

@@ -9,11 +9,10 @@ namespace ascemu {
 namespace {
 
 bool MayRace(Use use) { return use >= Use::kWatch; }
-bool IsAtomic(Use use) { return use >= Use::kSwap; }
 
 const char* VerbFor(Use use) {
   if (IsAtomic(use)) return "atomically updates";
-  return use == Use::kRead || use == Use::kWatch ? "reads" : "writes";
+  return IsRead(use) ? "reads" : "writes";
 }
 
 // Locks and hash tables peek at a word that others swap, and unlock with a plain store. A flag may be raised

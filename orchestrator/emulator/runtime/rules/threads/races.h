@@ -60,7 +60,7 @@ class RaceWatch {
       const bool has_raced = write.number != 0 && !IsOwn(write, deed) && Judge(memory, write, deed, cell);
       if (!has_raced && read.number != 0 && !IsOwn(read, deed)) Judge(memory, read, deed, cell);
       // Atomics do not race with each other, so they must not hide the store that came before them.
-      if (deed.use >= Use::kSwap && write.number != 0 && records_.places[write.place()].use == Use::kWrite &&
+      if (IsAtomic(deed.use) && write.number != 0 && records_.places[write.place()].use == Use::kWrite &&
           (read.number == 0 || IsSettled(read)))
         memory.reads.Set(cell, write.number);
       memory.writes.Set(cell, deed.record.number);
@@ -100,7 +100,7 @@ class RaceWatch {
   // A count also tells of those who added to it before, even if the last to do so was the reader's own block.
   void NoteCount(Record write, const Deed& deed) {
     if (deed.use >= Use::kWatch && deed.data == nullptr && !deed.ignores_result &&
-        records_.places[write.place()].use >= Use::kSwap)
+        IsAtomic(records_.places[write.place()].use))
       informed_warps_ |= uint64_t{1} << deed.record.warp();
   }
   bool IsOwn(Record earlier, const Deed& deed) const {

@@ -30,6 +30,9 @@ enum class Use : uint8_t {
   kAccumulate,  // An atomic sum.
 };
 
+inline bool IsRead(Use use) { return use == Use::kRead || use == Use::kWatch; }
+inline bool IsAtomic(Use use) { return use >= Use::kSwap; }
+
 // One access of the program, with its callers.
 struct Place {
   Call call;
