@@ -77,8 +77,7 @@ def _join(vector: Module, cube: Module, types: dict[Function, Deduced]) -> str:
             calls.append(f"  call void {entry}({ours})")
             body = f"entry:\n  call void {half.symbol}({theirs})\n  ret void"
             entries.append(f"define weak_odr hidden void {entry}({theirs}) {{\n{body}\n}}\n")
-        heading, label, rest = kernel.text.split("\n", 2)
-        kernel.replace("\n".join([heading, label, *calls, rest]))
+        kernel.start_with(*calls)
     objects.make_private(cube)
     cube.head += "\n" + "".join(entries)
     return cube.text()

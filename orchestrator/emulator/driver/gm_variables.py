@@ -22,5 +22,4 @@ def announce(module: Module, functions: Iterable[Function]) -> None:
             for symbol in dict.fromkeys(re.findall(SYMBOL, function.text))
             if symbol in types
         ]
-        heading, label, rest = function.text.split("\n", 2)
-        function.replace("\n".join([heading, label, *calls, rest]))
+        function.start_with(*calls)

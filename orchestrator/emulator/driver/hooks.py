@@ -47,11 +47,10 @@ def instrument(
     local_arrays.place(module, device_functions)
     of_threads = thread_hooks.thread_code(device_functions)
     for function in device_functions:
-        if function.owner == "user" or _QUALIFIED_ACCESS.search(function.text):
+        # A pure SIMT kernel may pass the standard library a plain pointer into UB.
+        may_reach_ub = function.owner == "system" and function in of_threads
+        if function.owner == "user" or may_reach_ub or _QUALIFIED_ACCESS.search(function.text):
             function.text = _Instrumenter(function, dropped, function in of_threads).text()
-        elif function.owner == "system" and function in of_threads:
-            # A pure SIMT kernel may pass it a plain pointer into UB.
-            function.text = _Instrumenter(function, dropped, True).text()
     if of_threads:
         thread_hooks.limit_pure_kernels(module)
         module.head += thread_hooks.DECLARATIONS

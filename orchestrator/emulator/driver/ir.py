@@ -48,6 +48,10 @@ class Function:
         for derived in ("lines", "uses", "values"):
             self.__dict__.pop(derived, None)
 
+    def start_with(self, *lines: str) -> None:
+        heading, label, rest = self.text.split("\n", 2)
+        self.replace("\n".join([heading, label, *lines, rest]))
+
     @cached_property
     def origin(self) -> Origin:
         node = self.module.node(self._subprogram)

@@ -66,8 +66,7 @@ def limit_pure_kernels(module: Module) -> None:
     """The stub of a pure SIMT kernel tells the launch its bound."""
     for stub in module.defined:
         if "simt_kernel" in stub.marks:
-            heading, label, rest = stub.text.split("\n", 2)
-            stub.replace("\n".join([heading, label, f"  {_limit(stub)}", rest]))
+            stub.start_with(f"  {_limit(stub)}")
 
 
 def _limit(function: Function) -> str:

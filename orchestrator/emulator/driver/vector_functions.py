@@ -19,11 +19,8 @@ def enclose(module: Module, device_functions: Collection[Function]) -> None:
     entries = [each for each in device_functions if "simd_vf" in each.marks]
     for function in entries:
         file, line = function.origin.place
-        heading, label, rest = function.text.split("\n", 2)
-        enter = f"  call void {_ENTER}({module.string(file)}, i32 {line})"
-        function.replace(
-            "\n".join([heading, label, _RETURN.sub(f"\n  call void {_LEAVE}()\n", f"{enter}\n{rest}")])
-        )
+        function.start_with(f"  call void {_ENTER}({module.string(file)}, i32 {line})")
+        function.replace(_RETURN.sub(f"\n  call void {_LEAVE}()\n", function.text))
     # A source that uses asc_vf_call has declared them.
     if entries and not any(_LEAVE in each.text for each in module.defined if each.owner == "emulator"):
         module.head += f"\ndeclare void {_ENTER}(ptr, i32)\ndeclare void {_LEAVE}()\n"
