@@ -3,7 +3,6 @@
 
 #include "ascendc/cube/mmad.h"
 
-#include <cfloat>
 #include <cstring>
 
 #include "ascendc/cube/raw_views.h"
@@ -16,6 +15,7 @@
 #include "operations/cube/unit_flags.h"
 #include "support/dtypes.h"
 #include "support/rounding.h"
+#include "support/saturation.h"
 
 namespace ascemu {
 namespace {
@@ -141,7 +141,7 @@ void Multiply(Instruction& instruction, const Local& c, const Local& a, const Lo
   }
   factors.AddProduct(product.k, sums, band_rows);
   if (c.type == DType::kFloat && (core.control_register & kFloatsOverflowToInfinity) == 0) {
-    Saturate(reinterpret_cast<float*>(sums), c_bytes / kResultBytes, FLT_MAX);
+    Saturate(DType::kFloat, reinterpret_cast<float*>(sums), c_bytes / kResultBytes);
   }
 
   MarkUndefinedSums(core.undefined, Range::Of(sums, c_bytes), band_rows, rows, columns);

@@ -1,7 +1,6 @@
 #include "operations/cube/quantisation.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -10,6 +9,7 @@
 #include "report/findings.h"
 #include "support/byte_floats.h"
 #include "support/dtypes.h"
+#include "support/saturation.h"
 
 namespace ascemu {
 namespace {
@@ -64,11 +64,6 @@ int ShiftOf(uint64_t scale) { return (scale >> 36 & 1) != 0 ? (scale >> 32 & 0xf
 int OffsetOf(uint64_t scale) { return static_cast<int>((scale >> 37 & 0x1ff) ^ 0x100) - 0x100; }
 bool IsSigned(uint64_t scale) { return (scale >> 46 & 1) != 0; }
 
-float LargestOf(DType type) {
-  if (!IsIn(type, kFloats)) return LargestByteFloat(type);
-  return type == DType::kFloat ? FLT_MAX : type == DType::kHalf ? 0x1.ffcp15f : 0x1.fep127f;
-}
-
 template <typename Number>
 void ApplyRelu(Number* values, int64_t count) {
   for (int64_t i = 0; i < count; ++i) values[i] = values[i] < 0 ? 0 : values[i];
@@ -101,12 +96,6 @@ Scaling RequireQuantisation(const Call& call, QuantMode_t asked, DType from, DTy
          Format("%s: quantPre is %s, which does not convert %s to %s on dav-%d.", call.api,
                 NameOfMode(asked).c_str(), NameOf(from), NameOf(to), CurrentChip().arch),
          Format("It is never deduced from the types. Set it to %s.", fitting.c_str())});
-}
-
-void Saturate(float* values, int64_t count, float largest) {
-  for (int64_t i = 0; i < count; ++i) {
-    values[i] = std::isnan(values[i]) ? 0 : std::clamp(values[i], -largest, largest);
-  }
 }
 
 Quantiser::Quantiser(DType from, DType to, int64_t columns, const std::vector<uint64_t>& scales,
@@ -163,10 +152,10 @@ void Quantiser::StoreFloats(float* values, uint8_t* to) const {
   const bool saturates =
       (control_register_ & kFloatsOverflowToInfinity) == 0 || (from_ == DType::kInt32 && to_ == DType::kHalf);
   if (saturates && to_ == DType::kFloat8E4M3 && (control_register_ & kFp8KeepsNan) != 0) {
-    const float largest = LargestOf(to_);
+    const float largest = LargestFloat(to_);
     for (int64_t i = 0; i < columns_; ++i) values[i] = std::clamp(values[i], -largest, largest);
   } else if (saturates) {
-    Saturate(values, columns_, LargestOf(to_));
+    Saturate(to_, values, columns_);
   }
   if (IsIn(to_, kFloats)) return Store(to_, values, to, columns_);
   for (int64_t i = 0; i < columns_; ++i) to[i] = RoundToByteFloat(to_, values[i]);

@@ -14,9 +14,6 @@ enum class Scaling { kNone, kOneScale, kScalePerColumn };
 // Faults unless this chip has the mode, and it converts between these types.
 Scaling RequireQuantisation(const Call& call, QuantMode_t mode, DType from, DType to);
 
-// The saturating mode of the control register: infinities become the largest number, and NaN becomes 0.
-void Saturate(float* values, int64_t count, float largest);
-
 class Quantiser {
  public:
   // `scales` has the vendor's word of 64 bits for each column, or is empty.

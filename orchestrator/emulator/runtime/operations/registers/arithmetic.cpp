@@ -9,6 +9,7 @@
 #include "report/findings.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
+#include "support/saturation.h"
 
 namespace ascemu::reg {
 namespace {
@@ -167,11 +168,6 @@ void FlushSubnormals(float* values, int count, DType type) {
   for (int i = 0; i < count; ++i) values[i] = std::fabs(values[i]) < least ? 0 * values[i] : values[i];
 }
 
-void SaturateHalves(float* values, int count) {
-  for (int i = 0; i < count; ++i)
-    values[i] = values[i] != values[i] ? 0 : std::clamp(values[i], -65504.0f, 65504.0f);
-}
-
 void ComputeBits(Op op, uint8_t* __restrict d, const uint8_t* a, const uint8_t* b) {
   const auto each = [&](auto result) {
     for (int i = 0; i < kBytes; ++i) d[i] = result(i);
@@ -214,7 +210,7 @@ void ComputeBytes(const Step& step, Op op, Lanes lanes, Options options, uint8_t
   IsComplex(lanes) && (op == Op::kMul || op == Op::kDiv) ? ComputeComplex(op, type, count, d.of, x.of, y.of)
                                                          : ComputeFloats(op, type, count, d.of, x.of, y.of);
   if (flushes) FlushSubnormals(d.of, count, type);
-  if (type == DType::kHalf && (control & kFloatsOverflowToInfinity) == 0) SaturateHalves(d.of, count);
+  if (type == DType::kHalf && (control & kFloatsOverflowToInfinity) == 0) Saturate(type, d.of, count);
   ascemu::Store(type, d.of, result, count);
 }
 

@@ -7,6 +7,7 @@
 #include "report/findings.h"
 #include "support/byte_floats.h"
 #include "support/dtypes.h"
+#include "support/saturation.h"
 
 namespace ascemu::reg {
 namespace {
@@ -75,12 +76,7 @@ void StoreIntegers(DType to, const int64_t* values, uint8_t* packed, int count) 
 void StoreFloats(const Conversion& how, float* values, uint8_t* packed, int count) {
   const DType to = how.to;
   if (how.saturates && IsIn(to, kF16 | kBf16 | kFloats8)) {
-    const float largest = to == DType::kHalf       ? 65504
-                          : to == DType::kBfloat16 ? 0x1.fep127f
-                                                   : LargestByteFloat(to);
-    const float for_nan = how.keeps_nan && IsIn(to, kFloats8) ? NAN : 0;
-    for (int i = 0; i < count; ++i)
-      values[i] = values[i] != values[i] ? for_nan : std::clamp(values[i], -largest, largest);
+    Saturate(to, values, count, how.keeps_nan && IsIn(to, kFloats8) ? NAN : 0);
   }
   if (IsIn(to, kFloats)) {
     const bool is_directed = to != DType::kFloat && how.rounding != RoundMode::CAST_RINT;

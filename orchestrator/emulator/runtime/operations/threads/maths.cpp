@@ -7,6 +7,7 @@
 #include "machine/scheduler.h"
 #include "support/byte_floats.h"
 #include "support/dtypes.h"
+#include "support/saturation.h"
 
 namespace ascemu {
 namespace {
@@ -77,9 +78,7 @@ Scalar ConvertInThread(Scalar value, DType from, DType to, AscendC::RoundMode mo
     if (from = DType::kFloat; to == from) return value;
   }
   if (IsIn(to, kFloats8 | (kFloats & ~kF32)) && Saturates(saturates)) {
-    const float largest = IsIn(to, kFloats8)   ? LargestByteFloat(to)
-                          : to == DType::kHalf ? 65504.0f
-                                               : 0x1.fep127f;
+    const float largest = LargestFloat(to);
     const float number = LoadOne<float>(from, &value.bits);
     if (!(std::abs(number) <= largest)) {
       value = Scalar::Of(number != number ? 0.0f : std::copysign(largest, number));
