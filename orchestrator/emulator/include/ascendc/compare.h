@@ -22,6 +22,9 @@ void CompareLanes(const Call& call, AscendC::CMPMODE mode, const Extent& extent,
 // The compare register stands in for `bits` or `src1` where one is null.
 void SelectLanes(const Call& call, AscendC::SELMODE mode, const Extent& extent, const Operand& dst,
                  const Local* bits, const Operand& src0, const Source* src1);
+// Here the first may be the scalar.
+void SelectSources(const Call& call, AscendC::SELMODE mode, const Extent& extent, const Operand& dst,
+                   const Local* bits, const Source& src0, const Source* src1);
 void StoreCompareRegister(const Call& call, const Local& dst);
 void LoadCompareRegister(const Call& call, const Local& src);
 
@@ -144,6 +147,28 @@ template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const ascemu::ScalarOperand<T>& src0,
             const LocalTensor<T>& src1, SELMODE mode, uint32_t count, ASCEMU_SITE) {
   Select<T, U, DEFAULT_BINARY_CONFIG>(dst, bits, src0, src1, mode, count, site);
+}
+
+template <typename, typename, bool isSetMask, const BinaryConfig& config, typename T, typename U,
+          typename First, typename Second>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const First& src0, const Second& src1,
+            SELMODE, ascemu::Mask mask, ascemu::AnyInteger repeats, const BinaryRepeatParams& strides,
+            ASCEMU_SITE) {
+  using ascemu::Source;
+  ASCEMU_REQUIRE_TYPE("Select with its scalar first or in a tensor", kOfAnyWidthOn3510, T);
+  const ascemu::TensorAndScalar<T> both({"Select", site}, src0, src1, config.scalarTensorIndex);
+  const Source first = both.is_scalar_first ? Source(both.scalar()) : strides.Src0(both.tensor());
+  const Source second = both.is_scalar_first ? Source(strides.Src1(both.tensor())) : both.scalar();
+  ascemu::SelectSources({"Select", site}, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                        ascemu::Extent::Repeat(mask, repeats, isSetMask), strides.Dst(dst.view()),
+                        &bits.view(), first, &second);
+}
+
+template <typename T, typename U, bool isSetMask = true>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const ascemu::ScalarOperand<T>& src0,
+            const LocalTensor<T>& src1, SELMODE mode, ascemu::Mask mask, ascemu::AnyInteger repeats,
+            const BinaryRepeatParams& strides, ASCEMU_SITE) {
+  Select<T, U, isSetMask, DEFAULT_BINARY_CONFIG>(dst, bits, src0, src1, mode, mask, repeats, strides, site);
 }
 
 template <typename T, typename U>

@@ -109,6 +109,12 @@ T ElementAt(const void* unit, uint64_t index) {
   }
 }
 
+template <typename T>
+void SetHalfOfByte(T& unit, uint64_t index, T value) {
+  const int shift = index % 2 * 4;
+  unit.storage = (unit.storage & ~(0xf << shift)) | value.storage << shift;
+}
+
 class ShapedTensor {
  public:
   void SetShapeInfo(const AscendC::ShapeInfo& shape) { shapeInfo_ = shape; }
@@ -205,8 +211,7 @@ class LocalTensor : public ascemu::PlacedTensor {
   void SetValue(uint32_t index, const S value, ASCEMU_SITE) const {
     T& unit = *static_cast<T*>(ascemu::WriteElement({"SetValue", site}, view(), ascemu::UnitOf<T>(index)));
     if constexpr (std::is_same_v<T, int4b_t>) {
-      const int shift = index % 2 * 4;
-      unit.storage = (unit.storage & ~(0xf << shift)) | int4b_t(value).storage << shift;
+      ascemu::SetHalfOfByte(unit, index, int4b_t(value));
     } else {
       unit = static_cast<T>(value);
     }
@@ -267,8 +272,14 @@ class GlobalTensor : public ascemu::ShapedTensor {
   }
 
   void SetValue(uint64_t index, T value, ASCEMU_SITE) {
-    ASCEMU_REQUIRE_WHOLE_BYTES(T);
-    ascemu::WriteElement({"SetValue", site}, view(), index, &value);
+    if constexpr (std::is_same_v<T, int4b_t>) {
+      // Its neighbour in the byte need not have a value yet, so this is no read.
+      T both = *static_cast<const T*>(ascemu::ReferToElement({"SetValue", site}, view(), index / 2));
+      ascemu::SetHalfOfByte(both, index, value);
+      ascemu::WriteElement({"SetValue", site}, view(), index / 2, &both);
+    } else {
+      ascemu::WriteElement({"SetValue", site}, view(), index, &value);
+    }
   }
 
   __gm__ T& operator()(ascemu::Index index) const {

@@ -11,13 +11,17 @@ void Refuse(const Call& call, const Refusal& refusal) {
   Fault({refusal.kind, call.site, refusal.message.data(), refusal.hint.data()});
 }
 
-void RequireType(const Call& call, DType type, Supported supported) {
+void RequireTypeInAnyMode(const Call& call, DType type, Supported supported) {
   const int arch = CurrentChip().arch;
   // On dav-3510 it may be a complex number, which only the calls on registers take here.
   if (type == DType::kOther && arch == 3510 && !IsIn(type, supported.On(arch))) {
     StopWithoutVerdict(call.site, Format("The emulator lacks %s of this type.", call.api));
   }
   if (!IsIn(type, supported.On(arch))) Refuse(call, RefusalOfType(call.api, type, supported, arch));
+}
+
+void RequireType(const Call& call, DType type, Supported supported) {
+  RequireTypeInAnyMode(call, type, supported);
   RequireUsualModes(call, type);
 }
 

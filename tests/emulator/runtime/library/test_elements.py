@@ -90,6 +90,28 @@ on_3510(
     [F32],
     lambda a, b, c: torch.where(a > 1, 9, b),
 )
+on_3510(
+    "Compares(tmp, a, T(1), CMPMODE::GT, 64); "
+    "Select(d, tmp, T(9), b, SELMODE::VSEL_TENSOR_SCALAR_MODE, 16, 1, {1, 1, 0, 8, 8, 8})",
+    [F32],
+    lambda a, b, c: torch.where(a[:16] > 1, 9, b[:8].repeat(2)),
+)
+on_3510(
+    "static constexpr BinaryConfig last{1}; Compares(tmp, a, T(1), CMPMODE::GT, 64); "
+    "Select<T, uint8_t, true, last>(d, tmp, a, b[3], SELMODE::VSEL_TENSOR_SCALAR_MODE, 16, 1, {})",
+    [F32],
+    lambda a, b, c: torch.where(a[:16] > 1, a[:16], b[3]),
+)
+case(
+    "SetCtrlSpr<48, 48>(0); Muls(d, a, T(6e4), #); SetCtrlSpr<48, 48>(1)",
+    [F16],
+    lambda a, b, c: (a.float() * 6e4).clamp(-65504, 65504),
+)
+on_3510(
+    "SetCtrlSpr<53, 53>(1); Muls(d, a, T(9000), #); SetCtrlSpr<53, 53>(0)",
+    [I16],
+    lambda a, b, c: saturated(a.int() * 9000, I16),
+)
 case(
     "WholeReduceMax(tmp.ReinterpretCast<T>(), a, 64, 6, 1, 1, 8); T value, index; "
     "GetReduceRepeatMaxMinSpr(value, index); d.SetValue(0, value); "

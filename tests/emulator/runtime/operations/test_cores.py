@@ -64,8 +64,14 @@ extern "C" __global__ __vector__ void saturate(int64_t computes) {
   const LocalTensor<half> x(TPosition::VECCALC, 0, 16);
   Duplicate(x, half(1), 16);
   SetCtrlSpr<48, 48>(0);
-  if (computes) Add(x, x, x, 16);
+  if (computes) WholeReduceSum(x, x, 16, 1, 1, 1, 8);
   ResetCtrlSpr<48, 48>();
+}
+
+extern "C" __global__ __vector__ void set_nibbles(GM_ADDR bytes) {
+  GlobalTensor<int4b_t> nibbles;
+  nibbles.SetGlobalBuffer((__gm__ int4b_t*)bytes);
+  for (int i : {1, 0, 2, 3}) nibbles.SetValue(i, int4b_t(i - 1));
 }
 
 extern "C" __global__ __vector__ void read_list(GM_ADDR list, GM_ADDR answers) {
@@ -174,6 +180,12 @@ def test_total_ub_size_is_all_that_fits(arch):
 
 def test_saturating_mode_gives_no_verdict_once_it_is_used():
     assert [run_kernel(SOURCE, "saturate", used).kinds for used in (0, 1)] == [[], ["unsupported_api"]]
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+def test_set_value_of_int4_in_gm_keeps_the_other_half_of_the_byte(arch):
+    outcome = run_kernel(SOURCE, "set_nibbles", Fresh(2, torch.uint8), arch=arch)
+    assert (outcome.kinds, outcome.tensors[0].tolist()) == ([], [0x0F, 0x21])
 
 
 @pytest.mark.parametrize("first_index", [0, 2], ids=["index", "count"])

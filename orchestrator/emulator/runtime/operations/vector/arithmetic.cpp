@@ -7,19 +7,21 @@
 #include <cstring>
 
 #include "machine/chip.h"
+#include "machine/control_register.h"
 #include "operations/vector/map_elements.h"
 #include "report/findings.h"
 #include "rules/element_types.h"
 #include "support/dtypes.h"
 #include "support/extremes.h"
+#include "support/saturation.h"
 
 namespace ascemu {
 namespace {
 
 using Op = Arithmetic;
 
-void CheckType(const Call& call, Op operation, DType dst) {
-  RequireType(call, dst, takes::Of(operation));
+void CheckType(const Call& call, Op operation, DType dst, bool saturates = false) {
+  (saturates ? RequireTypeInAnyMode : RequireType)(call, dst, takes::Of(operation));
   if ((operation == Op::kRsqrt || operation == Op::kReciprocal) && CurrentChip().is_2201()) {
     Report(Severity::kWarning,
            {"approximate_instruction", call.site,
@@ -133,6 +135,18 @@ bool RoundsProduct(Op operation, DType type) {
          type == DType::kHalf && CurrentChip().is_2201();
 }
 
+// False also where the control register asks for it, but the result's steps or range are not followed.
+bool Saturates(const Core& core, Op operation, DType type) {
+  const uint64_t control = core.control_register;
+  if (type == DType::kHalf) {
+    return (control & kFloatsOverflowToInfinity) == 0 && (control & kModesAreGlobal) != 0 &&
+           !RoundsProduct(operation, type);
+  }
+  constexpr Op kExact[] = {Op::kAdd, Op::kAdds, Op::kSub, Op::kSubs, Op::kMul, Op::kMuls};
+  return (control & kIntegersSaturate) != 0 && IsIn(type, types::kInts8 | types::kInts16 | types::kI32) &&
+         std::count(std::begin(kExact), std::end(kExact), operation) > 0;
+}
+
 template <typename Number>
 void ApplyWithRoundedProduct(Op operation, Number* a, const Number* b, const Number* old, int64_t count) {
   if (operation != Op::kAxpy) std::swap(b, old);
@@ -144,8 +158,8 @@ void ApplyWithRoundedProduct(Op operation, Number* a, const Number* b, const Num
 }
 
 template <typename Number>
-void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarSide side, uint8_t* dst,
-                  const uint8_t* const* sources, int64_t count) {
+void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarSide side, bool saturates,
+                  uint8_t* dst, const uint8_t* const* sources, int64_t count) {
   const DType source_type = operands.sources[0].tensor.type;
   const DType type = operands.dst.tensor.type;
   alignas(64) Number a[kBatch];
@@ -164,6 +178,12 @@ void ComputeBatch(Op operation, const Operands& operands, Scalar scalar, ScalarS
     ApplyWithRoundedProduct(operation, a, b, old, count);
   } else {
     Apply(operation, a, b, old, count);
+  }
+  if constexpr (std::is_same_v<Number, float>) {
+    if (saturates) Saturate(type, a, count);
+  } else if (saturates) {
+    for (int64_t i = 0; i < count; ++i)
+      a[i] = std::clamp<Number>(a[i], SmallestInteger(type), LargestInteger(type));
   }
   Store(type, a, dst, count);
 }
@@ -193,12 +213,13 @@ void Compute(const Call& call, Arithmetic operation, const Extent& extent,
   if (operands.reads_dst) operands.sources[operands.source_count++] = operands.dst;
   NarrowToWords(operation, extent, operands);
   const Local& target = operands.dst.tensor;
-  CheckType(call, operation, target.type);
+  const bool saturates = Saturates(instruction.core, operation, target.type);
+  CheckType(call, operation, target.type, saturates);
   MapElements(instruction, extent, operands, [&](uint8_t* dst, const uint8_t* const* sources, int64_t count) {
     if (operation == Op::kDuplicate)
       return FillElements(dst, count * target.element_bytes, scalar, target.element_bytes);
     WithNumberType(target.type, [&](auto number) {
-      ComputeBatch<decltype(number)>(operation, operands, scalar, side, dst, sources, count);
+      ComputeBatch<decltype(number)>(operation, operands, scalar, side, saturates, dst, sources, count);
     });
   });
 }

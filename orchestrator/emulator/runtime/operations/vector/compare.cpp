@@ -58,8 +58,10 @@ Lanes ComparedLanes(Instruction& instruction, const Extent& extent, uint32_t siz
   return {instruction, extent.count / per_repeat, size};
 }
 
-int32_t CommonGranule(const Operand& first, const Source& second) {
-  return second.is_tensor ? std::min(GranuleOf(first), GranuleOf(second.operand)) : GranuleOf(first);
+// One of them is a tensor.
+int32_t CommonGranule(const Source& first, const Source& second) {
+  return std::min(GranuleOf((first.is_tensor ? first : second).operand),
+                  GranuleOf((second.is_tensor ? second : first).operand));
 }
 
 void ReadRun(Instruction& instruction, const Source& source, const char* role, int64_t repeat, LaneRun run,
@@ -147,6 +149,11 @@ void CompareLanes(const Call& call, CMPMODE mode, const Extent& extent, const Lo
 
 void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Operand& dst, const Local* bits,
                  const Operand& src0, const Source* src1) {
+  SelectSources(call, mode, extent, dst, bits, src0, src1);
+}
+
+void SelectSources(const Call& call, SELMODE mode, const Extent& extent, const Operand& dst,
+                   const Local* bits, const Source& src0, const Source* src1) {
   using namespace types;
   Instruction instruction(call, PIPE_V);
   const uint32_t size = dst.tensor.element_bytes;
@@ -160,7 +167,7 @@ void SelectLanes(const Call& call, SELMODE mode, const Extent& extent, const Ope
   const Local choices = bits != nullptr ? *bits : ViewAtRawPointer(call, FirstWordOf(compare_register).bits);
   instruction.RequireAligned(dst.tensor, "dst");
   if (!bits_in_register) instruction.RequireAligned(choices, "selMask");
-  instruction.RequireAligned(src0.tensor, "src0");
+  if (src0.is_tensor) instruction.RequireAligned(src0.operand.tensor, "src0");
   if (second.is_tensor) instruction.RequireAligned(second.operand.tensor, "src1");
 
   // The vendor passes the scalar, or the address of the bits, to the instruction through 32 lanes there.
