@@ -1,7 +1,7 @@
 // Most calls of the library have one form that is given scratch space, and one that takes the free end of UB.
 #pragma once
 
-#define ASCEMU_UNPACK(...) __VA_ARGS__
+#include "emulator/abi.h"
 
 // DEFINE gets the space's view, its parameter in brackets and with a comma, and the other arguments.
 #define ASCEMU_BOTH(DEFINE, ...) \

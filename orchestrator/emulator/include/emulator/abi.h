@@ -14,6 +14,9 @@
 // As the last parameter of an API function, this captures the caller's file and line.
 #define ASCEMU_SITE ::ascemu::Site site = ::ascemu::Site::Here()
 
+// Takes the parentheses off a list that a macro got as one argument.
+#define ASCEMU_UNPACK(...) __VA_ARGS__
+
 // The body of an overload that the vendor has and we do not, so that its use is not blamed on the kernel.
 #define ASCEMU_LACKS_FORM(T, what) static_assert(sizeof(T) == 0, "the emulator lacks " what)
 

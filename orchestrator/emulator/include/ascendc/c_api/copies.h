@@ -22,11 +22,11 @@
   {ascemu::Chunks::Form::form, count.field(), length.field(), src_gap.field(), dst_gap.field()}
 
 // The long form counts 32-byte blocks, and the short one rounds down to them.
-#define ASCEMU_COPY_OF_BLOCKS(Name, pointers, views)                                          \
-  ASCEMU_C_CALL(Name, kOfTAndU, (ASCEMU_LIST pointers, ASCEMU_COUNT_AND_LENGTH, ASCEMU_GAPS), \
-                ascemu::CopyChunks(call, ASCEMU_LIST views, ASCEMU_CHUNKS(kBlocks)))          \
-  ASCEMU_C_CALLS(Name, kOfTAndU, (ASCEMU_LIST pointers, uint32_t size),                       \
-                 ascemu::CopyChunks(call, ASCEMU_LIST views, ascemu::Chunks::Elements(size)))
+#define ASCEMU_COPY_OF_BLOCKS(Name, pointers, views)                                            \
+  ASCEMU_C_CALL(Name, kOfTAndU, (ASCEMU_UNPACK pointers, ASCEMU_COUNT_AND_LENGTH, ASCEMU_GAPS), \
+                ascemu::CopyChunks(call, ASCEMU_UNPACK views, ASCEMU_CHUNKS(kBlocks)))          \
+  ASCEMU_C_CALLS(Name, kOfTAndU, (ASCEMU_UNPACK pointers, uint32_t size),                       \
+                 ascemu::CopyChunks(call, ASCEMU_UNPACK views, ascemu::Chunks::Elements(size)))
 
 ASCEMU_COPY_OF_BLOCKS(asc_copy_ub2ub, (__ubuf__ T * dst, const __ubuf__ U* src),
                       (ascemu::UbView<uint8_t>(call, dst), ascemu::UbView<uint8_t>(call, src)))

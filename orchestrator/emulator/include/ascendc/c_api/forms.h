@@ -8,17 +8,16 @@
 #include "emulator/abi.h"
 #include "emulator/gap.h"
 
-#define ASCEMU_LIST(...) __VA_ARGS__
 // What comes before a call's name. A deferred call is a template only to compile faster.
 #define ASCEMU_HEAD_kPlain inline
 #define ASCEMU_HEAD_kDeferred template <typename = void>
 #define ASCEMU_HEAD_kOfT template <typename T>
 #define ASCEMU_HEAD_kOfTAndU template <typename T, typename U>
 
-#define ASCEMU_C_CALL(Name, head, parameters, ...)                    \
-  ASCEMU_HEAD_##head void Name(ASCEMU_LIST parameters, ASCEMU_SITE) { \
-    const ascemu::Call call{#Name, site};                             \
-    __VA_ARGS__;                                                      \
+#define ASCEMU_C_CALL(Name, head, parameters, ...)                      \
+  ASCEMU_HEAD_##head void Name(ASCEMU_UNPACK parameters, ASCEMU_SITE) { \
+    const ascemu::Call call{#Name, site};                               \
+    __VA_ARGS__;                                                        \
   }
 
 // The form that then waits for all pipes.

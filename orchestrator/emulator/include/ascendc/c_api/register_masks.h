@@ -38,13 +38,12 @@ enum asc_mask_pattern : uint8_t {
   PAT_ALLF = 15
 };
 
-#define ASCEMU_MAKE_MASK(name, parameter, Make, ...)     \
-  inline vector_bool name(parameter ASCEMU_SITE) {       \
-    vector_bool mask;                                    \
-    ascemu::reg::Make({#name, site}, mask, __VA_ARGS__); \
-    return mask;                                         \
+#define ASCEMU_MAKE_MASK(name, parameter, Make, ...)             \
+  inline vector_bool name(ASCEMU_UNPACK parameter ASCEMU_SITE) { \
+    vector_bool mask;                                            \
+    ascemu::reg::Make({#name, site}, mask, __VA_ARGS__);         \
+    return mask;                                                 \
   }
-#define ASCEMU_FIRST(parameter) parameter,
 #define ASCEMU_TURNS(depth) \
   ascemu::reg::Turns turns##depth = {ascemu_loop_turns(depth, __builtin_FILE(), __builtin_LINE())}
 #define ASCEMU_STEPS(depth) stride##depth* turns##depth.count
@@ -68,23 +67,21 @@ enum asc_mask_pattern : uint8_t {
   ASCEMU_C_CALL(name, kPlain,                                                                         \
                 (vector_bool & dst0, vector_bool & dst1, const vector_bool& a, const vector_bool& b), \
                 ascemu::reg::InterleaveMasks(call, undoes, bytes, dst0, dst1, a, b))
-#define ASCEMU_OF_WIDTH(bits)                                                                             \
-  ASCEMU_MAKE_MASK(asc_create_mask_b##bits, ASCEMU_FIRST(asc_mask_pattern pattern), CreateMask, bits / 8, \
-                   static_cast<ascemu::reg::Pattern>(pattern))                                            \
-  ASCEMU_MAKE_MASK(asc_update_mask_b##bits, ASCEMU_FIRST(uint32_t& remaining), UpdateMask, bits / 8,      \
-                   remaining)                                                                             \
-  ASCEMU_ADDRESS(asc_update_addr_reg_b##bits, bits / 8)                                                   \
-  ASCEMU_ADDRESS(asc_create_iter_reg_b##bits, bits / 8)                                                   \
-  ASCEMU_WEAVE(asc_intlv_b##bits, false, bits / 8)                                                        \
+#define ASCEMU_OF_WIDTH(bits)                                                                         \
+  ASCEMU_MAKE_MASK(asc_create_mask_b##bits, (asc_mask_pattern pattern, ), CreateMask, bits / 8,       \
+                   static_cast<ascemu::reg::Pattern>(pattern))                                        \
+  ASCEMU_MAKE_MASK(asc_update_mask_b##bits, (uint32_t& remaining, ), UpdateMask, bits / 8, remaining) \
+  ASCEMU_ADDRESS(asc_update_addr_reg_b##bits, bits / 8)                                               \
+  ASCEMU_ADDRESS(asc_create_iter_reg_b##bits, bits / 8)                                               \
+  ASCEMU_WEAVE(asc_intlv_b##bits, false, bits / 8)                                                    \
   ASCEMU_WEAVE(asc_deintlv_b##bits, true, bits / 8)
 
 ASCEMU_OF_WIDTH(8)
 ASCEMU_OF_WIDTH(16)
 ASCEMU_OF_WIDTH(32)
-ASCEMU_MAKE_MASK(asc_get_mask_spr_b16, , MaskFromVectorMask, 2)
-ASCEMU_MAKE_MASK(asc_get_mask_spr_b32, , MaskFromVectorMask, 4)
+ASCEMU_MAKE_MASK(asc_get_mask_spr_b16, (), MaskFromVectorMask, 2)
+ASCEMU_MAKE_MASK(asc_get_mask_spr_b32, (), MaskFromVectorMask, 4)
 #undef ASCEMU_ADDRESS
-#undef ASCEMU_FIRST
 #undef ASCEMU_MAKE_MASK
 #undef ASCEMU_OFFSET
 #undef ASCEMU_OF_WIDTH

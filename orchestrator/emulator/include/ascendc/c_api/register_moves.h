@@ -34,12 +34,12 @@ int64_t Advance(T*& pointer, int64_t steps, int64_t unit = sizeof(T)) {
 #define ASCEMU_OFFSET ascemu::reg::Displacement offset
 
 // A load has a form with an offset, and one that moves its pointer afterwards. The body finds `address`.
-#define ASCEMU_LOAD_FORMS(name, moving, head, targets, unit, ...)                        \
-  ASCEMU_C_CALL(name, head, (ASCEMU_LIST targets, __ubuf__ T * src, ASCEMU_OFFSET = {}), \
-                const int64_t address = offset.From(src, unit);                          \
-                __VA_ARGS__)                                                             \
-  ASCEMU_C_CALL(moving, head, (ASCEMU_LIST targets, __ubuf__ T * &src, int32_t step),    \
-                const int64_t address = ascemu::reg::Advance(src, step, unit);           \
+#define ASCEMU_LOAD_FORMS(name, moving, head, targets, unit, ...)                          \
+  ASCEMU_C_CALL(name, head, (ASCEMU_UNPACK targets, __ubuf__ T * src, ASCEMU_OFFSET = {}), \
+                const int64_t address = offset.From(src, unit);                            \
+                __VA_ARGS__)                                                               \
+  ASCEMU_C_CALL(moving, head, (ASCEMU_UNPACK targets, __ubuf__ T * &src, int32_t step),    \
+                const int64_t address = ascemu::reg::Advance(src, step, unit);             \
                 __VA_ARGS__)
 #define ASCEMU_LOAD_AS(name, moving, spread, bytes)                           \
   ASCEMU_LOAD_FORMS(name, moving, kOfTAndU, (ASCEMU_INTO(U, dst)), sizeof(T), \
@@ -76,17 +76,15 @@ ASCEMU_LOAD_MASK(asc_loadalign_downsample, kEverySecond)
 
 // The same forms of a store. `after` is a list that is empty, or starts with a comma.
 #define ASCEMU_STORE_FORMS(name, moving, head, sources, after, unit, ...)                                   \
-  ASCEMU_C_CALL(name, head, (__ubuf__ T * dst, ASCEMU_LIST sources ASCEMU_LIST_AGAIN after),                \
+  ASCEMU_C_CALL(name, head, (__ubuf__ T * dst, ASCEMU_UNPACK sources ASCEMU_UNPACK after),                  \
                 const int64_t address = ascemu::reg::AddressOf(dst);                                        \
                 __VA_ARGS__)                                                                                \
-  ASCEMU_C_CALL(name, head, (__ubuf__ T * dst, ASCEMU_LIST sources, ASCEMU_OFFSET ASCEMU_LIST_AGAIN after), \
+  ASCEMU_C_CALL(name, head, (__ubuf__ T * dst, ASCEMU_UNPACK sources, ASCEMU_OFFSET ASCEMU_UNPACK after),   \
                 const int64_t address = offset.From(dst, unit);                                             \
                 __VA_ARGS__)                                                                                \
-  ASCEMU_C_CALL(moving, head,                                                                               \
-                (__ubuf__ T * &dst, ASCEMU_LIST sources, int32_t step ASCEMU_LIST_AGAIN after),             \
+  ASCEMU_C_CALL(moving, head, (__ubuf__ T * &dst, ASCEMU_UNPACK sources, int32_t step ASCEMU_UNPACK after), \
                 const int64_t address = ascemu::reg::Advance(dst, step, unit);                              \
                 __VA_ARGS__)
-#define ASCEMU_LIST_AGAIN(...) __VA_ARGS__
 #define ASCEMU_PUT(packing, first, second, mask) \
   ascemu::reg::Store(call, {ascemu::reg::Packing::packing, sizeof(T)}, address, first, second, mask)
 #define ASCEMU_STORE_AS(name, moving, packing)                                                  \
@@ -108,7 +106,6 @@ ASCEMU_STORE_FORMS(asc_storealign_intlv, asc_storealign_intlv_postupdate, kOfTAn
                    ASCEMU_PUT(kInterleave, even, &odd, nullptr))
 ASCEMU_STORE_MASK(asc_storealign, 1)
 ASCEMU_STORE_MASK(asc_storealign_pack, 2)
-#undef ASCEMU_LIST_AGAIN
 #undef ASCEMU_PUT
 #undef ASCEMU_STORE
 #undef ASCEMU_STORE_AS

@@ -54,11 +54,11 @@ using Wider = std::conditional_t<(Repeats::kBitsOf<T> > Repeats::kBitsOf<U>), T,
 
 // A body finds its strides in `repeats`. `FORM` is ASCEMU_C_CALL, or ASCEMU_C_CALLS.
 #define ASCEMU_C_REPEATED(FORM, Name, head, operands, strides, ...) \
-  FORM(Name, head, (ASCEMU_LIST operands, strides##_PARAMETERS),    \
+  FORM(Name, head, (ASCEMU_UNPACK operands, strides##_PARAMETERS),  \
        const ascemu::Repeats repeats strides##_REPEATS;             \
        __VA_ARGS__)
 
-#define ASCEMU_C_VECTOR(Name, head, operands, strides, ...)                                         \
-  ASCEMU_C_REPEATED(ASCEMU_C_CALL, Name, head, operands, strides, __VA_ARGS__)                      \
-  ASCEMU_C_CALLS(Name, head, (ASCEMU_LIST operands, uint32_t count), const ascemu::Repeats repeats; \
+#define ASCEMU_C_VECTOR(Name, head, operands, strides, ...)                                           \
+  ASCEMU_C_REPEATED(ASCEMU_C_CALL, Name, head, operands, strides, __VA_ARGS__)                        \
+  ASCEMU_C_CALLS(Name, head, (ASCEMU_UNPACK operands, uint32_t count), const ascemu::Repeats repeats; \
                  ascemu::CountElements(call, count); __VA_ARGS__; ascemu::UseCounterMask(call, false))
