@@ -20,13 +20,10 @@
     __VA_ARGS__;                                                        \
   }
 
-// The form that then waits for all pipes.
-#define ASCEMU_C_SYNC_FORM(Name, head, parameters, ...) \
-  ASCEMU_C_CALL(Name##_sync, head, parameters, __VA_ARGS__; ascemu::Barrier(call, PIPE_ALL))
-
+// With the form that then waits for all pipes.
 #define ASCEMU_C_CALLS(Name, head, parameters, ...)  \
   ASCEMU_C_CALL(Name, head, parameters, __VA_ARGS__) \
-  ASCEMU_C_SYNC_FORM(Name, head, parameters, __VA_ARGS__)
+  ASCEMU_C_CALL(Name##_sync, head, parameters, __VA_ARGS__; ascemu::Barrier(call, PIPE_ALL))
 
 // A call without parameters.
 #define ASCEMU_C_SETTER(Name, ...)        \

@@ -47,22 +47,23 @@ enum asc_mask_pattern : uint8_t {
 #define ASCEMU_TURNS(depth) \
   ascemu::reg::Turns turns##depth = {ascemu_loop_turns(depth, __builtin_FILE(), __builtin_LINE())}
 #define ASCEMU_STEPS(depth) stride##depth* turns##depth.count
-#define ASCEMU_OFFSET(bytes, steps)                 \
-  {                                                 \
-    return {static_cast<int32_t>((steps) * bytes)}; \
-  }
+#define ASCEMU_OFFSET(bytes, steps) static_cast<int32_t>((steps) * bytes)
 // The last stride is that of the innermost loop, as for the instruction.
 #define ASCEMU_ADDRESS(name, bytes)                                                                       \
-  inline addr_reg name(uint32_t stride0, ASCEMU_TURNS(0)) ASCEMU_OFFSET(                                  \
-      bytes, ASCEMU_STEPS(0)) inline addr_reg name(uint32_t stride1, uint32_t stride0, ASCEMU_TURNS(0),   \
-                                                   ASCEMU_TURNS(1))                                       \
-      ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1)) inline addr_reg name(                       \
-          uint32_t stride2, uint32_t stride1, uint32_t stride0, ASCEMU_TURNS(0), ASCEMU_TURNS(1),         \
-          ASCEMU_TURNS(2))                                                                                \
-          ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1) + ASCEMU_STEPS(2)) inline addr_reg name( \
-              uint32_t stride3, uint32_t stride2, uint32_t stride1, uint32_t stride0, ASCEMU_TURNS(0),    \
-              ASCEMU_TURNS(1), ASCEMU_TURNS(2), ASCEMU_TURNS(3))                                          \
-              ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1) + ASCEMU_STEPS(2) + ASCEMU_STEPS(3))
+  inline addr_reg name(uint32_t stride0, ASCEMU_TURNS(0)) {                                               \
+    return {ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0))};                                                       \
+  }                                                                                                       \
+  inline addr_reg name(uint32_t stride1, uint32_t stride0, ASCEMU_TURNS(0), ASCEMU_TURNS(1)) {            \
+    return {ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1))};                                     \
+  }                                                                                                       \
+  inline addr_reg name(uint32_t stride2, uint32_t stride1, uint32_t stride0, ASCEMU_TURNS(0),             \
+                       ASCEMU_TURNS(1), ASCEMU_TURNS(2)) {                                                \
+    return {ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1) + ASCEMU_STEPS(2))};                   \
+  }                                                                                                       \
+  inline addr_reg name(uint32_t stride3, uint32_t stride2, uint32_t stride1, uint32_t stride0,            \
+                       ASCEMU_TURNS(0), ASCEMU_TURNS(1), ASCEMU_TURNS(2), ASCEMU_TURNS(3)) {              \
+    return {ASCEMU_OFFSET(bytes, ASCEMU_STEPS(0) + ASCEMU_STEPS(1) + ASCEMU_STEPS(2) + ASCEMU_STEPS(3))}; \
+  }
 #define ASCEMU_WEAVE(name, undoes, bytes)                                                             \
   ASCEMU_C_CALL(name, kPlain,                                                                         \
                 (vector_bool & dst0, vector_bool & dst1, const vector_bool& a, const vector_bool& b), \

@@ -73,15 +73,15 @@ ASCEMU_SINE_AND_COSINE(sincosf, sinf, cosf)
 ASCEMU_SINE_AND_COSINE(sincospif, sinpif, cospif)
 #undef ASCEMU_SINE_AND_COSINE
 
-#define ASCEMU_TWO_RESULTS(name, Second, ...)         \
-  {                                                   \
-    Second second;                                    \
-    const float first = name(__VA_ARGS__, &second);   \
-    ascemu::StoreThrough({#name, site}, out, second); \
-    return first;                                     \
+#define ASCEMU_TWO_RESULTS(name, Second, parameters, ...)     \
+  template <typename T>                                       \
+  float name(ASCEMU_UNPACK parameters, T* out, ASCEMU_SITE) { \
+    Second second;                                            \
+    const float first = name(__VA_ARGS__, &second);           \
+    ascemu::StoreThrough({#name, site}, out, second);         \
+    return first;                                             \
   }
-template <typename T>
-float modff(float x, T* out, ASCEMU_SITE) ASCEMU_TWO_RESULTS(modff, float, x) template <typename T>
-float frexpf(float x, T* out, ASCEMU_SITE) ASCEMU_TWO_RESULTS(frexpf, int, x) template <typename T>
-float remquof(float x, float y, T* out, ASCEMU_SITE) ASCEMU_TWO_RESULTS(remquof, int, x, y)
+ASCEMU_TWO_RESULTS(modff, float, (float x), x)
+ASCEMU_TWO_RESULTS(frexpf, int, (float x), x)
+ASCEMU_TWO_RESULTS(remquof, int, (float x, float y), x, y)
 #undef ASCEMU_TWO_RESULTS

@@ -234,19 +234,22 @@ struct CopyAtom<Traits, std::void_t<decltype(Traits::defaultTrait)>> : Traits {
     return CopyAtom<decltype(Traits::with(params...))>{Traits::with(params...)};
   }
 
-#define ASCEMU_CALL(head, parameters, ...)                                                             \
-  template <const TraitType& trait = Traits::defaultTrait, typename Destination, typename Source head> \
-  void Call(const Destination& dst, const Source& src parameters, ASCEMU_SITE) const {                 \
-    Traits::template CopyUnpack<trait>(ascemu::te::CalledAt(dst, site), __VA_ARGS__);                  \
+  template <const TraitType& trait = Traits::defaultTrait, typename Destination, typename Source>
+  void Call(const Destination& dst, const Source& src, ASCEMU_SITE) const {
+    Traits::template CopyUnpack<trait>(ascemu::te::CalledAt(dst, site), src);
   }
-#define ASCEMU_AND(...) , __VA_ARGS__
-  ASCEMU_CALL(, , src)
-  ASCEMU_CALL(ASCEMU_AND(typename A, std::enable_if_t<!std::is_same_v<A, ascemu::Site>, int> = 0),
-              ASCEMU_AND(const A& a), src, a)
-  ASCEMU_CALL(ASCEMU_AND(typename A, typename B, std::enable_if_t<!std::is_same_v<B, ascemu::Site>, int> = 0),
-              ASCEMU_AND(const A& a, const B& b), src, a, b)
-#undef ASCEMU_AND
-#undef ASCEMU_CALL
+
+  template <const TraitType& trait = Traits::defaultTrait, typename Destination, typename Source, typename A,
+            std::enable_if_t<!std::is_same_v<A, ascemu::Site>, int> = 0>
+  void Call(const Destination& dst, const Source& src, const A& a, ASCEMU_SITE) const {
+    Traits::template CopyUnpack<trait>(ascemu::te::CalledAt(dst, site), src, a);
+  }
+
+  template <const TraitType& trait = Traits::defaultTrait, typename Destination, typename Source, typename A,
+            typename B, std::enable_if_t<!std::is_same_v<B, ascemu::Site>, int> = 0>
+  void Call(const Destination& dst, const Source& src, const A& a, const B& b, ASCEMU_SITE) const {
+    Traits::template CopyUnpack<trait>(ascemu::te::CalledAt(dst, site), src, a, b);
+  }
 };
 
 template <typename Operation, typename... Settings>
