@@ -17,11 +17,9 @@ struct NumericLimits {
   static constexpr uint64_t kLeastNormal = 1 << (kBits == 32 ? 23 : std::is_same_v<T, half> ? 10 : 7);
   static constexpr uint64_t kInfinity = kSign - kLeastNormal;
 
-  static T OfBits(uint64_t bits) { return ascemu::LoadUnaligned<T>(&bits); }
-
  public:
 #define ASCEMU_LIMIT(Name, bits)                                             \
-  static T Name() { return OfBits(bits); }                                   \
+  static T Name() { return ascemu::ValueOf<T>({bits}); }                     \
   static void Name(const LocalTensor<T>& dst, uint32_t count, ASCEMU_SITE) { \
     Duplicate(dst, Name(), count, site);                                     \
   }

@@ -136,8 +136,7 @@ ASCEMU_REDUCE_BY_TYPE(ReducePairElem, ascemu::ReduceGroup::kPair, kReduceWithinR
 // The result of the last ReduceSum.
 template <typename T>
 T GetAccVal(ASCEMU_SITE) {
-  const ascemu::Scalar sum = ascemu::LastSum({"GetAccVal", site});
-  return ascemu::LoadUnaligned<T>(&sum.bits);
+  return ascemu::ValueOf<T>(ascemu::LastSum({"GetAccVal", site}));
 }
 
 template <typename T>
@@ -151,8 +150,8 @@ T GetReduceRepeatSumSpr(ASCEMU_SITE) {
   void Name(T& value, T& index, ASCEMU_SITE) {            \
     ascemu::Scalar found, place;                          \
     ascemu::ReadLastExtreme({#Name, site}, found, place); \
-    value = ascemu::LoadUnaligned<T>(&found.bits);        \
-    index = ascemu::LoadUnaligned<T>(&place.bits);        \
+    value = ascemu::ValueOf<T>(found);                    \
+    index = ascemu::ValueOf<T>(place);                    \
   }                                                       \
   template <typename T>                                   \
   void Name(T& value, ASCEMU_SITE) {                      \

@@ -17,8 +17,7 @@ inline bfloat16_t ToBfloat16(float value) { return value; }
 
 template <typename From, typename To, RoundMode mode>
 To ScalarCast(From value) {
-  const ascemu::Scalar result = ascemu::ConvertScalar(value, ascemu::TypeOf<To>(), mode);
-  return ascemu::LoadUnaligned<To>(&result.bits);
+  return ascemu::ValueOf<To>(ascemu::ConvertScalar(value, ascemu::TypeOf<To>(), mode));
 }
 
 template <int bit>

@@ -17,8 +17,7 @@ template <typename T>
 T UpdateAt(const Call& call, Atomic update, volatile __gm__ T* address, T value, T expected = {}) {
   AscendC::GlobalTensor<T> element;
   element.SetGlobalBuffer((__gm__ T*)address);
-  const Scalar old = UpdateElement(call, update, element.view(), Scalar::Of(value), Scalar::Of(expected));
-  return LoadUnaligned<T>(&old.bits);
+  return ValueOf<T>(UpdateElement(call, update, element.view(), Scalar::Of(value), Scalar::Of(expected)));
 }
 
 }  // namespace ascemu

@@ -159,6 +159,13 @@ struct Scalar {
   }
 };
 
+template <typename T>
+T ValueOf(Scalar scalar) {
+  std::remove_cv_t<T> value;
+  __builtin_memcpy(static_cast<void*>(&value), &scalar.bits, sizeof(T));
+  return value;
+}
+
 // The mask argument of a repeat form: a number of leading lanes, or two words of bits.
 struct Mask {
   template <typename T, std::enable_if_t<std::is_convertible_v<T, uint64_t>, int> = 0>

@@ -15,13 +15,6 @@ struct Target {
   bool is_declared_in_ub;
 };
 
-template <typename T>
-T ValueOf(Scalar scalar) {
-  T value;
-  __builtin_memcpy(&value, &scalar.bits, sizeof(T));
-  return value;
-}
-
 #ifdef __clang__
 
 // The driver may compile a source again without its address spaces, so nothing is specialised on them.
