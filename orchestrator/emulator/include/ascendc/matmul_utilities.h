@@ -40,7 +40,7 @@ constexpr T MinValue(T smallest, Rest... rest) {
 // The elements of a fractal's row.
 template <typename T>
 constexpr int32_t AuxGetC0Size() {
-  return ascemu::kHasFourBits<T> ? 2 * ascemu::kBlockBytes : ascemu::kBlockBytes / sizeof(T);
+  return ascemu::ElementsOfBytes<T>(ascemu::kBlockBytes);
 }
 
 namespace Impl {
