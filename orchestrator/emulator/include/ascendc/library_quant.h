@@ -29,6 +29,13 @@ struct Coefficient {
 struct Parts {
   static Parts Whole(int64_t elements) { return {1, elements, 1, elements}; }
 
+  // A part for each column of rows of `width`. With a negative width, one row is one part.
+  static Parts OfChannels(int64_t elements, int64_t width) {
+    const int64_t columns = width < 0 ? elements : width;
+    const int64_t rows = columns == 0 ? 0 : elements / columns;
+    return {rows, columns, rows, width < 0 ? columns : 1};
+  }
+
   // The vendor's enums have the same four policies in the same order.
   template <typename Policy, typename Shape>
   static Parts Of(Policy policy, const Shape& shape, int64_t rows, bool groups_lie_in_rows) {
@@ -161,22 +168,19 @@ ASCEMU_SHAPES(AscendDeQuantParam, DequantizeParams)
   ascemu::Rescale({#Name, site}, {ascemu::Rescaling::Form::form, dst.view(), src.view(), __VA_ARGS__})
 
 // The first template gives int8_t, and a config's counts replace the arguments.
-#define ASCEMU_QUANT(space, Scratch, parameters, count, width)                                         \
-  template <typename T, bool = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
-  void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                          \
-                   ASCEMU_UNPACK Scratch ASCEMU_UNPACK parameters, ASCEMU_SITE) {                      \
-    const int64_t all = config.calcCount != 0 ? config.calcCount : count;                              \
-    const int64_t row = width < 0 ? all : config.scaleCount != 0 ? config.scaleCount : width;          \
-    const int64_t rows = row == 0 ? 0 : all / row;                                                     \
-    ASCEMU_RESCALE(AscendQuant, kOlderQuantise, scale, offset, {rows, row, rows, width < 0 ? row : 1}, \
-                   space);                                                                             \
-  }                                                                                                    \
-  template <typename D, typename T, bool = false>                                                      \
-  void AscendQuant(const LocalTensor<D>& dst, const LocalTensor<T>& src,                               \
-                   ASCEMU_UNPACK Scratch ASCEMU_UNPACK parameters, ASCEMU_SITE) {                      \
-    const int64_t row = width < 0 ? count : width, rows = row == 0 ? 0 : count / row;                  \
-    ASCEMU_RESCALE(AscendQuant, kOlderQuantise, scale, offset, {rows, row, rows, width < 0 ? row : 1}, \
-                   space);                                                                             \
+#define ASCEMU_QUANT(space, Scratch, parameters, count, width)                                              \
+  template <typename T, bool = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>           \
+  void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                               \
+                   ASCEMU_UNPACK Scratch ASCEMU_UNPACK parameters, ASCEMU_SITE) {                           \
+    const int64_t all = config.calcCount != 0 ? config.calcCount : count;                                   \
+    const int64_t row = width >= 0 && config.scaleCount != 0 ? config.scaleCount : width;                   \
+    ASCEMU_RESCALE(AscendQuant, kOlderQuantise, scale, offset, ascemu::Parts::OfChannels(all, row), space); \
+  }                                                                                                         \
+  template <typename D, typename T, bool = false>                                                           \
+  void AscendQuant(const LocalTensor<D>& dst, const LocalTensor<T>& src,                                    \
+                   ASCEMU_UNPACK Scratch ASCEMU_UNPACK parameters, ASCEMU_SITE) {                           \
+    ASCEMU_RESCALE(AscendQuant, kOlderQuantise, scale, offset, ascemu::Parts::OfChannels(count, width),     \
+                   space);                                                                                  \
   }
 
 ASCEMU_BOTH(ASCEMU_QUANT, (float scale, float offset, uint32_t count), count, int64_t{-1})
